@@ -1,0 +1,23 @@
+"""A linear-regression explorer for the terminal. The public names load on first use, so `--help` is quick."""
+
+from importlib import import_module
+
+from regtui.errors import UserError
+
+TYPE_CHECKING = False  # spares the import of `typing`
+if TYPE_CHECKING:
+    from regtui.api import Fit, compare, lm, load
+    from regtui.tui.launch import explore
+
+__version__ = "0.1.0"
+__all__ = ["Fit", "UserError", "compare", "explore", "lm", "load"]
+
+
+def __getattr__(name: str) -> object:
+    if name not in __all__:
+        raise AttributeError(f"module 'regtui' has no attribute {name!r}")
+    return getattr(import_module("regtui.tui.launch" if name == "explore" else "regtui.api"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

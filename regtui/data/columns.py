@@ -1,0 +1,106 @@
+"""The kinds of column. All are immutable, and compared by identity."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from regtui.errors import UserError
+
+Vector: TypeAlias = NDArray[np.float64]
+Matrix: TypeAlias = NDArray[np.float64]
+Indices: TypeAlias = NDArray[np.intp]
+Mask: TypeAlias = NDArray[np.bool_]
+Codes: TypeAlias = NDArray[np.signedinteger]
+
+
+@dataclass(frozen=True, eq=False)
+class Numbers:
+    """NaN is missing. A logical is 0 or 1, and a date is days since 1970-01-01, with the time as a fraction."""
+
+    values: Vector
+    kind: Literal["number", "logical", "date"] = "number"
+    coarse: bool = False  # fractions stored as float32, so good to seven digits only
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @cached_property
+    def finite(self) -> bool:
+        """True if no value is missing or infinite."""
+        return bool(np.isfinite(self.values).all())
+
+    def missing(self) -> Mask:
+        return np.isnan(self.values)
+
+    def take(self, rows: Indices | slice) -> "Numbers":
+        return replace(self, values=self.values[rows])
+
+    def text(self, row: int) -> str:
+        """One cell, exactly."""
+        value = float(self.values[row])
+        if value != value:
+            return "NA"
+        if self.kind == "logical":
+            return "TRUE" if value else "FALSE"
+        if self.kind == "date":
+            return str(np.datetime64(round(value * 86_400), "s")).removesuffix("T00:00:00").replace("T", " ")
+        return f"{value + 0.0:.15g}" if abs(value) < 1e15 else repr(value).removesuffix(".0")
+
+
+@dataclass(frozen=True, eq=False)
+class Categories:
+    """Text as codes into distinct `levels`; -1 is missing. The levels are in no particular order unless `ordered`."""
+
+    codes: Codes
+    levels: Sequence[str]
+    ordered: bool = False
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def missing(self) -> Mask:
+        return self.codes < 0
+
+    def take(self, rows: Indices | slice) -> "Categories":
+        return replace(self, codes=self.codes[rows])
+
+    def text(self, row: int) -> str:
+        code = int(self.codes[row])
+        return "NA" if code < 0 else self.levels[code]
+
+
+@dataclass(frozen=True, eq=False)
+class Doubtful:
+    """A column that cannot be used as it stands: numbers with stray text, or a spelling with two meanings."""
+
+    cells: Categories  # as written
+    numbers: Numbers  # NaN in the doubtful rows
+    doubts: Mask
+    rows: Indices  # each cell's position in the data
+    complain: Callable[[int], UserError]  # the error for the cell at this position in the data
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+    def missing(self) -> Mask:
+        return self.cells.missing()
+
+    def take(self, rows: Indices | slice) -> "Doubtful | Numbers":
+        """Plain numbers once the doubtful rows are left out."""
+        doubts, numbers = self.doubts[rows], self.numbers.take(rows)
+        if not doubts.any():
+            return numbers
+        return Doubtful(self.cells.take(rows), numbers, doubts, self.rows[rows], self.complain)
+
+    def text(self, row: int) -> str:
+        return self.cells.text(row)
+
+    def error(self) -> UserError:
+        return self.complain(int(self.rows[self.doubts.argmax()]))
+
+
+Column: TypeAlias = Numbers | Categories | Doubtful

@@ -1,0 +1,48 @@
+"""The one error that users are meant to see."""
+
+from collections.abc import Iterable
+
+
+class UserError(Exception):
+    """Something the user can put right: what is wrong, where in which text, and what to try."""
+
+    def __init__(self, message: str, hint: str = "", *, text: str = "", span: tuple[int, int] | None = None):
+        super().__init__(message)
+        self.message, self.hint, self.text, self.span = message, hint, text, span
+
+    def at(self, text: str, span: tuple[int, int]) -> "UserError":
+        """The same error pointing into `text`, unless it already points somewhere."""
+        return self if self.span else UserError(self.message, self.hint, text=text, span=span)
+
+    def pointer(self, width: int = 76) -> list[str]:
+        """The text around the fault, and a line of carets under it."""
+        if self.span is None:
+            return []
+        from rich.cells import cell_len
+
+        start, end = self.span
+        first = max(0, min(start - width // 2, len(self.text) - width))
+        shown = " ".join(self.text[first : first + width].split("\n"))
+        indent, length = cell_len(shown[: start - first]), cell_len(shown[start - first : end - first])
+        return [f"  {shown}", "  " + " " * indent + "^" * max(1, length)]
+
+    def __str__(self) -> str:
+        if self.span is None:
+            return f"{self.message} {self.hint}".strip()
+        return "\n".join([self.message, *self.pointer(), self.hint]).strip()
+
+
+def listing(names: Iterable[str], most: int = 12) -> str:
+    """'a, b, c and 4 more'."""
+    every = list(names)
+    return ", ".join(every[:most]) + (f" and {len(every) - most:,} more" if len(every) > most else "")
+
+
+def suggestion(name: str, known: Iterable[str], plural: str) -> str:
+    """A hint for a misspelt name: the nearest known one, or else a list headed by `plural`."""
+    from difflib import get_close_matches
+
+    every = list(known)
+    folded = {candidate.casefold(): candidate for candidate in reversed(every)}
+    close = get_close_matches(name.casefold(), folded, n=1)
+    return f"Did you mean '{folded[close[0]]}'?" if close else f"{plural}: {listing(every)}."

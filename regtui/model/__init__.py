@@ -1,0 +1,1 @@
+"""From terms and a Source to a fitted model and its statistics."""

@@ -1,0 +1,1 @@
+"""From blocks to terminal text and export formats."""

@@ -1,0 +1,1 @@
+"""Pure functions from an Analysis to blocks: tables, charts and prose."""

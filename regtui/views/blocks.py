@@ -1,0 +1,191 @@
+"""What a view returns. Numbers stay numbers here: `render` owns rounding, width and colour."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+from regtui.data.columns import Codes, Column, Indices, Matrix, Vector
+
+# A Vector holds computed figures, shown to a few significant digits. Indices are counts or positions.
+# A Column holds the user's data, shown as it is as far as room allows.
+Cells: TypeAlias = Vector | Indices | Column | Sequence[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Columns of equal length, which may be millions. A column named `p.value` is written as p-values."""
+
+    columns: Mapping[str, Cells]
+    title: str = ""
+    footer: Sequence[str] = ()  # for readers; CSV and JSON leave it out
+    headers: Mapping[str, str] = field(default_factory=dict)  # what readers see in place of a column's name
+    stars: bool = False  # beside `p.value`, with their legend underneath
+    missing: str = "NA"
+    digits: int = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Journal:
+    """Models side by side, as journals print them. The matrices are terms × models."""
+
+    title: str
+    labels: Sequence[str]
+    responses: Sequence[str]
+    terms: Sequence[str]
+    estimates: Matrix  # NaN where aliased
+    errors: Matrix
+    p_values: Matrix
+    present: Matrix  # 0 where the model lacks the term
+    figures: Mapping[str, Sequence[float | int | str]]  # the rows under the rule: N, R², …
+    footer: Sequence[str]
+    records: Table  # the same in long form, for CSV and JSON
+
+
+@dataclass(frozen=True)
+class Prose:
+    """A paragraph. `code` keeps its lines and spaces; an `equation` is set off from the text."""
+
+    text: str
+    role: Literal["plain", "heading", "quiet", "note", "warning", "code", "equation"] = "plain"
+    tight: bool = False  # no blank line between this and the block before
+
+
+@dataclass(frozen=True, eq=False)
+class Array:
+    """A named matrix in brackets. The renderer elides middle rows and columns to fit."""
+
+    name: str
+    values: Matrix
+    row_names: Sequence[str] = ()
+    column_names: Sequence[str] = ()
+    shape: tuple[int, int] | None = None  # the true shape, where `values` is only its top left corner
+
+
+# What a mark means, from which each renderer chooses its look.
+Role: TypeAlias = Literal["data", "fit", "smooth", "guide", "truth", "confidence", "prediction", "alert"]
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    """A scatter of any size. NaN is left out."""
+
+    x: Vector
+    y: Vector
+    groups: Codes | None = None  # into `Chart.groups`; -1 for none
+    rows: Indices | None = None  # positions in the data, from 0, so that a click can select one
+    sizes: Vector | None = None  # counts, for bubbles
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """Points joined in order; NaN leaves a gap. One with a `name` is listed in the legend."""
+
+    x: Vector
+    y: Vector
+    role: Role = "fit"
+    group: int | None = None
+    name: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Band:
+    x: Vector
+    lower: Vector
+    upper: Vector
+    role: Role = "confidence"
+    group: int | None = None
+    name: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Segments:
+    """Separate straight lines, of any number: residuals, whiskers, intervals, stems."""
+
+    x0: Vector
+    y0: Vector
+    x1: Vector
+    y1: Vector
+    role: Role = "guide"
+    group: int | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Bars:
+    """Filled from zero: a histogram, or an area under a density. There is one more edge than heights."""
+
+    edges: Vector
+    heights: Vector
+    role: Role = "data"
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A line across the whole chart, where `axis` equals `at`."""
+
+    axis: Literal["x", "y"]
+    at: float
+    role: Role = "guide"
+
+
+@dataclass(frozen=True, eq=False)
+class Rug:
+    """Ticks along the bottom edge."""
+
+    x: Vector
+
+
+@dataclass(frozen=True)
+class Mark:
+    """One point that stands out, with a label beside it where there is room. Earlier marks get the room first."""
+
+    x: float
+    y: float
+    label: str = ""
+    role: Literal["extreme", "cursor", "excluded", "mean"] = "extreme"
+
+
+Layer: TypeAlias = Points | Curve | Band | Segments | Bars | Rule | Rug | Mark
+
+
+@dataclass(frozen=True)
+class Axis:
+    label: str = ""
+    categories: Sequence[str] = ()  # names for the positions 0, 1, 2, …
+    dates: bool = False  # the values are days since 1970-01-01
+    limits: tuple[float, float] | None = None  # by default, wide enough for every layer
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    title: str
+    layers: Sequence[Layer]
+    x: Axis = Axis()
+    y: Axis = Axis()
+    groups: Sequence[str] = ()  # the legend
+    caption: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """Charts that share one chart's room, row by row. A string fills its cell with that name, as in `pairs`."""
+
+    cells: Sequence[Chart | str]
+    columns: int
+    title: str = ""
+    groups: Sequence[str] = ()  # one legend for all
+    caption: str = ""
+    bare: bool = False  # no titles or ticks in the cells, so that many fit
+
+
+@dataclass(frozen=True, eq=False)
+class Heatmap:
+    """A square matrix of values from -1 to 1, written out and shaded."""
+
+    title: str
+    names: Sequence[str]
+    values: Matrix
+    caption: str = ""
+
+
+Picture: TypeAlias = Chart | Grid | Heatmap
+Block: TypeAlias = Table | Journal | Prose | Array | Picture
