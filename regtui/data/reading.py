@@ -1,0 +1,65 @@
+"""What was decided in reading a file: enough to show it, and to write R or pandas code that reads the same."""
+
+from dataclasses import dataclass
+
+from regtui.errors import listing
+from regtui.figures import count
+
+SPACES = " "  # as a separator: any run of spaces and tabs
+SEPARATORS = {",": "comma", "\t": "tab", ";": "semicolon", "|": "pipe", SPACES: "spaces"}
+DECIMALS = {".": "point", ",": "comma"}
+
+
+@dataclass(frozen=True)
+class Reading:
+    format: str  # text, excel, parquet, feather, json, jsonl, stata or memory
+    compression: str = ""  # gzip, bz2, xz, zstd or zip
+    encoding: str = ""
+    separator: str = ""
+    decimal: str = "."
+    skipped: int = 0  # lines above the header
+    header: bool = True  # without one, the columns are V1, V2, …
+    row_names: bool = False  # the header is one field short, as R writes it
+    sheet: str = ""
+    sheets: tuple[str, ...] = ()
+
+    def _decisions(self) -> list[tuple[str, str, str]]:
+        """A label, a value, and a phrase if the value is worth a mention."""
+        separator, decimal = SEPARATORS.get(self.separator, repr(self.separator)), DECIMALS[self.decimal]
+        sheet = f"'{self.sheet}' (of {listing(self.sheets, 6)})" if len(self.sheets) > 1 else self.sheet
+        skipped = f"{count(self.skipped, 'line')} above the table" if self.skipped else ""
+        return [
+            ("format", self.format, ""),
+            ("compression", self.compression, ""),
+            ("sheet", sheet, f"sheet {sheet}" * (len(self.sheets) > 1)),
+            ("encoding", self.encoding, f"encoding {self.encoding}" * (self.encoding not in ("", "utf-8"))),
+            (
+                "separator",
+                self.separator and separator,
+                f"separator {separator}" * (self.separator not in ",\t"),
+            ),
+            ("decimal mark", self.separator and decimal, "decimal comma" * (self.decimal == ",")),
+            ("skipped", skipped, skipped and f"{skipped} skipped"),
+            ("header", "none" * (not self.header), "no header (columns are V1, V2, ...)" * (not self.header)),
+            ("row names", "first field" * self.row_names, "row names in the first field" * self.row_names),
+        ]
+
+    def facts(self) -> list[tuple[str, str]]:
+        return [(label, value) for label, value, _ in self._decisions() if value]
+
+    def unusual(self) -> str:
+        """One sentence on whatever differs from UTF-8 with commas or tabs under a header."""
+        phrases = [phrase for _, _, phrase in self._decisions() if phrase]
+        return f"Read with {', '.join(phrases)}." if phrases else ""
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """How a column's text became numbers or dates."""
+
+    decimal: str = "."
+    thousands: str = ""
+    signs: bool = False  # currency or percent signs were dropped, or a Unicode minus was read
+    brackets: bool = False  # (12) or 12- is -12
+    missing: tuple[str, ...] = ()  # the marks seen, other than an empty cell and NA
+    date_format: str = ""  # for strptime; "ISO8601" if the cells mix ISO forms, "mixed" if they mix others

@@ -1,0 +1,132 @@
+"""A table whose names are known at once, and whose columns are read when first asked for."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from regtui.data.columns import Categories, Column
+from regtui.data.origin import Origin
+from regtui.data.reading import Reading, Spelling
+from regtui.data.table import Memory, Table, Typed, text_head
+from regtui.errors import UserError, listing, suggestion
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# Beyond this a column is an identifier, and nobody fits it as a factor.
+MOST_LEVELS_COMPARED = 20_000
+
+
+class Source:
+    """One thread uses it at a time."""
+
+    def __init__(self, table: Table, origin: Origin, name: str, stamp: str = "", path: Path | None = None):
+        self.origin, self.name, self.stamp, self.path = origin, name, stamp, path
+        self.names, self._twins = distinct_names(table.names)
+        self._table = table
+        self._positions = {name: position for position, name in enumerate(self.names)}
+        self._read: dict[str, Typed] = {}
+
+    @property
+    def rows(self) -> int:
+        """Free once any column is loaded; before that, a pass over a text file."""
+        return len(next(iter(self._read.values())).column) if self._read else self._table.count()
+
+    @property
+    def reading(self) -> Reading:
+        return self._table.reading
+
+    @property
+    def progress(self) -> float | None:
+        """The share done of the load under way. Any thread may look."""
+        return self._table.progress
+
+    def has(self, name: str) -> bool:
+        return name in self._positions or name in self._twins
+
+    def load(self, names: Iterable[str]) -> None:
+        """Read in one pass those of these columns that exist and are not yet read."""
+        unread = {name for name in names if name in self._positions and name not in self._read}
+        wanted = dict(sorted((self._positions[name], name) for name in unread))
+        if wanted:
+            self._read.update(zip(wanted.values(), self._table.read(wanted), strict=True))
+
+    def column(self, name: str) -> Column:
+        return self._typed(name).column
+
+    def spelling(self, name: str) -> Spelling | None:
+        return self._typed(name).spelling
+
+    def may_be_text(self, name: str) -> bool:
+        """False if the first rows show that it is not, without reading the rest."""
+        return self._head(name) is not None
+
+    def may_label(self, name: str) -> bool:
+        """Like `may_be_text`, and the first rows show no repeats."""
+        head = self._head(name)
+        return head is not None and len(set(head.codes.tolist())) == len(head)
+
+    def notes(self, names: Iterable[str]) -> list[str]:
+        """What a careful reader would mention about the rows and about these columns."""
+        known = [name for name in dict.fromkeys(names) if name in self._positions]
+        self.load(known)
+        notes = list(self._table.notes)
+        for name in known:
+            notes += [*self._read[name].notes, *case_notes(name, self._read[name].column)]
+        return notes
+
+    def to_frame(self) -> "pd.DataFrame":
+        from regtui.data.frames import frame_of
+
+        self.load(self.names)
+        return frame_of({name: self.column(name) for name in self.names})
+
+    def _typed(self, name: str) -> Typed:
+        if name in self._twins:
+            twins = self._twins[name]
+            raise UserError(f"{len(twins)} columns are named '{name}'.", f"Say which: {listing(twins)}.")
+        if name not in self._positions:
+            raise UserError(f"There is no column named '{name}'.", suggestion(name, self.names, "Columns"))
+        self.load([name])
+        return self._read[name]
+
+    def _head(self, name: str) -> Categories | None:
+        if name in self._read:
+            return text_head(self._read[name].column)
+        return self._table.head(self._positions[name]) if name in self._positions else None
+
+
+def source_of(columns: Mapping[str, Column], origin: Origin, name: str) -> Source:
+    return Source(Memory(columns), origin, name)
+
+
+def distinct_names(written: Sequence[str]) -> tuple[tuple[str, ...], dict[str, list[str]]]:
+    """V3 for a third column with no name, x.1 and x.2 for two called x; and what each repeated name became."""
+    counts = Counter(written)
+    taken, names = set(written), []
+    twins: dict[str, list[str]] = {}
+    for position, name in enumerate(written, 1):
+        if not name or counts[name] > 1:
+            earlier = twins.setdefault(name, []) if name else []
+            name = f"{name}.{len(earlier) + 1}" if name else f"V{position}"
+            while name in taken:
+                name += "_"
+            taken.add(name)
+            earlier.append(name)
+        names.append(name)
+    return tuple(names), twins
+
+
+def case_notes(name: str, column: Column) -> list[str]:
+    if not isinstance(column, Categories) or len(column.levels) > MOST_LEVELS_COMPARED:
+        return []
+    alike: dict[str, list[str]] = {}
+    for level in column.levels:
+        alike.setdefault(level.casefold(), []).append(f"'{level}'")
+    clashes = [" and ".join(levels) for levels in alike.values() if len(levels) > 1]
+    if not clashes:
+        return []
+    return [
+        f"{name} has levels that differ only by letter case, and they are kept apart: {listing(clashes, 3)}."
+    ]
