@@ -1,0 +1,64 @@
+"""Blocks in any format, as chunks, so that a table of any length streams."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from regtui.errors import UserError
+from regtui.render.html import html_chunks
+from regtui.render.html import page as page
+from regtui.render.latex import latex_chunks
+from regtui.render.lines import Look, to_string
+from regtui.render.markdown import markdown_chunks
+from regtui.render.records import csv_chunks, json_chunks
+from regtui.render.text import stream
+from regtui.views.blocks import Block, Journal, Picture, Table
+
+FORMATS = ("text", "csv", "json", "markdown", "html", "latex", "svg")
+
+_NEEDS = {"csv": "table", "json": "table", "svg": "chart"}
+
+
+def formats_for(blocks: Sequence[Block]) -> list[str]:
+    present = {None: True, "table": bool(_tables(blocks)), "chart": bool(_pictures(blocks))}
+    return [format for format in FORMATS if present[_NEEDS.get(format)]]
+
+
+def export(blocks: Sequence[Block], format: str, look: Look, colour: bool = False) -> Iterator[str]:
+    """The chunks end with a newline. An unsuitable format is refused here, before any chunk is asked for."""
+    suitable = formats_for(blocks)
+    if format not in suitable:
+        problem = f"There is no format named '{format}'."
+        if format in FORMATS:
+            problem = f"There is no {_NEEDS[format]} here to write as {format.upper()}."
+        raise UserError(problem, f"Formats that suit this: {', '.join(suitable)}.")
+    match format:
+        case "csv":
+            return csv_chunks(_tables(blocks)[0])
+        case "json":
+            return json_chunks(_tables(blocks)[0], look.ascii)
+        case "markdown":
+            return markdown_chunks(blocks, look)
+        case "html":
+            return html_chunks(blocks)
+        case "latex":
+            return latex_chunks(blocks)
+        case "svg":
+            from regtui.render.svg import svg
+
+            return iter([svg(_pictures(blocks)[0])])
+    return _text_chunks(blocks, look, colour)
+
+
+def _text_chunks(blocks: Sequence[Block], look: Look, colour: bool) -> Iterator[str]:
+    lines = stream(blocks, look)
+    while chunk := list(islice(lines, 500)):
+        yield to_string(chunk, colour) + "\n"
+
+
+def _tables(blocks: Sequence[Block]) -> list[Table]:
+    tabular = (block for block in blocks if isinstance(block, Table | Journal))
+    return [block.records if isinstance(block, Journal) else block for block in tabular]
+
+
+def _pictures(blocks: Sequence[Block]) -> list[Picture]:
+    return [block for block in blocks if isinstance(block, Picture)]
