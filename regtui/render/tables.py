@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache, cached_property
+from functools import cache
 from itertools import zip_longest
 
 from rich.cells import cell_len
 
 from regtui.figures import STAR_LEGEND
 from regtui.render import lines
-from regtui.render.cells import Format, Words, format_of, heading, length_of
+from regtui.render.cells import Words, format_of, heading, length_of
 from regtui.render.lines import STYLES, Line, Look, Span, fold, pad, paragraph, wrap
 from regtui.views.blocks import Table
 
@@ -20,9 +20,13 @@ SHORTEST_NAME = 8
 LONG = 2_000  # a table with more rows is written in batches, one line a row
 BATCH = 20_000
 
-# What a printed table gives up, in order: whether text wraps, the gap between columns, the digits dropped.
-CONCESSIONS = [(False, GAP, fewer) for fewer in (0, 1, 2)]
-CONCESSIONS += [(True, gap, fewer) for gap in (GAP, 1) for fewer in (0, 1, 2)]
+# What a printed table gives up, in order: the longest word sure to stay whole (None if nothing wraps), the
+# gap between columns, and digits.
+CONCESSIONS: list[tuple[int | None, int, int]] = [
+    (word, gap, fewer)
+    for word, gap in [(None, GAP), (LONGEST_TEXT, GAP), (LONGEST_TEXT, 1)]
+    for fewer in (0, 1, 2)
+] + [(16, 1, 1)]
 
 
 class TableLayout:
@@ -69,12 +73,11 @@ class TableLayout:
             self.widths[max(loose, key=self.widths.__getitem__)] -= 1
         return True
 
-    @cached_property
-    def floors(self) -> list[int]:
-        """The least widths at which text wraps well."""
+    def floors(self, word: int) -> list[int]:
+        """The least widths at which text wraps well, with words up to this length left whole."""
         return [
-            min(width, max(_least(form), min(cell_len(text), LONGEST_TEXT)))
-            for form, width, text in zip(self.formats, self.widths, self.headings, strict=True)
+            max(min(word, _least(form)) if isinstance(form, Words) else form.width, min(word, cell_len(text)))
+            for form, text in zip(self.formats, self.headings, strict=True)
         ]
 
     def panel(self, columns: Sequence[int]) -> Iterator[Line]:
@@ -146,10 +149,10 @@ def _fitting(table: Table, look: Look) -> TableLayout:
     # Rows of a long table never wrap, so narrowing its text would lose some.
     if full.length > LONG:
         return full
-    for wrapping, gap, fewer in CONCESSIONS:
+    for word, gap, fewer in CONCESSIONS:
         layout = layouts(fewer)
         layout.gap = gap
-        if layout.squeeze(layout.floors if wrapping else layout.widths, every):
+        if layout.squeeze(layout.floors(word) if word else layout.widths, every):
             return layout
     full.gap = GAP
     return full
@@ -175,10 +178,7 @@ def _panels(layout: TableLayout) -> list[list[int]]:
     return panels
 
 
-def _least(form: Format) -> int:
-    if not isinstance(form, Words):
-        return form.width
-    # Sentences wrapped much narrower than this are hard to read.
-    least = min(form.width, LONGEST_TEXT // 2)
+def _least(form: Words) -> int:
     parts = (part for text in form.seen for part in re.findall("[^ :]+:?", text))
-    return min(LONGEST_TEXT, max(least, max(map(cell_len, parts), default=0) + HANG))
+    # Sentences wrapped much narrower than this are hard to read.
+    return max(LONGEST_TEXT // 2, max(map(cell_len, parts), default=0) + HANG)

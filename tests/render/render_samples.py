@@ -7,7 +7,8 @@ from regtui.views.blocks import Array, Journal, Prose, Table
 
 AWKWARD = [
     "x[/]", "[bold]", "\x1b[31mred", "a\nb\tc\r", "\x9b2J", "\u202eevil", "日本語の名前", "e\u0301cole",
-    "👩\u200d👧 ❤\ufe0f", "<script>alert(1)</script>", "a|b", "_%&\\#$^~{}[", "*a* `b` [x](y)", "=1+1", "", " ", "β̂ ≤ σ²",
+    "👩\u200d👧 ❤\ufe0f", "<script>alert(1)</script>", "a|b", "_%&\\#$^~{}[", "*a* `b` [x](y)",
+    "=1+1", "", " ", "β̂ ≤ σ²",
     "Привет", "\\end{verbatim}", "[1,2)", "a" * 120, "log(gdpPercap):continentAmericas",
     "\ud800", "1. --x ?` \"q\"",
 ]  # fmt: skip
