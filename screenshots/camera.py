@@ -18,12 +18,15 @@ Colour = tuple[int, ...]
 WIDTH, HEIGHT, MARGIN, FONT_SIZE = 12, 24, 12, 20
 
 NAMES = ("black", "red", "green", "brown", "blue", "magenta", "cyan", "white")
-DARK = "1e2127 e06c75 8cc265 d5b05f 4d8fe0 c678dd 45b8c4 d0d4dc 6b7280 ff7b86 a5e075 f0c674 6cb6ff de8cf5 5fd7e3 ffffff"
-LIGHT = "24292f c4242f 1a7f37 9a6700 0550ae 9a36b5 137c8b b8bec6 6e7781 d93a44 2da44e bf8700 1f6feb b252d1 1b98aa ffffff"
+DARK = """1e2127 e06c75 8cc265 d5b05f 4d8fe0 c678dd 45b8c4 d0d4dc
+          6b7280 ff7b86 a5e075 f0c674 6cb6ff de8cf5 5fd7e3 ffffff"""
+LIGHT = """24292f c4242f 1a7f37 9a6700 0550ae 9a36b5 137c8b b8bec6
+           6e7781 d93a44 2da44e bf8700 1f6feb b252d1 1b98aa ffffff"""
 
 # pyte has no attribute for faint text, so it is carried in the one for blinking, which nothing here uses.
 FAINT = 5
 
+UNASSIGNED = "\u0378"  # drawn as the box that a font shows for anything it lacks
 SHADES = {"░": 0.25, "▒": 0.5, "▓": 0.75}
 BRAILLE_DOTS = [(0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (1, 2), (0, 3), (1, 3)]
 ARMS = {"LEFT": [(-1, 0)], "RIGHT": [(1, 0)], "UP": [(0, -1)], "DOWN": [(0, 1)]}
@@ -103,7 +106,10 @@ def _glyph(char: str, bold: bool, italic: bool) -> Image.Image:
     elif name.startswith("BOX DRAWINGS") and "DIAGONAL" not in name:
         _draw_lines(pen, name.split())
     else:
-        pen.text((0, HEIGHT - 5), char, 255, _font(bold, italic), anchor="ls")
+        font = _font("DejaVuSansMono", bold, italic)
+        if bytes(font.getmask(char)) == bytes(font.getmask(UNASSIGNED)):
+            font = _font("DejaVuSans", bold, italic)
+        pen.text((mask.width / 2, HEIGHT - 5), char, 255, font, anchor="ms")
     return mask
 
 
@@ -132,9 +138,9 @@ def _draw_lines(pen: ImageDraw.ImageDraw, words: list[str]) -> None:
 
 
 @cache
-def _font(bold: bool, italic: bool) -> ImageFont.FreeTypeFont:
+def _font(family: str, bold: bool, italic: bool) -> ImageFont.FreeTypeFont:
     variant = "Bold" * bold + "Oblique" * italic
-    return ImageFont.truetype(f"DejaVuSansMono{'-' * bool(variant)}{variant}.ttf", FONT_SIZE)
+    return ImageFont.truetype(f"{family}{'-' * bool(variant)}{variant}.ttf", FONT_SIZE)
 
 
 def main() -> None:

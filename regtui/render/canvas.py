@@ -45,7 +45,7 @@ class Canvas:
         self.chars[where], self.styles[where], self.patterns[where] = chars, styles, 0
 
     def dot(self, patterns: Indices, styles: Any, pen: Pen) -> None:
-        """Braille patterns, in one style or a grid of them. The pen decides what stands in for them in ASCII."""
+        """Braille patterns, in one style or a grid of them. The pen chooses their stand-ins in ASCII."""
         where = patterns > 0
         self.patterns |= patterns
         self.chars[where] = (
@@ -58,7 +58,7 @@ class Canvas:
         self.chars[row, column] = text
 
     def lines(self) -> list[Line]:
-        """From the top. A blank joins the run before it where that looks the same, which saves escape codes."""
+        """From the top. A blank joins the run before it where that looks the same, to save escape codes."""
         lines = []
         for chars, styles in zip(self.chars[::-1].tolist(), self.styles[::-1].tolist(), strict=True):
             line, start, current = [], 0, ""

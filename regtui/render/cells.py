@@ -125,15 +125,32 @@ class Figures:
         odd = np.ones(len(values), bool)
         for decade in np.unique(decades[safe & np.isfinite(decades)]):
             like = safe & (decades == decade)
-            pattern = self.text(float(values[like][size[like].argmax()])).lstrip("-")
-            whole, after = point(pattern) + (values[like].min() < 0), len(pattern) - point(pattern)
-            if pattern.replace(".", "").isdigit() and whole <= self.left and after <= self.right:
-                template = f"{margin}%{self.left + after}.{max(0, after - 1)}f" + " " * (self.right - after)
-                cells[like] = [template % value for value in values[like].tolist()]
+            if alike := self._alike(values[like], margin):
+                cells[like] = alike
                 odd &= ~like
         distinct, places = np.unique(values[odd], return_inverse=True)
         cells[odd] = np.array([margin + self.placed(value) for value in distinct.tolist()], object)[places]
         return list(cells.tolist())
+
+    def _alike(self, values: Vector, margin: str) -> list[str]:
+        """Cells for values of one order of magnitude; none if they cannot simply follow the first."""
+        pattern = self.text(abs(float(values[0])))
+        mantissa, e, power = pattern.partition("e")
+        whole, after = point(pattern) + (values.min() < 0), len(mantissa) - point(pattern)
+        if (
+            not mantissa.replace(".", "").isdigit()
+            or whole > self.left
+            or after + len(e + power) > self.right
+        ):
+            return []
+        ending, decimals = (e + power).ljust(self.right - after), max(0, after - 1)
+        if not e:
+            template = f"{margin}%{self.left + after}.{decimals}f{ending}"
+            return [template % value for value in values.tolist()]
+        # C writes a longer exponent than ours, which is cut off again.
+        extra = len(f"e{int(power):+03d}")
+        template = f"{margin}%{self.left + after + extra}.{decimals}e"
+        return [(template % value)[:-extra] + ending for value in values.tolist()]
 
 
 class Counts(Figures):

@@ -1,5 +1,6 @@
 """Pictures as terminal lines: what goes around a canvas, and what gives way as the room shrinks."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -92,7 +93,7 @@ def _no_room(look: Look) -> Drawing:
 
 
 def _heading(title: str, entries: Sequence[tuple[Span, str]], look: Look) -> list[Line]:
-    """The title, with the legend beside it if that fits whole, else beneath it if there is height to spare."""
+    """The title, with the legend beside it if that fits whole, else beneath it if height allows."""
     line = [Span(shorten(look.spell(title), look.width), STYLES["heading"])] if title else []
     legend = palette.legend(entries, look, 1 + look.height // 18)
     if len(legend) == 1 and line_width(line + legend[0]) + 3 <= look.width:
@@ -193,8 +194,16 @@ def _grid(grid: Grid, look: Look) -> Drawing:
             panels += drawing.moved(number * (width + len(gap.text)), len(lines))
         lines += beside([drawing.lines for drawing in drawings], [width] * len(cells), gap)
         if grid.bare and not parted and start + columns < len(grid.cells):
-            lines[-1] = [Span(text, f"underline {style}".strip()) for text, style in lines[-1]]
+            lines[-1] = _underlined(lines[-1], look)
     return Drawing(lines, panels).between(above, below)
+
+
+def _underlined(line: Line, look: Look) -> Line:
+    """A dividing line that takes no row of its own."""
+    parts = ((part, style) for text, style in line for part in re.findall(" +|[^ ]+", text))
+    if look.ascii:
+        return [Span(part, style) if part.strip() else Span("_" * len(part), RULE) for part, style in parts]
+    return [Span(part, f"underline {style if part.strip() else RULE}".strip()) for part, style in parts]
 
 
 def _cell(cell: Chart | str, grid: Grid, look: Look) -> Drawing:

@@ -54,7 +54,8 @@ def html_chunks(blocks: Sequence[Block]) -> Iterator[str]:
     for block in blocks:
         if isinstance(block, Prose):
             tag = _TAGS.get(block.role, "p")
-            text = ("\n" if tag == "pre" else "<br>").join(map(markup, block.text.expandtabs(4).split("\n")))
+            rows = block.text.expandtabs(4).split("\n") if tag == "pre" else [block.text]
+            text = "\n".join(map(markup, rows))
             yield f'<{tag} class="{block.role}{" tight" * block.tight}">{text}</{tag}>\n'
         elif isinstance(block, Table | Journal | Array):
             yield from _table(sheet_of(block))

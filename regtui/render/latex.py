@@ -17,7 +17,7 @@ LONGEST_CELL = 40  # longer text is set as a paragraph
 CHART = Look(width=80, height=24, ascii=True)
 
 _MATHS = {letter: "\\" + name for letter, name in GREEK.items()}
-_MATHS |= {"<": "<", ">": ">", "|": "|", "−": "-", "′": "'", "~": r"\sim", "*": "*", "ᵀ": r"^\top"}
+_MATHS |= {"<": "<", ">": ">", "|": "|", "−": "-", "′": "'", "~": r"\sim", "ᵀ": r"^\top"}
 _MATHS |= {"≤": r"\le", "≥": r"\ge", "≠": r"\ne", "≈": r"\approx", "±": r"\pm", "×": r"\times", "÷": r"\div"}
 _MATHS |= {"·": r"\cdot", "√": r"\surd", "∑": r"\sum", "∞": r"\infty", "→": r"\to", "←": r"\gets", "‖": r"\|"}
 _MATHS |= {"⋮": r"\vdots", "⋱": r"\ddots", "•": r"\bullet", "°": r"^\circ", "µ": r"\mu", "⇒": r"\Rightarrow"}
@@ -25,7 +25,14 @@ _MATHS |= {char: f"^{{{plain}}}" for char, plain in zip("⁰¹²³⁴⁵⁶⁷�
 _MATHS |= {char: f"_{{{plain}}}" for char, plain in zip("₀₁₂₃₄₅₆₇₈₉ᵢⱼₖₓ", "0123456789ijkx", strict=True)}
 
 _TEXT = {char: f"${maths}$" for char, maths in _MATHS.items()} | {char: "\\" + char for char in "_%&#${}"}
-_TEXT |= {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "[": "{[}", "]": "{]}", "`": r"\`{}"}
+_TEXT |= {
+    "\\": r"\textbackslash{}",
+    "^": r"\textasciicircum{}",
+    "[": "{[}",
+    "*": "{*}",
+    "]": "{]}",
+    "`": r"\`{}",
+}
 _TEXT |= {'"': r"\texttt{\char34}", "…": r"\ldots{}", "–": "--", "—": "---", "‘": "`", "“": "``", "”": "''"}
 _TEXT |= {
     "ß": r"\ss{}",
@@ -56,7 +63,7 @@ _FRAMES = {
 
 
 def latex_chunks(blocks: Sequence[Block]) -> Iterator[str]:
-    yield "% Needs \\usepackage{booktabs,longtable}\n"
+    yield "% Needs \\usepackage{booktabs,longtable}; a long table lines up on the second run\n"
     for block in blocks:
         yield "\n"
         if isinstance(block, Prose) and block.role == "code":
@@ -79,7 +86,7 @@ def _letter(match: re.Match[str]) -> str:
     """One character with its accents; a question mark for what the standard fonts lack."""
     if match[0] in _TEXT or match[0].isascii():
         return _TEXT.get(match[0], match[0])
-    base, *marks = unicodedata.normalize("NFD", match[0])
+    base, *marks = list(unicodedata.normalize("NFD", match[0]))
     if base in GREEK:
         return f"${_MATHS_ACCENTS.get(''.join(marks), '')}{{{_MATHS[base]}}}$"
     if base.isascii() and base.isalpha():
@@ -133,10 +140,12 @@ def _table(sheet: Sheet) -> Iterator[str]:
     yield f"\\begin{{center}}{size}" + "\\setlength{\\tabcolsep}{3pt}" * (crowding >= 1) + "\n"
     if sheet.title:
         yield f"\\textbf{{{_escaped(sheet.title)}}}\\par\\nopagebreak\\smallskip\n"
+    # A table wider than the text spreads into both margins.
+    yield "\\LTleft=0pt plus 1fill minus 1fill \\LTright=\\LTleft\n" if long else "\\makebox[\\linewidth]{%\n"
     yield f"\\begin{{{kind}}}{{{columns or 'l'}}}\n\\toprule\n"
     yield "".join(_row(row, sheet.aligns) for row in sheet.head) + "\\midrule\n" * bool(sheet.head)
     yield "\\endhead\n" * long
     yield from (_row(row, sheet.aligns) for row in chain(first, body))
     yield "\\midrule\n" * bool(sheet.foot) + "".join(_row(row, sheet.aligns) for row in sheet.foot)
-    yield f"\\bottomrule\n\\end{{{kind}}}\\par\\nopagebreak\\smallskip\n"
+    yield f"\\bottomrule\n\\end{{{kind}}}" + "}" * (not long) + "\\par\\nopagebreak\\smallskip\n"
     yield "".join(f"{{\\footnotesize {_escaped(note)}\\par}}\n" for note in sheet.notes) + "\\end{center}\n"

@@ -125,10 +125,11 @@ def wrap(text: str, width: int, indent: int = 0) -> list[str]:
     lines = [""]
     for word in _WORD.findall(text):
         for part in _PART.findall(word) if cell_len(word.rstrip()) > room else [word]:
-            for piece in chop_cells(part, room) if cell_len(part.rstrip()) > room else [part]:
-                if lines[-1].strip() and cell_len(lines[-1] + piece.rstrip()) > width:
-                    lines.append(" " * indent)
-                lines[-1] += piece if lines[-1].strip() or not lines[-1] else piece.lstrip()
+            for piece in chop_cells(part, room) if cell_len(part.rstrip()) > width else [part]:
+                if cell_len(lines[-1] + piece.rstrip()) > width:
+                    hang = min(indent, width - cell_len(piece.strip()))
+                    lines.append(" " * hang * any(map(str.strip, lines)))
+                lines[-1] += piece if lines == [""] or lines[-1].strip() else piece.lstrip()
     return [line.rstrip() for line in lines if line.strip()] or [""]
 
 

@@ -1,4 +1,4 @@
-"""The layers of a chart, painted in the order that keeps each readable: areas, lines, points, curves, marks."""
+"""The layers of a chart, painted so that each stays readable: areas, lines, points, curves, then marks."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TypeVar
@@ -10,7 +10,7 @@ from regtui.data.columns import Indices, Mask, Vector
 from regtui.render import palette
 from regtui.render.canvas import ACROSS, UP, Canvas, choices, pack
 from regtui.render.lines import Look, shorten
-from regtui.render.palette import DOTTED, KINDS, MARKS, NEUTRAL, glyphs, style_of
+from regtui.render.palette import DASHED, KINDS, MARKS, NEUTRAL, glyphs, style_of
 from regtui.render.raster import Raster, coverage, joined, leaders, shades, tally
 from regtui.render.scales import Scale
 from regtui.views.blocks import Band, Bars, Chart, Curve, Mark, Points, Role, Rule, Segments
@@ -19,9 +19,11 @@ Kind = TypeVar("Kind")
 
 DENSE_FROM = 4  # points a cell, on average, at which dots would merge into one blot
 LONE = 3  # in a dense chart, a cell with no more points than this still shows each
+FEW = 1 / 16  # points a cell, up to which each is drawn large
 MOST_BOXED = 2_000
 LONGEST_LABEL = 24
 
+MIDDLE_DOTS = 0x36
 LEFT, RIGHT, DOWN, UPWARD = 1, 2, 4, 8
 _JOINTS = choices(" ╴╶─╷┐┌┬╵┘└┴│┤├┼")  # by the sum of the directions in which lines leave a cell
 
@@ -32,34 +34,39 @@ def layers_of(chart: Chart, kind: type[Kind]) -> list[Kind]:
 
 class Painter:
     def __init__(self, chart: Chart, x: Scale, y: Scale, look: Look, markers: bool = True):
-        """Without `markers`, groups are coloured dots: a tiny chart has too few cells for anything coarser."""
+        """Without `markers`, as in a tiny chart, groups are coloured dots and curves pass behind them."""
         self.chart, self.x, self.y, self.look, self.markers = chart, x, y, look, markers
         self.cells, self.dots = Raster(x, y), Raster(x, y, ACROSS, UP)
         self.canvas = Canvas(x.cells, y.cells, look.ascii)
         self.filled = np.zeros(self.cells.shape, bool)  # by points
+        self.solid = np.zeros(self.cells.shape, bool)  # with the darker shades of density
+        self.crowd = 3  # the most dots in a cell that a curve can share it with
+        self.grouped = any(points.groups is not None for points in layers_of(chart, Points))
 
     def paint(self, traced: Mapping[Curve, Indices]) -> Canvas:
         """`traced` holds the braille patterns of the curves that have been drawn already."""
         chart = self.chart
         for band in layers_of(chart, Band):
-            self._band(band)
-        for rule in layers_of(chart, Rule):
-            self._rule(rule)
+            # Only the edges: a band is often thinner than a cell, and shading would come out in patches.
+            for edge in (band.lower, band.upper):
+                self._stroke(self._trace(band.x, edge), band.role, band.group)
         for bars in layers_of(chart, Bars):
             self._bars(bars)
+        for rule in layers_of(chart, Rule):
+            self._rule(rule)
         self._segments(layers_of(chart, Segments))
         curves = [
             (curve, traced[curve] if curve in traced else self._trace(curve.x, curve.y))
             for curve in layers_of(chart, Curve)
         ]
         for curve, patterns in curves:
-            if curve.role == "guide":
+            if curve.role == "guide" or not self.markers:
                 self._stroke(patterns, curve.role, curve.group)
         for points in layers_of(chart, Points):
             self._points(points)
         for curve, patterns in curves:
-            if curve.role != "guide":
-                self._stroke(self._through_points(patterns), curve.role, curve.group)
+            if curve.role != "guide" and self.markers:
+                self._over_points(patterns, curve)
         self._marks(layers_of(chart, Mark))
         return self.canvas
 
@@ -70,44 +77,32 @@ class Painter:
         return pack(coverage(joined(x, y), self.dots))
 
     def _stroke(self, patterns: Indices, role: Role, group: int | None) -> None:
-        if role in DOTTED:
-            # One column of dots in each cell, thinned again where the line is steep.
-            patterns = np.where(np.bitwise_count(patterns) > 2, patterns & 0x2D, patterns & 0x47)
-        self.canvas.dot(patterns, style_of(role, group), "dotted" if role in DOTTED else "line")
+        if role in DASHED:
+            steep, gap = np.bitwise_count(patterns) > 3, np.arange(self.x.cells) % 3 == 2
+            patterns = np.where(steep, patterns & MIDDLE_DOTS, np.where(gap, 0, patterns))
+        style = style_of(role, group)
+        if group is None and role in ("fit", "smooth") and self.grouped:
+            # Its own colour would claim it for one of the groups.
+            style = "" if self.markers else "dim"
+        self.canvas.dot(patterns, style, "dotted" if role in DASHED or role == "confidence" else "line")
 
-    def _through_points(self, patterns: Indices) -> Indices:
-        """A curve cuts a channel through a crowd, and gives way to a point that stands alone."""
-        around = np.pad(self.filled, 1)
-        crowded = self.filled & around[:-2, 1:-1] & around[2:, 1:-1] | (
-            np.bitwise_count(self.canvas.patterns) > 3
-        )
-        crowded |= self.filled & around[1:-1, :-2] & around[1:-1, 2:] & (self.canvas.patterns == 0)
-        self.canvas.put(crowded & (patterns > 0), " ", "")
-        whole = self.filled & ~crowded & ((self.canvas.patterns == 0) | self.look.ascii)
-        return np.where(whole, 0, patterns)
-
-    def _band(self, band: Band) -> None:
-        """A confidence band is shaded; a prediction band is only outlined, so that one shows inside the other."""
-        if band.role in DOTTED:
-            for edge in (band.lower, band.upper):
-                self._stroke(self._trace(band.x, edge), band.role, band.group)
-            return
-        if len(band.x):
-            order = np.argsort(band.x)
-            across, centres = self.x.place(band.x[order]), np.arange(self.x.cells) + 0.5
-            lower, upper = (
-                np.interp(centres, across, self.y.place(edge[order]), np.nan, np.nan)
-                for edge in (band.lower, band.upper)
-            )
-            rows = np.arange(self.y.cells)[:, None] + 0.5
-            inside = (lower <= rows) & (rows <= upper) & (self.canvas.patterns == 0)
-            self.canvas.put(inside, self._glyphs("band"), style_of(band.role, band.group))
+    def _over_points(self, patterns: Indices, curve: Curve) -> None:
+        """A curve cuts a channel through a crowd, and gives way to a marker that stands alone."""
+        canvas, around = self.canvas, np.pad(self.filled, 1)
+        whole = self.filled & ((canvas.patterns == 0) | self.look.ascii)
+        hemmed = (around[:-2, 1:-1] & around[2:, 1:-1]) | (around[1:-1, :-2] & around[1:-1, 2:])
+        crowded = (whole & hemmed) | (np.bitwise_count(canvas.patterns) > self.crowd) | self.solid
+        canvas.put(crowded & (patterns > 0), " ", "")
+        self._stroke(np.where(whole & ~crowded, 0, patterns), curve.role, curve.group)
+        if not self.look.ascii:
+            # Cut out of the ink, so that the densest cells do not look empty.
+            canvas.styles[self.solid & (patterns > 0)] = f"reverse {NEUTRAL}"
 
     def _rule(self, rule: Rule) -> None:
         cell = (self.x if rule.axis == "x" else self.y).cell(rule.at)
         if cell is not None:
             where = (slice(None), cell) if rule.axis == "x" else (cell, slice(None))
-            along, across = ("┆│" if rule.axis == "x" else "┄─")[rule.role not in DOTTED], "─┄│┆"
+            along, across = ("┆│" if rule.axis == "x" else "┄─")[rule.role not in DASHED], "─┄│┆"
             crossed = [char in across and char != along for char in self.canvas.chars[where]]
             self.canvas.put(where, np.where(crossed, "┼", along), style_of(rule.role, None))
 
@@ -124,12 +119,13 @@ class Painter:
         eighths = np.clip(np.round((self.y.place(heights) - rows) * 8), 0, 8).astype(np.intp)
         # The least of bars still shows, and one below zero hangs in whole cells.
         eighths = np.where(rows >= zero, np.maximum(eighths, rows == zero) * (heights > 0), 8 * (eighths < 4))
-        self.canvas.put(
-            eighths > 0, choices(self._glyphs("bars"))[eighths[eighths > 0]], style_of(bars.role, None)
-        )
+        chars = choices(self._glyphs("bars"))[eighths]
+        if np.diff(edges).min() >= 3 and not self.look.ascii:
+            chars[(eighths == 8) & (np.diff(under, append=under[-1]) > 0)] = "▉"
+        self.canvas.put(eighths > 0, chars[eighths > 0], style_of(bars.role, None))
 
     def _segments(self, layers: Sequence[Segments]) -> None:
-        """Boxes and intervals beside named categories are ruled, with proper corners. Other lines are dots."""
+        """Boxes and intervals beside named categories are ruled, with corners. Other lines are dots."""
         named = bool(self.chart.x.categories or self.chart.y.categories)
         joints = np.zeros((self.y.cells + 2, self.x.cells + 2), np.intp)
         for lines in layers:
@@ -171,7 +167,12 @@ class Painter:
         dotted = points.sizes is None and not (kinds and self.markers)
         counts = tally(points, self.dots if dotted else self.cells, kinds)
         if dotted:
-            patterns = pack(counts.any(axis=2))
+            dots = counts.sum(axis=2) > 0
+            if len(points.x) <= FEW * self.filled.size and not kinds and not self.look.ascii:
+                self.crowd = ACROSS * UP
+                dots[1:] |= dots[:-1].copy()
+                dots[:, 1:] |= dots[:, :-1].copy()
+            patterns = pack(dots)
             counts = counts.reshape(self.y.cells, UP, self.x.cells, ACROSS, -1).sum(axis=1).sum(axis=2)
         totals, commonest = counts.sum(axis=2), counts.argmax(axis=2)
         where = totals > 0
@@ -189,6 +190,7 @@ class Painter:
         if dense:
             levels = shades(totals, LONE, len(self._glyphs("shades")) - 1)
             where = levels > 0
+            self.solid |= levels > 2
             styles = colours[leaders(counts)[where]]
             if kinds:
                 styles[leaders(counts)[where] == 0] = ""
@@ -197,15 +199,15 @@ class Painter:
     def _marks(self, marks: Sequence[Mark]) -> None:
         taken = np.zeros(self.cells.shape, bool)
         placed = []
-        for mark in marks:
+        for mark in sorted(marks, key=lambda mark: mark.role != "cursor"):
             column, row = self.x.cell(mark.x), self.y.cell(mark.y)
             if column is not None and row is not None:
                 placed.append((mark, column, row))
                 taken[row, column] = True
-        for mark, column, row in sorted(reversed(placed), key=lambda each: each[0].role == "cursor"):
+        for mark, column, row in reversed(placed):
             self.canvas.put((row, column), self._glyphs(mark.role), MARKS[mark.role])
         labelled = set()
-        for mark, column, row in sorted(placed, key=lambda each: each[0].role != "cursor"):
+        for mark, column, row in placed:
             if mark.label.strip() and (mark.label, column, row) not in labelled:
                 labelled.add((mark.label, column, row))
                 self._label(mark, column, row, taken)
@@ -222,6 +224,9 @@ class Painter:
             ]
             if free and width:
                 _, start, line = min(free, key=lambda place: place[0])
+                for side in {start - 1, start + width} & set(range(self.x.cells)):
+                    if not taken[line, side] and not self.filled[line, side]:
+                        self.canvas.put((line, side), " ", "")
                 self.canvas.write(start, line, text, MARKS[mark.role] if mark.role == "cursor" else "")
                 taken[line, max(0, start - 1) : start + width + 1] = True
                 return

@@ -19,11 +19,11 @@ ROLES: dict[Role, str] = {
     "smooth": "magenta",
     "guide": "dim",
     "truth": "green",
-    "confidence": "dim cyan",
-    "prediction": "cyan",
+    "confidence": "dim red",
+    "prediction": "bright_blue",
     "alert": "red",
 }
-DOTTED: tuple[Role, ...] = ("truth", "prediction", "alert")
+DASHED: tuple[Role, ...] = ("truth", "prediction", "alert")
 MARKS = {"extreme": "bold red", "cursor": "bold reverse", "excluded": "bold magenta", "mean": "bold"}
 
 # Each set of characters, and its stand-in for an ASCII terminal.
@@ -32,9 +32,9 @@ _GLYPHS = {
     "shades": (" ░▒▓█", " :+%#"),
     "bubbles": ("·•○●", ".oO@"),
     "bars": (" ▁▂▃▄▅▆▇█", " __.===##"),
-    "band": ("░", ":"),
-    "line": ("─", "-"),
-    "dotted": ("┄", "."),
+    "band": ("⣉⣉⣉", "..."),
+    "line": ("⠤⠤⠤", "---"),
+    "dashed": ("⠤ ⠤", ". ."),
     "extreme": ("◆", "*"),
     "cursor": ("◉", "@"),
     "excluded": ("⊗", "X"),
@@ -54,7 +54,7 @@ def marker(group: int, ascii: bool) -> Span:
 def style_of(role: Role, group: int | None) -> str:
     if group is None or group < 0:
         return ROLES[role]
-    return "dim " * ("dim" in ROLES[role]) + COLOURS[group % len(COLOURS)]
+    return "dim " * (role in ("guide", "confidence", "prediction")) + COLOURS[group % len(COLOURS)]
 
 
 def bubble_steps(points: Points) -> list[float]:
@@ -73,16 +73,19 @@ def legend_entries(groups: Sequence[str], layers: Sequence[Layer], look: Look) -
     """A sample and a name for each group, named curve or band, and size of bubble."""
     scattered = not layers or any(isinstance(layer, Points) and layer.groups is not None for layer in layers)
     entries = [
-        (marker(group, look.ascii) if scattered else Span("──", style_of("fit", group)), name)
+        (
+            marker(group, look.ascii)
+            if scattered
+            else Span(glyphs("line", look.ascii), style_of("fit", group)),
+            name,
+        )
         for group, name in enumerate(groups)
     ]
     named: dict[str, Span] = {}
     for layer in layers:
         if isinstance(layer, Curve | Band) and layer.name:
-            kind = "dotted" if layer.role in DOTTED else "band" if isinstance(layer, Band) else "line"
-            named.setdefault(
-                layer.name, Span(glyphs(kind, look.ascii) * 2, style_of(layer.role, layer.group))
-            )
+            kind = "dashed" if layer.role in DASHED else "band" if isinstance(layer, Band) else "line"
+            named.setdefault(layer.name, Span(glyphs(kind, look.ascii), style_of(layer.role, layer.group)))
         elif isinstance(layer, Points) and layer.sizes is not None:
             for glyph, step in zip(glyphs("bubbles", look.ascii), bubble_steps(layer), strict=False):
                 named.setdefault(f"{brief(step, 2)}+", Span(glyph, NEUTRAL))
@@ -90,7 +93,7 @@ def legend_entries(groups: Sequence[str], layers: Sequence[Layer], look: Look) -
 
 
 def legend(entries: Sequence[tuple[Span, str]], look: Look, most_lines: int) -> list[Line]:
-    """Entries flowed into lines. Names are shortened before any is left out, and those left out are counted."""
+    """Entries flowed into lines. Names are shortened first; any still left out are counted."""
     if not entries or most_lines < 1:
         return []
     for longest in (40, 20, 12, 8, 6):

@@ -1,6 +1,6 @@
 """The only module that calls plotext, which draws the axes, their ticks and the curves.
 
-It is given positions already clipped to the canvas, never data: a NaN or a far-away vertex aborts the process.
+It is given positions clipped to the canvas, never data: a NaN or a far-away vertex aborts the process.
 """
 
 import re

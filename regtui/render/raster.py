@@ -1,4 +1,4 @@
-"""Any number of points and lines, reduced to a grid in numpy. Grids are indexed [row from the bottom, column]."""
+"""Any number of points and lines, reduced in numpy to a grid indexed [row from the bottom, column]."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -71,7 +71,8 @@ def tally(points: Points, raster: Raster, kinds: int = 0) -> Vector:
             slots += kind_of.take(groups[block])
         index[block] = slots
     counts = np.bincount(index, points.sizes, height * width * (kinds + 1))
-    return np.nan_to_num(counts.reshape(height, width, -1)[1:-1, 1:-1].astype(float), copy=False)
+    inside: Vector = counts.reshape(height, width, -1)[1:-1, 1:-1].astype(float)
+    return inside
 
 
 def occupied(x: Vector, raster: Raster) -> Mask:
@@ -94,7 +95,7 @@ def leaders(counts: Vector) -> Indices:
 
 
 def clip(x0: Vector, y0: Vector, x1: Vector, y1: Vector, shape: tuple[int, int]) -> tuple[Vector, Mask]:
-    """Liang and Barsky's clipping: the ends of each line inside the grid, as [4, line], and which lines are."""
+    """Liang–Barsky clipping: each line's ends inside the grid, as [4, line], and which lines have any."""
     starts, moves = np.array([x0, y0]), np.array([x1 - x0, y1 - y0])
     sizes = np.array([[shape[1]], [shape[0]]]) - 1e-3
     safe = np.where(moves == 0, 1e-30, moves)
@@ -106,7 +107,7 @@ def clip(x0: Vector, y0: Vector, x1: Vector, y1: Vector, shape: tuple[int, int])
 
 
 def runs(x: Vector, y: Vector, raster: Raster) -> list[Vector]:
-    """The unbroken stretches of a curve inside the grid, each [2, vertex], less the vertices that barely bend it."""
+    """A curve's unbroken stretches inside the grid, each [2, vertex], less vertices that barely bend it."""
     x, y = raster.place(x, y)
     ends, inside = clip(x[:-1], y[:-1], x[1:], y[1:], raster.shape)
     ends = ends[:, inside]

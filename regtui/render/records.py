@@ -79,7 +79,7 @@ def _written(cells: Cells, part: slice, dialect: Dialect, large: bool) -> list[s
     distinct = [
         dialect.missing
         if absent
-        else dialect.logicals[int(keys[row])]
+        else dialect.logicals[bool(keys[row])]
         if logical
         else dialect.quote(column.text(row))
         for row, absent in zip(firsts.tolist(), column.missing()[firsts].tolist(), strict=True)

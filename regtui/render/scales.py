@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
-from itertools import count, pairwise
+from itertools import pairwise
 from typing import Literal, TypeAlias, TypeVar
 
 import numpy as np
@@ -45,14 +45,17 @@ class Scale:
         return min(int(self.place(value)), self.cells - 1) if self.low <= value <= self.high else None
 
 
-def scales(chart: Chart, width: int, height: int, look: Look) -> tuple[Scale, Scale, int]:
-    """The x and y scales, and the margin that y's labels and axis take out of the width."""
-    y = scale(chart, "y", height, look, longest=max(4, width * 2 // 5))
-    margin = max(cell_len(label) for _, label in y.ticks) + 1
-    return scale(chart, "x", max(1, width - margin), look), y, margin
+def scales(chart: Chart, width: int, height: int, look: Look, air: float = 0) -> tuple[Scale, Scale, int]:
+    """The x and y scales, and the margin that y's labels and axis take out of the width.
+
+    `air` is the share of each range left empty at both ends, for a drawing that is not bound to whole cells.
+    """
+    y = _ticked(chart, "y", height, look, air, longest=max(4, width * 2 // 5))
+    margin = max(1, *(cell_len(label) for _, label in y.ticks)) + 1
+    return _ticked(chart, "x", max(1, width - margin), look, air), y, margin
 
 
-def bare_scale(chart: Chart, direction: Direction, cells: int) -> Scale:
+def bare_scale(chart: Chart, direction: Direction, cells: int, air: float = 0) -> Scale:
     """A scale with no ticks, just wide enough for everything."""
     axis = chart.x if direction == "x" else chart.y
     if axis.limits and np.isfinite(axis.limits).all():
@@ -65,24 +68,33 @@ def bare_scale(chart: Chart, direction: Direction, cells: int) -> Scale:
         low, high = (low, high) if low <= high else (0, 1)
     low, high = (min(max(float(limit), -HUGE), HUGE) for limit in (low, high))
     if high - low <= max(1e-13 * abs(low), 1 / HUGE):
-        room = 1 if axis.dates or abs(low) < 1 / HUGE else abs(low) / 10
+        room = 1 if (axis.dates and FIRST_DAY < low < LAST_DAY) or abs(low) < 1 / HUGE else abs(low) / 10
         low, high = low - room, high + room
     # Rounding must not push a value that lies on a limit out of the chart.
     slack = (high - low) * 1e-9
-    return Scale(low - slack, high + slack, cells, [])
+    air *= (high - low) * (not axis.limits and not axis.categories)
+    return Scale(
+        low - slack - air * (low < 0 or not _grounded(chart, direction)), high + slack + air, cells, []
+    )
 
 
-def scale(chart: Chart, direction: Direction, cells: int, look: Look, longest: int = 0) -> Scale:
+def _grounded(chart: Chart, direction: Direction) -> bool:
+    return direction == "y" and any(isinstance(layer, Bars) for layer in chart.layers)
+
+
+def _ticked(
+    chart: Chart, direction: Direction, cells: int, look: Look, air: float, longest: int = 0
+) -> Scale:
     """A scale with as many round ticks as read comfortably; at least one."""
     axis = chart.x if direction == "x" else chart.y
-    bare = bare_scale(chart, direction, cells)
+    bare, fixed = bare_scale(chart, direction, cells, air), bool(axis.limits or air)
     if axis.categories:
+        bare = bare if fixed else _evened(bare, 1, 0.5 if direction == "y" else 0.8) or bare
         ticks = _names(bare, [look.spell(name) for name in axis.categories], longest)
     elif axis.dates and FIRST_DAY < bare.low < bare.high < LAST_DAY:
         ticks = next((ticks for ticks in _dates(bare) if _roomy(bare, ticks, direction)), [])
     else:
-        grounded = direction == "y" and any(isinstance(layer, Bars) for layer in chart.layers)
-        return _numeric(bare, direction, fixed=grounded or axis.limits is not None)
+        return _numeric(bare, direction, fixed, _grounded(chart, direction))
     return Scale(bare.low, bare.high, cells, ticks or [(bare.low, "")])
 
 
@@ -112,48 +124,60 @@ def _extent(values: Vector | float) -> tuple[float, float]:
     return float(low), float(high)
 
 
-def _numeric(bare: Scale, direction: Direction, fixed: bool) -> Scale:
-    """The finest round step that is not crowded. Unless `fixed`, widen a little to space the ticks evenly."""
-    least = (bare.high - bare.low) / bare.cells
-    steps = (digit * 10.0**power for power in count(math.floor(math.log10(least))) for digit in (1, 2, 5))
-    finer: Ticks = []
-    while True:
-        step = next(steps)
-        if step < least * _spacing(bare, direction):
-            finer = _multiples(bare, step) if step >= least and direction == "y" else []
-            continue
-        even = bare if fixed else _evened(bare, step)
-        ticks = _multiples(even, step)
-        if len(ticks) < 2 and len(finer) >= 2:
-            return Scale(bare.low, bare.high, bare.cells, finer)
-        if _roomy(even, ticks, direction):
-            middle = (bare.low + bare.high) / 2
-            return Scale(even.low, even.high, bare.cells, ticks or [(middle, brief(middle, 3))])
+def _numeric(bare: Scale, direction: Direction, fixed: bool, grounded: bool) -> Scale:
+    """Round ticks that are not crowded. Unless `fixed`, the scale widens a little to space them evenly."""
+    unit = (bare.high - bare.low) / bare.cells
+    least, decade = unit * _spacing(bare, direction), 10.0 ** math.floor(math.log10(unit))
+    plain, spare = (
+        [digit * decade * power for power in (1, 10, 100, 1000) for digit in digits]
+        for digits in ((1, 2, 5), (2.5, 3, 4))
+    )
+    trials = [
+        _evened(bare, step, 0.8, grounded) if least <= step <= 3 * least else None for step in plain + spare
+    ]
+    # Rows are so few that uneven gaps would show, which makes a less round step the lesser evil.
+    evens = zip([] if fixed else trials, plain + spare * (direction == "y"), strict=False)
+    candidates = [(even, step) for even, step in evens if even]
+    candidates += [(bare, step) for step in plain if step >= least]
+    candidates += [(bare, step) for step in reversed(plain) if unit <= step < least]
+    for wanted in (3, 2, 1):
+        for even, step in candidates:
+            ticks = _multiples(even, step)
+            if len(ticks) >= wanted and _roomy(even, ticks, direction):
+                return replace(even, ticks=ticks)
+    middle = (bare.low + bare.high) / 2
+    return replace(bare, ticks=[(middle, brief(middle, 3))])
 
 
-def _evened(bare: Scale, step: float) -> Scale:
-    """The scale that puts multiples of `step` at the centres of equally spaced cells, if it wastes little."""
-    natural = (bare.high - bare.low) / bare.cells
-    for per_step in range(int(step / natural), math.ceil(0.82 * step / natural) - 1, -1):
+def _evened(bare: Scale, step: float, least_use: float, grounded: bool = False) -> Scale | None:
+    """The scale with multiples of `step` a whole number of cells apart, if the values use enough of it.
+
+    Those multiples lie at the centres of cells or, for bars that stand `grounded`, at their lower edges.
+    """
+    natural = step * bare.cells / (bare.high - bare.low)
+    offset = 1e-6 if grounded else 0.5
+    for per_step in range(int(natural), max(0, math.ceil(least_use * natural) - 1), -1)[:20]:
         unit = step / per_step
-        first, last = (math.floor(limit / unit + 0.5) for limit in (bare.low, bare.high))
+        first, last = (math.floor(limit / unit + offset) for limit in (bare.low, bare.high))
         if (spare := bare.cells - (last - first + 1)) >= 0:
-            low = (first - spare // 2 - 0.5) * unit
+            low = (first - (0 if grounded else spare // 2) - offset) * unit
             return Scale(min(low, bare.low), max(low + bare.cells * unit, bare.high), bare.cells, [])
-    return bare
+    return None
 
 
 def _multiples(bare: Scale, step: float) -> Ticks:
     values = [number * step for number in range(math.ceil(bare.low / step), math.floor(bare.high / step) + 1)]
     largest = max(abs(bare.low), abs(bare.high), step)
-    digits = min(15, math.floor(math.log10(largest)) - math.floor(math.log10(step) + 1e-9) + 1)
+    mantissa, power = f"{step:.1e}".split("e")
+    last_place = int(power) - (not mantissa.endswith("0"))
+    digits = min(15, max(1, math.floor(math.log10(largest)) - last_place + 1))
     units = [(1e9, "B"), (1e6, "M"), (1e3, "k")] if 2e4 <= largest < 1e12 and digits <= 3 else []
     unit, suffix = next((pair for pair in units if largest >= pair[0]), (1.0, ""))
     if unit == 1 and (largest < 1e-3 or largest >= 1e12):
         texts = [f"{value:.{digits - 1}e}".split("e") for value in values]
         labels = [f"{brief(float(mantissa), digits)}e{int(power)}" for mantissa, power in texts]
     else:
-        decimals = max(0, -math.floor(math.log10(step / unit) + 1e-9))
+        decimals = max(0, round(math.log10(unit)) - last_place)
         labels = [f"{value / unit:.{decimals}f}{suffix}" for value in values]
     inside = zip(values, labels, strict=True)
     return [(value, label if value else "0") for value, label in inside if bare.cell(value) is not None]
@@ -161,15 +185,15 @@ def _multiples(bare: Scale, step: float) -> Ticks:
 
 def _spacing(bare: Scale, direction: Direction) -> float:
     """The fewest cells from one tick to the next."""
-    return max(1.5, bare.cells / 9) if direction == "y" else max(5, bare.cells / 11)
+    return max(2, bare.cells / 10) if direction == "y" else max(5, bare.cells / 11)
 
 
 def _roomy(bare: Scale, ticks: Ticks, direction: Direction) -> bool:
-    for (left, before), (right, after) in pairwise(ticks):
-        needed = max(len(before), len(after)) * 1.25 + 2 if direction == "x" else 1
-        if bare.place(right) - bare.place(left) < max(needed, _spacing(bare, direction)) - 1e-6:
-            return False
-    return True
+    gaps = {(bare.cell(right) or 0) - (bare.cell(left) or 0) for (left, _), (right, _) in pairwise(ticks)}
+    if direction == "y":
+        return gaps == {1} or all(gap >= int(_spacing(bare, "y")) for gap in gaps)
+    longest = max((len(label) for _, label in ticks), default=0)
+    return all(gap >= int(max(_spacing(bare, "x"), 1.25 * longest + 2)) for gap in gaps)
 
 
 def _dates(bare: Scale) -> Iterator[Ticks]:
@@ -193,7 +217,7 @@ def _dates(bare: Scale) -> Iterator[Ticks]:
 
 
 def _names(bare: Scale, names: Sequence[str], longest: int) -> Ticks:
-    """Names down the side, at most `longest` wide, or else along the bottom; thinned where they cannot fit."""
+    """Names down the side, at most `longest` wide, or else along the bottom; thinned to fit."""
     each = bare.cells / (bare.high - bare.low) * (1 + 1e-6)
     needed = 1 if longest else min(max(map(cell_len, names)) + 1, 5 if each >= 5 else 9)
     every = math.ceil(min(needed / each, len(names)))

@@ -70,7 +70,12 @@ class Shapes:
     def __init__(self, chart: Chart, x: Scale, y: Scale):
         self.chart, self.x, self.y, self.pixels = chart, x, y, Raster(x, y, CHAR, LINE)
         self.height, self.width = self.pixels.shape
-        self.labels: list[tuple[float, float, float]] = []  # the left, right and middle of each so far
+        marks = [layer for layer in chart.layers if isinstance(layer, Mark)]
+        places = [(x.place(mark.x, CHAR), self.height - y.place(mark.y, LINE)) for mark in marks]
+        # The left, right and middle of everything that a label must keep clear of.
+        self.taken = [
+            (across - 6, across + 6, down) for across, down in places if math.isfinite(across + down)
+        ]
 
     def draw(self) -> Iterator[str]:
         for layer in sorted(self.chart.layers, key=lambda layer: _ORDER.index(type(layer))):
@@ -211,10 +216,10 @@ class Shapes:
         label = shorten(mark.label, max(4, min(28, self.x.cells // 2 - 2)))
         width = cell_len(label) * CHAR
         for shift in (0, -13, 13) if label else ():
-            for left, anchor in (x + 10, "start"), (x - 10 - width, "end"):
+            for left, anchor in (x + 12, "start"), (x - 12 - width, "end"):
                 right, middle = left + width, y + shift
-                clear = all(right < a or left > b or abs(middle - c) >= 12 for a, b, c in self.labels)
+                clear = all(right < a or left > b or abs(middle - c) >= 12 for a, b, c in self.taken)
                 if clear and left >= 0 and right <= self.width and middle <= self.height:
-                    self.labels.append((left, right, middle))
+                    self.taken.append((left, right, middle))
                     return ring + text(left if anchor == "start" else right, middle, label, anchor)
         return ring

@@ -13,6 +13,7 @@ from regtui.render.shapes import CHAR, INK, LINE, QUIET, Shapes, colour_of, mark
 from regtui.views.blocks import Band, Chart, Curve, Grid, Heatmap, Layer, Picture, Points
 
 WIDTH, HEIGHT, EDGE = 784, 480, 16
+AIR = 0.04
 GRID_LINE = "#e4e8ee"
 
 
@@ -35,8 +36,9 @@ def svg(picture: Picture) -> str:
     )
     total = top + height + LINE * len(caption) + 2 * EDGE
     return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{total}" viewBox="0 0 {WIDTH} {total}" '
-        f'role="img" font-family="Helvetica, Arial, sans-serif" font-size="12" fill="{INK}">\n'
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{total}" role="img" '
+        f'viewBox="0 0 {WIDTH} {total}" font-family="Helvetica, Arial, sans-serif" '
+        f'font-size="12" fill="{INK}">\n'
         f'<title>{markup(picture.title)}</title>\n<rect width="{WIDTH}" height="{total}" fill="#fff"/>\n'
         f"{_at(EDGE, EDGE, heading + _at(0, top, body) + notes)}</svg>\n"
     )
@@ -75,7 +77,9 @@ def _heading(
 
 def _chart(chart: Chart, width: int, height: int) -> Iterator[str]:
     left, bottom = LINE * bool(chart.y.label), LINE * (1.4 + bool(chart.x.label))
-    x, y, margin = scales(chart, (width - left) // CHAR - 2, max(2, int((height - bottom) // LINE)), Look())
+    x, y, margin = scales(
+        chart, (width - left) // CHAR - 2, max(2, int((height - bottom) // LINE)), Look(), AIR
+    )
     left += margin * CHAR + 4
     shapes = Shapes(chart, x, y)
     across, up = shapes.width, shapes.height
@@ -111,7 +115,7 @@ def _grid(grid: Grid) -> tuple[str, int]:
             )
             content = border * grid.bare + name
         elif grid.bare:
-            shapes = Shapes(cell, bare_scale(cell, "x", across), bare_scale(cell, "y", up))
+            shapes = Shapes(cell, bare_scale(cell, "x", across, AIR), bare_scale(cell, "y", up, AIR))
             content = border + "".join(shapes.draw())
         else:
             cell = replace(cell, groups=()) if grid.groups else cell
