@@ -80,7 +80,7 @@ class Source:
         from regtui.data.frames import frame_of
 
         self.load(self.names)
-        return frame_of({name: self.column(name) for name in self.names})
+        return frame_of({name: self._read[name] for name in self.names})
 
     def _typed(self, name: str) -> Typed:
         if name in self._twins:

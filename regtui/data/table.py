@@ -17,6 +17,7 @@ class Typed:
     column: Column
     spelling: Spelling | None = None
     notes: tuple[str, ...] = ()
+    respell: bool = False  # a Doubtful whose good cells only the rest of the file could explain
 
 
 class Table(ABC):

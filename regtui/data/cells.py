@@ -1,0 +1,198 @@
+"""A column of text, held as bytes and grouped by shape.
+
+A million numbers or dates come in a few dozen shapes ('$9,999.99', '99/09/9999'). Python decides what each
+shape means, and numpy then picks the digits out of all its cells at once. pyarrow imports pandas in most of
+its conversions, so arrays cross between it and numpy as buffers.
+"""
+
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from regtui.data.columns import Categories, Codes, Indices, Mask, Vector
+from regtui.data.reading import Spelling
+
+Bytes: TypeAlias = NDArray[np.uint8]
+Arrow: TypeAlias = Any
+
+FEW = 20_000  # a Python loop over this many texts is quicker than importing pyarrow.compute
+PADDING = " \t\r\n\0\xa0\u2009\u202f\u200b\u3000\ufeff"
+ZERO, NINE = b"09"
+
+
+@dataclass(frozen=True)
+class Habits:
+    """What the rest of the file, or the user, says about spellings with two meanings."""
+
+    decimal: str = ""
+    forced: bool = False  # the user gave the decimal mark
+    wary: bool = False  # even 1.234 may be a thousand and more
+    order: str = ""  # dmy or mdy
+
+
+@dataclass(frozen=True)
+class Parsed:
+    """The texts of some Cells, read as numbers or as dates."""
+
+    values: Vector  # NaN where not read
+    unsure: Mask  # not read because the spelling could mean something else
+    spelling: Spelling
+    remarkable: Mask  # read in a way that deserves a note
+    dilemma: str = ""  # why a text is unsure: it completes "'1,234' on line 3, which …"
+    hint: str = ""
+    helped: bool = False  # Habits settled what the column alone would not
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """Row i holds texts[codes[i]], or is missing if that code is -1. The texts need not be distinct."""
+
+    texts: Arrow
+    codes: Codes
+
+    @classmethod
+    def of(cls, texts: Sequence[str], codes: Codes | None = None) -> "Cells":
+        array = texts.array if isinstance(texts, Levels) else _strings(texts)
+        return cls(array, np.arange(len(texts)) if codes is None else codes)
+
+    @classmethod
+    def joined(cls, chunks: Sequence[Arrow]) -> "Cells":
+        """From Arrow arrays of large strings, plain or dictionary-encoded."""
+        texts, codes, before = [], [], 0
+        for chunk in chunks:
+            coded = pa.types.is_dictionary(chunk.type)
+            local = values_of(chunk.indices, np.int32) if coded else np.arange(len(chunk), dtype=np.int32)
+            codes.append(
+                np.where(nulls_of(chunk), -1, local + before) if chunk.null_count else local + before
+            )
+            texts.append(chunk.dictionary if coded else chunk)
+            before += len(texts[-1])
+        return cls(pa.concat_arrays(texts), np.concatenate(codes))
+
+    def text(self, index: int) -> str:
+        return str(self.texts[int(index)].as_py()).strip(PADDING)
+
+    def by_row(self, values: NDArray[Any], missing: float) -> NDArray[Any]:
+        """From one value for each text to one for each row."""
+        return np.append(values, np.array(missing, values.dtype))[self.codes]
+
+    @cached_property
+    def counts(self) -> Indices:
+        """The rows that hold each text."""
+        return np.bincount(self.codes.astype(np.intp) + 1, minlength=len(self.texts) + 1)[1:]
+
+    @cached_property
+    def shapes(self) -> "Shapes":
+        return Shapes(*_bytes_of(self.texts), self.counts)
+
+    def categories(self) -> Categories:
+        """Trimmed and in one Unicode form. An empty text is missing, and so is NA with spaces around it."""
+        data, offsets = _bytes_of(self.texts)
+        texts, blank = self.texts, offsets[1:] == offsets[:-1]
+        edges = np.concatenate([data[offsets[:-1][~blank]], data[offsets[1:][~blank] - 1]])
+        if len(edges) and (edges.min() <= ord(" ") or data.max() > 127):
+            written = texts.to_pylist()
+            trimmed = [unicodedata.normalize("NFC", (text or "").strip(PADDING)) for text in written]
+            blank = np.array(
+                [not new or new == "NA" != old for new, old in zip(trimmed, written, strict=True)]
+            )
+            texts = _strings(trimmed)
+        numbering, levels = _distinct(texts, blank)
+        compact = numbering.astype(np.min_scalar_type(-len(levels) - 1))
+        return Categories(self.by_row(compact, -1), levels)
+
+
+class Shapes:
+    """Texts grouped by what is left when every digit becomes 9, but for a 0 that starts a run of digits."""
+
+    def __init__(self, data: Bytes, offsets: Indices, counts: Indices):
+        digit = data - ZERO < 10
+        follows = np.zeros(len(data) + 1, bool)
+        follows[1:], follows[offsets] = digit, False
+        masked = np.maximum(data, (digit & (follows[:-1] | (data != ZERO))) * np.uint8(NINE))
+        self.of_text, self.texts = _distinct(_array(masked, offsets))
+        self.rows = np.bincount(self.of_text, counts, len(self.texts))
+        self._data, self._offsets = data, offsets
+        self._order = np.argsort(self.of_text.astype(np.min_scalar_type(len(self.texts))), kind="stable")
+        self._bounds = np.append(0, np.bincount(self.of_text, minlength=len(self.texts)).cumsum())
+
+    def members(self, shape: int) -> Indices:
+        return self._order[self._bounds[shape] : self._bounds[shape + 1]]
+
+    def pick(self, shape: int, positions: Sequence[int]) -> Bytes:
+        """The ASCII characters at these positions: a row for each text of this shape."""
+        text = self.texts[shape]
+        windows = np.lib.stride_tricks.sliding_window_view(self._data, len(text.encode()))
+        return windows[self._offsets[self.members(shape)]][:, [len(text[:at].encode()) for at in positions]]
+
+    def where(self, chosen: Sequence[bool] | Mask) -> Mask:
+        """From a choice of shapes to a choice of texts."""
+        return np.array(chosen, bool)[self.of_text]
+
+
+class Levels(Sequence[str]):
+    """Many strings left in Arrow's memory, so that a column of identifiers costs no Python objects."""
+
+    def __init__(self, array: Arrow):
+        self.array = array
+
+    def __len__(self) -> int:
+        return len(self.array)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.array[index].to_pylist() if isinstance(index, slice) else self.array[int(index)].as_py()
+
+    def __iter__(self) -> Iterator[str]:
+        for start in range(0, len(self), FEW):
+            yield from self[start : start + FEW]
+
+    def index(self, value: Any, start: int = 0, stop: int | None = None) -> int:
+        return list(self).index(value, start, len(self) if stop is None else stop)
+
+
+def values_of(array: Arrow, dtype: type[np.generic]) -> NDArray[Any]:
+    """A view of a fixed-width array, with anything at all in its null slots."""
+    return np.frombuffer(array.buffers()[1] or b"", dtype)[array.offset : array.offset + len(array)]
+
+
+def nulls_of(array: Arrow) -> Mask:
+    if not array.null_count:
+        return np.zeros(len(array), bool)
+    valid = np.unpackbits(np.frombuffer(array.buffers()[0], np.uint8), bitorder="little")
+    return np.logical_not(valid[array.offset : array.offset + len(array)])
+
+
+def _bytes_of(texts: Arrow) -> tuple[Bytes, Indices]:
+    _, ends, data = texts.buffers()
+    offsets = np.frombuffer(ends, np.int64, len(texts) + 1, texts.offset * 8)
+    return np.frombuffer(data or b"", np.uint8)[offsets[0] : offsets[-1]], offsets - offsets[0]
+
+
+def _array(data: Bytes | bytes, offsets: Indices, valid: Bytes | None = None) -> Arrow:
+    buffers = [None if part is None else pa.py_buffer(part) for part in (valid, offsets, data)]
+    return pa.Array.from_buffers(pa.large_string(), len(offsets) - 1, buffers)
+
+
+def _strings(texts: Sequence[str]) -> Arrow:
+    encoded = [text.encode(errors="replace") for text in texts]
+    return _array(b"".join(encoded), np.cumsum([0, *map(len, encoded)], dtype=np.int64))
+
+
+def _distinct(texts: Arrow, omitted: Mask | None = None) -> tuple[Codes, Sequence[str]]:
+    """Each text's place among the distinct ones, or -1 if it is omitted."""
+    valid = None if omitted is None else np.packbits(~omitted, bitorder="little")
+    texts = _array(*_bytes_of(texts), valid)
+    if len(texts) <= FEW:
+        places: dict[str, int] = {}
+        codes = [-1 if text is None else places.setdefault(text, len(places)) for text in texts.to_pylist()]
+        return np.array(codes, np.int32), list(places)
+    coded = texts.dictionary_encode()
+    levels = Levels(coded.dictionary)
+    numbering = np.where(nulls_of(coded), -1, values_of(coded.indices, np.int32))
+    return numbering, levels if len(levels) > FEW else list(levels)

@@ -1,0 +1,165 @@
+"""Seeded, made-up data whose truth is known. `sim:fan,seed=2,n=50` names one wherever a file can be named."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from regtui.data.columns import Categories, Column, Numbers, Vector
+from regtui.data.origin import Origin
+from regtui.data.source import Source, source_of
+from regtui.errors import UserError, suggestion
+
+PREFIX = "sim:"
+
+
+class Knob(NamedTuple):
+    value: float
+    step: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Simulation:
+    """`truth` is the equation with each knob in braces; `coefficients` gives true values, or the knobs that hold them."""
+
+    description: str
+    truth: str
+    formula: str
+    coefficients: Mapping[str, str | float]
+    knobs: Mapping[str, Knob]
+    draw: Callable[..., Mapping[str, Vector | Categories]]
+
+
+def _line(rng: Generator, n: int, slope: float, noise: float) -> dict[str, Vector]:
+    x = rng.uniform(0, 10, n)
+    return {"x": x, "y": 1 + slope * x + rng.normal(0, noise, n)}
+
+
+def _sine(rng: Generator, n: int, wave: float, noise: float) -> dict[str, Vector]:
+    x = rng.uniform(-6, 6, n)
+    return {"x": x, "y": 5 * x + wave * np.sin(x) + rng.normal(0, noise, n)}
+
+
+def _fan(rng: Generator, n: int, fan: float) -> dict[str, Vector]:
+    x = rng.uniform(0, 6, n)
+    return {"x": x, "y": x + rng.normal(0, 0.001 + fan * x / 100, n)}
+
+
+def _reversal(rng: Generator, n: int, effect: float, overlap: float) -> dict[str, Vector]:
+    z = rng.normal(0, 1, n)
+    x = overlap * z + math.sqrt(1 - overlap**2) * rng.normal(0, 1, n)
+    return {"x": x, "z": z, "y": effect * x + 3 * z + rng.normal(0, 0.3, n)}
+
+
+def _surface(rng: Generator, n: int, interaction: float) -> dict[str, Vector]:
+    x, z = rng.uniform(0, 4, (2, n))
+    return {"x": x, "z": z, "y": x + z + interaction * x * z + rng.normal(0, 1, n)}
+
+
+def _trial(rng: Generator, n: int, effect: float, imbalance: float) -> dict[str, Vector | Categories]:
+    treated = np.arange(n) % 2
+    x = rng.uniform(0, 2, n) + imbalance * treated
+    y = 2 * x + effect * treated + rng.normal(0, 0.4, n)
+    return {"group": Categories(treated, ["control", "treated"]), "x": x, "y": y}
+
+
+def _heights(rng: Generator, n: int, correlation: float) -> dict[str, Vector]:
+    parent, luck = rng.normal(0, 1, (2, n))
+    return {"parent": parent, "child": correlation * parent + math.sqrt(1 - correlation**2) * luck}
+
+
+def _rows(n: int) -> dict[str, Knob]:
+    return {"n": Knob(n, 10, 10, 1_000_000)}
+
+
+SIMULATIONS = {
+    "line": Simulation(
+        "A straight line with normal noise", "y = 1 + {slope}·x + noise of sd {noise}", "y ~ x",
+        {"(Intercept)": 1, "x": "slope"}, _rows(20) | {"slope": Knob(2, 0.5, -10, 10), "noise": Knob(4, 1, 1, 50)}, _line,
+    ),
+    "sine": Simulation(
+        "A wave hidden on a steep line", "y = 5·x + {wave}·sin(x) + noise of sd {noise}", "y ~ x",
+        {"x": 5, "sin(x)": "wave"}, _rows(150) | {"wave": Knob(1, 0.25, 0, 10), "noise": Knob(0.2, 0.1, 0.1, 5)}, _sine,
+    ),
+    "fan": Simulation(
+        "Noise that grows with x", "y = x + noise of sd {fan}% of x", "y ~ x",
+        {"x": 1}, _rows(300) | {"fan": Knob(1, 1, 0, 50)}, _fan,
+    ),
+    "reversal": Simulation(
+        "A confounder that flips a slope", "y = {effect}·x + 3·z + noise; cor(x, z) = {overlap}", "y ~ x + z",
+        {"x": "effect", "z": 3}, _rows(100) | {"effect": Knob(-1, 0.5, -5, 5), "overlap": Knob(0.9, 0.1, -0.9, 0.9)}, _reversal,
+    ),
+    "surface": Simulation(
+        "Two numbers that interact", "y = x + z + {interaction}·x·z + noise", "y ~ x * z",
+        {"x": 1, "z": 1, "x:z": "interaction"}, _rows(150) | {"interaction": Knob(1.5, 0.5, -5, 5)}, _surface,
+    ),
+    "trial": Simulation(
+        "A treatment and a covariate", "y = 2·x + {effect} if treated + noise; treated x is {imbalance} higher", "y ~ group + x",
+        {"grouptreated": "effect", "x": 2},
+        _rows(100) | {"effect": Knob(2, 0.5, -10, 10), "imbalance": Knob(0, 0.25, -5, 5)}, _trial,
+    ),
+    "heights": Simulation(
+        "Standardised heights of two generations", "child = {correlation}·parent + luck", "child ~ parent",
+        {"parent": "correlation"}, _rows(400) | {"correlation": Knob(0.5, 0.1, -0.9, 0.9)}, _heights,
+    ),
+}  # fmt: skip
+SEED = Knob(1, 1, 0, 2**31)
+
+
+def is_simulation(origin: Origin) -> bool:
+    return origin.location.startswith(PREFIX)
+
+
+def settings(origin: Origin) -> tuple[Simulation, dict[str, float]]:
+    """The simulation named, and the value of its seed and each knob."""
+    name, *given = origin.location.removeprefix(PREFIX).split(",")
+    if name not in SIMULATIONS:
+        raise UserError(
+            f"There is no simulation named '{name}'.", suggestion(name, SIMULATIONS, "Simulations")
+        )
+    knobs = {"seed": SEED, **SIMULATIONS[name].knobs}
+    values = {key: knob.value for key, knob in knobs.items()}
+    for key, _, text in (setting.partition("=") for setting in given):
+        if key not in knobs:
+            raise UserError(f"sim:{name} has no setting '{key}'.", suggestion(key, knobs, "Settings"))
+        try:
+            values[key] = float(text)
+        except ValueError:
+            values[key] = math.nan
+        if not knobs[key].low <= values[key] <= knobs[key].high:
+            raise UserError(
+                f"{key} must be a number from {knobs[key].low:,} to {knobs[key].high:,}, not '{text}'."
+            )
+    return SIMULATIONS[name], values
+
+
+def adjusted(origin: Origin, key: str, steps: int = 0, value: float | None = None) -> Origin:
+    """With one setting given a `value`, or moved by so many `steps`; either way kept within its range."""
+    simulation, values = settings(origin)
+    knobs = {"seed": SEED, **simulation.knobs}
+    moved = values[key] + steps * knobs[key].step if value is None else value
+    values[key] = min(max(round(moved, 9), knobs[key].low), knobs[key].high)
+    changed = [f"{name}={number + 0:.12g}" for name, number in values.items() if number != knobs[name].value]
+    return replace(origin, location=",".join([origin.location.split(",")[0], *changed]))
+
+
+def truth(origin: Origin) -> tuple[str, dict[str, float]]:
+    """The true equation, and the true value of each coefficient that it has."""
+    simulation, values = settings(origin)
+    known = {term: values[v] if isinstance(v, str) else v for term, v in simulation.coefficients.items()}
+    return simulation.truth.format_map({key: f"{value:g}" for key, value in values.items()}).replace(
+        "+ -", "- "
+    ), known
+
+
+def simulate(origin: Origin) -> Source:
+    simulation, values = settings(origin)
+    rng = np.random.default_rng(int(values.pop("seed")))
+    drawn = simulation.draw(rng, int(values.pop("n")), **values)
+    columns: dict[str, Column] = {k: v if isinstance(v, Categories) else Numbers(v) for k, v in drawn.items()}
+    return source_of(columns, origin, origin.location.split(",")[0])
