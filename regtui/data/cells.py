@@ -131,6 +131,11 @@ class Shapes:
         windows = np.lib.stride_tricks.sliding_window_view(self._data, len(text.encode()))
         return windows[self._offsets[self.members(shape)]][:, [len(text[:at].encode()) for at in positions]]
 
+    def among(self, chosen: Mask) -> list[str]:
+        """The shapes of these texts, trimmed."""
+        found = np.flatnonzero(np.bincount(self.of_text[chosen]))
+        return [self.texts[shape].strip(PADDING) for shape in found.tolist()]
+
     def where(self, chosen: Sequence[bool] | Mask) -> Mask:
         """From a choice of shapes to a choice of texts."""
         return np.array(chosen, bool)[self.of_text]

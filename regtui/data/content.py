@@ -87,7 +87,8 @@ def ensure_room(size: float, name: str) -> None:
     free = psutil.virtual_memory().available
     if 2 * size > free:
         raise UserError(
-            f"{name} is too large: it needs about {2 * size / 1e9:,.1f} GB of memory, and {free / 1e9:,.1f} GB is free.",
+            f"{name} is too large: it needs about {2 * size / 1e9:,.1f} GB of memory, "
+            f"and {free / 1e9:,.1f} GB is free.",
             "Use fewer columns, or a sample of the rows.",
         )
 
@@ -103,7 +104,7 @@ def ensure_unpackable(size: int, content: Content) -> None:
 
 @contextmanager
 def parsing(name: str, format: str) -> Iterator[None]:
-    """Around a library's reader. Each has its own errors for a damaged file, and Rust's panics are not Exceptions."""
+    """Around a library's reader. Each has its own errors for a damaged file; a Rust panic is no Exception."""
     try:
         yield
     except UserError:

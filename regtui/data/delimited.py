@@ -165,7 +165,7 @@ class Delimited(Table):
             raise UserError(
                 f"{self._line.title()} {line + block.lines[row]} of {self._content.name} has "
                 f"{count(int(fields[row]), 'field')}, but the table has {count(width, 'column')}.",
-                "Write NA in an empty cell and quotes around one with spaces, or give the separator with --sep."
+                "Write NA in an empty cell and quotes around one with spaces, or give --sep."
                 if aligned
                 else "Put quotes around a cell that holds the separator, or give the separator with --sep.",
             )
@@ -174,10 +174,9 @@ class Delimited(Table):
 
     def _note_short_rows(self, lines: list[int]) -> None:
         if lines:
-            note = (
-                f"{count(len(lines), 'short row')} {'was' if len(lines) == 1 else 'were'} filled with missing "
-                f"values{', the first' * (len(lines) > 1)} on line {lines[0]}."
-            )
+            verb, which = ("was", "") if len(lines) == 1 else ("were", ", the first")
+            rows = count(len(lines), "short row")
+            note = f"{rows} {verb} filled with missing values{which} on line {lines[0]}."
             self.notes = tuple(dict.fromkeys([*self.notes, note]))
 
     @cached_property

@@ -1,7 +1,7 @@
-"""DataFrames in and out. Formats that store types (Parquet, Feather, Stata, JSON) come in through here too."""
+"""DataFrames in and out. The formats that store their types come in through here too."""
 
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -92,7 +92,7 @@ def typed_series(series: Series, name: str, habits: Habits, loose: bool = False)
     cells = _cells(series, text, habits.decimal or ".")
     typed = infer(cells, name, lambda row: f"in row {row + 1}", habits)
     if text and not loose and typed.spelling == Spelling() and isinstance(typed.column, Numbers):
-        note = f"{name} is stored as text, so it is read as categories; as.numeric({in_formula(name)}) gives numbers."
+        note = f"{name} is stored as text, so it is a factor; as.numeric({in_formula(name)}) gives numbers."
         return Typed(cells.categories(), notes=(note,))
     return typed
 
@@ -129,17 +129,18 @@ def _cells(series: Series, text: bool, decimal: str) -> Cells:
     return Cells.of(_levels(texts), codes)
 
 
-def frame_of(columns: Mapping[str, Typed]) -> pd.DataFrame:
-    return pd.DataFrame({name: _values(typed) for name, typed in columns.items()}, copy=False)
+def frame_of(columns: Mapping[str, Column], respelt: Container[str] = ()) -> pd.DataFrame:
+    return pd.DataFrame(
+        {name: _values(column, name in respelt) for name, column in columns.items()}, copy=False
+    )
 
 
-def _values(typed: Typed) -> Any:
-    column = typed.column
+def _values(column: Column, respell: bool = False) -> Any:
     if isinstance(column, Doubtful):
-        texts = _values(Typed(column.cells))
-        if typed.respell:
+        texts = _values(column.cells)
+        if respell:
             read = np.flatnonzero(~column.numbers.missing())
-            texts[read] = [column.numbers.text(row) for row in read]
+            texts[read] = [column.numbers.text(row) for row in read.tolist()]
         return texts
     if isinstance(column, Categories):
         levels = pd.Index(list(column.levels), dtype="str")

@@ -19,22 +19,22 @@ from regtui.figures import count
 NEARLY_ALL = 0.8
 SAMPLE = 200
 LOGICALS = {"true": 1.0, "false": 0.0}
+_NINES = str.maketrans("12345678", "9" * 8)
 
-Kind = Literal["missing", "number", "date", "logical", "word"]
+Kind = Literal["missing", "number", "measure", "date", "logical", "word"]
 Place = Callable[[int], str]  # where a row is, for a message: "on line 17"
 
 
 def kind_of(text: str) -> Kind:
-    """What one cell looks like by itself."""
+    """What one cell looks like by itself. A measure is a number and a word: 3 kg."""
     if is_missing(text):
         return "missing"
     if text.strip(PADDING).lower() in LOGICALS:
         return "logical"
     # Texts of one shape share a cache entry.
-    return "number" if figure_of(text.translate(_NINES)) else "date" if date_match(text) else "word"
-
-
-_NINES = str.maketrans("12345678", "9" * 8)
+    if figure := figure_of(text.translate(_NINES)):
+        return "measure" if figure.worded else "number"
+    return "date" if date_match(text) else "word"
 
 
 def habits_of(columns: Sequence[Sequence[str]], separator: str, decimal: str) -> Habits:
@@ -165,11 +165,7 @@ def _settled(
 
 
 def _noting_marks(typed: Typed, cells: Cells, marks: Mask, name: str) -> Typed:
-    shapes = cells.shapes
-    texts = (
-        shapes.texts[shape].strip(PADDING) for shape in np.flatnonzero(np.bincount(shapes.of_text[marks]))
-    )
-    seen = tuple(sorted({text for text in texts if text not in ("", "NA")}))
+    seen = tuple(sorted(set(cells.shapes.among(marks)) - {"", "NA"}))
     if not seen or (typed.spelling is None and not isinstance(typed.column, Numbers)):
         return typed
     note = f"In {name}, {listing(map(repr, seen), 6)} {'is' if len(seen) == 1 else 'are'} read as missing."

@@ -1,4 +1,4 @@
-"""Finding the table in a text: its separator, its header under any titles, and its end above any footnotes."""
+"""Finding the table in a text: its separator, its header under titles, and its end above footnotes."""
 
 import re
 from collections import Counter
@@ -28,7 +28,7 @@ class Layout:
 
 
 def find_separator(head: bytes) -> str:
-    """The one that splits the rows most evenly and leaves the least unsplit. Ties go to the rarer in prose."""
+    """The one that splits the rows most evenly and leaves least unsplit. Ties go to the rarer in prose."""
     present = [separator for separator in ("\t", ";", "|", ",", SPACES, GAPS) if separator.encode() in head]
     if len(present) == 1 and present != [SPACES]:
         return present[0]
@@ -39,7 +39,7 @@ def find_separator(head: bytes) -> str:
 def _score(head: bytes, separator: str) -> float:
     records = Records(head, separator)
     rows = records.cells()
-    rows = [row for row in rows if not row[0].startswith("#")] or rows
+    rows = [row for row in rows if not _is_comment(row)] or rows
     rows = rows[:: 1 + len(rows) // VOTERS]
     widths = Counter(len(row) for row in rows if len(row) > 1)
     if not widths or widths.total() < 0.3 * len(rows):
@@ -55,7 +55,8 @@ def _score(head: bytes, separator: str) -> float:
 
 def find_layout(rows: Sequence[Row], sections: Sequence[int]) -> Layout:
     """`sections` counts the blank lines above each row."""
-    body = rows[len(rows) // 2 :]
+    uncommented = [row for row in rows if not _is_comment(row)] or rows
+    body = uncommented[len(uncommented) // 2 :]
     usual = Counter(map(len, reversed(body))).most_common(1)[0][0]
     at = _header_row(rows, sections, body, usual)
     if at is None:
@@ -86,7 +87,7 @@ def _header_row(rows: Sequence[Row], sections: Sequence[int], body: Sequence[Row
     full = max(map(_filled, body))
     if not valued:
         return next(index for index, row in enumerate(rows) if 2 * _filled(row) > full or row in body)
-    scores = {}
+    scores: dict[int, tuple[int, int, int]] = {}
     for index, row in enumerate(rows):
         joined = sections[min(index + 1, len(rows) - 1)] == sections[index]
         # R and pandas leave the column of row names without a name.
@@ -99,7 +100,7 @@ def _header_row(rows: Sequence[Row], sections: Sequence[int], body: Sequence[Row
             and _are_headings([cells.get(field, "") for field in valued], rows[index + 1 :])
         ):
             labels = len(valued)
-        if labels and not (row[0].startswith("#") and len(row) < usual):
+        if labels and not (_is_comment(row) and len(row) < usual):
             named = len(set(row) - {""}) + (joined and not cells[0])
             if 2 * named > full or (len(row) >= usual and named > 1):
                 scores[index] = (labels, named, sections[index])
@@ -148,10 +149,9 @@ def count_footer(tail: Sequence[Row], sections: Sequence[int], head: Sequence[Ro
     while width > 1 and end > 1:
         row = tail[end - 1]
         label = next(filter(None, row), "")
-        apart = len(row) == 1 or (
-            sections[end - 1] > sections[0] and all(_filled(r) == 1 for r in _section(tail, sections, end))
-        )
-        note = apart and _filled(row) == 1 and label == row[0] and kind_of(label) == "word"
+        section = [other for other, at in zip(tail, sections, strict=True) if at == sections[end - 1]]
+        apart = len(row) == 1 or (len(section) < len(tail) and max(map(_filled, section)) == 1)
+        note = apart and _filled(row) == 1 and label == row[0] and kind_of(label) in ("word", "measure")
         # Where Total is a level like any other, it has been seen before.
         seen = sum(label in other for other in head) > 1 or any(label in other for other in tail[: end - 1])
         if not (note or (_TOTAL.fullmatch(label) and not seen)):
@@ -160,9 +160,8 @@ def count_footer(tail: Sequence[Row], sections: Sequence[int], head: Sequence[Ro
     return len(tail) - end
 
 
-def _section(rows: Sequence[Row], sections: Sequence[int], end: int) -> list[Row]:
-    """The rows up to `end` since the last blank line."""
-    return [row for row, section in zip(rows[:end], sections, strict=False) if section == sections[end - 1]]
+def _is_comment(row: Row) -> bool:
+    return row[0].partition(" ")[0].strip("#") == "" != row[0]
 
 
 def _filled(row: Row) -> int:

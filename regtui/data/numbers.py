@@ -31,7 +31,8 @@ _MINUS = "-−–"
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[¢-¥₠-₿฿]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|kr\.?|zł|Kč)"
 _NUMBER = re.compile(
     rf"""[{PADDING}]*+ (?P<before>(?:[{_MINUS}+({_GAP}]|{_CURRENCY})*+)
-    (?: (?P<digits>[.,]?[0-9](?:[0-9.,'’{_GAP}]*[0-9])?\.?) (?P<exponent>[eE][-+]?[0-9]+)? | (?i:inf(?:inity)?|∞) )
+    (?: (?P<digits>[.,]?[0-9](?:[0-9.,'’{_GAP}]*[0-9])?\.?) (?P<exponent>[eE][-+]?[0-9]+)?
+      | (?i:inf(?:inity)?|∞) )
     (?P<after>[^0-9]*)""",
     re.VERBOSE,
 )
@@ -181,11 +182,7 @@ def read_numbers(cells: Cells, habits: Habits) -> Parsed:
 
 def why_codes(cells: Cells, values: Vector) -> str:
     """Why these texts, though all digits, must not become numbers; "" if they may."""
-    shapes = cells.shapes
-    numbers = [
-        shapes.texts[shape].strip(PADDING)
-        for shape in np.flatnonzero(np.bincount(shapes.of_text[values == values]))
-    ]
+    numbers = cells.shapes.among(~np.isnan(values))
     if not all(text.lstrip("-").isdigit() for text in numbers):
         return ""
     if any(text.startswith("09") for text in numbers):

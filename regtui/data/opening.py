@@ -1,4 +1,4 @@
-"""From a path, a dataset's name, a pipe or a DataFrame to a Source. The content tells the format, not the name."""
+"""From a path, a dataset's name, a pipe or a DataFrame to a Source. The content tells the format."""
 
 import codecs
 import os

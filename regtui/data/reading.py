@@ -1,4 +1,4 @@
-"""What was decided in reading a file: enough to show it, and to write R or pandas code that reads the same."""
+"""What was decided in reading a file: enough to show, and to write R or pandas code that does the same."""
 
 from dataclasses import dataclass
 

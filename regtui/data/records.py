@@ -1,4 +1,4 @@
-"""Where the rows of delimited text begin and end, and the repairs that let Arrow's strict parser read them."""
+"""Where rows of delimited text begin and end, and the repairs that let Arrow's strict parser read them."""
 
 from collections.abc import Mapping
 from functools import cache, cached_property
@@ -120,7 +120,7 @@ class Records:
         return found[before[:-1][self.fields > width] + width - 1]
 
     def _quotes(self) -> Indices:
-        """The quotes that open and close cells, in turn. One in the middle of a bare cell is just a character."""
+        """The quotes that open and close cells, in turn. One inside a bare cell is just a character."""
         found = np.flatnonzero(self.data == QUOTE)
 
         def opening(quotes: Indices) -> Mask:

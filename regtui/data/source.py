@@ -80,7 +80,8 @@ class Source:
         from regtui.data.frames import frame_of
 
         self.load(self.names)
-        return frame_of({name: self._read[name] for name in self.names})
+        respelt = {name for name, typed in self._read.items() if typed.respell}
+        return frame_of({name: self.column(name) for name in self.names}, respelt)
 
     def _typed(self, name: str) -> Typed:
         if name in self._twins:
@@ -102,7 +103,7 @@ def source_of(columns: Mapping[str, Column], origin: Origin, name: str) -> Sourc
 
 
 def distinct_names(written: Sequence[str]) -> tuple[tuple[str, ...], dict[str, list[str]]]:
-    """V3 for a third column with no name, x.1 and x.2 for two called x; and what each repeated name became."""
+    """V3 for a third column with no name, x.1 and x.2 for two called x; and what each repeat became."""
     counts = Counter(written)
     taken, names = set(written), []
     twins: dict[str, list[str]] = {}

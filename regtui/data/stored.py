@@ -162,7 +162,7 @@ def _json_frame(value: Any, name: str) -> pd.DataFrame:
 
 
 def _keyed_frame(frame: pd.DataFrame) -> pd.DataFrame:
-    """From {column: {row: value}} or {row: {column: value}}: rows have numbers for keys, or else are the more."""
+    """From objects in an object. The rows are the side with numbers for keys, or else the longer side."""
     numbered = [bool(keys.astype(str).str.isdigit().all()) for keys in (frame.index, frame.columns)]
     if (numbered[1], frame.shape[1]) > (numbered[0], frame.shape[0]):
         frame = frame.T

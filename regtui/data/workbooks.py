@@ -49,7 +49,7 @@ def read_workbook(content: Content, reading: Reading, origin: Origin) -> Delimit
         shown = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
         sheet = None
         for name in [_chosen(origin.sheet, names, content.name)] if origin.sheet else shown or names:
-            candidate = book.get_sheet_by_name(name)
+            candidate = book.get_sheet_by_name(name, load_merged_cells=False)
             # Pass over empty sheets, and a cover with one column of notes if a table follows.
             if candidate.height > 1 and candidate.width > 1:
                 sheet = candidate
