@@ -47,7 +47,7 @@ class Delimited(Table):
             raise unclosed_quote(content.name, 1) if len(records.quotes) % 2 else empty(content.name)
         if (widest := max(map(len, rows))) > MOST_COLUMNS:
             raise UserError(f"{content.name} has {widest:,} columns; the limit is {MOST_COLUMNS:,}.")
-        self._layout = layout = find_layout(rows, records.blank.cumsum()[kept].tolist())
+        self._layout = layout = find_layout(rows, records.blank.cumsum()[kept].tolist(), separator)
         self.names, self._head = layout.names[layout.row_numbers :], rows[layout.first :]
         self._width = len(layout.names)
         top = kept[layout.first - layout.header]

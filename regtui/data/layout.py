@@ -13,7 +13,7 @@ from regtui.data.records import Records
 Row: TypeAlias = list[str]
 
 VOTERS = 40
-_UNSPLIT = re.compile(r"[\t;|]|,(?! )|\d\s+-?\d")
+_UNSPLIT = re.compile(r'[\t;|]|,(?! )|\d\s+-?\d|"\s+"')
 _TOTAL = re.compile(r"((grand |sub)?totals?|totale|totaal|sum|summe|gesamt|average|mean):?", re.I)
 
 
@@ -53,7 +53,7 @@ def _score(head: bytes, separator: str) -> float:
     return 2 + (widths.total() + even) / len(rows) - 2 * unsplit - 0.1 * records.aligned
 
 
-def find_layout(rows: Sequence[Row], sections: Sequence[int]) -> Layout:
+def find_layout(rows: Sequence[Row], sections: Sequence[int], separator: str) -> Layout:
     """`sections` counts the blank lines above each row."""
     uncommented = [row for row in rows if not _is_comment(row)] or rows
     body = uncommented[len(uncommented) // 2 :]
@@ -68,15 +68,13 @@ def find_layout(rows: Sequence[Row], sections: Sequence[int]) -> Layout:
     if written[0] == "#" and len(written) == usual + 1:
         written = written[1:]
     regular = [row for row in data if len(row) == usual]
-    row_names = _has_row_names(written, regular) and len(regular) > 0.9 * len(data)
+    row_names = _has_row_names(written, regular, separator) and len(regular) > 0.9 * len(data)
     names = [""] * row_names + written
     most = max(usual, len(names))
     while len(names) > 1 and not names[-1] and not any(any(row[len(names) - 1 : len(names)]) for row in data):
         names.pop()
     last_is_full = all(any(row[len(names) - 1 : len(names)]) for row in regular)
-    counter = [row[0] for row in data[:VOTERS]]
-    counts = any(counter == [str(start + step) for step in range(len(counter))] for start in (0, 1))
-    row_numbers = counts and at is not None and not names[0] and len(names) > 1
+    row_numbers = at is not None and not names[0] and len(names) > 1 and _counts_rows(data)
     return Layout(first, names, at is not None, row_names, row_numbers, None if last_is_full else most)
 
 
@@ -135,12 +133,20 @@ def _are_headings(cells: Row, below: Sequence[Row]) -> bool:
     return distinct and 2 * sum(map(years, below[:VOTERS])) < len(cells) * len(below[:VOTERS])
 
 
-def _has_row_names(header: Row, rows: Sequence[Row]) -> bool:
-    """One field more than the header could also be a stray separator in every row, so the names must look it."""
+def _has_row_names(header: Row, rows: Sequence[Row], separator: str) -> bool:
+    """The extra field could also come from a split cell in every row, so the first must look like names."""
     if not rows or len(rows[0]) != len(header) + 1 or len(header) < 2 or not any(row[-1] for row in rows):
         return False
     names = {row[0] for row in rows}
-    return len(names) == len(rows) and all(name.isdigit() or kind_of(name) != "number" for name in names)
+    if all(map(str.isdigit, names)):
+        # Between commas, 10,1,5 is more likely a 10 and a 1,5.
+        return len(names) == len(rows) and (separator != "," or _counts_rows(rows))
+    return len(names) == len(rows) and not {"number", "date"}.issuperset(map(kind_of, names))
+
+
+def _counts_rows(rows: Sequence[Row]) -> bool:
+    firsts = [row[0] for row in rows]
+    return any(firsts == [str(start + step) for step in range(len(rows))] for start in (0, 1))
 
 
 def count_footer(tail: Sequence[Row], sections: Sequence[int], head: Sequence[Row], width: int) -> int:
@@ -151,7 +157,7 @@ def count_footer(tail: Sequence[Row], sections: Sequence[int], head: Sequence[Ro
         label = next(filter(None, row), "")
         section = [other for other, at in zip(tail, sections, strict=True) if at == sections[end - 1]]
         apart = len(row) == 1 or (len(section) < len(tail) and max(map(_filled, section)) == 1)
-        note = apart and _filled(row) == 1 and label == row[0] and kind_of(label) in ("word", "measure")
+        note = apart and label == row[0] and kind_of(label) in ("word", "measure")
         # Where Total is a level like any other, it has been seen before.
         seen = sum(label in other for other in head) > 1 or any(label in other for other in tail[: end - 1])
         if not (note or (_TOTAL.fullmatch(label) and not seen)):

@@ -39,7 +39,7 @@ FORMATS = {
     "excel": rb"\xd0\xcf\x11\xe0",
 }
 # A bracket alone is not enough: a header may be "[mm],[kg]".
-JSON = rb'(\xef\xbb\xbf)?\s*(\{\s*["}]|\[\s*(\{|\[|\]\s*$))'
+JSON = rb'(\xef\xbb\xbf)?(\s|(```|//|#).*)*+(\{\s*["}]|\[\s*(\{|\[|\]\s*$))'
 NOT_TABLES = {
     "a picture": rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II\*\0|MM\0\*",
     "a PDF document": rb"%PDF-",

@@ -1,5 +1,6 @@
 """Where rows of delimited text begin and end, and the repairs that let Arrow's strict parser read them."""
 
+import re
 from collections.abc import Mapping
 from functools import cache, cached_property
 from itertools import pairwise
@@ -34,8 +35,7 @@ class Records:
         self.ends = self.breaks[closing]
         self.starts = np.append(0, self.ends + 1)[:-1]
         self.lines = np.append(0, closing + 1)[:-1]  # the line on which each row starts, from 0
-        # A row of nothing but separators is blank, and so is a rule drawn under a header.
-        self.blank: Mask = self._skip(self.starts, f'{separator} \t\r"\0\x1a-+=:`') == self.ends
+        self.blank = self._blank(text)
 
     @property
     def size(self) -> int:
@@ -114,6 +114,15 @@ class Records:
         return set(
             (np.searchsorted(found, positions) - before[np.searchsorted(self.ends, positions)]).tolist()
         )
+
+    def _blank(self, text: bytes) -> Mask:
+        """The rows of nothing but separators, and the rules drawn under a header or around a table."""
+        filler = f'{self.separator} \t\r"\0\x1a'
+        firsts = self._skip(self.starts, filler)
+        blank: Mask = firsts == self.ends
+        for row in np.flatnonzero(~blank & (self._skip(firsts, f"{filler}-+=:`") == self.ends)):
+            blank[row] = bool(re.search(rb"[-=`]{3}", text[firsts[row] : self.ends[row]]))
+        return blank
 
     def _beyond(self, width: int) -> Indices:
         found, before = self._separators

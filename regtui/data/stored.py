@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import warnings
 from collections.abc import Mapping
 from dataclasses import replace
@@ -19,6 +20,7 @@ from regtui.data.table import HEAD_ROWS, Table, Typed
 from regtui.errors import UserError, listing
 
 JSON_GROWTH = 10  # Python's objects against the text they came from
+_BETWEEN = re.compile(r"(?:\s|(?:```|//|#).*)*+")  # comments and code fences around the values
 
 
 class Columnar(Table):
@@ -123,9 +125,8 @@ def read_json(content: Content, reading: Reading, decimal: str) -> Frame:
 
 def _json_values(text: str) -> list[Any]:
     decoder, values, at = json.JSONDecoder(strict=False), [], 0
-    skip = json.decoder.WHITESPACE.match  # type: ignore[attr-defined]
-    while (at := skip(text, at).end()) < len(text):
-        value, at = decoder.raw_decode(text, at)
+    while (gap := _BETWEEN.match(text, at)) and gap.end() < len(text):
+        value, at = decoder.raw_decode(text, gap.end())
         values.append(value)
     return values
 

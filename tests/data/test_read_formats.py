@@ -55,6 +55,7 @@ WRITERS = {
         f"json {orient}": lambda orient=orient: saved("to_json", orient=orient, date_format="iso")
         for orient in ("records", "columns", "index", "split")
     },
+    "json fenced": lambda: b"```json\n// export\n%b\n```\n" % WRITERS["json records"](),
     "json wrapped": lambda: b'{"count": 3, "rows": %b}' % WRITERS["json records"](),
     **{code: lambda code=code: CSV.decode().encode(code) for code in ("utf-16", "utf-16-le", "cp1252")},
 }
@@ -159,7 +160,8 @@ import sys
 from regtui.data.datasets import DATASETS
 assert "numpy" not in sys.modules
 from regtui.data.opening import Origin, open_source
-for source in open_source(Origin("penguins")), open_source(Origin("-"), b"d,ok,y\\n2024-01-31,true,n/a\\n,false,1\\n"):
+piped = b"d,ok,y\\n2024-01-31,true,n/a\\n,false,1\\n"
+for source in open_source(Origin("penguins")), open_source(Origin("-"), piped):
     source.may_label(source.names[0]), source.notes(source.names)
 assert not {"pandas", "chardet", "pyarrow.compute", "psutil", "python_calamine"} & set(sys.modules)
 """

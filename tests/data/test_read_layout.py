@@ -53,6 +53,10 @@ def test_total_is_data_where_it_is_a_level():
     assert table(read("g,y\nMen,1\nTotal,2\nMen,3\nTotal,4\n"))["y"] == [1, 2, 3, 4]
 
 
+def test_a_row_of_signs_is_not_a_rule():
+    assert table(read("a,b\n+,-\n-,+\n")) == {"a": ["+", "-"], "b": ["-", "+"]}
+
+
 def test_no_header():
     source = read("1.5,2,a\n2.5,4,b\n3.5,8,c\n")
     assert table(source) == {"V1": [1.5, 2.5, 3.5], "V2": [2, 4, 8], "V3": ["a", "b", "c"]}
@@ -91,6 +95,8 @@ def test_short_rows_are_filled_and_counted():
         ('y,g\n1,"a\nb"\n\n2,c,d\n3,e\n4,f\n', "Line 5 of stdin has 3 fields"),
         ("y,x,g\n1,2,\n3,4,a\n5,6,5,\n7,8,\n9,9,b\n", "Line 4"),
         ("y,x\n1.5,2,5\n2.5,3,5\n3.5,4,5\n", "Line 2"),
+        ("y,x\n10,1,5\n27,3,5\n13,3,5\n", "Line 2"),
+        ("day y\n2024-01-01 10:00 1\n2024-01-02 11:00 2\n", "Line 2"),
         ("y x z\n1 2 3\n4   6\n7 8 9\n1 2 3\n", "Line 3"),
         ('y,g\n1,a\n2,"b\n3,c\n', "quote on line 3"),
         ('y,g\n1,"a"\n2,"b\n3,"c"\n4,"d"\n', "quote on line 3"),
