@@ -10,6 +10,17 @@ class UserError(Exception):
         super().__init__(message)
         self.message, self.hint, self.text, self.span = message, hint, text, span
 
+    @staticmethod
+    def of(fault: Exception) -> "UserError":
+        """Any fault, in words fit to show. A traceback could spill the user's data."""
+        if isinstance(fault, UserError):
+            return fault
+        if isinstance(fault, MemoryError):
+            return UserError("This machine ran out of memory.", "Use fewer rows or columns.")
+        if isinstance(fault, OSError):
+            return UserError(f"{fault.filename or 'The output'}: {fault.strerror or fault}.")
+        return UserError(f"regtui has a bug here ({type(fault).__name__}: {fault}).", "REGTUI_DEBUG=1 shows where.")
+
     def at(self, text: str, span: tuple[int, int]) -> "UserError":
         """The same error pointing into `text`, unless it already points somewhere."""
         return self if self.span else UserError(self.message, self.hint, text=text, span=span)

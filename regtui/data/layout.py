@@ -13,7 +13,7 @@ from regtui.data.records import Records
 Row: TypeAlias = list[str]
 
 VOTERS = 40
-_UNSPLIT = re.compile(r'[\t;|]|,(?! )|\d\s+-?\d|"\s+"')
+_UNSPLIT = re.compile(r'[\t;|]|,(?! )|[\d%]\s+[-$]{0,2}\d|"\s+"')
 _TOTAL = re.compile(r"((grand |sub)?totals?|totale|totaal|sum|summe|gesamt|average|mean):?", re.I)
 
 
@@ -28,7 +28,7 @@ class Layout:
 
 
 def find_separator(head: bytes) -> str:
-    """The one that splits the rows most evenly and leaves least unsplit. Ties go to the rarer in prose."""
+    """The one that splits most evenly, finds a header and leaves least unsplit. Ties go to the rarer."""
     present = [separator for separator in ("\t", ";", "|", ",", SPACES, GAPS) if separator.encode() in head]
     if len(present) == 1 and present != [SPACES]:
         return present[0]
@@ -50,7 +50,9 @@ def _score(head: bytes, separator: str) -> float:
     if records.aligned and (even < 0.6 * len(rows) or (len(words) == len(cells) and len(rows) > 1)):
         return 0
     unsplit = sum(bool(_UNSPLIT.search(word)) or word.endswith(",") for word in words) / len(cells)
-    return 2 + (widths.total() + even) / len(rows) - 2 * unsplit - 0.1 * records.aligned
+    top = [row for row in rows[:10] if len(row) == width][:1]
+    headed = any(all(kind_of(cell) != "number" and not _UNSPLIT.search(cell) for cell in row) for row in top)
+    return 2 + (widths.total() + even) / len(rows) + headed - 2 * unsplit - 0.1 * records.aligned
 
 
 def find_layout(rows: Sequence[Row], sections: Sequence[int], separator: str) -> Layout:

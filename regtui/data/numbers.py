@@ -187,7 +187,10 @@ def why_codes(cells: Cells, values: Vector) -> str:
         return ""
     if any(text.startswith("09") for text in numbers):
         return "leading zeros"
-    if any(float(values[index]) != int(cells.text(index)) for index in np.flatnonzero(abs(values) >= EXACT)):
+    if any(
+        float(values[index]) != int(cells.text(index))
+        for index in np.flatnonzero(abs(values) >= EXACT).tolist()
+    ):
         return "more digits than a number can hold"
     return ""
 

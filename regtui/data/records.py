@@ -126,7 +126,7 @@ class Records:
 
     def _beyond(self, width: int) -> Indices:
         found, before = self._separators
-        return found[before[:-1][self.fields > width] + width - 1]
+        return found.take(before[:-1][self.fields > width] + width - 1)
 
     def _quotes(self) -> Indices:
         """The quotes that open and close cells, in turn. One inside a bare cell is just a character."""
@@ -147,12 +147,12 @@ class Records:
     @cached_property
     def _indented(self) -> Indices:
         openers = self.quotes[:0] if self.aligned else self.quotes[::2]
-        return openers[self.data[openers - 1] == SPACE]
+        return openers.compress(self.data[openers - 1] == SPACE)
 
     def _outside(self, positions: Indices) -> Mask:
         if not len(self.quotes):
             return np.ones(len(positions), bool)
-        return np.equal(np.searchsorted(self.quotes, positions) & 1, 0)
+        return ~(np.searchsorted(self.quotes, positions) & 1).astype(bool)
 
     def _within(self, starts: Indices, stops: Indices) -> Mask:
         """True in each of these ranges, which are in order and do not overlap."""

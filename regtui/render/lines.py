@@ -1,6 +1,8 @@
 """Styled lines measured in terminal cells. This loads before the first paint, so it imports little."""
 
+import os
 import re
+import sys
 from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import zip_longest
@@ -63,6 +65,13 @@ class Look(NamedTuple):
     def finish(self, line: Line) -> Line:
         """A line already laid out, in the characters this terminal has."""
         return [Span(to_ascii(text), style) for text, style in line] if self.ascii else line
+
+
+def ascii_locale() -> bool:
+    """Whether the locale is not UTF-8. Asked of the environment, since Python swaps the C locale for C.UTF-8."""
+    swapped = sys.flags.utf8_mode and os.environ.get("LC_CTYPE") in ("C.UTF-8", "C.utf8")
+    names = (os.environ.get(name) for name in ("LC_ALL", *["LC_CTYPE"] * (not swapped), "LANG"))
+    return os.name == "posix" and "utf" not in next(filter(None, names), "").lower()
 
 
 def line_width(line: Line) -> int:

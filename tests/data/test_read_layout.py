@@ -57,6 +57,11 @@ def test_a_row_of_signs_is_not_a_rule():
     assert table(read("a,b\n+,-\n-,+\n")) == {"a": ["+", "-"], "b": ["-", "+"]}
 
 
+@pytest.mark.parametrize("sep", ",;\t")
+def test_even_spaces_inside_cells_do_not_outvote_the_separator(sep):
+    assert table(read(f"address{sep}y\n" + f"12 3 Main St{sep}1\n" * 100))["address"][0] == "12 3 Main St"
+
+
 def test_no_header():
     source = read("1.5,2,a\n2.5,4,b\n3.5,8,c\n")
     assert table(source) == {"V1": [1.5, 2.5, 3.5], "V2": [2, 4, 8], "V3": ["a", "b", "c"]}

@@ -1,0 +1,205 @@
+"""The grammar of the command line, and its help."""
+
+import argparse
+import textwrap
+from typing import Any
+
+from regtui import __version__
+from regtui.errors import UserError
+from regtui.model.error_kind import read_error_kind
+from regtui.views.registry import CHARTS, VIEWS
+
+OPEN = "open"
+PURPOSES = {name: view.purpose for name, view in VIEWS.items() if view.kind in ("table", "check")} | {
+    "plot": "a chart, as text or SVG",
+    "datasets": "list the bundled datasets",
+    "lesson": "list the lessons, or play one",
+    "completion": "print a shell's completion script",
+}
+FORMATS = ("text", "csv", "json", "markdown", "html", "latex", "svg")
+
+EXAMPLES = {
+    OPEN: [
+        "regtui gapminder",
+        'regtui sales.csv "log(revenue) ~ price * region" --where "year >= 2020"',
+        'cat sales.csv | regtui tidy - "revenue ~ price" --se HC3 --format csv',
+        "regtui lesson least-squares",
+    ],
+    "contrast": ['regtui contrast insectsprays "count ~ spray" "sprayB = sprayF"'],
+    "predict": ['regtui predict cars "dist ~ speed" --at speed=21 --interval prediction'],
+    "compare": ['regtui compare mtcars "mpg ~ wt" "mpg ~ wt + hp" --format latex'],
+    "plot": ['regtui plot penguins "body_mass ~ flipper_len * species" --kind fit'],
+    "means": ['regtui means penguins "body_mass ~ species + sex" species'],
+    "slopes": ['regtui slopes penguins "body_mass ~ flipper_len * species"'],
+    "report": ['regtui report mtcars "mpg ~ wt + hp" > report.html'],
+    "describe": ["regtui describe penguins"],
+    "datasets": ["regtui datasets"],
+    "lesson": ["regtui lesson dummies", "regtui lesson dummies > handout.txt"],
+    "completion": ['eval "$(regtui completion bash)"'],
+}
+
+
+def _error_kind(text: str) -> str:
+    try:
+        read_error_kind(text)
+    except UserError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+    return text
+
+
+def _checked(convert: Any, valid: Any, wanted: str) -> Any:
+    def read(text: str) -> Any:
+        try:
+            if valid(value := convert(text)):
+                return value
+        except ValueError:
+            pass
+        raise argparse.ArgumentTypeError(f"{text!r} is not {wanted}")
+
+    return read
+
+
+def _option(help: str, metavar: str | None = None, **more: Any) -> dict[str, Any]:
+    return {"help": help, **({"metavar": metavar} if metavar else {}), **more}
+
+
+_SIZE = _checked(int, lambda size: 0 < size <= 2000, "a size from 1 to 2000")
+_ROWS = _checked(lambda text: frozenset(map(int, filter(str.strip, text.split(",")))), lambda rows: min(rows, default=1) > 0, "a list of row numbers from 1, such as 11,167")
+_PAIR = _checked(lambda text: tuple(map(str.strip, text.split("=", 1))), lambda pair: len(pair) == 2, "NAME=VALUE")
+_FILE = {"bash": "_shtab_compgen_files", "zsh": "_files", "tcsh": "f"}
+
+ROW_OPTIONS = {
+    "--where": _option("use only the rows where this is true", "EXPR", default=""),
+    "--drop-rows": _option("leave out these rows, counted from 1", "11,167", type=_ROWS, default=frozenset()),
+}
+MODEL_OPTIONS = {
+    "--weights": _option("each row's precision", "EXPR", default=""),
+    "--se": _option("classical, HC0 to HC3, cluster:COLUMN or HAC:LAGS", "KIND", type=_error_kind, default="classical"),
+    "--level": _option("confidence level (default 0.95)", "P", type=_checked(float, lambda p: 0 < p < 1, "between 0 and 1, such as 0.95"), default=0.95),
+}
+READER_OPTIONS = {
+    "--sep": _option("field separator: a character, tab or space", "CHAR", default=""),
+    "--decimal": _option("decimal mark: . or ,", "CHAR", default=""),
+    "--encoding": _option("such as utf-8, cp1251 or shift_jis", "NAME", default=""),
+    "--sheet": _option("a workbook's sheet, by name or number", "NAME", default=""),
+}
+OUTPUT_OPTIONS = {
+    "--format": _option(", ".join(FORMATS), "FORMAT", choices=FORMATS),
+    "--width": _option("in characters (default: the terminal's, or 80)", "N", type=_SIZE),
+    "--ascii": _option("write only ASCII", action="store_true"),
+}
+BY = {"--by": _option("colour charts by this", "EXPR", default="")}
+# For each field of a view's Options, the arguments that set it.
+FLAGS: dict[str, dict[str, dict[str, Any]]] = {
+    "type": {"--type": _option("1 is sequential, 2 marginal", type=int, choices=(1, 2), default=1)},
+    "x": {"column": _option("which predictor (default: each)", "COLUMN", nargs="?", default=""), "--x": _option("the same", "COLUMN", default="")},
+    "pairs": {"--pairs": _option("only the pairwise differences", action="store_true")},
+    "hypotheses": {"hypotheses": _option("several are also tested jointly", "HYPOTHESIS", nargs="+")},
+    "at": {"--at": _option("a predictor's value; repeat for more", "NAME=VALUE", type=_PAIR, action="append", default=[])},
+    "new": {"--new": _option("a table of new rows", "FILE")},
+    "interval": {"--interval": _option("for the mean, or for one new row", choices=("confidence", "prediction"), default="")},
+    "others": {"others": _option("more models", "FORMULA", nargs="*")},
+    "title": {"--title": _option("a title for the table", "TEXT", default="")},
+    "labels": {"--labels": _option("one for each model", "LABEL", nargs="+", default=[])},
+    "lang": {"--lang": _option("the script's language", choices=("r", "python"), type=str.lower, default="r")},
+}
+PLOT = {
+    "--kind": _option(f"{', '.join(CHARTS)} (default: fit)", "KIND", choices=CHARTS, default="fit"),
+    "--x": _option("the predictor to show", "COLUMN", default=""),
+    **BY,
+    "--segments": _option("draw each residual on the fit chart", action="store_true"),
+    "--height": _option("in lines", "N", type=_SIZE),
+}
+
+
+def arguments_of(command: str) -> dict[str, dict[str, Any]]:
+    data = _option("a file, a bundled dataset, or - for standard input", "DATA")
+    formula = _option('such as "y ~ x + g"', "FORMULA")
+    optional = {"nargs": "?", "default": ""}
+    if command == "completion":
+        return {"shell": _option("which shell", choices=("bash", "zsh", "tcsh"))}
+    if command in ("datasets", "lesson"):
+        name = {"name": _option("a lesson's name, or the path of a lesson file", "NAME", **optional)}
+        return (name if command == "lesson" else {}) | OUTPUT_OPTIONS
+    if command == "describe":
+        return {"data": data} | ROW_OPTIONS | READER_OPTIONS | OUTPUT_OPTIONS
+    if command == OPEN:
+        resume = {"--resume": _option("return to the last session", action="store_true")}
+        own = {"data": data | optional, "formula": formula | optional} | resume | BY
+    elif command == "plot":
+        own = {"data": data, "formula": formula | optional} | PLOT
+    else:
+        own = {"data": data, "formula": formula} | {k: v for flag in VIEWS[command].flags for k, v in FLAGS[flag].items()}
+    return own | ROW_OPTIONS | MODEL_OPTIONS | READER_OPTIONS | OUTPUT_OPTIONS
+
+
+def fill(parser: argparse.ArgumentParser, command: str) -> argparse.ArgumentParser:
+    for name, settings in arguments_of(command).items():
+        action = parser.add_argument(name, **settings)
+        if name in ("data", "--new", "name"):
+            vars(action)["complete"] = _FILE
+    return parser
+
+
+def parser_for(command: str) -> argparse.ArgumentParser:
+    examples = EXAMPLES.get(command, [f'regtui {command} mtcars "mpg ~ wt + factor(cyl)"'])
+    epilog = "examples:\n" + textwrap.indent("\n".join(examples), "  ")
+    words = [name for name in arguments_of(command).items() if not name[0].startswith("-")]
+    shapes = {"?": "[{}]", "+": "{}...", "*": "[{}...]", None: "{}"}
+    usage = " ".join(["%(prog)s", *(shapes[s.get("nargs")].format(s.get("metavar", "SHELL")) for _, s in words), "[options]"])
+    if command == OPEN:
+        listing = "\n".join(f"  {name:<12}{purpose}" for name, purpose in PURPOSES.items())
+        description = f"Explore linear regressions. With no command, opens the app.\n\ncommands:\n{listing}"
+        usage += "\n       %(prog)s COMMAND DATA FORMULA [options]    (see %(prog)s COMMAND --help)"
+    else:
+        description = PURPOSES[command][0].upper() + PURPOSES[command][1:] + "."
+    parser = argparse.ArgumentParser(
+        "regtui" if command == OPEN else f"regtui {command}", usage, description, epilog,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )  # fmt: skip
+    if command == OPEN:
+        parser.add_argument("--version", action="version", version=f"regtui {__version__}")
+    return fill(parser, command)
+
+
+def parse(argv: list[str]) -> argparse.Namespace:
+    """The first word that is not an option or its value names the command, or else the data."""
+    valued = {name for name, settings in arguments_of(OPEN).items() if name[0] == "-" and "action" not in settings}
+    words = (i for i, word in enumerate(argv) if not word.startswith("--") and (i == 0 or argv[i - 1] not in valued))
+    first = next(words, None)
+    command = argv[first] if first is not None and argv[first] in PURPOSES else OPEN
+    parser = parser_for(command)
+    call, extra = parser.parse_known_intermixed_args([word for i, word in enumerate(argv) if command == OPEN or i != first])
+    if extra:
+        parser.error(_surplus(command, call, extra))
+    if command == "predict" and bool(call.at) == bool(call.new):
+        parser.error("give either --at NAME=VALUE or --new FILE")
+    if command == OPEN and call.resume and call.data not in ("", "-"):
+        parser.error("--resume takes no data: it returns to the last session")
+    call.command = command
+    return call
+
+
+def _surplus(command: str, call: argparse.Namespace, extra: list[str]) -> str:
+    from difflib import get_close_matches
+
+    option = extra[0].startswith("--")
+    typed, known = (extra[0], arguments_of(command)) if option else (call.data if command == OPEN else "", PURPOSES)
+    close = get_close_matches(typed, list(known), n=1)
+    hint = f"did you mean {close[0]}?" if close else "see --help" if option else "put a formula in quotes"
+    return f"{extra[0]!r} was not expected; {hint}"
+
+
+def completion_script(shell: str) -> str:
+    import shtab
+
+    parser = argparse.ArgumentParser("regtui")
+    commands = parser.add_subparsers()
+    for name, purpose in PURPOSES.items():
+        fill(commands.add_parser(name, help=purpose), name)
+    for name, settings in arguments_of(OPEN).items():
+        if name.startswith("-"):
+            parser.add_argument(name, **settings)
+    script = shtab.complete(parser, shell)
+    # Where no command matches, fall back to file names, for `regtui DATA`.
+    return script.replace("complete -F", "complete -o default -F").replace("complete -o filenames -F", "complete -o default -o filenames -F")

@@ -1,0 +1,108 @@
+"""The changes that single keys make to a formula. Each takes a column's name and returns a new Formula."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from itertools import product
+
+from regtui.errors import UserError
+from regtui.formula.syntax import Call, Chain, Name, Node, Number, String
+from regtui.formula.terms import Formula, Term
+
+# key: (what it is called, the mark beside the variable, the variables that stand for x)
+TRANSFORMS: dict[str, tuple[str, str, Callable[[Node], tuple[Node, ...]]]] = {
+    "l": ("log", "log", lambda x: (Call("log", (x,)),)),
+    "r": ("square root", "sqrt", lambda x: (Call("sqrt", (x,)),)),
+    "q": ("quadratic", "quad", lambda x: (x, Call("I", (Chain((x, Number(2)), ("^",)),)))),
+    "n": ("spline", "ns", lambda x: (Call("ns", (x, Number(3))),)),
+    "c": ("centre", "ctr", lambda x: (Call("center", (x,)),)),
+    "s": ("scale", "z", lambda x: (Call("scale", (x,)),)),
+    "f": ("categories", "cat", lambda x: (Call("factor", (x,)),)),
+    "o": ("original", "", lambda x: (x,)),
+}
+FOR_RESPONSE = "lrcso"
+
+
+def forms(formula: Formula, column: str) -> tuple[Node, ...]:
+    """The variables that stand for this column alone on the right side."""
+    return tuple(variable for variable in formula.variables if _subject(variable) == column)
+
+
+def mark(formula: Formula, column: str) -> str:
+    """A word for how the column is transformed in the formula."""
+    standing = (formula.response,) if column in formula.response.names else forms(formula, column)
+    if not standing:
+        return ""
+    known = (word for _, word, make in TRANSFORMS.values() if make(Name(column)) == standing)
+    call = standing[-1].function if isinstance(standing[-1], Call) else "I"
+    return next(known, {"relevel": "ref", "I": "expr"}.get(call, call.rpartition(".")[2][:4]))
+
+
+def with_response(formula: Formula | None, column: str) -> Formula:
+    return replace(without(formula, column), response=Name(column)) if formula else Formula(Name(column))
+
+
+def without(formula: Formula, column: str) -> Formula:
+    return _with_terms(formula, (term for term in formula.terms if all(column not in v.names for v in term)))
+
+
+def toggled(formula: Formula, column: str) -> Formula:
+    _refuse_response(formula, column)
+    if column in formula.predictors:
+        return without(formula, column)
+    return _with_terms(formula, [*formula.terms, (Name(column),)])
+
+
+def interacted(formula: Formula, first: str, second: str) -> Formula:
+    _refuse_response(formula, first, second)
+    a, b = (forms(formula, column) or (Name(column),) for column in (first, second))
+    return _with_terms(formula, [*formula.terms, *zip(a), *zip(b), *product(a, b)])
+
+
+def transformed(formula: Formula, column: str, key: str) -> Formula:
+    name, _, make = TRANSFORMS[key]
+    if column not in formula.response.names:
+        return _replaced(formula, column, make(Name(column)))
+    if key not in FOR_RESPONSE:
+        raise UserError(f"The response must stay one column of numbers, so '{name}' is for predictors only.")
+    return replace(formula, response=make(Name(column))[0])
+
+
+def as_factor(formula: Formula, column: str, is_text: bool) -> Node:
+    """The column as the factor whose reference level can be chosen."""
+    _refuse_response(formula, column)
+    variable = (forms(formula, column) or (Name(column),))[0]
+    if isinstance(variable, Call) and variable.function in ("relevel", "C") and variable.arguments:
+        variable = variable.arguments[0]
+    return Call("factor", (variable,)) if isinstance(variable, Name) and not is_text else variable
+
+
+def with_reference(formula: Formula, column: str, factor: Node, level: str | None) -> Formula:
+    """None stands for the factor's own first level."""
+    return _replaced(formula, column, (factor if level is None else Call("relevel", (factor, String(level))),))
+
+
+def _subject(variable: Node) -> str | None:
+    names = [name for name in variable.names if name not in ("TRUE", "FALSE", "pi")] or variable.names
+    return names[0] if len(names) == 1 else None
+
+
+def _replaced(formula: Formula, column: str, new: tuple[Node, ...]) -> Formula:
+    old = forms(formula, column)
+    if not old:
+        return _with_terms(formula, [*formula.terms, *zip(new)])
+    choices = ([new if variable in old else (variable,) for variable in term] for term in formula.terms)
+    return _with_terms(formula, (term for choice in choices for term in product(*choice)))
+
+
+def _with_terms(formula: Formula, terms: Iterable[Term]) -> Formula:
+    """Each term once, in the order, and with the names, that reading the written formula would give."""
+    unique = sorted(dict.fromkeys(tuple(dict.fromkeys(term)) for term in terms), key=len)
+    rank = {variable: i for i, variable in enumerate(dict.fromkeys(v for term in unique for v in term))}
+    ordered = dict.fromkeys(tuple(sorted(term, key=rank.__getitem__)) for term in unique)
+    return Formula(formula.response, tuple(ordered), formula.intercept)
+
+
+def _refuse_response(formula: Formula, *columns: str) -> None:
+    for column in columns:
+        if column in formula.response.names and column not in formula.predictors:
+            raise UserError(f"{column} is the response.", "Press y on another variable first.")

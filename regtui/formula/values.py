@@ -1,0 +1,176 @@
+"""What expressions work on, and how one kind of value is taken as another."""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+
+from regtui.data.columns import Categories, Codes, Column, Doubtful, Indices, Mask, Numbers, Vector
+from regtui.errors import UserError
+
+MAX_LEVELS = 10_000
+
+
+@dataclass(frozen=True, eq=False)
+class Basis:
+    """Several columns from one variable: a polynomial or a spline."""
+
+    columns: tuple[Numbers, ...]
+
+    def missing(self) -> Mask:
+        return self.columns[0].missing()
+
+    def take(self, rows: Indices | slice) -> "Basis":
+        return Basis(tuple(column.take(rows) for column in self.columns))
+
+
+# A constant is a str, or Numbers without dimensions. A tuple is what c() makes.
+Value: TypeAlias = Column | Basis | str | tuple["Value", ...]
+
+
+def scalar(value: float) -> Numbers:
+    return Numbers(np.array(value, dtype=float))
+
+
+def logical(truth: Mask, missing: Mask | None = None) -> Numbers:
+    values = np.asarray(truth, dtype=float)
+    return Numbers(values if missing is None or not missing.any() else np.where(missing, np.nan, values), "logical")
+
+
+def is_constant(value: Value) -> bool:
+    return isinstance(value, str) or (isinstance(value, Numbers) and value.values.ndim == 0)
+
+
+def as_numbers(value: Value) -> Numbers:
+    if isinstance(value, Numbers):
+        return value
+    if isinstance(value, Doubtful):
+        raise value.error()
+    if isinstance(value, Categories | str):
+        raise UserError("This needs numbers, but was given text.", 'Compare text instead, as in g == "a".')
+    raise UserError("This needs one column of numbers, but was given several values.")
+
+
+def as_float(value: Value) -> float:
+    if not is_constant(value) or not as_numbers(value).finite:
+        raise UserError("This needs a single number.")
+    return float(as_numbers(value).values)
+
+
+def as_whole(value: Value, what: str, least: int, most: int) -> int:
+    number = as_float(value)
+    if not (number.is_integer() and least <= number <= most):
+        raise UserError(f"The {what} must be a whole number from {least} to {most}.")
+    return int(number)
+
+
+def as_items(value: Value) -> tuple[Value, ...]:
+    return value if isinstance(value, tuple) else (value,)
+
+
+def as_floats(value: Value) -> Vector:
+    return np.array([as_float(item) for item in as_items(value)])
+
+
+def as_text(value: Value) -> str:
+    if not is_constant(value):
+        raise UserError("This needs a single value, such as \"a\" or 4.")
+    return value if isinstance(value, str) else Numbers(as_numbers(value).values[None], as_numbers(value).kind).text(0)
+
+
+def as_column(value: Value) -> Column:
+    if isinstance(value, Basis | str | tuple) or is_constant(value):
+        raise UserError("This needs a single column of the data.")
+    return value
+
+
+def present(value: Value) -> Vector:
+    """The values that a transform may learn from."""
+    numbers = as_numbers(value)
+    values = np.atleast_1d(numbers.values if numbers.finite else numbers.values[np.isfinite(numbers.values)])
+    if not values.size:
+        raise UserError("There are no values here to work from.", "Every one is missing or infinite.")
+    return values
+
+
+def distinct(values: Vector) -> tuple[Vector, Codes]:
+    """The sorted distinct values, and each row's place among them; -1 where missing."""
+    known = ~np.isnan(values)
+    whole = known.all()
+    seen = values if whole else values[known]
+    low, high = (seen.min(), seen.max()) if seen.size else (0.0, np.inf)
+    if abs(low) < 1e15 and high - low <= 2 * len(seen) and np.array_equal(seen, np.rint(seen)):
+        offsets = (seen - low).astype(np.intp)  # counting is ten times quicker than sorting
+        used = np.bincount(offsets) > 0
+        levels, places = low + np.flatnonzero(used), (np.cumsum(used) - 1)[offsets]
+    else:
+        levels, places = np.unique(seen, return_inverse=True)
+    if whole:
+        return levels, places
+    codes = np.full(len(values), -1)
+    codes[known] = places
+    return levels, codes
+
+
+def as_categories(value: Value) -> Categories:
+    column = as_column(value)
+    if isinstance(column, Doubtful):
+        return column.cells
+    if isinstance(column, Categories):
+        return column
+    levels, codes = distinct(column.values)
+    check_levels(len(levels))
+    return relabel(Categories(codes, (), ordered=True), [*map(Numbers(levels, column.kind).text, range(len(levels)))])
+
+
+def check_levels(levels: int, name: str = "This") -> None:
+    if levels > MAX_LEVELS:
+        raise UserError(
+            f"{name} has {levels:,} different values, and a factor may have at most {MAX_LEVELS:,}.",
+            "Is it an ID? Leave it out, or group its values.",
+        )
+
+
+def recode(codes: Codes, mapping: Sequence[int] | Indices) -> Indices:
+    """Missing stays missing: -1 reads the entry added at the end."""
+    return np.append(mapping, -1).astype(np.intp)[codes]
+
+
+def relabel(column: Categories, labels: Sequence[str]) -> Categories:
+    """New names for the levels; those given the same name merge."""
+    places = {label: place for place, label in enumerate(dict.fromkeys(labels))}
+    codes = column.codes if len(places) == len(labels) else recode(column.codes, [places[label] for label in labels])
+    return Categories(codes, list(places), column.ordered)
+
+
+def reorder(column: Categories, levels: Sequence[str]) -> Categories:
+    """Exactly these levels, in this order; any other becomes missing."""
+    places = {level: place for place, level in enumerate(levels)}
+    return Categories(recode(column.codes, [places.get(level, -1) for level in column.levels]), levels, ordered=True)
+
+
+def collation(level: str) -> tuple[str, str, str]:
+    """Dictionary order: letters first, then accents, then lower case before upper, as R sorts."""
+    folded = unicodedata.normalize("NFKD", level.casefold())
+    return "".join(c for c in folded if not unicodedata.combining(c)), folded, level.swapcase()
+
+
+def settled(column: Categories, name: str = "This") -> Categories:
+    """Only the levels that have rows, in their final order."""
+    codes = column.codes.astype(np.intp, copy=False)
+    gaps = codes.min(initial=0) < 0
+    used = np.flatnonzero(np.bincount(codes[codes >= 0] if gaps else codes, minlength=1))
+    check_levels(len(used), name)
+    places = used.tolist()
+    if not column.ordered:
+        try:
+            places.sort(key=lambda place: (float(column.levels[place]), column.levels[place]))
+        except ValueError:
+            places.sort(key=lambda place: collation(column.levels[place]))
+    if places != list(range(len(places))):
+        mapping = np.full(len(column.levels), -1)
+        mapping[places] = np.arange(len(places))
+        codes = recode(codes, mapping)
+    return Categories(codes, [column.levels[place] for place in places], ordered=True)

@@ -1,0 +1,101 @@
+"""The model at values that the user gives."""
+
+from math import prod
+
+import numpy as np
+
+from regtui.data.columns import Categories, Column
+from regtui.errors import UserError, listing, suggestion
+from regtui.figures import count
+from regtui.model.grid import grid
+from regtui.model.predict import NewRows, Prediction, conformed, logarithm, outside, predict
+from regtui.session.analysis import Analysis
+from regtui.views.blocks import Block, Cells, Prose, Table
+from regtui.views.plotting import cell
+from regtui.views.registry import Options
+from regtui.views.tables import beside_data, footer, percent
+
+MOST_COMBINATIONS = 1_000_000
+
+
+def inputs(analysis: Analysis) -> list[str]:
+    """The columns that a prediction may be given: the predictors, and those behind the weights."""
+    weighting = analysis.model.sample.weighting
+    behind = filter(analysis.source.has, weighting.names) if weighting else ()
+    return list(dict.fromkeys([*analysis.model.predictors, *behind]))
+
+
+def given_values(analysis: Analysis, at: tuple[tuple[str, str], ...]) -> dict[str, Column]:
+    """A name given several times takes each of its values."""
+    texts: dict[str, list[str]] = {}
+    for name, text in at:
+        if name not in inputs(analysis):
+            raise UserError(f"{name} is not a predictor of this model.", suggestion(name, inputs(analysis), "Predictors"))
+        texts.setdefault(name, []).append(text)
+    sample, values = analysis.model.sample, {}
+    for name, given in texts.items():
+        distinct = list(dict.fromkeys(given))
+        values[name] = conformed(name, Categories(np.arange(len(distinct)), distinct), sample.column(name))
+    if prod(map(len, values.values())) > MOST_COMBINATIONS:
+        raise UserError(f"These values make more than {MOST_COMBINATIONS:,} combinations.", "Give fewer.")
+    return values
+
+
+def cautions(found: Prediction) -> list[Block]:
+    one = found.rows.size == 1
+    texts = [
+        f"{name} is outside the data ({low} to {high}){'' if one else ' in ' + count(rows, 'row')}: an extrapolation."
+        for name, rows, low, high in outside(found.rows)
+    ]
+    if undetermined := int(found.undetermined.sum()):
+        where = "this prediction" if one else f"the prediction in {count(undetermined, 'row')}"
+        texts.append(f"The data cannot determine {where}: it depends on an aliased coefficient.")
+    return [Prose(text, "warning", tight=i > 0) for i, text in enumerate(texts)]
+
+
+def predictions(analysis: Analysis, options: Options) -> list[Block]:
+    model, remarks = analysis.model, []
+    if options.new is not None:
+        options.new.load(options.new.names)
+        rows = NewRows(model, {name: options.new.column(name) for name in options.new.names}, options.new.rows)
+    else:
+        given = given_values(analysis, options.at)
+        rows = grid(model, given, strict=True)
+        held = [f"{name} = {cell(rows.columns[name], 0)}" for name in model.predictors if name not in given]
+        remarks += [f"Held at typical values: {listing(held, 6)}."] * bool(held)
+    interval = options.interval or "confidence"
+    found = predict(analysis.cov, rows)
+    lower, upper = found.interval(interval, analysis.state.level)
+    columns: dict[str, Cells] = {".fitted": found.fitted, ".se.fit": found.errors, ".lower": lower, ".upper": upper}
+    meaning = "for the mean" if interval == "confidence" else "for one new row"
+    remarks.append(f"{percent(analysis)} {interval} interval, {meaning}.")
+    if log := logarithm(model.formula.response):
+        for name, values in ((".median", found.fitted), (".median.lower", lower), (".median.upper", upper)):
+            columns[name] = original_units(values, log[1], log[2])
+        remarks.append(f".median is in the units of {log[0]}: its median, not its mean.")
+    table = Table(beside_data(dict(rows.columns), columns), footer=[" ".join([*remarks, *footer(analysis)])])
+    return [table, *cautions(found)]
+
+
+def original_units(values: np.ndarray, log_base: float, offset: float) -> np.ndarray:
+    with np.errstate(over="ignore"):
+        return np.exp(values * log_base) - offset
+
+
+def one_prediction(analysis: Analysis, options: Options) -> list[Block]:
+    """Both intervals at one point, for the Predict tab."""
+    model, level = analysis.model, analysis.state.level
+    found = predict(analysis.cov, grid(model, given_values(analysis, options.at), strict=True))
+    names, bounds, advice = ["mean"], [found.interval("confidence", level)], []
+    try:
+        bounds.append(found.interval("prediction", level))
+        names.append("one new row")
+    except UserError as error:
+        advice.append(Prose(error.message, "note", tight=True))
+    values = np.array([[found.fitted[0], lower[0], upper[0]] for lower, upper in bounds])
+    if log := logarithm(model.formula.response):
+        names += [f"median {log[0]}", f"one new {log[0]}"][: len(names)]
+        values = np.vstack([values, original_units(values, log[1], log[2])])
+    table = {"for": names, ".fitted": values[:, 0], ".lower": values[:, 1], ".upper": values[:, 2]}
+    headers = {"for": str(model.formula.response), ".fitted": "fit", ".lower": f"{percent(analysis)} from", ".upper": "to"}
+    return [Table(table, headers=headers), *(Prose(b.text, "warning", True) for b in cautions(found) if isinstance(b, Prose)), *advice]

@@ -1,0 +1,35 @@
+"""Everything about a fit, for the Summary tab and the HTML report."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from regtui.errors import UserError
+from regtui.session.analysis import Analysis
+from regtui.views.blocks import Block, Prose
+from regtui.views.registry import VIEWS, Options
+from regtui.views.summary import note_blocks
+
+
+def checks(analysis: Analysis, options: Options) -> list[Block]:
+    """Each check that applies to this model."""
+    blocks: list[Block] = []
+    terms = len(analysis.formula.terms)
+    for view in VIEWS.values():
+        if view.kind == "check" and terms >= {"anova": 1, "vif": 2}.get(view.name, 0):
+            with suppress(UserError):
+                blocks += view(analysis, replace(options, x=""))
+        if view.name == "anova" and (terms > 1 or (terms and analysis.model.kind.robust)):
+            blocks += view(analysis, replace(options, type=2))
+    return blocks
+
+
+def report(analysis: Analysis, options: Options) -> list[Block]:
+    blocks = VIEWS["summary"](analysis)
+    if analysis.notes:
+        blocks += [Prose("Notes", "heading"), *note_blocks(analysis.notes)]
+    blocks += VIEWS["tidy"](analysis)
+    for name in ("fit", "residuals", "qq", "scale-location", "leverage", "coefficients"):
+        with suppress(UserError):
+            blocks += VIEWS[name](analysis)
+    blocks += checks(analysis, Options(folded=True))
+    return [*blocks, Prose("To repeat this", "heading"), Prose(analysis.state.command(), "code")]
