@@ -15,7 +15,6 @@ from regtui.data.frames import frame_of
 from regtui.data.opening import frame_source
 from regtui.data.origin import Origin
 from regtui.data.source import Source
-from regtui.data.table import Typed
 from regtui.errors import UserError
 from regtui.formula.terms import updated
 from regtui.model.store import Store
@@ -66,7 +65,9 @@ class Fit:
         self._analysis = analysis
 
     def __repr__(self) -> str:
-        return f"<Fit {self.formula}: {self._analysis.model.n:,} rows, R² {self._analysis.model.r_squared:.4g}>"
+        return (
+            f"<Fit {self.formula}: {self._analysis.model.n:,} rows, R² {self._analysis.model.r_squared:.4g}>"
+        )
 
     @property
     def formula(self) -> str:
@@ -133,7 +134,15 @@ class Fit:
         """Any view by its name on the command line, such as "words", "maths" or "tidy", for printing or export."""
         return Output(find_view(view)(self._analysis, Options(**options)))
 
-    def plot(self, kind: str = "fit", x: str = "", by: str = "", width: int = 0, height: int = 20, segments: bool = False) -> Output:
+    def plot(
+        self,
+        kind: str = "fit",
+        x: str = "",
+        by: str = "",
+        width: int = 0,
+        height: int = 20,
+        segments: bool = False,
+    ) -> Output:
         """A chart as text; `.to("svg")` gives it as a drawing."""
         analysis = Analysis(self._analysis.store, replace(self._analysis.state, by=by))
         return Output(find_view(kind, CHARTS)(analysis, Options(x=x, segments=segments)), width, height)
@@ -149,7 +158,9 @@ class Fit:
         return "".join(page(self.formula, VIEWS["report"](self._analysis)))
 
 
-def load(data: str | os.PathLike[str], *, sep: str = "", decimal: str = "", encoding: str = "", sheet: str = "") -> pd.DataFrame:
+def load(
+    data: str | os.PathLike[str], *, sep: str = "", decimal: str = "", encoding: str = "", sheet: str = ""
+) -> pd.DataFrame:
     """A file or a bundled dataset, read as the app reads it."""
     return open_data(data, sep=sep, decimal=decimal, encoding=encoding, sheet=sheet).to_frame()
 
@@ -168,7 +179,9 @@ def lm(
     if not isinstance(formula, str):
         raise UserError("The formula comes first, as text.", 'Write lm("y ~ x", data).')
     source = open_data(data)
-    state = with_settings(State(source.origin, formula), where=where, weights=weights, se=se, level=level, drop_rows=drop_rows)
+    state = with_settings(
+        State(source.origin, formula), where=where, weights=weights, se=se, level=level, drop_rows=drop_rows
+    )
     return Fit(Analysis(Store(source), state))
 
 
@@ -182,14 +195,20 @@ def compare(*fits: Fit, title: str = "", labels: Sequence[str] = ()) -> Output:
 
 def open_data(data: Data, **reading: Any) -> Source:
     if isinstance(data, str | os.PathLike):
-        return Workspace().store(Origin(os.fspath(data), **{key: str(value) for key, value in reading.items()})).source
+        return (
+            Workspace()
+            .store(Origin(os.fspath(data), **{key: str(value) for key, value in reading.items()}))
+            .source
+        )
     if isinstance(data, Mapping):
         try:
             data = pd.DataFrame(data, index=[0] if all(map(np.isscalar, data.values())) else None)
         except ValueError as error:
             raise UserError(f"These columns do not make a table: {error}.") from None
     if not isinstance(data, pd.DataFrame):
-        raise UserError(f"The data is a {type(data).__name__}.", "Give a DataFrame, a path or a dataset's name.")
+        raise UserError(
+            f"The data is a {type(data).__name__}.", "Give a DataFrame, a path or a dataset's name."
+        )
     return frame_source(data)
 
 
@@ -199,29 +218,40 @@ def with_settings(state: State, **settings: Any) -> State:
     for name, value in settings.items():
         if name in ("where", "weights", "se"):
             if not isinstance(value, str | None):
-                raise UserError(f"{name}= takes text, not a {type(value).__name__}.", "Put the values in a column, and name it.")
+                raise UserError(
+                    f"{name}= takes text, not a {type(value).__name__}.",
+                    "Put the values in a column, and name it.",
+                )
             changes[name] = value or getattr(State, name)
         elif name not in ("level", "drop_rows"):
-            raise UserError(f"There is no setting named '{name}'.", "Settings: where, weights, se, level, drop_rows.")
+            raise UserError(
+                f"There is no setting named '{name}'.", "Settings: where, weights, se, level, drop_rows."
+            )
         else:
             try:
                 rows = () if value is None or name == "level" else value
-                changes |= {"level": float(value)} if name == "level" else {"excluded": frozenset(map(index, rows))}
+                changes |= (
+                    {"level": float(value)} if name == "level" else {"excluded": frozenset(map(index, rows))}
+                )
             except (TypeError, ValueError):
-                wanted = "a number such as 0.95" if name == "level" else "a list of row numbers such as [11, 167]"
+                wanted = (
+                    "a number such as 0.95" if name == "level" else "a list of row numbers such as [11, 167]"
+                )
                 raise UserError(f"{name}= takes {wanted}.") from None
     return replace(state, **changes)
 
 
 def _frame(blocks: Sequence[Block]) -> pd.DataFrame:
-    table = next((b.records if isinstance(b, Journal) else b for b in blocks if isinstance(b, Table | Journal)), None)
+    table = next(
+        (b.records if isinstance(b, Journal) else b for b in blocks if isinstance(b, Table | Journal)), None
+    )
     if table is None:
         raise UserError("There is no table here.")
 
     def own(cells: Cells) -> Any:
         """A copy, so that editing the result cannot reach the fit."""
         if isinstance(cells, Numbers | Categories | Doubtful):
-            return frame_of({"": Typed(cells)})[""]
+            return frame_of({"": cells})[""]
         return cells.copy() if isinstance(cells, np.ndarray) else pd.array(cells, dtype="str")
 
     cells = list(table.columns.values())

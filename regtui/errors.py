@@ -19,7 +19,9 @@ class UserError(Exception):
             return UserError("This machine ran out of memory.", "Use fewer rows or columns.")
         if isinstance(fault, OSError):
             return UserError(f"{fault.filename or 'The output'}: {fault.strerror or fault}.")
-        return UserError(f"regtui has a bug here ({type(fault).__name__}: {fault}).", "REGTUI_DEBUG=1 shows where.")
+        return UserError(
+            f"regtui has a bug here ({type(fault).__name__}: {fault}).", "REGTUI_DEBUG=1 shows where."
+        )
 
     def at(self, text: str, span: tuple[int, int]) -> "UserError":
         """The same error pointing into `text`, unless it already points somewhere."""

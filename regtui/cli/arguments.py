@@ -64,8 +64,14 @@ def _option(help: str, metavar: str | None = None, **more: Any) -> dict[str, Any
 
 
 _SIZE = _checked(int, lambda size: 0 < size <= 2000, "a size from 1 to 2000")
-_ROWS = _checked(lambda text: frozenset(map(int, filter(str.strip, text.split(",")))), lambda rows: min(rows, default=1) > 0, "a list of row numbers from 1, such as 11,167")
-_PAIR = _checked(lambda text: tuple(map(str.strip, text.split("=", 1))), lambda pair: len(pair) == 2, "NAME=VALUE")
+_ROWS = _checked(
+    lambda text: frozenset(map(int, filter(str.strip, text.split(",")))),
+    lambda rows: min(rows, default=1) > 0,
+    "a list of row numbers from 1, such as 11,167",
+)
+_PAIR = _checked(
+    lambda text: tuple(map(str.strip, text.split("=", 1))), lambda pair: len(pair) == 2, "NAME=VALUE"
+)
 _FILE = {"bash": "_shtab_compgen_files", "zsh": "_files", "tcsh": "f"}
 
 ROW_OPTIONS = {
@@ -74,8 +80,15 @@ ROW_OPTIONS = {
 }
 MODEL_OPTIONS = {
     "--weights": _option("each row's precision", "EXPR", default=""),
-    "--se": _option("classical, HC0 to HC3, cluster:COLUMN or HAC:LAGS", "KIND", type=_error_kind, default="classical"),
-    "--level": _option("confidence level (default 0.95)", "P", type=_checked(float, lambda p: 0 < p < 1, "between 0 and 1, such as 0.95"), default=0.95),
+    "--se": _option(
+        "classical, HC0 to HC3, cluster:COLUMN or HAC:LAGS", "KIND", type=_error_kind, default="classical"
+    ),
+    "--level": _option(
+        "confidence level (default 0.95)",
+        "P",
+        type=_checked(float, lambda p: 0 < p < 1, "between 0 and 1, such as 0.95"),
+        default=0.95,
+    ),
 }
 READER_OPTIONS = {
     "--sep": _option("field separator: a character, tab or space", "CHAR", default=""),
@@ -92,16 +105,29 @@ BY = {"--by": _option("colour charts by this", "EXPR", default="")}
 # For each field of a view's Options, the arguments that set it.
 FLAGS: dict[str, dict[str, dict[str, Any]]] = {
     "type": {"--type": _option("1 is sequential, 2 marginal", type=int, choices=(1, 2), default=1)},
-    "x": {"column": _option("which predictor (default: each)", "COLUMN", nargs="?", default=""), "--x": _option("the same", "COLUMN", default="")},
+    "x": {
+        "column": _option("which predictor (default: each)", "COLUMN", nargs="?", default=""),
+        "--x": _option("the same", "COLUMN", default=""),
+    },
     "pairs": {"--pairs": _option("only the pairwise differences", action="store_true")},
     "hypotheses": {"hypotheses": _option("several are also tested jointly", "HYPOTHESIS", nargs="+")},
-    "at": {"--at": _option("a predictor's value; repeat for more", "NAME=VALUE", type=_PAIR, action="append", default=[])},
+    "at": {
+        "--at": _option(
+            "a predictor's value; repeat for more", "NAME=VALUE", type=_PAIR, action="append", default=[]
+        )
+    },
     "new": {"--new": _option("a table of new rows", "FILE")},
-    "interval": {"--interval": _option("for the mean, or for one new row", choices=("confidence", "prediction"), default="")},
+    "interval": {
+        "--interval": _option(
+            "for the mean, or for one new row", choices=("confidence", "prediction"), default=""
+        )
+    },
     "others": {"others": _option("more models", "FORMULA", nargs="*")},
     "title": {"--title": _option("a title for the table", "TEXT", default="")},
     "labels": {"--labels": _option("one for each model", "LABEL", nargs="+", default=[])},
-    "lang": {"--lang": _option("the script's language", choices=("r", "python"), type=str.lower, default="r")},
+    "lang": {
+        "--lang": _option("the script's language", choices=("r", "python"), type=str.lower, default="r")
+    },
 }
 PLOT = {
     "--kind": _option(f"{', '.join(CHARTS)} (default: fit)", "KIND", choices=CHARTS, default="fit"),
@@ -129,7 +155,9 @@ def arguments_of(command: str) -> dict[str, dict[str, Any]]:
     elif command == "plot":
         own = {"data": data, "formula": formula | optional} | PLOT
     else:
-        own = {"data": data, "formula": formula} | {k: v for flag in VIEWS[command].flags for k, v in FLAGS[flag].items()}
+        own = {"data": data, "formula": formula} | {
+            k: v for flag in VIEWS[command].flags for k, v in FLAGS[flag].items()
+        }
     return own | ROW_OPTIONS | MODEL_OPTIONS | READER_OPTIONS | OUTPUT_OPTIONS
 
 
@@ -146,7 +174,13 @@ def parser_for(command: str) -> argparse.ArgumentParser:
     epilog = "examples:\n" + textwrap.indent("\n".join(examples), "  ")
     words = [name for name in arguments_of(command).items() if not name[0].startswith("-")]
     shapes = {"?": "[{}]", "+": "{}...", "*": "[{}...]", None: "{}"}
-    usage = " ".join(["%(prog)s", *(shapes[s.get("nargs")].format(s.get("metavar", "SHELL")) for _, s in words), "[options]"])
+    usage = " ".join(
+        [
+            "%(prog)s",
+            *(shapes[s.get("nargs")].format(s.get("metavar", "SHELL")) for _, s in words),
+            "[options]",
+        ]
+    )
     if command == OPEN:
         listing = "\n".join(f"  {name:<12}{purpose}" for name, purpose in PURPOSES.items())
         description = f"Explore linear regressions. With no command, opens the app.\n\ncommands:\n{listing}"
@@ -164,12 +198,20 @@ def parser_for(command: str) -> argparse.ArgumentParser:
 
 def parse(argv: list[str]) -> argparse.Namespace:
     """The first word that is not an option or its value names the command, or else the data."""
-    valued = {name for name, settings in arguments_of(OPEN).items() if name[0] == "-" and "action" not in settings}
-    words = (i for i, word in enumerate(argv) if not word.startswith("--") and (i == 0 or argv[i - 1] not in valued))
+    valued = {
+        name for name, settings in arguments_of(OPEN).items() if name[0] == "-" and "action" not in settings
+    }
+    words = (
+        i
+        for i, word in enumerate(argv)
+        if not word.startswith("--") and (i == 0 or argv[i - 1] not in valued)
+    )
     first = next(words, None)
     command = argv[first] if first is not None and argv[first] in PURPOSES else OPEN
     parser = parser_for(command)
-    call, extra = parser.parse_known_intermixed_args([word for i, word in enumerate(argv) if command == OPEN or i != first])
+    call, extra = parser.parse_known_intermixed_args(
+        [word for i, word in enumerate(argv) if command == OPEN or i != first]
+    )
     if extra:
         parser.error(_surplus(command, call, extra))
     if command == "predict" and bool(call.at) == bool(call.new):
@@ -184,7 +226,9 @@ def _surplus(command: str, call: argparse.Namespace, extra: list[str]) -> str:
     from difflib import get_close_matches
 
     option = extra[0].startswith("--")
-    typed, known = (extra[0], arguments_of(command)) if option else (call.data if command == OPEN else "", PURPOSES)
+    typed, known = (
+        (extra[0], arguments_of(command)) if option else (call.data if command == OPEN else "", PURPOSES)
+    )
     close = get_close_matches(typed, list(known), n=1)
     hint = f"did you mean {close[0]}?" if close else "see --help" if option else "put a formula in quotes"
     return f"{extra[0]!r} was not expected; {hint}"
@@ -202,4 +246,6 @@ def completion_script(shell: str) -> str:
             parser.add_argument(name, **settings)
     script = shtab.complete(parser, shell)
     # Where no command matches, fall back to file names, for `regtui DATA`.
-    return script.replace("complete -F", "complete -o default -F").replace("complete -o filenames -F", "complete -o default -o filenames -F")
+    return script.replace("complete -F", "complete -o default -F").replace(
+        "complete -o filenames -F", "complete -o default -o filenames -F"
+    )

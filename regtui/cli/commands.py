@@ -39,7 +39,11 @@ def carry_out(call: Namespace) -> int:
 
 def _state(call: Namespace) -> State:
     origin = Origin(call.data, call.sep, call.decimal, call.encoding, call.sheet)
-    given = {name: getattr(call, name) for name in ("formula", "where", "weights", "se", "level", "by") if name in call}
+    given = {
+        name: getattr(call, name)
+        for name in ("formula", "where", "weights", "se", "level", "by")
+        if name in call
+    }
     return State(origin, excluded=call.drop_rows, **given)
 
 
@@ -64,14 +68,18 @@ def _print_view(call: Namespace) -> None:
 
         state = latest().snapshot.state
     if not state.origin.location:
-        raise UserError("The app needs a terminal.", "To print instead, name the data and a formula; see regtui --help.")
+        raise UserError(
+            "The app needs a terminal.", "To print instead, name the data and a formula; see regtui --help."
+        )
     if state.origin.location == STDIN and sys.stdin.isatty():
         raise UserError("Nothing is piped in.", "Write: cat data.csv | regtui summary - FORMULA")
     from regtui.session.workspace import Workspace
 
     workspace = Workspace()
     analysis = workspace.analyse(state)
-    name = {OPEN: "summary" if state.formula else "describe", "plot": getattr(call, "kind", "")}.get(call.command, call.command)
+    name = {OPEN: "summary" if state.formula else "describe", "plot": getattr(call, "kind", "")}.get(
+        call.command, call.command
+    )
     options = _options(call, workspace, state)
     if name == "code":
         from regtui.views.code import script

@@ -59,5 +59,7 @@ def complain(error: UserError, call: Namespace) -> None:
         return [[Span(row, STYLES[meaning])] for row in rows if text]
 
     pointer = [look.finish([Span(Look().spell(row))]) for row in error.pointer(look.width - 4)]
-    text = to_string([*lines(error.message, "error"), *pointer, *lines(error.hint, "plain")], colourful(sys.stderr))
+    text = to_string(
+        [*lines(error.message, "error"), *pointer, *lines(error.hint, "plain")], colourful(sys.stderr)
+    )
     print(text, file=sys.stderr)

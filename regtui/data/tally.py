@@ -17,5 +17,7 @@ def tally(source: Source, origin: Origin) -> Source:
     columns: dict[str, Column] = {name: source.column(name) for name in source.names}
     keys = [c.values if isinstance(c, Numbers) else getattr(c, "cells", c).codes for c in columns.values()]
     _, first, counts = np.unique(np.column_stack(keys), axis=0, return_index=True, return_counts=True)
-    columns = {name: column.take(first) for name, column in columns.items()} | {"count": Numbers(counts.astype(float))}
+    columns = {name: column.take(first) for name, column in columns.items()} | {
+        "count": Numbers(counts.astype(float))
+    }
     return source_of(columns, origin, TALLY + source.name)

@@ -18,7 +18,9 @@ Expansion: TypeAlias = Callable[[Vector], list[Vector]]
 def orthogonal_polynomials(x: Vector, degree: int) -> Expansion:
     """By the recurrence p₊ = (x - a) p - b p₋, with each p scaled to length 1 on the data."""
     if len(np.unique(x[:1000])) <= degree and len(np.unique(x)) <= degree:
-        raise UserError(f"A polynomial of degree {degree} needs more than {degree} different values.", "Lower it.")
+        raise UserError(
+            f"A polynomial of degree {degree} needs more than {degree} different values.", "Lower it."
+        )
     centre, start = x.mean(), len(x) ** -0.5
     steps: list[tuple[float, float]] = []
 
@@ -43,7 +45,9 @@ def orthogonal_polynomials(x: Vector, degree: int) -> Expansion:
 def quantile_knots(x: Vector, number: int, bounds: Vector) -> Vector:
     """Knots that land on a boundary move an eighth of the way to the next knot, as in R."""
     inside = x[(x >= bounds[0]) & (x <= bounds[1])]
-    knots = np.quantile(inside, np.linspace(0, 1, number + 2)[1:-1]) if number and inside.size else np.empty(0)
+    knots = (
+        np.quantile(inside, np.linspace(0, 1, number + 2)[1:-1]) if number and inside.size else np.empty(0)
+    )
     for bound, neighbour in zip(bounds, (np.min, np.max), strict=True):
         if (on := knots == bound).any():
             if on.all():

@@ -78,7 +78,9 @@ def as_factor(formula: Formula, column: str, is_text: bool) -> Node:
 
 def with_reference(formula: Formula, column: str, factor: Node, level: str | None) -> Formula:
     """None stands for the factor's own first level."""
-    return _replaced(formula, column, (factor if level is None else Call("relevel", (factor, String(level))),))
+    return _replaced(
+        formula, column, (factor if level is None else Call("relevel", (factor, String(level))),)
+    )
 
 
 def _subject(variable: Node) -> str | None:

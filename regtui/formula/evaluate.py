@@ -108,7 +108,12 @@ class Scope:
     def _watch(self, node: Node, inputs: list[Value], value: Value) -> None:
         """NaN from a missing input is missing. NaN from proper numbers is a fault, and must not pass for missing."""
         result = value.columns[-1] if isinstance(value, Basis) else value
-        if not isinstance(result, Numbers) or result.finite or not inputs or not isinstance(inputs[0], Numbers):
+        if (
+            not isinstance(result, Numbers)
+            or result.finite
+            or not inputs
+            or not isinstance(inputs[0], Numbers)
+        ):
             return
         rows = ~np.isfinite(result.values)
         for given in inputs:

@@ -116,8 +116,12 @@ FUNCTIONS |= {
     "is.finite": lambda x: logical(np.isfinite(as_numbers(x).values)),
     "is.element": lambda x, set: membership(x, set, []),
     "between": lambda x, left, right: apply("&", compare(">=", x, left, []), compare("<=", x, right, []), []),
-    "pmax": lambda x, *more: reduce(lambda a, b: _mapped(a, lambda v: np.maximum(v, as_numbers(b).values)), more, x),
-    "pmin": lambda x, *more: reduce(lambda a, b: _mapped(a, lambda v: np.minimum(v, as_numbers(b).values)), more, x),
+    "pmax": lambda x, *more: reduce(
+        lambda a, b: _mapped(a, lambda v: np.maximum(v, as_numbers(b).values)), more, x
+    ),
+    "pmin": lambda x, *more: reduce(
+        lambda a, b: _mapped(a, lambda v: np.minimum(v, as_numbers(b).values)), more, x
+    ),
     "as.integer": lambda x: _mapped(as_numeric(x), np.trunc),
     "year": lambda x: _calendar(x, lambda days: days.astype("datetime64[Y]").astype(int) + 1970),
     "month": lambda x: _calendar(x, lambda days: days.astype("datetime64[M]").astype(int) % 12 + 1),
@@ -187,7 +191,9 @@ def ifelse(test: Value, yes: Value, no: Value) -> Value:
     if not isinstance(yes, str | Categories) and not isinstance(no, str | Categories):
         # A doubtful cell matters only where its branch is taken.
         a, b = (
-            branch.numbers if isinstance(branch, Doubtful) and not (branch.doubts & taken).any() else as_numbers(branch)
+            branch.numbers
+            if isinstance(branch, Doubtful) and not (branch.doubts & taken).any()
+            else as_numbers(branch)
             for branch, taken in ((yes, abs(truth) > 0), (no, truth == 0))
         )
         values = np.where(np.isnan(truth), np.nan, np.where(truth != 0, a.values, b.values))
@@ -258,7 +264,9 @@ def relevel(learn: Learn, x: Value, ref: Value) -> Categories:
         level = as_text(ref)
         if level in column.levels:
             return level
-        raise UserError(f"'{level}' is not a level in these rows.", suggestion(level, column.levels, "Levels"))
+        raise UserError(
+            f"'{level}' is not a level in these rows.", suggestion(level, column.levels, "Levels")
+        )
 
     first = learn(study)
     return reorder(column, [first, *(level for level in column.levels if level != first)])
@@ -272,11 +280,21 @@ def categorical(learn: Learn, x: Value, contrast: Value = (), levels: Value | No
 
 @function("cut")
 def cut(
-    learn: Learn, x: Value, breaks: Value, labels: Value | None = None, include_lowest: Value = FALSE, right: Value = TRUE
+    learn: Learn,
+    x: Value,
+    breaks: Value,
+    labels: Value | None = None,
+    include_lowest: Value = FALSE,
+    right: Value = TRUE,
 ) -> Value:
     def study() -> Vector:
         if isinstance(breaks, tuple):
-            return np.sort([np.float64(as_text(edge)) if is_constant(edge) else np.nan for edge in map(as_numbers, breaks)])
+            return np.sort(
+                [
+                    np.float64(as_text(edge)) if is_constant(edge) else np.nan
+                    for edge in map(as_numbers, breaks)
+                ]
+            )
         low, high = present(x).min(), present(x).max()
         edges = np.linspace(low, high, as_whole(breaks, "number of intervals", 2, MAX_DF) + 1)
         edges[[0, -1]] += np.array([-1, 1]) * (high - low) / 1000
@@ -310,7 +328,9 @@ def poly(learn: Learn, x: Value, degree: Value = ONE, raw: Value = FALSE) -> Val
     return _expanded(x, learn(lambda: bases.orthogonal_polynomials(present(x), order)))
 
 
-def _knots(x: Value, df: Value | None, knots: Value | None, bounds: Value | None, fixed: int) -> tuple[Vector, Vector]:
+def _knots(
+    x: Value, df: Value | None, knots: Value | None, bounds: Value | None, fixed: int
+) -> tuple[Vector, Vector]:
     """A spline's inner knots and bounds. It has `fixed` columns even with no knot."""
     values = present(x)
     ends = np.array([values.min(), values.max()]) if bounds is None else np.sort(as_floats(bounds))

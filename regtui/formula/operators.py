@@ -43,16 +43,24 @@ def apply(symbol: str, left: Value, right: Value, remarks: list[str]) -> Value:
     if symbol == ":":
         first, last = as_float(left), as_float(right)
         if abs(last - first) > MAX_RANGE:
-            raise UserError(f"A range may hold at most {MAX_RANGE:,} numbers.", "Compare with >= and <= instead.")
+            raise UserError(
+                f"A range may hold at most {MAX_RANGE:,} numbers.", "Compare with >= and <= instead."
+            )
         step = 1 if last >= first else -1
         return tuple(scalar(first + step * i) for i in range(int(abs(last - first)) + 1))
     a, b = as_numbers(left), as_numbers(right)
     if symbol in "&|":
         # One FALSE settles '&', and one TRUE settles '|', even beside a missing value.
-        settles = (a.values == 0) | (b.values == 0) if symbol == "&" else (abs(a.values) > 0) | (abs(b.values) > 0)
+        settles = (
+            (a.values == 0) | (b.values == 0) if symbol == "&" else (abs(a.values) > 0) | (abs(b.values) > 0)
+        )
         return logical(~settles if symbol == "&" else settles, ~settles & (a.missing() | b.missing()))
     dated = symbol in "+-" and (a.kind == "date") != (b.kind == "date")
-    return Numbers(np.asarray(ARITHMETIC[symbol](a.values, b.values)), "date" if dated else "number", a.coarse or b.coarse)
+    return Numbers(
+        np.asarray(ARITHMETIC[symbol](a.values, b.values)),
+        "date" if dated else "number",
+        a.coarse or b.coarse,
+    )
 
 
 def compare(symbol: str, left: Value, right: Value, remarks: list[str]) -> Numbers:
@@ -65,9 +73,13 @@ def compare(symbol: str, left: Value, right: Value, remarks: list[str]) -> Numbe
         left = left.cells
     if isinstance(left, Categories) and isinstance(right, Categories):
         levels = sorted({*left.levels, *right.levels}, key=collation)
-        return logical(test(reorder(left, levels).codes, reorder(right, levels).codes), left.missing() | right.missing())
+        return logical(
+            test(reorder(left, levels).codes, reorder(right, levels).codes), left.missing() | right.missing()
+        )
     if isinstance(left, Categories):
-        return logical(np.append(_level_test(symbol, left, right, remarks), False)[left.codes], left.missing())
+        return logical(
+            np.append(_level_test(symbol, left, right, remarks), False)[left.codes], left.missing()
+        )
     a = as_numbers(left)
     b = _like(a, right)
     return logical(test(a.values, b.values), a.missing() | b.missing())
@@ -96,7 +108,9 @@ def _level_test(symbol: str, column: Categories, value: Value, remarks: list[str
         place = list(column.levels).index(level)
         return [test(other, place) for other in range(len(column.levels))]
     if not isinstance(value, str):
-        raise UserError("Text cannot be compared with a number by size.", "as.numeric(x) reads text as numbers.")
+        raise UserError(
+            "Text cannot be compared with a number by size.", "as.numeric(x) reads text as numbers."
+        )
     return [test(collation(other), collation(level)) for other in column.levels]
 
 
@@ -115,6 +129,12 @@ def _like(column: Numbers, value: Value) -> Numbers:
             raise UserError(f"Numbers cannot be compared with the text '{value}'.") from None
     other = as_numbers(value)
     if column.kind == "date" and other.kind != "date" and is_constant(other):
-        raise UserError("A date is compared with a date in quotes.", 'Write day > "2024-03-01", or year(day) > 2023.')
+        raise UserError(
+            "A date is compared with a date in quotes.", 'Write day > "2024-03-01", or year(day) > 2023.'
+        )
     # 0.1 as float32 is not 0.1 as float64.
-    return Numbers(other.values.astype(np.float32).astype(float)) if column.coarse and is_constant(other) else other
+    return (
+        Numbers(other.values.astype(np.float32).astype(float))
+        if column.coarse and is_constant(other)
+        else other
+    )

@@ -32,7 +32,9 @@ def parse_formula(text: str) -> tuple[Node, Node]:
         raise UserError("A formula needs a '~'.", "Write it as response ~ predictors, such as y ~ x + z.")
     left, tilde, right = tree.children
     if left is None or right is None:
-        side, hint = ("before", "the response, as in y ~ x") if left is None else ("after", "a predictor, or 1")
+        side, hint = (
+            ("before", "the response, as in y ~ x") if left is None else ("after", "a predictor, or 1")
+        )
         at = text.index("~") if not isinstance(tilde, Token) else tilde.start_pos or 0
         raise UserError(f"Nothing stands {side} the '~'.", f"Name {hint}.", text=text, span=(at, at + 1))
     return _node(left, text, 0), _node(right, text, 0)
@@ -125,7 +127,9 @@ def _node(tree: Any, text: str, depth: int) -> Node:
     return Chain(tuple(map(inner, tree.children[::2])), operators, place=place)
 
 
-def _call(name: str, arguments: tuple[Node, ...], keywords: tuple[tuple[str, Node], ...], place: Place) -> Node:
+def _call(
+    name: str, arguments: tuple[Node, ...], keywords: tuple[tuple[str, Node], ...], place: Place
+) -> Node:
     if name == "Q" and len(arguments) == 1 and isinstance(arguments[0], String):
         return Name(arguments[0].value, place=place)
     # A name may hold dots, so `x.mean()` arrives here as a call of `x.mean`.

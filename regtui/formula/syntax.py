@@ -130,6 +130,10 @@ def quote(text: str, mark: str) -> str:
 
 def unquote(quoted: str) -> str:
     def character(match: re.Match[str]) -> str:
-        return chr(int(match[1][1:], 16)) if len(match[1]) == 3 else {"n": "\n", "t": "\t"}.get(match[1], match[1])
+        return (
+            chr(int(match[1][1:], 16))
+            if len(match[1]) == 3
+            else {"n": "\n", "t": "\t"}.get(match[1], match[1])
+        )
 
     return re.sub(r"\\(x[0-9a-f]{2}|.)", character, quoted[1:-1], flags=re.DOTALL)

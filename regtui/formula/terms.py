@@ -42,7 +42,11 @@ class Formula:
     def __str__(self) -> str:
         """Written with `*` wherever that reads back as the same terms in the same order."""
         starred = self._written(_starred(self.terms))
-        return starred if "*" not in starred or read_formula(starred) == self else self._written(map(label, self.terms))
+        return (
+            starred
+            if "*" not in starred or read_formula(starred) == self
+            else self._written(map(label, self.terms))
+        )
 
     def _written(self, pieces: Iterable[str]) -> str:
         right = " + ".join(pieces)
@@ -59,7 +63,10 @@ def _starred(terms: Sequence[Term]) -> list[str]:
             margins = [frozenset(some) for size in range(len(term)) for some in combinations(term, size + 1)]
             if present.issuperset(margins):
                 cover = dict.fromkeys(margins, term) | cover
-    pieces = (" * ".join(map(str, cover[key])) if (key := frozenset(term)) in cover else label(term) for term in terms)
+    pieces = (
+        " * ".join(map(str, cover[key])) if (key := frozenset(term)) in cover else label(term)
+        for term in terms
+    )
     return list(dict.fromkeys(pieces))
 
 
@@ -129,7 +136,9 @@ class _Algebra:
                 return []
             case Name() | Call():
                 return [self.bit(node)]
-            case Prefix("(", Chain(_, ("==" | "!=" | "<" | "<=" | ">" | ">=" | "&", *_)) | Prefix("!") as test):
+            case Prefix(
+                "(", Chain(_, ("==" | "!=" | "<" | "<=" | ">" | ">=" | "&", *_)) | Prefix("!") as test
+            ):
                 return [self.bit(Call("I", (test,), place=node.place))]
             case Prefix("(" | "+", operand):
                 return self.expand(operand, adding)
@@ -149,10 +158,14 @@ class _Algebra:
 
     def power(self, base: Node, exponent: Node, adding: bool) -> list[int]:
         if not isinstance(exponent, Number) or exponent.value < 1 or not exponent.value.is_integer():
-            raise exponent.error("In a formula, ^ takes a whole number: (a + b)^2.", f"For a power, write I({base}^…).")
+            raise exponent.error(
+                "In a formula, ^ takes a whole number: (a + b)^2.", f"For a power, write I({base}^…)."
+            )
         left = terms = self.expand(base, adding)
         if len(left) == 1:
-            self.remarks.append(f"In a formula {base}^{exponent} is just {base}. For a power, write I({base}^{exponent}).")
+            self.remarks.append(
+                f"In a formula {base}^{exponent} is just {base}. For a power, write I({base}^{exponent})."
+            )
         for _ in range(int(min(exponent.value, len(left))) - 1):
             terms = _crossed(left, terms)
         return terms
@@ -199,10 +212,16 @@ def _check_count(terms: int) -> None:
 
 def _not_a_term(node: Node) -> UserError:
     if isinstance(node, Chain) and "|" in node.operators:
-        return node.error("'|' has no meaning in a formula.", "For fixed effects, add the factor: y ~ x + factor(g).")
+        return node.error(
+            "'|' has no meaning in a formula.", "For fixed effects, add the factor: y ~ x + factor(g)."
+        )
     if not node.names:
-        return node.error(f"{node} is not a term.", "Arithmetic goes inside I(), as in I(2 * x); odd names in `backticks`.")
-    return node.error("This is arithmetic or logic, not a term.", "Put it inside I(), as in I(x > 3) or I(x/2).")
+        return node.error(
+            f"{node} is not a term.", "Arithmetic goes inside I(), as in I(2 * x); odd names in `backticks`."
+        )
+    return node.error(
+        "This is arithmetic or logic, not a term.", "Put it inside I(), as in I(x > 3) or I(x/2)."
+    )
 
 
 def _union(sets: Iterable[int]) -> int:

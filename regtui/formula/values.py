@@ -36,7 +36,9 @@ def scalar(value: float) -> Numbers:
 
 def logical(truth: Mask, missing: Mask | None = None) -> Numbers:
     values = np.asarray(truth, dtype=float)
-    return Numbers(values if missing is None or not missing.any() else np.where(missing, np.nan, values), "logical")
+    return Numbers(
+        values if missing is None or not missing.any() else np.where(missing, np.nan, values), "logical"
+    )
 
 
 def is_constant(value: Value) -> bool:
@@ -76,8 +78,12 @@ def as_floats(value: Value) -> Vector:
 
 def as_text(value: Value) -> str:
     if not is_constant(value):
-        raise UserError("This needs a single value, such as \"a\" or 4.")
-    return value if isinstance(value, str) else Numbers(as_numbers(value).values[None], as_numbers(value).kind).text(0)
+        raise UserError('This needs a single value, such as "a" or 4.')
+    return (
+        value
+        if isinstance(value, str)
+        else Numbers(as_numbers(value).values[None], as_numbers(value).kind).text(0)
+    )
 
 
 def as_column(value: Value) -> Column:
@@ -122,7 +128,9 @@ def as_categories(value: Value) -> Categories:
         return column
     levels, codes = distinct(column.values)
     check_levels(len(levels))
-    return relabel(Categories(codes, (), ordered=True), [*map(Numbers(levels, column.kind).text, range(len(levels)))])
+    return relabel(
+        Categories(codes, (), ordered=True), [*map(Numbers(levels, column.kind).text, range(len(levels)))]
+    )
 
 
 def check_levels(levels: int, name: str = "This") -> None:
@@ -141,14 +149,20 @@ def recode(codes: Codes, mapping: Sequence[int] | Indices) -> Indices:
 def relabel(column: Categories, labels: Sequence[str]) -> Categories:
     """New names for the levels; those given the same name merge."""
     places = {label: place for place, label in enumerate(dict.fromkeys(labels))}
-    codes = column.codes if len(places) == len(labels) else recode(column.codes, [places[label] for label in labels])
+    codes = (
+        column.codes
+        if len(places) == len(labels)
+        else recode(column.codes, [places[label] for label in labels])
+    )
     return Categories(codes, list(places), column.ordered)
 
 
 def reorder(column: Categories, levels: Sequence[str]) -> Categories:
     """Exactly these levels, in this order; any other becomes missing."""
     places = {level: place for place, level in enumerate(levels)}
-    return Categories(recode(column.codes, [places.get(level, -1) for level in column.levels]), levels, ordered=True)
+    return Categories(
+        recode(column.codes, [places.get(level, -1) for level in column.levels]), levels, ordered=True
+    )
 
 
 def collation(level: str) -> tuple[str, str, str]:

@@ -83,7 +83,9 @@ def marginal(cov: Covariance) -> TermTests:
                 wald[i] += 0 if cov.middle is None else sign * cov.wald(estimates, loadings)
     sumsq = np.where(df > 0, sumsq.clip(min=0), np.nan)
     with np.errstate(all="ignore"):
-        f = np.where(df > 0, (sumsq / model.sigma**2 if cov.middle is None else wald.clip(min=0)) / df, np.nan)
+        f = np.where(
+            df > 0, (sumsq / model.sigma**2 if cov.middle is None else wald.clip(min=0)) / df, np.nan
+        )
     return TermTests(df, sumsq, f, f_tail(f, df, cov.df))
 
 

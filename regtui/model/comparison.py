@@ -41,7 +41,9 @@ def aic_change(model: Model, formula: Formula) -> float:
     """How AIC would move under another formula; NaN if that changes the rows, fails, or leaves no residuals."""
     try:
         other = Model(model.sample.selection, formula, model.sample.weighting, model.kind)
-        if other.sample.key != model.sample.key or other.layout.width > max(MOST_COLUMNS_TRIED, model.layout.width):
+        if other.sample.key != model.sample.key or other.layout.width > max(
+            MOST_COLUMNS_TRIED, model.layout.width
+        ):
             return np.nan
         if any(len(levels) == other.n for levels in other.layout.levels.values()):
             return np.nan

@@ -26,7 +26,9 @@ class Covariance:
     description: str
 
     def between(self, loadings: Matrix) -> Matrix:
-        return loadings @ (self.model.sigma**2 * loadings.T if self.middle is None else self.middle @ loadings.T)
+        return loadings @ (
+            self.model.sigma**2 * loadings.T if self.middle is None else self.middle @ loadings.T
+        )
 
     def errors(self, loadings: Matrix, times_middle: Matrix | None = None) -> Vector:
         if self.middle is None:

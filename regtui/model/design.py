@@ -100,7 +100,9 @@ class Design:
             for start in range(first, last, step):
                 checkpoint()
                 rows = slice(start, min(start + step, last))
-                block = buffer[: len(self.dense_at) * (rows.stop - start)].reshape(-1 if buffer.size else 0, rows.stop - start)
+                block = buffer[: len(self.dense_at) * (rows.stop - start)].reshape(
+                    -1 if buffer.size else 0, rows.stop - start
+                )
                 self.load(rows, block)
                 yield rows, block
 
@@ -146,7 +148,9 @@ class Design:
                 out[:, self.dense_at] += np.dot(vectors[:, rows], block.T)
                 for part in self.coded:
                     for line, vector in zip(out, vectors[:, rows], strict=True):
-                        line[part.at] += np.bincount(part.codes[rows], part.scaled(rows, vector), part.size)[part.cells]
+                        line[part.at] += np.bincount(part.codes[rows], part.scaled(rows, vector), part.size)[
+                            part.cells
+                        ]
             return out
 
         out: Matrix = np.sum(self.sweep(total), axis=0)
@@ -186,7 +190,9 @@ class Design:
                         line += product(entries.take(codes), values)
                     total += product(diagonal.take(codes), product(values, values))
                 for a, b, table in pairs:
-                    total += a.scaled(rows, b.scaled(rows, table.take(a.codes[rows] * b.size + b.codes[rows])))
+                    total += a.scaled(
+                        rows, b.scaled(rows, table.take(a.codes[rows] * b.size + b.codes[rows]))
+                    )
                 out[rows] = total + np.einsum("ij,ij->j", mixed, block)
 
         self.sweep(fill)

@@ -28,5 +28,6 @@ def read_error_kind(text: str) -> ErrorKind:
     if name.lower() == "hac" and detail.isdecimal() and len(detail) < 12:
         return ErrorKind("HAC", lags=int(detail))
     raise UserError(
-        f"'{text}' is not a kind of standard error.", f"Use {', '.join(PLAIN_KINDS)}, cluster:COLUMN or HAC:LAGS."
+        f"'{text}' is not a kind of standard error.",
+        f"Use {', '.join(PLAIN_KINDS)}, cluster:COLUMN or HAC:LAGS.",
     )

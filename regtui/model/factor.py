@@ -112,7 +112,9 @@ class Problem:
         """The combinations that make each of `rest`, less its mean within each of the anchor's levels."""
         out = np.zeros((self.design.width, len(self.rest)))
         out[self.rest, np.arange(len(self.rest))] = 1
-        out[self.anchored] = -self.gram[np.ix_(self.anchored, self.rest)] / self.norms[self.anchored, None] ** 2
+        out[self.anchored] = (
+            -self.gram[np.ix_(self.anchored, self.rest)] / self.norms[self.anchored, None] ** 2
+        )
         return out
 
     def factored(self, thin: Matrix, null: Matrix, effects: Vector, by_qr: bool = False) -> Factored:
@@ -123,7 +125,9 @@ class Problem:
         # The square root of the largest variance inflation: within a small factor of the scaled condition number.
         condition = float(np.max(np.linalg.norm(root.thin, axis=1) * self.norms, initial=1))
         effects = np.append(self.gram[at, self.width] * root.scale, effects)
-        return Factored(root, np.hstack([null[: self.width], nothing]), effects, condition, self.anchor, by_qr)
+        return Factored(
+            root, np.hstack([null[: self.width], nothing]), effects, condition, self.anchor, by_qr
+        )
 
 
 def factorise(problem: Problem) -> Factored:

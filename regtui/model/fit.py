@@ -90,7 +90,9 @@ class Model:
         weights = self.sample.weights
         precision = 0.0
         if weights is not None:
-            precision = self.sample.store.keep(("log weights", self.sample.key), lambda: float(np.log(weights).sum()))
+            precision = self.sample.store.keep(
+                ("log weights", self.sample.key), lambda: float(np.log(weights).sum())
+            )
         with np.errstate(divide="ignore"):
             return float(precision - self.n * (np.log(2 * np.pi * self.solution.rss / self.n) + 1)) / 2
 
@@ -146,4 +148,6 @@ class Model:
 
     def row_name(self, position: int) -> str:
         """'Afghanistan (row 11)', or 'row 11'."""
-        return f"{self.row_label(position)} (row {position + 1})" if self.sample.label else f"row {position + 1}"
+        return (
+            f"{self.row_label(position)} (row {position + 1})" if self.sample.label else f"row {position + 1}"
+        )

@@ -23,7 +23,11 @@ def is_factor(model: Model, name: str) -> bool:
 
 def _wrapped(model: Model) -> set[object]:
     calls = (node for variable in model.layout.levels for node in variable.walk() if isinstance(node, Call))
-    return {call.arguments[0] for call in calls if call.arguments and canonical(call.function) in ("factor", "C", "relevel")}
+    return {
+        call.arguments[0]
+        for call in calls
+        if call.arguments and canonical(call.function) in ("factor", "C", "relevel")
+    }
 
 
 def numbers(model: Model, name: str) -> Numbers:
@@ -56,7 +60,11 @@ def typical(model: Model, name: str) -> Column:
             values = numbers(model, name)
             known = values.values if values.finite else values.values[np.isfinite(values.values)]
             return Numbers(np.array([known.mean() if known.size else np.nan]), values.kind)
-        codes = distinct(column.values)[1] if isinstance(column, Numbers) else getattr(column, "cells", column).codes
+        codes = (
+            distinct(column.values)[1]
+            if isinstance(column, Numbers)
+            else getattr(column, "cells", column).codes
+        )
         commonest = np.argmax(codes == np.bincount(codes + 1)[1:].argmax()) if codes.max() >= 0 else 0
         return getattr(column, "cells", column).take(np.array([commonest]))  # type: ignore[no-any-return]
 
@@ -74,7 +82,9 @@ def landmarks(model: Model, name: str) -> Column:
 def partners(model: Model, name: str) -> list[str]:
     """The other predictors that share a term with this one."""
     terms = [{found for variable in term for found in variable.names} for term in model.formula.terms]
-    return [other for other in model.predictors if other != name and any({name, other} <= term for term in terms)]
+    return [
+        other for other in model.predictors if other != name and any({name, other} <= term for term in terms)
+    ]
 
 
 def grid(model: Model, varied: Mapping[str, Column], strict: bool = False) -> NewRows:

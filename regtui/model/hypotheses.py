@@ -30,8 +30,12 @@ class Hypotheses:
             weights = np.linalg.lstsq(self.loadings[kept].T, loading)[0]
             if np.linalg.norm(loading - weights @ self.loadings[kept]) > 1e-10 * np.linalg.norm(loading):
                 kept.append(i)
-            elif abs(self.estimates[i] - weights @ self.estimates[kept]) > 1e-7 * np.abs(self.estimates).max():
-                raise UserError(f"Hypothesis {i + 1} contradicts those before it.", "They cannot all hold; drop one.")
+            elif (
+                abs(self.estimates[i] - weights @ self.estimates[kept]) > 1e-7 * np.abs(self.estimates).max()
+            ):
+                raise UserError(
+                    f"Hypothesis {i + 1} contradicts those before it.", "They cannot all hold; drop one."
+                )
         return self.estimates[kept], self.loadings[kept]
 
 
@@ -41,7 +45,9 @@ def hypotheses(model: Model, texts: Sequence[str]) -> Hypotheses:
     solution = model.solution
     forms = np.array([_Reader(model, text).form() for text in texts])
     weights = forms[:, :-1]
-    return Hypotheses(weights @ np.nan_to_num(solution.coefficients) + forms[:, -1], weights @ solution.loadings)
+    return Hypotheses(
+        weights @ np.nan_to_num(solution.coefficients) + forms[:, -1], weights @ solution.loadings
+    )
 
 
 class _Reader:
@@ -61,7 +67,9 @@ class _Reader:
     def form(self) -> Vector:
         try:
             node = parse_expression(self._masked())
-            sides = node.operands if isinstance(node, Chain) and node.operators == ("<",) else (node, Number(0))
+            sides = (
+                node.operands if isinstance(node, Chain) and node.operators == ("<",) else (node, Number(0))
+            )
             form = self._linear(sides[0]) - self._linear(sides[1])
         except UserError as error:
             message = error.message.replace("'<'", "'='")
@@ -82,8 +90,12 @@ class _Reader:
             end = None if inside or self.text[start].isspace() else self._name_at(start, longest)
             if end is None:
                 if self.text[start] in "<>":
-                    raise UserError("A hypothesis is an equation.", "Write it with =.", span=(start, start + 1))
-                out += "< "[self.text[start - 1 : start] == "="] if self.text[start] == "=" else self.text[start]
+                    raise UserError(
+                        "A hypothesis is an equation.", "Write it with =.", span=(start, start + 1)
+                    )
+                out += (
+                    "< "[self.text[start - 1 : start] == "="] if self.text[start] == "=" else self.text[start]
+                )
                 start += 1
             else:
                 self.found[start] = self.places[FREE.sub("", self.text[start:end])]
@@ -111,7 +123,9 @@ class _Reader:
                     raise node.error(f"There is no coefficient named '{name}'.", hint)
                 if (place := self.found[node.place.start]) is not None:
                     if not self.model.solution.kept[place]:
-                        raise node.error(f"{self.model.layout.names[place]} is aliased, so it has no value to test.")
+                        raise node.error(
+                            f"{self.model.layout.names[place]} is aliased, so it has no value to test."
+                        )
                     form[place] = 1
             case Prefix("(" | "+" | "-" as sign, operand):
                 form = self._linear(operand) * (-1 if sign == "-" else 1)
@@ -120,7 +134,11 @@ class _Reader:
                 for operator, operand in node.links():
                     form = _combined(form, operator, self._linear(operand), node)
             case _:
-                hint = suggestion(self.text[slice(*node.place[1:])] if node.place else "", self.model.layout.names, "Coefficients")
+                hint = suggestion(
+                    self.text[slice(*node.place[1:])] if node.place else "",
+                    self.model.layout.names,
+                    "Coefficients",
+                )
                 raise node.error("This is not a coefficient, or a sum of multiples of them.", hint)
         return form
 
@@ -133,4 +151,6 @@ def _combined(left: Vector, operator: str, right: Vector, node: Node) -> Vector:
             return np.asarray(left * right[-1] if operator == "*" else left / right[-1])
         if operator == "*" and not left[:-1].any():
             return np.asarray(right * left[-1])
-    raise node.error("A hypothesis must be linear: coefficients cannot be multiplied or divided by each other.")
+    raise node.error(
+        "A hypothesis must be linear: coefficients cannot be multiplied or divided by each other."
+    )

@@ -29,7 +29,9 @@ def dfbetas(model: Model, place: int) -> Vector:
     weight = 1.0 if model.sample.weights is None else model.sample.weights[place]
     with np.errstate(all="ignore"):
         pull = np.sqrt(weight / (1 - model.leverage[place])) * studentised(model, rows)[0]
-        moved = solution.loadings @ solution.root.transposed(x) * pull / np.linalg.norm(solution.loadings, axis=1)
+        moved = (
+            solution.loadings @ solution.root.transposed(x) * pull / np.linalg.norm(solution.loadings, axis=1)
+        )
     return np.where(solution.kept, moved, np.nan)
 
 

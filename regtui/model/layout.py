@@ -57,7 +57,9 @@ class Layout:
     def __init__(self, formula: Formula, sample: Sample) -> None:
         self.formula, self.sample = formula, sample
         self.variables = {node: sample.variable(node) for node in formula.variables}
-        self.levels = {node: found.levels for node, found in self.variables.items() if isinstance(found, Categories)}
+        self.levels = {
+            node: found.levels for node, found in self.variables.items() if isinstance(found, Categories)
+        }
         for node, levels in self.levels.items():
             if len(levels) < 2:
                 raise node.error(
@@ -71,7 +73,9 @@ class Layout:
         self._check_size(widths)
         starts = np.cumsum([formula.intercept, *widths]).tolist()
         self.columns = {term: np.arange(starts[i], starts[i + 1]) for i, term in enumerate(formula.terms)}
-        self.pieces = [Piece((), (), np.zeros(1, np.intp), 1, np.zeros(1, np.intp))] if formula.intercept else []
+        self.pieces = (
+            [Piece((), (), np.zeros(1, np.intp), 1, np.zeros(1, np.intp))] if formula.intercept else []
+        )
         self.pieces += [piece for term in formula.terms for piece in self._pieces(term)]
         # The columns that add up to 1, if some do.
         self.unit = next((p.at for p in self.pieces if not p.numbers and len(p.cells) == p.size), None)
@@ -99,7 +103,9 @@ class Layout:
 
     def _check_size(self, widths: list[int]) -> None:
         if not self.width:
-            raise UserError("The model has no terms and no intercept.", "Add a predictor, or keep the intercept.")
+            raise UserError(
+                "The model has no terms and no intercept.", "Add a predictor, or keep the intercept."
+            )
         if self.width > MAX_COLUMNS:
             widest = self.formula.terms[widths.index(max(widths))]
             raise UserError(
@@ -126,7 +132,9 @@ class Layout:
     def _product(self, piece: Piece) -> Vector | None:
         if len(piece.numbers) < 2:
             return piece.values(self.variables)
-        return self.sample.store.keep(("product", self.sample.key, piece.numbers), lambda: piece.values(self.variables))
+        return self.sample.store.keep(
+            ("product", self.sample.key, piece.numbers), lambda: piece.values(self.variables)
+        )
 
     def _centre(self) -> None:
         """Shift a piece only if the model spans what the shift subtracts: the indicator of each of its cells."""
@@ -143,7 +151,11 @@ class Layout:
             elif len(piece.factors) == 1 and self.unit is not None:
                 # The reference level's indicator is 1 less all the others.
                 first = piece.at[~spanned]
-                moves = [(margin.at, piece.at[spanned], shift), (self.unit, first, shift), (margin.at, first, -shift)]
+                moves = [
+                    (margin.at, piece.at[spanned], shift),
+                    (self.unit, first, shift),
+                    (margin.at, first, -shift),
+                ]
             else:
                 moves = None
             if moves:
@@ -161,7 +173,9 @@ class Layout:
         """How much of each of R's columns may be rounding error, from the lengths of the working columns."""
         sizes = norms.copy()
         for to, source, amount in self._moves:
-            sizes[source] += abs(amount) * (norms[to] if len(to) == len(source) else np.linalg.norm(norms[to]))
+            sizes[source] += abs(amount) * (
+                norms[to] if len(to) == len(source) else np.linalg.norm(norms[to])
+            )
         for piece in self.pieces:
             coarse = any(_columns(self.variables[node])[index].coarse for node, index in piece.numbers)
             sizes[piece.at] *= COARSE if coarse else EXACT
@@ -181,7 +195,9 @@ class Layout:
             return [name + self.levels[node][index] for index in chosen]
         return [name] if len(chosen) == 1 else [f"{name}{index + 1}" for index in chosen]
 
-    def design(self, variables: Mapping[Node, Variable] | None = None, rows: int = 0, centred: bool = True) -> Design:
+    def design(
+        self, variables: Mapping[Node, Variable] | None = None, rows: int = 0, centred: bool = True
+    ) -> Design:
         """The working columns on the sample, or on other rows whose factors are coded like the sample's."""
         parts: list[Part | Coded] = []
         crossings: dict[tuple[Node, ...], Indices] = {}

@@ -39,7 +39,9 @@ def factors(model: Model) -> list[str]:
 
 def quantities(model: Model) -> list[str]:
     """The predictors that have a slope."""
-    sloped = {name for node in model.layout.variables if node not in model.layout.levels for name in node.names}
+    sloped = {
+        name for node in model.layout.variables if node not in model.layout.levels for name in node.names
+    }
     return [name for name in model.predictors if name in sloped and not is_factor(model, name)]
 
 
@@ -48,7 +50,9 @@ def means(cov: Covariance, factor: str) -> Margins:
     name = _column_of(model, factor)
     if name not in model.predictors or not (is_factor(model, name) or is_binary(model, name)):
         known = factors(model)
-        hint = suggestion(factor, known, "Its factors") if known else "Add one; factor(x) makes one of numbers."
+        hint = (
+            suggestion(factor, known, "Its factors") if known else "Add one; factor(x) makes one of numbers."
+        )
         raise UserError(f"{factor} is not a factor of this model.", hint)
     at = {name: levels(model, name)}
     return Margins(cov, at, averaged_rows(model, at), model.solution.shift)
@@ -58,7 +62,9 @@ def differences(found: Margins) -> tuple[list[str], Margins]:
     """Each level less each later one."""
     (column,) = found.at.values()
     first, second = np.triu_indices(len(column), 1)
-    names = [f"{column.text(i)} - {column.text(j)}" for i, j in zip(first.tolist(), second.tolist(), strict=True)]
+    names = [
+        f"{column.text(i)} - {column.text(j)}" for i, j in zip(first.tolist(), second.tolist(), strict=True)
+    ]
     return names, Margins(found.cov, {}, found.rows[first] - found.rows[second])
 
 
@@ -81,7 +87,9 @@ def slopes(cov: Covariance, of: str) -> Margins:
     if name != of and (variable := _variable(model, of)):
         values, _ = grid(model, {name: points}).value(variable)
         if not isinstance(values, Numbers):
-            raise UserError(f"{of} is several columns, with no single slope.", f"Ask for the slope in {name}.")
+            raise UserError(
+                f"{of} is several columns, with no single slope.", f"Ask for the slope in {name}."
+            )
         rows /= stencil @ (values.values - values.values[0]) or np.nan
     shown = grid(model, at).columns
     return Margins(cov, {other: shown[other] for other in at}, rows)
@@ -90,7 +98,11 @@ def slopes(cov: Covariance, of: str) -> Margins:
 def natural_scale(model: Model, name: str) -> str:
     """The variable in which the model is linear in this column, if there is one; else the column."""
     using = [node for node in model.layout.variables if name in node.names]
-    single = len(using) == 1 and using[0].names == (name,) and isinstance(model.layout.variables[using[0]], Numbers)
+    single = (
+        len(using) == 1
+        and using[0].names == (name,)
+        and isinstance(model.layout.variables[using[0]], Numbers)
+    )
     return str(using[0]) if single and using[0].children else name
 
 
@@ -103,7 +115,10 @@ def averaged_rows(model: Model, at: Mapping[str, Column]) -> Matrix:
         names = tuple(name for name in averaged if any(name in variable.names for variable in term))
         columns.setdefault(names, []).extend(places.tolist())
     over = {names: {name: levels(model, name) for name in names} for names in columns}
-    if size * max(model.layout.width, *(prod(map(len, values.values())) for values in over.values())) > MAX_CELLS:
+    if (
+        size * max(model.layout.width, *(prod(map(len, values.values())) for values in over.values()))
+        > MAX_CELLS
+    ):
         raise UserError("There are too many combinations of levels to average over.", "Group some levels.")
     out = np.zeros((size, model.layout.width))
     for names, places in columns.items():
@@ -113,14 +128,18 @@ def averaged_rows(model: Model, at: Mapping[str, Column]) -> Matrix:
         sums = np.zeros_like(out)
         sums[:, design.dense_at] = design.dense_sums(share, groups, size).T
         for part in design.coded:
-            table = np.bincount(groups * part.size + part.codes, part.scaled(slice(None), share), size * part.size)
+            table = np.bincount(
+                groups * part.size + part.codes, part.scaled(slice(None), share), size * part.size
+            )
             sums[:, part.at] = table.reshape(size, -1)[:, part.cells]
         out[:, places] = sums[:, places]
     return out
 
 
 def _variable(model: Model, text: str) -> Node | None:
-    return next((node for node in model.layout.variables if str(node).replace(" ", "") == text.replace(" ", "")), None)
+    return next(
+        (node for node in model.layout.variables if str(node).replace(" ", "") == text.replace(" ", "")), None
+    )
 
 
 def _column_of(model: Model, text: str) -> str:

@@ -41,7 +41,9 @@ def dropped(model: Model) -> str:
     sample, reasons = model.sample, []
     if sample.gaps:
         gaps = sorted(sample.gaps.items(), key=lambda gap: -gap[1])
-        reasons.append(listing((f"{node} {'missing ' * (i == 0)}in {rows:,}" for i, (node, rows) in enumerate(gaps)), 4))
+        reasons.append(
+            listing((f"{node} {'missing ' * (i == 0)}in {rows:,}" for i, (node, rows) in enumerate(gaps)), 4)
+        )
     if sample.weightless:
         reasons.append(f"weight zero in {sample.weightless:,}")
     rows = sample.incomplete + sample.weightless
@@ -52,13 +54,22 @@ def most_influential(model: Model) -> Note | None:
     if (place := next_influential(model, None, 1)) is None:
         return None
     row, d = model.row_name(int(model.sample.rows[place])), figure(model.cooks_distance[place], 2)
-    return Note("top-row", f"{row[0].upper() + row[1:] if not model.sample.label else row} moves the fit most: Cook's D {d}.", "n selects it.")
+    return Note(
+        "top-row",
+        f"{row[0].upper() + row[1:] if not model.sample.label else row} moves the fit most: Cook's D {d}.",
+        "n selects it.",
+    )
 
 
 def _rows(model: Model) -> Iterator[Note]:
     if text := dropped(model):
         many = model.sample.incomplete > model.n / 4
-        yield Note("dropped", f"{text}.", "Space removes a variable." if model.sample.gaps else "w edits the weights.", warning=many)
+        yield Note(
+            "dropped",
+            f"{text}.",
+            "Space removes a variable." if model.sample.gaps else "w edits the weights.",
+            warning=many,
+        )
     for remark in model.sample.selection.remarks:
         yield Note("filter", remark, "F edits the filter.", warning=True)
 
@@ -67,11 +78,18 @@ def _aliasing(model: Model) -> Iterator[Note]:
     aliased, null = model.solution.aliasing
     for column, combination in zip(aliased[:MOST_ALIASED], null.T, strict=False):
         names = model.layout.names
-        others = [names[j].replace(INTERCEPT, "the intercept") for j in np.flatnonzero(combination) if j != column]
+        others = [
+            names[j].replace(INTERCEPT, "the intercept") for j in np.flatnonzero(combination) if j != column
+        ]
         reason = f"it repeats {listing(others, 4)}" if others else "it is zero in every row"
         if others == ["the intercept"]:
             reason = "it is constant here, so it repeats the intercept"
-        yield Note("aliased", f"{names[column]} is aliased (NA): {reason}.", "Space removes a variable.", warning=True)
+        yield Note(
+            "aliased",
+            f"{names[column]} is aliased (NA): {reason}.",
+            "Space removes a variable.",
+            warning=True,
+        )
     if len(aliased) > MOST_ALIASED:
         more = count(len(aliased) - MOST_ALIASED, "more coefficient is", "more coefficients are")
         yield Note("aliased", f"{more} aliased.", "3 lists them.", warning=True)
@@ -83,7 +101,12 @@ def _perfection(model: Model) -> Iterator[Note]:
         yield Note("saturated", text, "Space removes a variable.", "Simplify the model.", True)
     elif model.solution.perfect:
         cause = "Is the response among the predictors?" if model.tss else "The response never varies."
-        yield Note("perfect", f"The fit is perfect, so its errors and tests are only rounding. {cause}", "f edits the formula.", warning=True)
+        yield Note(
+            "perfect",
+            f"The fit is perfect, so its errors and tests are only rounding. {cause}",
+            "f edits the formula.",
+            warning=True,
+        )
 
 
 def _residuals(model: Model) -> Iterator[Note]:
@@ -95,7 +118,11 @@ def _residuals(model: Model) -> Iterator[Note]:
     yield from _odd_rows(model)
     if bend := symptoms.curvature(model):
         text = f"The residuals curve along {bend.along or 'the fitted values'}."
-        keys = "t then q, n or l on it bends the line." if bend.along else "Try t l on the response, or * for an interaction."
+        keys = (
+            "t then q, n or l on it bends the line."
+            if bend.along
+            else "Try t l on the response, or * for an interaction."
+        )
         yield Note("curvature", text, keys, "Try a log, a square, a spline or an interaction.", True)
     if not model.kind.robust and (fan := symptoms.unequal_variance(model)):
         text = f"The residual variance changes with {fan.along or 'the fitted values'}."
@@ -110,19 +137,33 @@ def _odd_rows(model: Model) -> Iterator[Note]:
     def tell(kind: str, place: int, text: str) -> Note:
         position = int(model.sample.rows[place])
         keys = "n selects it, x excludes it." if place == top else "/ on tab 4 finds it."
-        return Note(kind, text.format(model.row_name(position)), keys, "Check it, and compare the fit without it.", True)
+        return Note(
+            kind,
+            text.format(model.row_name(position)),
+            keys,
+            "Check it, and compare the fit without it.",
+            True,
+        )
 
     top, outlier = next_influential(model, None, 1), symptoms.outlier(model)
     if outlier:
-        yield tell("outlier", outlier[0], f"An outlier: {{}} has a studentised residual of {figure(outlier[1], 3)}.")
+        yield tell(
+            "outlier", outlier[0], f"An outlier: {{}} has a studentised residual of {figure(outlier[1], 3)}."
+        )
     if top is not None and not (outlier and outlier[0] == top) and symptoms.influential(model, top):
-        yield tell("influential", top, f"The fit leans hard on {{}}: Cook's D {figure(model.cooks_distance[top], 2)}.")
+        yield tell(
+            "influential",
+            top,
+            f"The fit leans hard on {{}}: Cook's D {figure(model.cooks_distance[top], 2)}.",
+        )
 
 
 def _formula(model: Model) -> Iterator[Note]:
     for remark in model.formula.remarks:
         yield Note("formula", remark, "f edits the formula.", warning="^" in remark)
-    for remark in dict.fromkeys(remark for found in model.sample.evaluated.values() for remark in found.remarks):
+    for remark in dict.fromkeys(
+        remark for found in model.sample.evaluated.values() for remark in found.remarks
+    ):
         yield Note("formula", remark, "f edits the formula.", warning=True)
     if not model.formula.intercept:
         text = "With no intercept, R² is uncentred and cannot be compared with the usual one."

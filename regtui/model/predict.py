@@ -33,7 +33,10 @@ class NewRows:
 
     def column(self, name: str) -> Column:
         if name not in self.columns:
-            raise UserError(f"The new rows have no value for {name}.", f"The model needs {listing(self.model.predictors)}.")
+            raise UserError(
+                f"The new rows have no value for {name}.",
+                f"The model needs {listing(self.model.predictors)}.",
+            )
         return conformed(name, self.columns[name], self.model.sample.column(name))
 
     def value(self, node: Node) -> tuple[Variable, Mask]:
@@ -58,7 +61,8 @@ class NewRows:
                 if self.strict and (unseen := value.missing() & ~missing).any():
                     level = given.text(int(unseen.argmax()))
                     raise UserError(
-                        f"The fit has not seen the level '{level}' of {node}.", f"It knows {listing(value.levels, 30)}."
+                        f"The fit has not seen the level '{level}' of {node}.",
+                        f"It knows {listing(value.levels, 30)}.",
                     )
                 missing = value.missing()
             variables[node] = _filled(value, missing)
@@ -112,7 +116,9 @@ def _number(name: str, text: str, kind: str) -> float:
     try:
         return {"true": 1.0, "false": 0.0, "na": np.nan}[text.lower()] if text.isalpha() else float(text)
     except (KeyError, ValueError):
-        raise UserError(f"{name} needs {'TRUE or FALSE' if kind == 'logical' else 'a number'}, not '{text}'.") from None
+        raise UserError(
+            f"{name} needs {'TRUE or FALSE' if kind == 'logical' else 'a number'}, not '{text}'."
+        ) from None
 
 
 @dataclass(frozen=True, eq=False)

@@ -25,7 +25,10 @@ class Products:
         return self.dense.nbytes + sum(table.nbytes + 200 for table in self.tables.values())
 
     def outgrown(self, design: Design) -> bool:
-        return len(self.places) > len(design.dense) + SPARE_COLUMNS or self.nbytes > SPARE_BYTES + 8 * design.width**2
+        return (
+            len(self.places) > len(design.dense) + SPARE_COLUMNS
+            or self.nbytes > SPARE_BYTES + 8 * design.width**2
+        )
 
     def locate(self, keys: list[Hashable]) -> Indices:
         places = np.array([self.places.setdefault(key, len(self.places)) for key in keys], dtype=np.intp)
@@ -46,7 +49,9 @@ def products(design: Design, root: Vector | None, known: Products | None = None)
     pairs = [(a, b) for i, a in enumerate(design.coded) for b in design.coded[: i + 1]]
     crossed = [(a, b) for a, b in pairs if (a.key, b.key) not in known.tables]
     if new.any() or beside or crossed:
-        shares = design.sweep(lambda blocks: _sums(blocks, root, np.flatnonzero(new), len(keys), beside, crossed))
+        shares = design.sweep(
+            lambda blocks: _sums(blocks, root, np.flatnonzero(new), len(keys), beside, crossed)
+        )
         dense, *tables = (sum(pieces[1:], pieces[0]) for pieces in zip(*shares, strict=True))
         known.dense[np.ix_(places[new], places)] = dense
         known.dense[np.ix_(places, places[new])] = dense.T
@@ -86,7 +91,10 @@ def _sums(
             block *= roots
         # np.dot, unlike @, lets go of the interpreter lock for a single product.
         dense += np.dot(block if len(new) == columns else block[new], block.T)
-        values = {a: a.scaled(rows, roots) for a in {a for pair in (*beside, *crossed) for a in pair if isinstance(a, Coded)}}
+        values = {
+            a: a.scaled(rows, roots)
+            for a in {a for pair in (*beside, *crossed) for a in pair if isinstance(a, Coded)}
+        }
         for total, (a, i) in zip(first, beside, strict=True):
             add_by(total, a.codes[rows], block[i] if values[a] is None else block[i] * values[a])
         for total, (a, b) in zip(second, crossed, strict=True):

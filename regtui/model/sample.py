@@ -25,7 +25,9 @@ class Sample:
         selection.prepare(nodes)
         self.evaluated = {node: selection.evaluate(node) for node in nodes}
         self.gaps = {
-            node: int(found.missing.sum()) for node, found in self.evaluated.items() if found.missing is not None
+            node: int(found.missing.sum())
+            for node, found in self.evaluated.items()
+            if found.missing is not None
         }
         self.gaps = {node: rows for node, rows in self.gaps.items() if rows}
         self.incomplete = self.weightless = 0
@@ -66,11 +68,15 @@ class Sample:
 
     def _emptiness(self) -> UserError:
         if self.weightless:
-            return UserError(f"Every complete row has a weight of zero in {self.weighting}.", "Choose other weights.")
+            return UserError(
+                f"Every complete row has a weight of zero in {self.weighting}.", "Choose other weights."
+            )
         if self.gaps:
             worst = sorted(self.gaps, key=self.gaps.__getitem__, reverse=True)
             gaps = listing((f"{node} lacks {self.gaps[node]:,}" for node in worst), 4)
-            return UserError(f"No row is complete: of {len(self.selection):,}, {gaps}.", "Leave out the emptiest.")
+            return UserError(
+                f"No row is complete: of {len(self.selection):,}, {gaps}.", "Leave out the emptiest."
+            )
         return UserError("No rows are left to fit.", "Exclude fewer.")
 
     @cached_property
@@ -82,7 +88,9 @@ class Sample:
     def label(self) -> str | None:
         """The column that names rows."""
         whole = self.within is None and self.selection.rows is None
-        return self.store.keep(("label", self.key), lambda: self.selection.label(None if whole else self.rows))
+        return self.store.keep(
+            ("label", self.key), lambda: self.selection.label(None if whole else self.rows)
+        )
 
     def place(self, position: int) -> int | None:
         """Where this row of the data stands in the sample, if it does."""
@@ -92,12 +100,20 @@ class Sample:
     def column(self, name: str) -> Column:
         """A column of the data on these rows."""
         column, within = self.selection.column(name), self.within
-        return column if within is None else self.store.keep(("column", self.key, name), lambda: column.take(within))
+        return (
+            column
+            if within is None
+            else self.store.keep(("column", self.key, name), lambda: column.take(within))
+        )
 
     def value(self, node: Node) -> Variable:
         """Any expression on these rows. One that is not the model's may have missing values."""
         value, within = (self.evaluated.get(node) or self.selection.evaluate(node)).value, self.within
-        return value if within is None else self.store.keep(("taken", self.key, node), lambda: value.take(within))
+        return (
+            value
+            if within is None
+            else self.store.keep(("taken", self.key, node), lambda: value.take(within))
+        )
 
     def variable(self, node: Node) -> Variable:
         """As a predictor: text and logicals are factors, with just the levels that have rows."""

@@ -23,7 +23,9 @@ def clustered(design: Design, s: Vector, groups: Indices, number: int) -> Matrix
 
         sums = sparse.vstack(
             [
-                sparse.csr_array((part.scaled(EVERY, s), (part.codes, groups)), (part.size, number))[part.cells]
+                sparse.csr_array((part.scaled(EVERY, s), (part.codes, groups)), (part.size, number))[
+                    part.cells
+                ]
                 for part in design.coded
             ]
         ).tocsr()

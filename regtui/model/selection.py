@@ -36,7 +36,9 @@ def evaluate(node: Node, scope: Scope) -> Evaluated:
     missing: Mask | None = None
     broken: Mask | None = None
     parts = value.columns if isinstance(value, Basis) else (value,)
-    if any(part.codes.min(initial=0) < 0 if isinstance(part, Categories) else not part.finite for part in parts):
+    if any(
+        part.codes.min(initial=0) < 0 if isinstance(part, Categories) else not part.finite for part in parts
+    ):
         missing = value.missing()
         broken = np.zeros_like(missing)
         for part in parts:
@@ -55,7 +57,9 @@ def _as_variable(node: Node, value: Value) -> Numbers | Categories | Basis:
     return value
 
 
-def breakage(node: Node, evaluated: Evaluated, rows: Mask, positions: Indices, advise: bool = True) -> UserError:
+def breakage(
+    node: Node, evaluated: Evaluated, rows: Mask, positions: Indices, advise: bool = True
+) -> UserError:
     """The error for `rows`, in which `node` is NaN or infinite."""
     culprit = next((fault.node for fault in evaluated.faults if (fault.rows & rows).any()), node)
     keep = f"is.finite({culprit})"
@@ -64,7 +68,9 @@ def breakage(node: Node, evaluated: Evaluated, rows: Mask, positions: Indices, a
         limit = {"log1p": "> -1", "sqrt": ">= 0"}.get(name, "> 0" if name.startswith("log") else "")
         keep = f"{culprit.arguments[0]} {limit}" if limit else keep
     where = f"{count(int(rows.sum()), 'row')} (row {listing(map(str, positions[rows][:3] + 1))}{', …' * bool(rows.sum() > 3)})"
-    return culprit.error(f"{culprit} is infinite or undefined in {where}.", f"To leave them out, filter on {keep}." * advise)
+    return culprit.error(
+        f"{culprit} is infinite or undefined in {where}.", f"To leave them out, filter on {keep}." * advise
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +95,9 @@ class Selection:
         total = self.store.source.rows
         for row in (min(self.excluded), max(self.excluded)):
             if not 1 <= row <= total:
-                raise UserError(f"There is no row {row:,} to exclude.", f"Rows are numbered from 1 to {total:,}.")
+                raise UserError(
+                    f"There is no row {row:,} to exclude.", f"Rows are numbered from 1 to {total:,}."
+                )
         rows = np.arange(total) if self.filtered is None else self.filtered
         out = np.array(sorted(self.excluded)) - 1
         places = np.searchsorted(rows, out).clip(max=len(rows) - 1)
@@ -104,7 +112,9 @@ class Selection:
 
     def column(self, name: str) -> Column:
         whole, rows = self.store.source.column(name), self.rows
-        return whole if rows is None else self.store.keep(("column", self.key, name), lambda: whole.take(rows))
+        return (
+            whole if rows is None else self.store.keep(("column", self.key, name), lambda: whole.take(rows))
+        )
 
     def evaluate(self, node: Node) -> Evaluated:
         key = ("value", self.key, node)
@@ -137,7 +147,9 @@ class Selection:
         for name in source.names if among is None else among:
             if source.may_label(name) if rows is None else source.may_be_text(name):
                 column = source.column(name)
-                if isinstance(column, Categories) and len(column.levels) >= (len(column) if rows is None else len(rows)):
+                if isinstance(column, Categories) and len(column.levels) >= (
+                    len(column) if rows is None else len(rows)
+                ):
                     codes = column.codes if rows is None else column.codes[rows]
                     if codes.min(initial=0) >= 0 and np.bincount(codes, minlength=1).max() == 1:
                         return name
@@ -153,10 +165,15 @@ class Selection:
         if not isinstance(found.value, Numbers) or not (
             found.value.kind == "logical" or np.isin(np.nan_to_num(found.value.values), (0, 1)).all()
         ):
-            raise node.error("A filter must be true or false for each row.", "Write a comparison, such as x > 3.")
+            raise node.error(
+                "A filter must be true or false for each row.", "Write a comparison, such as x > 3."
+            )
         rows = np.flatnonzero(found.value.values == 1)
         if not rows.size:
-            raise UserError(f"No row passes the filter {self.where}.", found.remarks[0] if found.remarks else self._ranges(node))
+            raise UserError(
+                f"No row passes the filter {self.where}.",
+                found.remarks[0] if found.remarks else self._ranges(node),
+            )
         return rows
 
     def _ranges(self, node: Node) -> str:

@@ -20,7 +20,9 @@ DUST = 1e-9  # a smaller share of a combination of columns is the solver's own r
 class Solution:
     """`working` are the coefficients of the centred design, for the response less `shift`."""
 
-    def __init__(self, layout: Layout, y: Vector, root_weights: Vector | None, name: Hashable | None = None) -> None:
+    def __init__(
+        self, layout: Layout, y: Vector, root_weights: Vector | None, name: Hashable | None = None
+    ) -> None:
         """With a `name` for the response, products are shared with other models on the sample."""
         self.layout, self.y, self.root_weights = layout, y, root_weights
         self.design = layout.design()
@@ -55,7 +57,9 @@ class Solution:
         faint = [p.at[0] for p in joined.dense if squares[p.at[0]] < 1e-200 and p.values is not None]
         for column in [*np.flatnonzero(~(squares < 1e200)), *(at for at in faint if _underflows(joined, at))]:
             name = [*self.layout.names, "the response", "the weights"][column]
-            raise UserError(f"The values of {name} are too large or too small to square.", "Rescale them, or the weights.")
+            raise UserError(
+                f"The values of {name} are too large or too small to square.", "Rescale them, or the weights."
+            )
         return gram
 
     def _solved(self, squares: float) -> tuple[Vector, float]:
@@ -92,7 +96,9 @@ class Solution:
         working = self.factored.null
         null = self.layout.uncentre(working)
         sizes = np.where(self.norms > 0, self.norms, np.inf)[:, None]
-        noise = np.maximum(self.tolerance(working), DUST * (np.abs(working) * self.norms[:, None]).max(axis=0))
+        noise = np.maximum(
+            self.tolerance(working), DUST * (np.abs(working) * self.norms[:, None]).max(axis=0)
+        )
         null[(np.abs(null) <= noise / sizes) & (working != 1)] = 0
         lost = np.full(null.shape[1], -1)
         for column in np.flatnonzero(null.any(axis=1))[::-1]:

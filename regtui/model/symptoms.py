@@ -88,7 +88,9 @@ def _axes(model: Model, some: slice | np.ndarray) -> dict[Node | None, Vector]:
     """The numeric variables and the fitted values, standardised. With one predictor the two are the same."""
     variables = model.layout.variables
     axes: dict[Node | None, Vector] = {
-        node: found.values[some] for node, found in [*variables.items()][:MOST_VARIABLES] if isinstance(found, Numbers)
+        node: found.values[some]
+        for node, found in [*variables.items()][:MOST_VARIABLES]
+        if isinstance(found, Numbers)
     }
     if len(variables) > 1 or not axes:
         axes[None] = model.y[some] - model.residuals[some]

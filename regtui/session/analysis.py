@@ -32,7 +32,10 @@ class Analysis:
     @cached_property
     def selection(self) -> Selection:
         if self.state.stamp not in ("", self.source.stamp):
-            raise UserError(f"{self.source.name} has changed since rows were excluded from this model.", "Exclude them afresh.")
+            raise UserError(
+                f"{self.source.name} has changed since rows were excluded from this model.",
+                "Exclude them afresh.",
+            )
         return Selection(self.store, self.state.where.strip(), self.state.excluded)
 
     @cached_property
@@ -49,7 +52,9 @@ class Analysis:
         self.source.load(self.source.names)
         label = self.selection.label(self.selection.rows)
         left_out = {*response.names, label}
-        formula = read_formula(self.state.formula, lambda _: [Name(n) for n in self.source.names if n not in left_out])
+        formula = read_formula(
+            self.state.formula, lambda _: [Name(n) for n in self.source.names if n not in left_out]
+        )
         if label is None or label in right.names:
             return formula
         return replace(formula, remarks=(*formula.remarks, f"'.' leaves out {label}, which labels the rows."))
@@ -57,11 +62,16 @@ class Analysis:
     @cached_property
     def model(self) -> Model:
         if not 0 < self.state.level < 1:
-            raise UserError(f"The confidence level must lie between 0 and 1, not {self.state.level:g}.", "For 95%, give 0.95.")
+            raise UserError(
+                f"The confidence level must lie between 0 and 1, not {self.state.level:g}.",
+                "For 95%, give 0.95.",
+            )
         state, formula = self.state, self.formula
         key = ("model", self.selection.key, state.formula, state.weights, state.se)
         if (model := self.store.find(key)) is None:
-            model = Model(self.selection, formula, expression(state.weights, self.selection), read_error_kind(state.se))
+            model = Model(
+                self.selection, formula, expression(state.weights, self.selection), read_error_kind(state.se)
+            )
             copies = 0 if model.n == self.source.rows else 8 * len(model.sample.evaluated)
             size = model.n * (BYTES_PER_ROW + copies) + 16 * model.layout.width**2
             model.solution  # noqa: B018 (so that only a model that can be fitted is kept)

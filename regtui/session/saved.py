@@ -70,7 +70,11 @@ def recent_files() -> list[Origin]:
     for path in _files():
         with suppress(UserError):
             origins += [saved.snapshot.state.origin] if (saved := _read(path)) else []
-    return [origin for origin in dict.fromkeys(origins) if os.path.isabs(origin.location) and os.path.isfile(origin.location)]
+    return [
+        origin
+        for origin in dict.fromkeys(origins)
+        if os.path.isabs(origin.location) and os.path.isfile(origin.location)
+    ]
 
 
 def _files() -> list[Path]:

@@ -44,7 +44,11 @@ class State:
             **{name: getattr(origin, name) for name in ("sep", "decimal", "encoding", "sheet")},
         }
         # A leading '-' would be taken for an option.
-        words = ["regtui", re.sub("^-(?=.)", "./-", origin.location), *[re.sub("^-", " -", self.formula)] * bool(self.formula)]
+        words = [
+            "regtui",
+            re.sub("^-(?=.)", "./-", origin.location),
+            *[re.sub("^-", " -", self.formula)] * bool(self.formula),
+        ]
         for name, value in options.items():
             if value:
                 words += [f"--{name}={value}"] if value.startswith("-") else [f"--{name}", value]

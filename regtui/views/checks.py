@@ -16,7 +16,9 @@ from regtui.views.tables import footer
 
 def anova(analysis: Analysis, options: Options) -> list[Block]:
     if options.type not in (1, 2):
-        raise UserError(f"There is no ANOVA of type {options.type!r} here.", "Use type 1 (sequential) or 2 (marginal).")
+        raise UserError(
+            f"There is no ANOVA of type {options.type!r} here.", "Use type 1 (sequential) or 2 (marginal)."
+        )
     model, robust = analysis.model, analysis.model.kind.robust
     found = sequential(model) if options.type == 1 else marginal(analysis.cov)
     df, sumsq = np.append(found.df, model.df), np.append(found.sumsq, model.solution.rss)
@@ -40,7 +42,9 @@ def anova(analysis: Analysis, options: Options) -> list[Block]:
         remarks += [f"The F tests are Wald tests on {analysis.cov.df:,} denominator df."] * robust
         if robust and np.isnan(found.statistic[found.df > 0]).any():
             remarks.append("NA: the covariance of that term is singular, as it is with too few clusters.")
-    table = {"term": [term for term, show in zip(terms, shown, strict=True) if show]} | {k: v[shown] for k, v in columns.items()}
+    table = {"term": [term for term, show in zip(terms, shown, strict=True) if show]} | {
+        k: v[shown] for k, v in columns.items()
+    }
     notes = [" ".join([*remarks, *footer(analysis, errors=options.type == 2)])]
     return [Table(table, title, notes, stars=True, missing="")]
 
@@ -48,7 +52,9 @@ def anova(analysis: Analysis, options: Options) -> list[Block]:
 def vif(analysis: Analysis, options: Options) -> list[Block]:
     model = analysis.model
     gvif, df = variance_inflation(model) if model.formula.terms else (np.empty(0), np.empty(0, np.intp))
-    remarks = ["1 means no overlap with other terms. Above 10 (10^df for a factor), a term is hard to tell from them."]
+    remarks = [
+        "1 means no overlap with other terms. Above 10 (10^df for a factor), a term is hard to tell from them."
+    ]
     remarks += ["Terms overlap with their own interactions and powers; centring lowers that."] * any(
         len(term) > 1 for term in model.formula.terms
     )
@@ -83,12 +89,16 @@ def _meaning(name: str, result: Result, analysis: Analysis) -> str:
         case "durbin-watson":
             return "near 2, so neighbouring rows' residuals look unrelated."
         case "breusch-pagan" if p < 0.05:
-            remedy = "The robust errors allow for that." if model.kind.robust else "HC3 errors allow for that."
+            remedy = (
+                "The robust errors allow for that." if model.kind.robust else "HC3 errors allow for that."
+            )
             return f"the spread of the residuals changes with the predictors. {remedy}"
         case "breusch-pagan":
             return "no sign that the spread changes with the predictors."
         case "jarque-bera" | "omnibus" if p < 0.05:
-            stake = "prediction intervals more than coefficients" if model.df > 50 else "intervals and p-values"
+            stake = (
+                "prediction intervals more than coefficients" if model.df > 50 else "intervals and p-values"
+            )
             return f"the residuals are not normal, which here affects {stake}."
         case "jarque-bera" | "omnibus":
             return "no sign that the residuals are not normal."
@@ -101,5 +111,7 @@ def _meaning(name: str, result: Result, analysis: Analysis) -> str:
         case "kurtosis":
             return "near a normal's 3, for this many rows."
     if value > 1000:
-        return f"{figure(value, 2)} is large, but depends on the columns' units. VIF tells whether they overlap."
+        return (
+            f"{figure(value, 2)} is large, but depends on the columns' units. VIF tells whether they overlap."
+        )
     return "modest: the columns are on like scales and distinct."

@@ -13,28 +13,47 @@ from regtui.views.registry import Options
 from regtui.views.summary import coefficient_rows
 from regtui.views.tables import figures
 
-ROWS = {"N": "nobs", "R²": "r.squared", "Adjusted R²": "adj.r.squared", "σ": "sigma", "F": "statistic", "AIC": "AIC"}
+ROWS = {
+    "N": "nobs",
+    "R²": "r.squared",
+    "Adjusted R²": "adj.r.squared",
+    "σ": "sigma",
+    "F": "statistic",
+    "AIC": "AIC",
+}
 
 
 def compare(analysis: Analysis, options: Options) -> list[Block]:
     analyses = [analysis, *options.others]
     labels = options.labels or tuple(f"({number})" for number in range(1, len(analyses) + 1))
     if len(labels) != len(analyses):
-        raise UserError(f"There are {count(len(analyses), 'model')} but {count(len(labels), 'label')}.", "Give one label for each.")
+        raise UserError(
+            f"There are {count(len(analyses), 'model')} but {count(len(labels), 'label')}.",
+            "Give one label for each.",
+        )
     tidies = [coefficient_rows(each, options.folded) for each in analyses]
     glances = [figures(each) for each in analyses]
     # The intercept goes last, as in journals.
-    terms = sorted(dict.fromkeys(name for names, _ in tidies for name in names), key=lambda name: name == "(Intercept)")
+    terms = sorted(
+        dict.fromkeys(name for names, _ in tidies for name in names), key=lambda name: name == "(Intercept)"
+    )
     places = {term: place for place, term in enumerate(terms)}
-    cells = {key: np.full((len(terms), len(analyses)), np.nan) for key in ("estimate", "std.error", "p.value")}
+    cells = {
+        key: np.full((len(terms), len(analyses)), np.nan) for key in ("estimate", "std.error", "p.value")
+    }
     present = np.zeros((len(terms), len(analyses)))
     for model, (names, columns) in enumerate(tidies):
         rows = [places[name] for name in names]
         present[rows, model] = 1
         for key, matrix in cells.items():
             matrix[rows, model] = columns[key]
-    below: dict[str, Sequence[float | int | str]] = {name: [glance[key] for glance in glances] for name, key in ROWS.items()}
-    below["F"] = [figure(glance["statistic"]) + stars(glance["p.value"]) if glance["df"] > 0 else "" for glance in glances]
+    below: dict[str, Sequence[float | int | str]] = {
+        name: [glance[key] for glance in glances] for name, key in ROWS.items()
+    }
+    below["F"] = [
+        figure(glance["statistic"]) + stars(glance["p.value"]) if glance["df"] > 0 else ""
+        for glance in glances
+    ]
     below["AIC"] = [f"{glance['AIC']:.1f}" for glance in glances]
 
     sizes = [len(names) for names, _ in tidies]
@@ -42,11 +61,18 @@ def compare(analysis: Analysis, options: Options) -> list[Block]:
         "model": [label for label, size in zip(labels, sizes, strict=True) for _ in range(size)],
         "term": [name for names, _ in tidies for name in names],
         **{key: np.concatenate([columns[key] for _, columns in tidies]) for key in tidies[0][1]},
-        **{key.replace("statistic", "F"): np.repeat([glance[key] for glance in glances], sizes) for key in ROWS.values()},
+        **{
+            key.replace("statistic", "F"): np.repeat([glance[key] for glance in glances], sizes)
+            for key in ROWS.values()
+        },
     }
     responses = [str(each.formula.response) for each in analyses]
     footer = [*_conditions(analyses, labels), *_verdicts(analyses, labels)]
-    return [Journal(options.title, labels, responses, terms, *cells.values(), present, below, footer, Table(records))]
+    return [
+        Journal(
+            options.title, labels, responses, terms, *cells.values(), present, below, footer, Table(records)
+        )
+    ]
 
 
 def _conditions(analyses: list[Analysis], labels: Sequence[str]) -> Iterator[str]:

@@ -11,7 +11,20 @@ from regtui.formula.values import distinct
 from regtui.model.fit import expression
 from regtui.model.smooth import thinned
 from regtui.session.analysis import Analysis
-from regtui.views.blocks import Axis, Bars, Block, Chart, Curve, Grid, Heatmap, Layer, Mark, Points, Rule, Segments
+from regtui.views.blocks import (
+    Axis,
+    Bars,
+    Block,
+    Chart,
+    Curve,
+    Grid,
+    Heatmap,
+    Layer,
+    Mark,
+    Points,
+    Rule,
+    Segments,
+)
 from regtui.views.fit_chart import abscissa
 from regtui.views.plotting import Scatter, along, focus, grouping, groups_of
 from regtui.views.registry import Options
@@ -46,27 +59,40 @@ def histogram(analysis: Analysis, options: Options) -> list[Block]:
         sample = analysis.sample(node)
         x, axis = along(sample, node)
     else:
-        sample, x, axis = analysis.model.sample, analysis.model.weighted_residuals, residual_axis(analysis.model)
+        sample, x, axis = (
+            analysis.model.sample,
+            analysis.model.weighted_residuals,
+            residual_axis(analysis.model),
+        )
     if axis.categories:
         counts = np.bincount(x[~np.isnan(x)].astype(int)).astype(float)
         layers: list[Layer] = [Bars(np.arange(len(counts) + 1) - 0.5, counts)]
     else:
         layers = [bins(x), Rule("x", float(np.nanmean(x)))]
     if options.row is not None and (place := sample.place(options.row)) is not None:
-        layers.append(Mark(x[place], 0, analysis.model.row_label(options.row) if analysis.state.formula else "", "cursor"))
+        layers.append(
+            Mark(
+                x[place], 0, analysis.model.row_label(options.row) if analysis.state.formula else "", "cursor"
+            )
+        )
     caption = "" if axis.categories else "The upright line is the mean."
     return [Chart(f"Histogram of {axis.label}", layers, axis, Axis("rows"), caption=caption)]
 
 
 def box(analysis: Analysis, options: Options) -> list[Block]:
     model = analysis.model
-    node = expression(options.x or analysis.state.by, analysis.selection) or next(iter(model.layout.levels), None)
+    node = expression(options.x or analysis.state.by, analysis.selection) or next(
+        iter(model.layout.levels), None
+    )
     x, axis = np.zeros(model.n), Axis(categories=["all rows"])
     if node is not None:
         value = model.sample.value(node)
         if isinstance(value, Numbers) and len(distinct(value.values)[0]) > MOST_BOXES:
             groups = groups_of(node, value)
-            x, axis = np.where(np.asarray(groups.codes) < 0, np.nan, np.asarray(groups.codes)), Axis(str(node), groups.names)
+            x, axis = (
+                np.where(np.asarray(groups.codes) < 0, np.nan, np.asarray(groups.codes)),
+                Axis(str(node), groups.names),
+            )
         else:
             x, axis = along(model.sample, node, as_factor=True)
     lines, means, far = [], [], np.zeros(model.n, dtype=bool)
@@ -90,8 +116,21 @@ def box(analysis: Analysis, options: Options) -> list[Block]:
     caption += f" Only the first {MOST_BOXES} groups are drawn." * (len(axis.categories) > MOST_BOXES)
     axis, y_axis = Axis(axis.label, axis.categories[:MOST_BOXES]), Axis(str(model.formula.response))
     cursor = Scatter("", x, model.y, axis, y_axis).marks(model, options)
-    layers = [Segments(*np.transpose(lines), role="data"), Points(x[far], model.y[far], rows=model.sample.rows[far]), *cursor, *means]
-    return [Chart(f"{y_axis.label} by {axis.label}" if axis.label else y_axis.label, layers, axis, y_axis, caption=caption)]
+    layers = [
+        Segments(*np.transpose(lines), role="data"),
+        Points(x[far], model.y[far], rows=model.sample.rows[far]),
+        *cursor,
+        *means,
+    ]
+    return [
+        Chart(
+            f"{y_axis.label} by {axis.label}" if axis.label else y_axis.label,
+            layers,
+            axis,
+            y_axis,
+            caption=caption,
+        )
+    ]
 
 
 def bubble(analysis: Analysis, options: Options) -> list[Block]:
@@ -101,7 +140,9 @@ def bubble(analysis: Analysis, options: Options) -> list[Block]:
     x, y = across.x[known], model.y[known]
     cell = np.zeros(len(x), np.intp)
     for values in (x, y):
-        cell = cell * (BUBBLE_CELLS + 1) + ((values - values.min()) / (np.ptp(values) or 1) * BUBBLE_CELLS).astype(np.intp)
+        cell = cell * (BUBBLE_CELLS + 1) + (
+            (values - values.min()) / (np.ptp(values) or 1) * BUBBLE_CELLS
+        ).astype(np.intp)
     counts = np.bincount(cell)
     used = counts > 0
     centres = [np.bincount(cell, values)[used] / counts[used] for values in (x, y)]
@@ -110,7 +151,9 @@ def bubble(analysis: Analysis, options: Options) -> list[Block]:
     layers += [] if across.axis.categories else [straight(x, y, "least squares")]
     layers += Scatter("", across.x, model.y, across.axis, y_axis).marks(model, options)
     caption = f"Larger marks hold more rows: up to {counts.max():,}."
-    return [Chart(f"{y_axis.label} against {across.axis.label}", layers, across.axis, y_axis, caption=caption)]
+    return [
+        Chart(f"{y_axis.label} against {across.axis.label}", layers, across.axis, y_axis, caption=caption)
+    ]
 
 
 def straight(x: Vector, y: Vector, name: str = "") -> Curve:
@@ -142,10 +185,19 @@ def _numbers(analysis: Analysis, most: int) -> dict[str, Vector]:
     model = analysis.model
     nodes: list[Node] = [model.formula.response]
     for node, variable in model.layout.variables.items():
-        nodes += [node] if isinstance(variable, Numbers) else map(Name, node.names[:1]) if node not in model.layout.levels else []
+        nodes += (
+            [node]
+            if isinstance(variable, Numbers)
+            else map(Name, node.names[:1])
+            if node not in model.layout.levels
+            else []
+        )
     if len(nodes) < 2:
         nodes += map(Name, number_columns(analysis, most))
-    found = {node.name if isinstance(node, Name) else str(node): model.sample.value(node) for node in nodes[: most + 1]}
+    found = {
+        node.name if isinstance(node, Name) else str(node): model.sample.value(node)
+        for node in nodes[: most + 1]
+    }
     return dict([(name, value.values) for name, value in found.items() if isinstance(value, Numbers)][:most])
 
 
@@ -185,5 +237,9 @@ def pairs(analysis: Analysis, options: Options) -> list[Block]:
         cursor = [] if place is None else [Mark(x[place], y[place], role="cursor")]
         return Chart("", [straight(x, y), Points(x, y, groups.codes), *cursor])
 
-    cells = [row if row == column else panel(numbers[column], numbers[row]) for row in numbers for column in numbers]
+    cells = [
+        row if row == column else panel(numbers[column], numbers[row])
+        for row in numbers
+        for column in numbers
+    ]
     return [Grid(cells, len(numbers), "Pairs, with least-squares lines", groups.names, bare=True)]

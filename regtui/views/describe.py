@@ -37,20 +37,28 @@ def profile(column: Column) -> Profile:
         top = np.argsort(-counts, kind="stable")[: min(BINS, np.count_nonzero(counts))]
         values = ", ".join(f"{levels.levels[code][:24]} {counts[code]:,}" for code in top[:3])
         kind = "text" if isinstance(numbers, Categories) else "logical"
-        return Profile(kind, missing, np.full(7, np.nan), np.count_nonzero(counts), values, _bars(counts[top]))
+        return Profile(
+            kind, missing, np.full(7, np.nan), np.count_nonzero(counts), values, _bars(counts[top])
+        )
     kind = "doubtful" if isinstance(column, Doubtful) else numbers.kind
     x = np.sort(numbers.values if numbers.finite else numbers.values[np.isfinite(numbers.values)])
     if not x.size:
-        return Profile(kind if missing < len(column) else "empty", missing, np.full(7, np.nan), np.nan, "", "")
+        return Profile(
+            kind if missing < len(column) else "empty", missing, np.full(7, np.nan), np.nan, "", ""
+        )
     with np.errstate(all="ignore"):
         places = np.linspace(0, len(x) - 1, 5)
         low, high = x[np.floor(places).astype(int)], x[np.ceil(places).astype(int)]
-        statistics = np.array([x.mean(), x.std(ddof=1) if len(x) > 1 else np.nan, *(low + (high - low) * (places % 1))])
+        statistics = np.array(
+            [x.mean(), x.std(ddof=1) if len(x) > 1 else np.nan, *(low + (high - low) * (places % 1))]
+        )
         edges = np.searchsorted(x, np.linspace(x[0], x[-1], BINS + 1)[1:-1])
     histogram = _bars(np.diff([0, *edges, len(x)]))
     if numbers.kind == "date":
         ends = Numbers(x[[0, -1]], "date")
-        return Profile(kind, missing, np.full(7, np.nan), np.nan, f"{ends.text(0)} to {ends.text(1)}", histogram)
+        return Profile(
+            kind, missing, np.full(7, np.nan), np.nan, f"{ends.text(0)} to {ends.text(1)}", histogram
+        )
     return Profile(kind, missing, statistics, np.nan, "", histogram)
 
 
@@ -87,17 +95,31 @@ def columns_read(analysis: Analysis, options: Options) -> list[Block]:
     if options.records:
         return [_table(found, ("type", "missing", *STATISTICS, "levels", "values", "histogram"))]
     facts = " · ".join(f"{name} {value}" for name, value in source.reading.facts())
-    blocks: list[Block] = [Prose(f"{source.name}: {count(source.rows, 'row')}, {count(len(found), 'column')}", "heading")]
-    shown = [f"Figures are for {count(len(analysis.selection), 'row')}."] * (len(analysis.selection) < source.rows)
-    conditions = [fact for fact in analysis.conditions() if fact.startswith(("Filter", "Excluded"))] if shown else []
+    blocks: list[Block] = [
+        Prose(f"{source.name}: {count(source.rows, 'row')}, {count(len(found), 'column')}", "heading")
+    ]
+    shown = [f"Figures are for {count(len(analysis.selection), 'row')}."] * (
+        len(analysis.selection) < source.rows
+    )
+    conditions = (
+        [fact for fact in analysis.conditions() if fact.startswith(("Filter", "Excluded"))] if shown else []
+    )
     blocks += [Prose(text, "quiet", tight=True) for text in (facts, " ".join(shown + conditions)) if text]
     numbers = {name: each for name, each in found.items() if not np.isnan(each.statistics[0])}
     if numbers:
-        blocks.append(_table(numbers, ("missing", "mean", "sd", "min", "median", "max", "histogram"), "Numbers"))
+        blocks.append(
+            _table(numbers, ("missing", "mean", "sd", "min", "median", "max", "histogram"), "Numbers")
+        )
     if rest := {name: each for name, each in found.items() if name not in numbers}:
-        blocks.append(_table(rest, ("type", "missing", "levels", "histogram", "values"), "Text, dates and logicals"))
+        blocks.append(
+            _table(rest, ("type", "missing", "levels", "histogram", "values"), "Text, dates and logicals")
+        )
     doubtful = (analysis.selection.column(name) for name, each in found.items() if each.type == "doubtful")
-    notes = [Prose(str(column.error()), "warning", tight=True) for column in doubtful if isinstance(column, Doubtful)]
+    notes = [
+        Prose(str(column.error()), "warning", tight=True)
+        for column in doubtful
+        if isinstance(column, Doubtful)
+    ]
     notes += [Prose(text, "note", tight=True) for text in source.notes(source.names)]
     blocks += [Prose("Notes", "heading"), *notes] if notes else []
     return [*blocks, _table(numbers, ("q1", "median", "q3"), "Quartiles")] if numbers else blocks
@@ -108,7 +130,10 @@ def describe(analysis: Analysis, options: Options) -> list[Block]:
     numbers = {} if options.records else number_columns(analysis, MOST_CORRELATED)
     if len(numbers) > 1:
         matrix = correlations(list(numbers.values())).round(2)
-        columns: dict[str, Cells] = {"": list(numbers), **{k: Numbers(v) for k, v in zip(numbers, matrix, strict=True)}}
+        columns: dict[str, Cells] = {
+            "": list(numbers),
+            **{k: Numbers(v) for k, v in zip(numbers, matrix, strict=True)},
+        }
         first = f" of the first {MOST_CORRELATED} numbers" * (len(numbers) == MOST_CORRELATED)
         blocks.append(Table(columns, f"Correlations{first}", missing=""))
     return blocks
@@ -118,6 +143,9 @@ def rows(analysis: Analysis, options: Options) -> list[Block]:
     """All the data that passes the filter, excluded rows included."""
     source, passing = analysis.source, analysis.selection.filtered
     source.load(source.names)
-    columns = {name: source.column(name) if passing is None else source.column(name).take(passing) for name in source.names}
+    columns = {
+        name: source.column(name) if passing is None else source.column(name).take(passing)
+        for name in source.names
+    }
     numbers = (np.arange(source.rows) if passing is None else passing) + 1
     return [Table({".row": numbers, **{f"{k}.data" if k == ".row" else k: v for k, v in columns.items()}})]

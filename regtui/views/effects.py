@@ -39,8 +39,12 @@ def means(analysis: Analysis, options: Options) -> list[Block]:
     """Of the factor in focus, or of each; a program gets the first's."""
     names = [options.x] if options.x else margins.factors(analysis.model)
     if not names:
-        raise UserError("The model has no factor to take means of.", "Add one; factor(x) makes one of numbers.")
-    return [block for name in names[: 1 if options.records else None] for block in _means(analysis, name, options)]
+        raise UserError(
+            "The model has no factor to take means of.", "Add one; factor(x) makes one of numbers."
+        )
+    return [
+        block for name in names[: 1 if options.records else None] for block in _means(analysis, name, options)
+    ]
 
 
 def _means(analysis: Analysis, name: str, options: Options) -> list[Block]:
@@ -51,18 +55,31 @@ def _means(analysis: Analysis, name: str, options: Options) -> list[Block]:
     blocks: list[Block] = []
     if not options.pairs:
         columns = _inference(analysis, found)
-        shown = {key: cells for key, cells in columns.items() if options.records or key not in ("statistic", "p.value")}
+        shown = {
+            key: cells
+            for key, cells in columns.items()
+            if options.records or key not in ("statistic", "p.value")
+        }
         title = f"Adjusted means of {analysis.formula.response} by {name}"
         first = f"{name}.level" if name in columns else name
         blocks.append(Table({first: levels, **shown}, title, _footer(analysis, columns, [name])))
     if options.pairs or (len(levels) <= FOLD_ABOVE and not options.records):
         if len(levels) > MOST_LEVELS_PAIRED:
-            raise UserError(f"{name} has {len(levels):,} levels, and pairs are compared for up to {MOST_LEVELS_PAIRED}.", "Test the pairs you need with a contrast.")
+            raise UserError(
+                f"{name} has {len(levels):,} levels, and pairs are compared for up to {MOST_LEVELS_PAIRED}.",
+                "Test the pairs you need with a contrast.",
+            )
         pairs, differences = margins.differences(found)
         columns = _inference(analysis, differences)
         columns["p.value"] = holm(columns["p.value"])
         remark = "p-values carry Holm's correction; the intervals are for one pair at a time."
-        blocks.append(Table({"contrast": pairs, **columns}, f"Differences by {name}", _footer(analysis, columns, analysis.model.predictors, remark)))
+        blocks.append(
+            Table(
+                {"contrast": pairs, **columns},
+                f"Differences by {name}",
+                _footer(analysis, columns, analysis.model.predictors, remark),
+            )
+        )
     return blocks
 
 
@@ -85,20 +102,31 @@ def slopes(analysis: Analysis, options: Options) -> list[Block]:
         columns = _inference(analysis, slope)
         at = {f"{name}.at" if name in columns else name: values for name, values in slope.at.items()}
         title = f"Slope of {analysis.formula.response} in {of}"
-        blocks.append(Table({**(at or {"term": [of]}), **columns}, title, _footer(analysis, columns, list(slope.at))))
+        blocks.append(
+            Table({**(at or {"term": [of]}), **columns}, title, _footer(analysis, columns, list(slope.at)))
+        )
     return blocks
 
 
 def _all_slopes(analysis: Analysis, found: dict[str, Margins]) -> Table:
     terms = [of for of, slope in found.items() for _ in slope.rows]
-    at = [", ".join(f"{k} = {v.text(i)}" for k, v in s.at.items()) for s in found.values() for i in range(len(s.rows))]
+    at = [
+        ", ".join(f"{k} = {v.text(i)}" for k, v in s.at.items())
+        for s in found.values()
+        for i in range(len(s.rows))
+    ]
     every = Margins(analysis.cov, {}, np.vstack([slope.rows for slope in found.values()]))
     return Table({"term": terms, "at": at, **_inference(analysis, every)})
 
 
 def contrast(analysis: Analysis, options: Options) -> list[Block]:
     """Each hypothesis alone, and for several, a last row with their joint F test."""
-    texts = [text.strip() for given in options.hypotheses or [analysis.state.contrast] for text in given.split(";") if text.strip()]
+    texts = [
+        text.strip()
+        for given in options.hypotheses or [analysis.state.contrast]
+        for text in given.split(";")
+        if text.strip()
+    ]
     cov, found = analysis.cov, hypotheses(analysis.model, texts)
     columns = cov.inference(found.estimates, cov.errors(found.loadings), analysis.state.level)
     remarks = ["The estimate is the left side less the right."]
@@ -106,7 +134,17 @@ def contrast(analysis: Analysis, options: Options) -> list[Block]:
         estimates, loadings = found.independent()
         f, p = cov.f_test(estimates, loadings)
         joint = {"statistic": f, "p.value": p}
-        texts, columns = [*texts, "joint"], {k: np.append(v, joint.get(k, np.nan)) for k, v in columns.items()}
+        texts, columns = (
+            [*texts, "joint"],
+            {k: np.append(v, joint.get(k, np.nan)) for k, v in columns.items()},
+        )
         remarks.append(f"Jointly, F = {brief(f)} on {len(estimates)} and {cov.df:,} df.")
         remarks += ["Their covariance is singular, as it is with too few clusters."] * bool(np.isnan(f))
-    return [Table({"term": texts, **columns}, "Contrasts", [" ".join([*remarks, *footer(analysis, True)])], missing="")]
+    return [
+        Table(
+            {"term": texts, **columns},
+            "Contrasts",
+            [" ".join([*remarks, *footer(analysis, True)])],
+            missing="",
+        )
+    ]

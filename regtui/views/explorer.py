@@ -28,7 +28,11 @@ def kind_of(column: Column) -> str:
     """In a few characters: # for numbers, or how many levels."""
     if isinstance(column, Categories):
         return f"{len(column.levels)}" if len(column.levels) < 1000 else "999+"
-    return "?" if isinstance(column, Doubtful) else {"number": "#", "logical": "T/F", "date": "date"}[column.kind]
+    return (
+        "?"
+        if isinstance(column, Doubtful)
+        else {"number": "#", "logical": "T/F", "date": "date"}[column.kind]
+    )
 
 
 def aic_changes(analysis: Analysis, names: Sequence[str]) -> dict[str, float]:
@@ -55,10 +59,17 @@ def headline(analysis: Analysis, before: Analysis | None) -> list[tuple[str, str
             if before.formula.intercept != analysis.formula.intercept:
                 moves[:2] = np.nan, np.nan
     shown = [f"{now[0]:.3f}", f"{now[1]:.3f}", figure(now[2], 3), f"{now[3]:.1f}"]
-    moved = [f"{moves[0]:+.3f}", f"{moves[1]:+.3f}", "+" * (moves[2] >= 0) + brief(moves[2] * (abs(moves[2]) > 1e-9 * now[2]), 2), f"{moves[3]:+.1f}"]
+    moved = [
+        f"{moves[0]:+.3f}",
+        f"{moves[1]:+.3f}",
+        "+" * (moves[2] >= 0) + brief(moves[2] * (abs(moves[2]) > 1e-9 * now[2]), 2),
+        f"{moves[3]:+.1f}",
+    ]
     return [
         (name, text if np.isfinite(value) else figure(value), change if np.isfinite(move) else "")
-        for name, value, text, move, change in zip(("R²", "adj", "σ", "AIC"), now, shown, moves, moved, strict=True)
+        for name, value, text, move, change in zip(
+            ("R²", "adj", "σ", "AIC"), now, shown, moves, moved, strict=True
+        )
     ]
 
 
@@ -76,7 +87,11 @@ def true_values(analysis: Analysis) -> str:
         return ""
     known, estimates = truth(analysis.state.origin)[1], coefficients(analysis)["estimate"]
     pairs = zip(analysis.model.layout.names, estimates, strict=True)
-    return "; ".join(f"{name}: true {brief(known[name])}, estimated {brief(b, 3)}" for name, b in pairs if name in known and name[0] != "(")
+    return "; ".join(
+        f"{name}: true {brief(known[name])}, estimated {brief(b, 3)}"
+        for name, b in pairs
+        if name in known and name[0] != "("
+    )
 
 
 def row_facts(analysis: Analysis, position: int) -> tuple[str, str]:
@@ -89,11 +104,15 @@ def row_facts(analysis: Analysis, position: int) -> tuple[str, str]:
     if position + 1 in analysis.state.excluded:
         gone = excluded(analysis)
         fitted = gone.fitted[gone.positions == position] if gone else ()
-        return who, "Excluded; x brings it back." + "".join(f" The fit without it expects {brief(v)}." for v in fitted if v == v)
+        return who, "Excluded; x brings it back." + "".join(
+            f" The fit without it expects {brief(v)}." for v in fitted if v == v
+        )
     if place is None:
         return who, "Not in the fit: it is filtered out, or lacks a value."
     if np.isnan(model.standardised[place]):
-        return who, "Leverage 1: the fit must pass through it." if model.leverage[place] == 1 else "The fit is perfect."
+        return who, "Leverage 1: the fit must pass through it." if model.leverage[
+            place
+        ] == 1 else "The fit is perfect."
     moves = dfbetas(model, place)
     moved = ", ".join(f"{model.layout.names[j]} {moves[j]:+.2f}" for j in largest(np.abs(moves), 3))
     t = studentised(model, np.array([place]))[0]
@@ -109,14 +128,29 @@ def row_table(analysis: Analysis) -> Table:
         places = np.searchsorted(rows, gone.positions)
         rows = np.insert(rows, places, gone.positions)
         known = {".fitted": gone.fitted, ".resid": gone.y - gone.fitted, str(model.formula.response): gone.y}
-        results = {name: np.insert(np.asarray(cells), places, known.get(name, np.nan)) for name, cells in results.items()}
-        data = {name: _with_excluded(analysis, name, cells, rows, places, known) for name, cells in data.items()}
+        results = {
+            name: np.insert(np.asarray(cells), places, known.get(name, np.nan))
+            for name, cells in results.items()
+        }
+        data = {
+            name: _with_excluded(analysis, name, cells, rows, places, known) for name, cells in data.items()
+        }
     columns = beside_data(data, results)
-    lead = [name for name in (model.sample.label, str(model.formula.response).strip("`"), *LEADING) if name in columns]
-    return Table({".row": rows + 1, **{name: columns[name] for name in lead}, **columns}, footer=footer(analysis), digits=3)
+    lead = [
+        name
+        for name in (model.sample.label, str(model.formula.response).strip("`"), *LEADING)
+        if name in columns
+    ]
+    return Table(
+        {".row": rows + 1, **{name: columns[name] for name in lead}, **columns},
+        footer=footer(analysis),
+        digits=3,
+    )
 
 
-def _with_excluded(analysis: Analysis, name: str, cells: Cells, rows: Indices, places: Indices, known: dict[str, np.ndarray]) -> Cells:
+def _with_excluded(
+    analysis: Analysis, name: str, cells: Cells, rows: Indices, places: Indices, known: dict[str, np.ndarray]
+) -> Cells:
     if name in analysis.source.names:
         return analysis.source.column(name).take(rows)
     values = np.insert(np.asarray(getattr(cells, "values", cells)), places, known.get(name, np.nan))
@@ -140,13 +174,31 @@ def dials(analysis: Analysis) -> list[Dial]:
         usual = typical(model, name)
         if is_factor(model, name):
             every = levels(model, name)
-            found.append(Dial(name, usual.text(0), tuple(map(every.text, range(len(every)))), span=f"{len(every):,} levels"))
+            found.append(
+                Dial(
+                    name,
+                    usual.text(0),
+                    tuple(map(every.text, range(len(every)))),
+                    span=f"{len(every):,} levels",
+                )
+            )
             continue
         column = numbers(model, name)
         ends = Numbers(np.array([np.nanmin(column.values), np.nanmax(column.values)]), column.kind)
         rough = min(np.ptp(ends.values) / 20, np.nanstd(column.values) / 3) or 1.0
-        step = max(size for size in np.array([1, 2, 5]) * 10 ** np.floor(np.log10(rough)) if size <= rough * 1.001)
+        step = max(
+            size for size in np.array([1, 2, 5]) * 10 ** np.floor(np.log10(rough)) if size <= rough * 1.001
+        )
         step = max(step, 1.0) if (column.values[:1000] % 1 == 0).all() else step
         start = Numbers(np.round(np.asarray(getattr(usual, "values", 0)) / step) * step, column.kind)
-        found.append(Dial(name, start.text(0), (), float(step), column.kind == "date", f"{cell(ends, 0)} to {cell(ends, 1)}"))
+        found.append(
+            Dial(
+                name,
+                start.text(0),
+                (),
+                float(step),
+                column.kind == "date",
+                f"{cell(ends, 0)} to {cell(ends, 1)}",
+            )
+        )
     return found

@@ -105,7 +105,9 @@ def fit(analysis: Analysis, options: Options) -> list[Block]:
         _trim(x, y, across.x, lines, spare=main if given else None)
 
     layers: list[Layer] = []
-    kinds: tuple[Role, ...] = ("confidence", "prediction") if model.sample.weights is None else ("confidence",)
+    kinds: tuple[Role, ...] = (
+        ("confidence", "prediction") if model.sample.weights is None else ("confidence",)
+    )
     for kind in kinds:
         lower, upper = (end.reshape(count, -1) + 0 * y for end in found.interval(kind, analysis.state.level))
         group = main if groups is lines and splitter else None
@@ -123,12 +125,20 @@ def fit(analysis: Analysis, options: Options) -> list[Block]:
         layers += [Rule("x", at), Rule("y", value), Mark(at, value, "", "cursor")]
 
     facts = [f"Bands are for {splitter} = {cell(varied[splitter], main)}."] if splitter and count > 1 else []
-    facts += [f"Held: {listing((f'{name} = {cell(value, 0)}' for name, value in held.items()), 4)}."] * bool(held)
+    facts += [f"Held: {listing((f'{name} = {cell(value, 0)}' for name, value in held.items()), 4)}."] * bool(
+        held
+    )
     facts += [f"Errors: {analysis.cov.description}."] * model.kind.robust
     gone = excluded(analysis)
     title, y_axis = f"{model.formula.response} against {across.axis.label}", Axis(str(model.formula.response))
-    scatter = Scatter(title, across.x, model.y, across.axis, y_axis, layers, caption=" ".join(facts), groups=groups)
-    return [replace(scatter, left_out=gone and (gone.positions, across.place(gone.rows), gone.y)).chart(analysis, options)]
+    scatter = Scatter(
+        title, across.x, model.y, across.axis, y_axis, layers, caption=" ".join(facts), groups=groups
+    )
+    return [
+        replace(scatter, left_out=gone and (gone.positions, across.place(gone.rows), gone.y)).chart(
+            analysis, options
+        )
+    ]
 
 
 def _main_line(model: Model, options: Options, lines: Groups, values: Column, given: Column | None) -> int:

@@ -37,7 +37,9 @@ def maths(analysis: Analysis, options: Options) -> list[Block]:
 
 def steps(analysis: Analysis) -> list[list[Block]]:
     found = [*_one_predictor(analysis), *_Algebra(analysis).steps()]
-    return [[Prose(f"{number}. {title}", "heading"), *blocks] for number, (title, blocks) in enumerate(found, 1)]
+    return [
+        [Prose(f"{number}. {title}", "heading"), *blocks] for number, (title, blocks) in enumerate(found, 1)
+    ]
 
 
 def _say(words: str, *equations: str) -> list[Block]:
@@ -52,7 +54,12 @@ def _f(value: float) -> str:
 def _one_predictor(analysis: Analysis) -> Iterator[Step]:
     model = analysis.model
     variables = list(model.layout.variables.values())
-    if model.layout.width != 2 or model.solution.rank != 2 or len(variables) != 1 or not model.formula.intercept:
+    if (
+        model.layout.width != 2
+        or model.solution.rank != 2
+        or len(variables) != 1
+        or not model.formula.intercept
+    ):
         return
     if not isinstance(variables[0], Numbers) or not model.tss or not model.df:
         return
@@ -63,27 +70,47 @@ def _one_predictor(analysis: Analysis) -> Iterator[Step]:
     r = b * sx / sy
     weighted = " Every mean and sum here is weighted." * (weights is not None)
     names = f"Here x is {model.layout.names[1]} and y is {model.formula.response}.{weighted}"
-    yield "The slope", _say(
-        f"With one predictor, the slope is the correlation times the ratio of the spreads. {names}",
-        f"b = r · sy/sx = {_f(r)} · {_f(sy)}/{_f(sx)} = {brief(b, 5)}",
+    yield (
+        "The slope",
+        _say(
+            f"With one predictor, the slope is the correlation times the ratio of the spreads. {names}",
+            f"b = r · sy/sx = {_f(r)} · {_f(sy)}/{_f(sx)} = {brief(b, 5)}",
+        ),
     )
-    yield "The intercept", _say(
-        "The line passes through the point of the two means.", f"a = mean(y) − b · mean(x) = {_f(my)} − {_f(b)} · {_f(mx)} = {brief(a, 5)}"
+    yield (
+        "The intercept",
+        _say(
+            "The line passes through the point of the two means.",
+            f"a = mean(y) − b · mean(x) = {_f(my)} − {_f(b)} · {_f(mx)} = {brief(a, 5)}",
+        ),
     )
-    yield "R² from the correlation", _say("The share of variation explained is r squared.", f"R² = r² = {_f(r)}² = {_f(r * r)}")
+    yield (
+        "R² from the correlation",
+        _say("The share of variation explained is r squared.", f"R² = r² = {_f(r)}² = {_f(r * r)}"),
+    )
     robust = " These are the classical formulas; the robust errors follow below." * model.kind.robust
-    yield "The slope's standard error", _say(
-        f"More noise makes the slope less certain, and a wider spread of x makes it more so.{robust}",
-        f"Sxx = Σ {'w·' * (weights is not None)}(x − mean(x))² = {_f(sxx)}",
-        f"se(b) = σ/√Sxx = {_f(sigma)}/√{_f(sxx)} = {_f(sigma / np.sqrt(sxx))}",
+    yield (
+        "The slope's standard error",
+        _say(
+            f"More noise makes the slope less certain, and a wider spread of x makes it more so.{robust}",
+            f"Sxx = Σ {'w·' * (weights is not None)}(x − mean(x))² = {_f(sxx)}",
+            f"se(b) = σ/√Sxx = {_f(sigma)}/√{_f(sxx)} = {_f(sigma / np.sqrt(sxx))}",
+        ),
     )
-    t, total, (one, size) = t_critical(analysis.state.level, model.df), model.solution.total_weight, ("1", "n") if weights is None else ("1/w", "Σw")
+    t, total, (one, size) = (
+        t_critical(analysis.state.level, model.df),
+        model.solution.total_weight,
+        ("1", "n") if weights is None else ("1/w", "Σw"),
+    )
     margin, own = t * sigma, 1 if weights is None else n / total
-    yield "Two intervals around the line", _say(
-        f"Both are narrowest at mean(x), where the figures below are taken. With t = {_f(t)} for {percent(analysis)}, the first "
-        f"is for the mean of y, and the second adds the noise of one new row{' of average weight' * (weights is not None)}.",
-        f"fit ± t·σ·√(1/{size} + (x − mean(x))²/Sxx) = {_f(my)} ± {_f(margin / np.sqrt(total))}",
-        f"fit ± t·σ·√({one} + 1/{size} + (x − mean(x))²/Sxx) = {_f(my)} ± {_f(margin * np.sqrt(own + 1 / total))}",
+    yield (
+        "Two intervals around the line",
+        _say(
+            f"Both are narrowest at mean(x), where the figures below are taken. With t = {_f(t)} for {percent(analysis)}, the first "
+            f"is for the mean of y, and the second adds the noise of one new row{' of average weight' * (weights is not None)}.",
+            f"fit ± t·σ·√(1/{size} + (x − mean(x))²/Sxx) = {_f(my)} ± {_f(margin / np.sqrt(total))}",
+            f"fit ± t·σ·√({one} + 1/{size} + (x − mean(x))²/Sxx) = {_f(my)} ± {_f(margin * np.sqrt(own + 1 / total))}",
+        ),
     )
 
 
@@ -120,18 +147,31 @@ class _Algebra:
         model, layout = self.model, self.model.layout
         y = self.by_row("y", model.y[self.first], [str(model.formula.response)])
         yield "The response", [*_say("The model is y = Xβ + error. y has one entry for each row used."), y]
-        words = "X has one column for each coefficient." + " The first is all ones, for the intercept." * model.formula.intercept
+        words = (
+            "X has one column for each coefficient."
+            + " The first is all ones, for the intercept." * model.formula.intercept
+        )
         words += " A factor becomes dummies: 1 in the rows of a level, else 0." * bool(layout.levels)
         x = layout.some_rows(self.first, centred=False)[:, :COLUMNS]
         yield "The design matrix", [*_say(words), self.by_row("X", x, layout.names[:COLUMNS], layout.width)]
         if model.sample.weights is not None:
             w = self.by_row("w", model.sample.weights[self.first], [str(model.sample.weighting)])
-            yield "The weights", [*_say("W is diagonal, with each row's precision w. The fit makes Σ w·e² least."), w]
+            yield (
+                "The weights",
+                [*_say("W is diagonal, with each row's precision w. The fit makes Σ w·e² least."), w],
+            )
         aliased, null = self.solution.aliasing
         if aliased.size:
             sums = [
                 f"{layout.names[column]} = "
-                + (" + ".join(f"{_f(-weights[j])}·{layout.names[j]}" for j in np.flatnonzero(weights)[:8] if j != column) or "0")
+                + (
+                    " + ".join(
+                        f"{_f(-weights[j])}·{layout.names[j]}"
+                        for j in np.flatnonzero(weights)[:8]
+                        if j != column
+                    )
+                    or "0"
+                )
                 + " + …" * bool(np.count_nonzero(weights) > 9)
                 for column, weights in zip(aliased[:4], null.T, strict=False)
             ]
@@ -141,14 +181,28 @@ class _Algebra:
     def estimates(self) -> Iterator[Step]:
         model, solution, w = self.model, self.solution, self.w
         gram = products(self.design, model.sample.root_weights)[np.ix_(self.at, self.at)]
-        yield f"X′{w}X", [*_say(f"Each entry is the {'weighted ' * bool(w)}sum, over the rows, of one column times another."), self.square(f"X′{w}X", gram)]
+        yield (
+            f"X′{w}X",
+            [
+                *_say(
+                    f"Each entry is the {'weighted ' * bool(w)}sum, over the rows, of one column times another."
+                ),
+                self.square(f"X′{w}X", gram),
+            ],
+        )
         loadings = solution.loadings[self.at]
         words = "It plays the part of division. Its entries grow as the columns come to overlap."
         yield "Its inverse", [*_say(words), self.square(f"(X′{w}X)⁻¹", loadings @ loadings.T)]
         xy = self.design.cross(solution.weighted(solution.weighted(model.y)))
-        yield f"X′{w}y", [*_say("Each column of X times y, summed in the same way."), self.by_term(f"X′{w}y", xy)]
+        yield (
+            f"X′{w}y",
+            [*_say("Each column of X times y, summed in the same way."), self.by_term(f"X′{w}y", xy)],
+        )
         words = "These solve the normal equations, and so make the sum of squared residuals least."
-        yield "The coefficients", [*_say(words, f"β = (X′{w}X)⁻¹ X′{w}y"), self.by_term("β", solution.coefficients)]
+        yield (
+            "The coefficients",
+            [*_say(words, f"β = (X′{w}X)⁻¹ X′{w}y"), self.by_term("β", solution.coefficients)],
+        )
         fitted = self.by_row("fit", model.fitted[self.first], [])
         yield "Fitted values", [*_say("What the model expects in each row.", "fit = Xβ"), fitted]
         words = f"What the model misses. No column of X can explain them further: X′{w}e = 0."
@@ -156,10 +210,13 @@ class _Algebra:
 
     def errors(self) -> Iterator[Step]:
         model, cov, w = self.model, self.analysis.cov, self.w
-        yield "The residual variance", _say(
-            "Each of the k coefficients uses up one of the n rows.",
-            f"σ² = e′{w}e/(n − k) = {_f(self.solution.rss)}/({model.n} − {self.solution.rank}) = {_f(model.sigma**2)}",
-            f"σ = {_f(model.sigma)}",
+        yield (
+            "The residual variance",
+            _say(
+                "Each of the k coefficients uses up one of the n rows.",
+                f"σ² = e′{w}e/(n − k) = {_f(self.solution.rss)}/({model.n} − {self.solution.rank}) = {_f(model.sigma**2)}",
+                f"σ = {_f(model.sigma)}",
+            ),
         )
         equation = f"V = σ² (X′{w}X)⁻¹"
         if model.kind.robust:
@@ -170,7 +227,10 @@ class _Algebra:
             yield "The middle of the sandwich", [*_say(words, formula), self.square("M", meat)]
             equation = f"V = (X′{w}X)⁻¹ M (X′{w}X)⁻¹"
         words = "How the coefficients would vary, alone and together, from sample to sample."
-        yield "The covariance matrix", [*_say(words, equation), self.square("V", cov.between(self.solution.loadings[self.at]))]
+        yield (
+            "The covariance matrix",
+            [*_say(words, equation), self.square("V", cov.between(self.solution.loadings[self.at]))],
+        )
 
     def tests(self) -> Iterator[Step]:
         tidy, df = coefficients(self.analysis), self.analysis.cov.df
@@ -178,15 +238,25 @@ class _Algebra:
 
         def table(*keys: str) -> Table:
             more = [f"And {len(names) - 2 * COLUMNS:,} more."] * (len(names) > 2 * COLUMNS)
-            return Table({"term": names[: 2 * COLUMNS], **{key: tidy[key][: 2 * COLUMNS] for key in keys}}, footer=more)
+            return Table(
+                {"term": names[: 2 * COLUMNS], **{key: tidy[key][: 2 * COLUMNS] for key in keys}}, footer=more
+            )
 
-        yield "Standard errors", [*_say("The square roots of V's diagonal.", "se = √diag(V)"), table("estimate", "std.error")]
+        yield (
+            "Standard errors",
+            [*_say("The square roots of V's diagonal.", "se = √diag(V)"), table("estimate", "std.error")],
+        )
         words = "How many standard errors each estimate lies from zero."
         yield "t values", [*_say(words, "t = β/se"), table("estimate", "std.error", "statistic")]
         j = self.kept[min(int(self.model.formula.intercept), len(self.kept) - 1)]
         words = f"If the true coefficient were 0, t would follow this curve, with {df:,} degrees of freedom. The tails beyond ±t are shaded."
-        yield "The t density", [*_say(words), tails_chart(names[j], tidy["statistic"][j], tidy["p.value"][j], df)]
-        words = "The shaded area: the chance of a t at least this far from zero, if the true coefficient were 0."
+        yield (
+            "The t density",
+            [*_say(words), tails_chart(names[j], tidy["statistic"][j], tidy["p.value"][j], df)],
+        )
+        words = (
+            "The shaded area: the chance of a t at least this far from zero, if the true coefficient were 0."
+        )
         yield "p-values", [*_say(words, f"p = 2·P(T > |t|),  T on {df:,} df"), table("statistic", "p.value")]
         words = f"Made this way, {percent(self.analysis)} of intervals cover the true coefficient."
         critical = _f(t_critical(self.analysis.state.level, df))
@@ -207,6 +277,13 @@ def tails_chart(name: str, t: float, p: float, df: int) -> Chart:
     reach = min(max(4.0, size + 1), 12.0)
     x, edges = np.linspace(-reach, reach, 121), np.linspace(min(size, reach), reach, 60)
     heights = t_density((edges[1:] + edges[:-1]) / 2, df)
-    tails = [Bars(edges, heights, "alert"), Bars(-edges[::-1], heights[::-1], "alert")] if size < reach else []
+    tails = (
+        [Bars(edges, heights, "alert"), Bars(-edges[::-1], heights[::-1], "alert")] if size < reach else []
+    )
     mark = Mark(float(np.clip(t, -reach, reach)), 0, f"t = {brief(t, 3)}{', off the chart' * (size > reach)}")
-    return Chart(f"{name}: p {'= ' * (p >= 2e-16)}{p_figure(p)}", [*tails, Curve(x, t_density(x, df)), mark], Axis("t"), Axis("density"))
+    return Chart(
+        f"{name}: p {'= ' * (p >= 2e-16)}{p_figure(p)}",
+        [*tails, Curve(x, t_density(x, df)), mark],
+        Axis("t"),
+        Axis("density"),
+    )

@@ -52,15 +52,25 @@ def cell(column: Column, row: int) -> str:
 
 
 def excluded(analysis: Analysis) -> Excluded | None:
-    positions, passing = np.array(sorted(analysis.state.excluded), dtype=np.intp) - 1, analysis.selection.filtered
+    positions, passing = (
+        np.array(sorted(analysis.state.excluded), dtype=np.intp) - 1,
+        analysis.selection.filtered,
+    )
     if passing is not None:
-        positions = positions[passing[np.searchsorted(passing, positions).clip(max=len(passing) - 1)] == positions]
+        positions = positions[
+            passing[np.searchsorted(passing, positions).clip(max=len(passing) - 1)] == positions
+        ]
     if not positions.size:
         return None
     model, source = analysis.model, analysis.source
     names = {name for node in model.sample.evaluated for name in node.names if source.has(name)}
     taken = {name: source.column(name).take(positions) for name in names}
-    rows = NewRows(model, {name: getattr(column, "numbers", column) for name, column in taken.items()}, len(positions), False)
+    rows = NewRows(
+        model,
+        {name: getattr(column, "numbers", column) for name, column in taken.items()},
+        len(positions),
+        False,
+    )
     y, _ = rows.value(model.formula.response)
     assert isinstance(y, Numbers)
     return Excluded(positions, rows, y.values, predict(analysis.cov, rows).fitted)
@@ -70,10 +80,14 @@ def grouping(analysis: Analysis, sample: Sample, default: bool = True) -> Groups
     """By what the user chose, or else by the model's first factor that has few enough levels to tell apart."""
     node = expression(analysis.state.by, analysis.selection)
     if node is None and default and analysis.state.formula:
-        node = next((n for n, levels in analysis.model.layout.levels.items() if len(levels) <= MOST_GROUPS), None)
+        node = next(
+            (n for n, levels in analysis.model.layout.levels.items() if len(levels) <= MOST_GROUPS), None
+        )
     if node is None:
         return Groups()
-    return sample.store.keep(("groups", sample.key, node), lambda: groups_of(node, sample.value(node)), 8 * sample.size)
+    return sample.store.keep(
+        ("groups", sample.key, node), lambda: groups_of(node, sample.value(node)), 8 * sample.size
+    )
 
 
 def groups_of(node: Node, value: Column | Basis) -> Groups:
@@ -83,7 +97,9 @@ def groups_of(node: Node, value: Column | Basis) -> Groups:
         edges = np.unique(np.nanquantile(value.values, [0.25, 0.5, 0.75]))
         codes = np.where(value.missing(), -1, np.searchsorted(edges, value.values))
         ends = [cell(Numbers(edges, value.kind), i) for i in range(len(edges))]
-        return Groups(node, codes, [f"{node} ≤ {ends[0]}", *(f"≤ {end}" for end in ends[1:]), f"> {ends[-1]}"])
+        return Groups(
+            node, codes, [f"{node} ≤ {ends[0]}", *(f"≤ {end}" for end in ends[1:]), f"> {ends[-1]}"]
+        )
     column = as_categories(value)
     counts = np.bincount(column.codes + 1)[1:]
     if np.count_nonzero(counts) > MOST_GROUPS:
@@ -93,7 +109,9 @@ def groups_of(node: Node, value: Column | Basis) -> Groups:
         return Groups(node, recode(column.codes, mapping), [*(column.levels[code] for code in top), "others"])
     column = settled(column)
     names = list(column.levels)
-    if isinstance(value, Numbers) or not names or names[0][:1].isdigit():  # '4' or 'TRUE' alone says too little
+    if (
+        isinstance(value, Numbers) or not names or names[0][:1].isdigit()
+    ):  # '4' or 'TRUE' alone says too little
         names[:1] = [f"{node}: {name}" for name in names[:1]]
     return Groups(node, column.codes, names)
 
@@ -102,12 +120,18 @@ def focus(model: Model, options: Options) -> str:
     """The predictor that a chart is about: the one asked for, or else the first number."""
     if options.x:
         if options.x not in model.predictors:
-            hint = suggestion(options.x, model.predictors, "Its predictors") if model.predictors else "It has none yet."
+            hint = (
+                suggestion(options.x, model.predictors, "Its predictors")
+                if model.predictors
+                else "It has none yet."
+            )
             raise UserError(f"{options.x} is not a predictor of this model.", hint)
         return options.x
     if not model.predictors:
         raise UserError("This chart needs a predictor in the model.")
-    numbers = (name for node in model.layout.variables if node not in model.layout.levels for name in node.names)
+    numbers = (
+        name for node in model.layout.variables if node not in model.layout.levels for name in node.names
+    )
     return next((name for name in numbers if name in model.predictors), model.predictors[0])
 
 

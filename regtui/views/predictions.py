@@ -30,7 +30,9 @@ def given_values(analysis: Analysis, at: tuple[tuple[str, str], ...]) -> dict[st
     texts: dict[str, list[str]] = {}
     for name, text in at:
         if name not in inputs(analysis):
-            raise UserError(f"{name} is not a predictor of this model.", suggestion(name, inputs(analysis), "Predictors"))
+            raise UserError(
+                f"{name} is not a predictor of this model.", suggestion(name, inputs(analysis), "Predictors")
+            )
         texts.setdefault(name, []).append(text)
     sample, values = analysis.model.sample, {}
     for name, given in texts.items():
@@ -57,7 +59,9 @@ def predictions(analysis: Analysis, options: Options) -> list[Block]:
     model, remarks = analysis.model, []
     if options.new is not None:
         options.new.load(options.new.names)
-        rows = NewRows(model, {name: options.new.column(name) for name in options.new.names}, options.new.rows)
+        rows = NewRows(
+            model, {name: options.new.column(name) for name in options.new.names}, options.new.rows
+        )
     else:
         given = given_values(analysis, options.at)
         rows = grid(model, given, strict=True)
@@ -66,7 +70,12 @@ def predictions(analysis: Analysis, options: Options) -> list[Block]:
     interval = options.interval or "confidence"
     found = predict(analysis.cov, rows)
     lower, upper = found.interval(interval, analysis.state.level)
-    columns: dict[str, Cells] = {".fitted": found.fitted, ".se.fit": found.errors, ".lower": lower, ".upper": upper}
+    columns: dict[str, Cells] = {
+        ".fitted": found.fitted,
+        ".se.fit": found.errors,
+        ".lower": lower,
+        ".upper": upper,
+    }
     meaning = "for the mean" if interval == "confidence" else "for one new row"
     remarks.append(f"{percent(analysis)} {interval} interval, {meaning}.")
     if log := logarithm(model.formula.response):
@@ -97,5 +106,14 @@ def one_prediction(analysis: Analysis, options: Options) -> list[Block]:
         names += [f"median {log[0]}", f"one new {log[0]}"][: len(names)]
         values = np.vstack([values, original_units(values, log[1], log[2])])
     table = {"for": names, ".fitted": values[:, 0], ".lower": values[:, 1], ".upper": values[:, 2]}
-    headers = {"for": str(model.formula.response), ".fitted": "fit", ".lower": f"{percent(analysis)} from", ".upper": "to"}
-    return [Table(table, headers=headers), *(Prose(b.text, "warning", True) for b in cautions(found) if isinstance(b, Prose)), *advice]
+    headers = {
+        "for": str(model.formula.response),
+        ".fitted": "fit",
+        ".lower": f"{percent(analysis)} from",
+        ".upper": "to",
+    }
+    return [
+        Table(table, headers=headers),
+        *(Prose(b.text, "warning", True) for b in cautions(found) if isinstance(b, Prose)),
+        *advice,
+    ]

@@ -29,7 +29,9 @@ def residual_vs(analysis: Analysis, options: Options) -> list[Block]:
         if gone := excluded(analysis):
             left_out = (gone.positions, across.place(gone.rows), gone.residuals)
     layers: list[Layer] = [Rule("y", 0)] if axis.categories else [Rule("y", 0), smooth(x, e)]
-    scatter = Scatter(f"Residuals vs {axis.label}", x, e, axis, residual_axis(model), layers, np.abs(e), left_out)
+    scatter = Scatter(
+        f"Residuals vs {axis.label}", x, e, axis, residual_axis(model), layers, np.abs(e), left_out
+    )
     return [scatter.chart(analysis, options)]
 
 
@@ -37,16 +39,30 @@ def added_variable(analysis: Analysis, options: Options) -> list[Block]:
     """The response and one column, each with all other columns taken out. The slope is that column's coefficient."""
     model, solution = analysis.model, analysis.model.solution
     name = focus(model, options)
-    columns = [j for term, at in model.layout.columns.items() if any(name in v.names for v in term) for j in at]
+    columns = [
+        j for term, at in model.layout.columns.items() if any(name in v.names for v in term) for j in at
+    ]
     column = next((j for j in columns if solution.kept[j]), None)
     if column is None:
         raise UserError(f"{name} is aliased: the other terms leave nothing of it.")
-    loading, slope, term = solution.loadings[column], solution.coefficients[column], model.layout.names[column]
+    loading, slope, term = (
+        solution.loadings[column],
+        solution.coefficients[column],
+        model.layout.names[column],
+    )
     x = solution.weighted(solution.design.times(solution.root.times(loading / (loading @ loading))))
     y, ends = model.weighted_residuals + slope * x, np.array([x.min(), x.max()])
     axes = Axis(f"{term} | others"), Axis(f"{model.formula.response} | others")
     caption = "Both with the other terms taken out. The slope is the coefficient."
-    scatter = Scatter(f"Added variable: {term}", x, y, *axes, [Curve(ends, slope * ends)], np.abs(x * model.weighted_residuals), caption=caption)
+    scatter = Scatter(
+        f"Added variable: {term}",
+        x,
+        y,
+        *axes,
+        [Curve(ends, slope * ends)],
+        np.abs(x * model.weighted_residuals),
+        caption=caption,
+    )
     return [scatter.chart(analysis, options)]
 
 
@@ -65,17 +81,26 @@ def component(analysis: Analysis, options: Options) -> list[Block]:
     some = thinned(model.n, 2_000)
     at, first = np.unique(across.x[some], return_index=True)
     y = part + model.residuals
-    layers = [Curve(at, part[some][first], name="model")] + [smooth(across.x, y, "smooth")] * (not across.axis.categories)
+    layers = [Curve(at, part[some][first], name="model")] + [smooth(across.x, y, "smooth")] * (
+        not across.axis.categories
+    )
     caption = f"The interactions of {across.name} are not in the line." if shared else ""
     title, axis = f"Component + residual: {across.axis.label}", Axis("partial residual")
-    return [Scatter(title, across.x, y, across.axis, axis, layers, np.abs(model.residuals), caption=caption).chart(analysis, options)]
+    return [
+        Scatter(
+            title, across.x, y, across.axis, axis, layers, np.abs(model.residuals), caption=caption
+        ).chart(analysis, options)
+    ]
 
 
 def predictor(analysis: Analysis, options: Options) -> list[Block]:
     charts = [view(analysis, options)[0] for view in (fit, residual_vs, added_variable, component)]
     cells = [chart for chart in charts if isinstance(chart, Chart)]
     # The fit's lines may be grouped by something else than the other charts' points.
-    plain = [replace(chart, caption="", groups=() if chart.groups == cells[1].groups else chart.groups) for chart in cells]
+    plain = [
+        replace(chart, caption="", groups=() if chart.groups == cells[1].groups else chart.groups)
+        for chart in cells
+    ]
     return [Grid(plain, 2, groups=cells[1].groups, caption=cells[0].caption)]
 
 

@@ -51,7 +51,9 @@ class View:
 
     def __call__(self, analysis: "Analysis", options: Options | None = None) -> "list[Block]":
         module, name = self.function.split(".")
-        body: Callable[[Analysis, Options], list[Block]] = getattr(import_module(f"regtui.views.{module}"), name)
+        body: Callable[[Analysis, Options], list[Block]] = getattr(
+            import_module(f"regtui.views.{module}"), name
+        )
         return body(analysis, options or Options())
 
 
@@ -69,7 +71,9 @@ VIEWS = {
         View("vif", "check", "checks.vif", "variance inflation of each term"),
         View("tests", "check", "checks.tests", "tests of the residuals"),
         View("contrast", "table", "effects.contrast", "test linear hypotheses", ("hypotheses",)),
-        View("predict", "table", "predictions.predictions", "the fit at new values", ("at", "new", "interval")),
+        View(
+            "predict", "table", "predictions.predictions", "the fit at new values", ("at", "new", "interval")
+        ),
         View("compare", "table", "compare.compare", "models side by side", ("others", "title", "labels")),
         View("maths", "table", "maths.maths", "the algebra of the fit, step by step"),
         View("code", "table", "code.code", "a script that repeats the fit", ("lang",)),
@@ -92,10 +96,14 @@ VIEWS = {
         View("bubble", "chart", "data_charts.bubble", "a scatter sized by count"),
         View("pairs", "chart", "data_charts.pairs", "each variable against each other"),
         View("correlation", "chart", "data_charts.correlation", "the correlation matrix"),
-        View("guess", "teaching", "teaching.guess", "a guess at the mean or the slope, and its squared error"),
+        View(
+            "guess", "teaching", "teaching.guess", "a guess at the mean or the slope, and its squared error"
+        ),
         View("loess", "teaching", "teaching.loess", "a smooth curve beside the line"),
         View("glances", "teaching", "teaching.glances", "one line for each of several models"),
-        View("variation", "teaching", "teaching.variation", "the variation, split into explained and residual"),
+        View(
+            "variation", "teaching", "teaching.variation", "the variation, split into explained and residual"
+        ),
         View("t", "teaching", "teaching.t_curves", "the t density and distribution function"),
         View("coverage", "teaching", "teaching.coverage", "the intervals from many simulated samples"),
         View("both-lines", "teaching", "teaching.both_lines", "y on x, x on y, and y = x"),
@@ -107,5 +115,8 @@ CHARTS = [name for name, view in VIEWS.items() if view.kind == "chart"]
 def find_view(name: str, among: "list[str] | None" = None) -> View:
     known = list(VIEWS) if among is None else among
     if name not in known:
-        raise UserError(f"There is no {'chart' if among == CHARTS else 'view'} named '{name}'.", suggestion(name, known, "Choices"))
+        raise UserError(
+            f"There is no {'chart' if among == CHARTS else 'view'} named '{name}'.",
+            suggestion(name, known, "Choices"),
+        )
     return VIEWS[name]

@@ -32,7 +32,9 @@ def residuals(analysis: Analysis, options: Options) -> list[Block]:
     x, e = model.fitted, np.zeros(model.n) if model.solution.perfect else model.weighted_residuals
     left_out = gone and (gone.positions, gone.fitted, gone.residuals)
     layers = [Rule("y", 0), smooth(x, e)]
-    scatter = Scatter("Residuals vs fitted", x, e, Axis("fitted"), residual_axis(model), layers, np.abs(e), left_out)
+    scatter = Scatter(
+        "Residuals vs fitted", x, e, Axis("fitted"), residual_axis(model), layers, np.abs(e), left_out
+    )
     return [scatter.chart(analysis, options)]
 
 
@@ -74,7 +76,11 @@ def scale_location(analysis: Analysis, options: Options) -> list[Block]:
     model = analysis.model
     y = np.sqrt(np.abs(standardised(model)))
     axis = Axis("√|std. residual|")
-    return [Scatter("Scale-location", model.fitted, y, Axis("fitted"), axis, [smooth(model.fitted, y)], y).chart(analysis, options)]
+    return [
+        Scatter("Scale-location", model.fitted, y, Axis("fitted"), axis, [smooth(model.fitted, y)], y).chart(
+            analysis, options
+        )
+    ]
 
 
 def cooks(analysis: Analysis, options: Options) -> list[Block]:
@@ -99,9 +105,20 @@ def leverage(analysis: Analysis, options: Options) -> list[Block]:
         for side, limit in ((edge, 1.1 * high), (-edge, 1.1 * low)):
             if (inside := np.abs(side) <= abs(limit)).sum() > 1:
                 named = any(isinstance(layer, Curve) and layer.name for layer in layers)
-                layers.append(Curve(at[inside], side[inside], "alert", name="" if named else "Cook's D of 0.5 and 1"))
+                layers.append(
+                    Curve(at[inside], side[inside], "alert", name="" if named else "Cook's D of 0.5 and 1")
+                )
     caption = "Rows of leverage 1 are not shown." if h.max() == 1 else ""
-    scatter = Scatter("Residuals vs leverage", h, r, Axis("leverage"), STANDARDISED, layers, model.cooks_distance, caption=caption)
+    scatter = Scatter(
+        "Residuals vs leverage",
+        h,
+        r,
+        Axis("leverage"),
+        STANDARDISED,
+        layers,
+        model.cooks_distance,
+        caption=caption,
+    )
     return [scatter.chart(analysis, options)]
 
 
@@ -110,5 +127,7 @@ def order(analysis: Analysis, options: Options) -> list[Block]:
     x, e = model.sample.rows + 1.0, model.weighted_residuals
     left_out = gone and (gone.positions, gone.positions + 1.0, gone.residuals)
     layers = [Rule("y", 0), smooth(x, e)]
-    scatter = Scatter("Residuals in file order", x, e, Axis("row"), residual_axis(model), layers, np.abs(e), left_out)
+    scatter = Scatter(
+        "Residuals in file order", x, e, Axis("row"), residual_axis(model), layers, np.abs(e), left_out
+    )
     return [scatter.chart(analysis, options)]

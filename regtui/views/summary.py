@@ -15,18 +15,31 @@ from regtui.views.registry import Options
 from regtui.views.tables import coefficients, figures, footer
 
 FOLD_ABOVE = 12  # levels
-HEADERS = {"term": "", "estimate": "Estimate", "std.error": "Std. Error", "statistic": "t value", "p.value": "Pr(>|t|)"}
+HEADERS = {
+    "term": "",
+    "estimate": "Estimate",
+    "std.error": "Std. Error",
+    "statistic": "t value",
+    "p.value": "Pr(>|t|)",
+}
 
 
 def foldable(analysis: Analysis) -> list[Term]:
     levels = analysis.model.layout.levels
-    return [term for term in analysis.model.formula.terms if any(len(levels.get(node, ())) > FOLD_ABOVE for node in term)]
+    return [
+        term
+        for term in analysis.model.formula.terms
+        if any(len(levels.get(node, ())) > FOLD_ABOVE for node in term)
+    ]
 
 
 def coefficient_rows(analysis: Analysis, folded: bool) -> tuple[list[str], dict[str, Vector]]:
     """Names and tidy's numbers. A folded term has one row, with only the p-value of its joint test."""
     model = analysis.model
-    names, columns = list(model.layout.names), {name: values.copy() for name, values in coefficients(analysis).items()}
+    names, columns = (
+        list(model.layout.names),
+        {name: values.copy() for name, values in coefficients(analysis).items()},
+    )
     shown = np.ones(len(names), dtype=bool)
     for term in foldable(analysis) if folded else ():
         at = model.layout.columns[term]
@@ -35,7 +48,9 @@ def coefficient_rows(analysis: Analysis, folded: bool) -> tuple[list[str], dict[
         shown[at[1:]], names[at[0]] = False, f"{label(term)} [{len(at):,} folded]"
         for name, values in columns.items():
             values[at[0]] = p if name == "p.value" else np.nan
-    return [name for name, show in zip(names, shown, strict=True) if show], {k: v[shown] for k, v in columns.items()}
+    return [name for name, show in zip(names, shown, strict=True) if show], {
+        k: v[shown] for k, v in columns.items()
+    }
 
 
 def summary(analysis: Analysis, options: Options) -> list[Block]:
@@ -45,7 +60,9 @@ def summary(analysis: Analysis, options: Options) -> list[Block]:
     quartiles = np.quantile(model.weighted_residuals, [0, 0.25, 0.5, 0.75, 1])
     # As R does, show as zero what is only rounding beside the largest.
     quartiles[np.abs(quartiles) < 1e-12 * np.abs(quartiles).max()] = 0
-    spread = "  ".join(f"{name} {figure(q)}" for name, q in zip(("Min", "1Q", "Median", "3Q", "Max"), quartiles, strict=True))
+    spread = "  ".join(
+        f"{name} {figure(q)}" for name, q in zip(("Min", "1Q", "Median", "3Q", "Max"), quartiles, strict=True)
+    )
     aliased = len(model.solution.aliasing[0])
     title = "Coefficients" + (f" ({aliased:,} not defined because of singularities)" if aliased else "")
     lines = [
@@ -55,11 +72,15 @@ def summary(analysis: Analysis, options: Options) -> list[Block]:
     if glance["df"] > 0:
         test = f"{'Wald ' * model.kind.robust}F-statistic: "
         if np.isnan(glance["statistic"]) and model.kind.robust:
-            cause = "there are too few clusters" if model.kind.cluster else "the robust covariance is singular"
+            cause = (
+                "there are too few clusters" if model.kind.cluster else "the robust covariance is singular"
+            )
             lines.append(f"{test}NA, as {cause} for a test of {count(int(glance['df']), 'coefficient')}")
         else:
             degrees = f"{glance['df']:,} and {analysis.cov.df:,} DF"
-            lines.append(f"{test}{figure(glance['statistic'])} on {degrees},  p-value: {p_figure(glance['p.value'], 4)}")
+            lines.append(
+                f"{test}{figure(glance['statistic'])} on {degrees},  p-value: {p_figure(glance['p.value'], 4)}"
+            )
     if options.folded and foldable(analysis):
         lines.append("A folded line gives the joint test of a factor's levels; Enter unfolds it.")
     return [
@@ -73,12 +94,19 @@ def summary(analysis: Analysis, options: Options) -> list[Block]:
 
 
 def rows_used(analysis: Analysis) -> str:
-    used, total = analysis.model.n if analysis.state.formula else len(analysis.selection), analysis.source.rows
+    used, total = (
+        analysis.model.n if analysis.state.formula else len(analysis.selection),
+        analysis.source.rows,
+    )
     return f"{used:,} of {count(total, 'row')}" if used < total else count(total, "row")
 
 
 def note_blocks(notes: Iterable[Note], keys: bool = False) -> list[Block]:
     return [
-        Prose(f"{note.text} {note.keys if keys else note.advice}".strip(), "warning" if note.warning else "note", tight=i > 0)
+        Prose(
+            f"{note.text} {note.keys if keys else note.advice}".strip(),
+            "warning" if note.warning else "note",
+            tight=i > 0,
+        )
         for i, note in enumerate(notes)
     ]

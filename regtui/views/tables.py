@@ -76,7 +76,9 @@ def diagnostics(analysis: Analysis) -> dict[str, Cells]:
     if cov.middle is not None:
         errors = cov.row_errors(model.solution.design)
     else:
-        errors = np.sqrt(model.leverage if model.sample.weights is None else model.leverage / model.sample.weights)
+        errors = np.sqrt(
+            model.leverage if model.sample.weights is None else model.leverage / model.sample.weights
+        )
         errors *= model.sigma
     return {
         ".fitted": model.fitted,
@@ -96,5 +98,8 @@ def beside_data(data: dict[str, Cells], results: dict[str, Cells]) -> dict[str, 
 
 
 def augment(analysis: Analysis, options: Options) -> list[Block]:
-    columns = {".row": analysis.model.sample.rows + 1, **beside_data(variables(analysis), diagnostics(analysis))}
+    columns = {
+        ".row": analysis.model.sample.rows + 1,
+        **beside_data(variables(analysis), diagnostics(analysis)),
+    }
     return [Table(columns, footer=footer(analysis))]

@@ -53,7 +53,9 @@ def guessed(analysis: Analysis, steps: int) -> Guess:
         raise UserError("There is no variation here to guess about.")
     best = float(u @ v / (u @ u))
     least = float(np.sum((v - best * u) ** 2))
-    step = float(f"{max(abs(best) if analysis.formula.terms else 0, np.sqrt(least / (u @ u)) / 1.2) / GUESSES:.1g}")
+    step = float(
+        f"{max(abs(best) if analysis.formula.terms else 0, np.sqrt(least / (u @ u)) / 1.2) / GUESSES:.1g}"
+    )
     tried = step * (round(best / step) - GUESSES + np.linspace(0, steps, abs(steps) + 1))
     return Guess(tried, least + (u @ u) * (tried - best) ** 2, best, least, step)
 
@@ -67,10 +69,21 @@ def guess(analysis: Analysis, options: Options) -> list[Block]:
         layers: list[Layer] = [Curve(ends, y.mean() + value * (ends - x.mean())), Points(x, y)]
         left = Chart(f"Slope {brief(value)}", layers, x_axis, replace(y_axis, limits=(y.min(), y.max())))
     else:
-        left = Chart(f"Guess {brief(value)}", [bins(model.y), Rule("x", value, "alert")], Axis(str(model.formula.response)))
+        left = Chart(
+            f"Guess {brief(value)}",
+            [bins(model.y), Rule("x", value, "alert")],
+            Axis(str(model.formula.response)),
+        )
     reach = max(GUESSES + 1, abs(options.guess - GUESSES) + 1) * found.step
-    axes = Axis(what, limits=(found.best - reach, found.best + reach)), Axis(limits=(found.least - 0.1 * (found.errors.max() - found.least), found.errors.max()))
-    trace = [Curve(found.tried, found.errors), Points(found.tried, found.errors), Mark(value, error, "", "cursor")]
+    axes = (
+        Axis(what, limits=(found.best - reach, found.best + reach)),
+        Axis(limits=(found.least - 0.1 * (found.errors.max() - found.least), found.errors.max())),
+    )
+    trace = [
+        Curve(found.tried, found.errors),
+        Points(found.tried, found.errors),
+        Mark(value, error, "", "cursor"),
+    ]
     return [Grid([left, Chart(f"Squared error {brief(error, 5)}", trace, *axes)], 2)]
 
 
@@ -98,7 +111,10 @@ def glances(analysis: Analysis, options: Options) -> list[Block]:
     every = [analysis, *options.others]
     tidies = [coefficients(each) for each in every]
     columns = {
-        "intercept": [t["estimate"][0] if each.formula.intercept else np.nan for t, each in zip(tidies, every, strict=True)],
+        "intercept": [
+            t["estimate"][0] if each.formula.intercept else np.nan
+            for t, each in zip(tidies, every, strict=True)
+        ],
         "slope": [tidy["estimate"][-1] for tidy in tidies],
         "its se": [tidy["std.error"][-1] for tidy in tidies],
         "its t": [tidy["statistic"][-1] for tidy in tidies],
@@ -122,7 +138,9 @@ def variation(analysis: Analysis, options: Options) -> list[Block]:
 def t_distribution_of(df: int, level: float) -> Chart:
     x, critical = np.linspace(-4, 4, 81), t_critical(level, df)
     mark = Mark(critical, (1 + level) / 2, f"{brief(critical, 3)}")
-    return Chart("Distribution function", [Curve(x, t_distribution(x, df)), mark], Axis("t"), Axis("P(T ≤ t)"))
+    return Chart(
+        "Distribution function", [Curve(x, t_distribution(x, df)), mark], Axis("t"), Axis("P(T ≤ t)")
+    )
 
 
 def t_curves(analysis: Analysis, options: Options) -> list[Block]:
@@ -165,5 +183,9 @@ def coverage(analysis: Analysis, options: Options) -> list[Block]:
         Rule("y", true, "truth"),
         *(Mark(at, end) for at, end in zip(x[~hit], np.where(low > true, high, low)[~hit], strict=True)),
     ]
-    title = f"{hit.sum():,} of {count(len(hit), f'{percent(analysis)} interval')} cover the true {brief(true)}"
-    return [Chart(title, layers, Axis("sample", limits=(0, max(20, len(x) + 1))), Axis(f"coefficient of {term}"))]
+    title = (
+        f"{hit.sum():,} of {count(len(hit), f'{percent(analysis)} interval')} cover the true {brief(true)}"
+    )
+    return [
+        Chart(title, layers, Axis("sample", limits=(0, max(20, len(x) + 1))), Axis(f"coefficient of {term}"))
+    ]

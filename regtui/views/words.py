@@ -44,23 +44,35 @@ def sentences(model: Model) -> Iterator[tuple[str, str]]:
         at = layout.columns[term]
         if curved := [node for node in term if _is_curve(model, node)]:
             name = listing(curved[0].names[:1])
-            yield label(term), f"part of a curve in {name}, with no meaning alone. See the fit chart, or slopes."
+            yield (
+                label(term),
+                f"part of a curve in {name}, with no meaning alone. See the fit chart, or slopes.",
+            )
             continue
         cells = [cell[::-1] for cell in product(*reversed(choice))]
         for column, cell in zip(at[: 3 if len(at) > FOLD_ABOVE else None], cells, strict=False):
             if np.isnan(b[column]):
                 yield layout.names[column], "aliased: these data cannot tell it from the terms before it."
             else:
-                yield layout.names[column], _sentence(model, term, dict(zip(term, cell, strict=True)), b[column])
+                yield (
+                    layout.names[column],
+                    _sentence(model, term, dict(zip(term, cell, strict=True)), b[column]),
+                )
 
 
 def _sentence(model: Model, term: Term, cell: dict[Node, int], b: float) -> str:
     levels = model.layout.levels
     chosen = dict(zip(term, model.layout.choices[term], strict=True))
     # A factor that keeps all its levels names a group; one that loses its first names a difference.
-    groups = [f"{_plain(node)} is {levels[node][cell[node]]}" for node in term if node in levels and not chosen[node].start]
+    groups = [
+        f"{_plain(node)} is {levels[node][cell[node]]}"
+        for node in term
+        if node in levels and not chosen[node].start
+    ]
     steps = [node for node in term if node not in levels or chosen[node].start]
-    wider = [node for other in model.formula.terms if set(other) > set(term) for node in other if node not in term]
+    wider = [
+        node for other in model.formula.terms if set(other) > set(term) for node in other if node not in term
+    ]
     if not steps:
         rest = [node for node in model.layout.variables if node not in term]
         if model.formula.intercept or term != next(t for t in model.formula.terms if set(t) <= set(levels)):
@@ -79,12 +91,16 @@ def _sentence(model: Model, term: Term, cell: dict[Node, int], b: float) -> str:
         return f"{_change(model, b * size)} in rows with {step}{where}."
     what = f"the slope of {model.formula.response} in {first}"
     if first in levels:
-        what = f"the gap in {model.formula.response} between {levels[first][cell[first]]} and {levels[first][0]}"
+        what = (
+            f"the gap in {model.formula.response} between {levels[first][cell[first]]} and {levels[first][0]}"
+        )
     spans = [versus(node) if node in levels else f"for each unit of {node}" for node in others]
     amount = f"{brief(abs(b), 3)} {'higher' if b >= 0 else 'lower'}"
     if len(spans) == 1:
         return f"{what} is {amount} {spans[0]}{where}."
-    return f"how {what} differs with {listing(map(_plain, others[:-1]))} is itself {amount} {spans[-1]}{where}."
+    return (
+        f"how {what} differs with {listing(map(_plain, others[:-1]))} is itself {amount} {spans[-1]}{where}."
+    )
 
 
 def _is_curve(model: Model, node: Node) -> bool:
@@ -93,14 +109,23 @@ def _is_curve(model: Model, node: Node) -> bool:
         return False
     variable = model.layout.variables[node]
     shared = (other for other in model.layout.variables if other != node and other not in model.layout.levels)
-    return isinstance(variable, Basis) or any(other.names[:1] == node.names[:1] == other.names for other in shared) or (
-        len(node.names) == 1 and any(other.names == node.names for other in model.layout.variables if other != node)
+    return (
+        isinstance(variable, Basis)
+        or any(other.names[:1] == node.names[:1] == other.names for other in shared)
+        or (
+            len(node.names) == 1
+            and any(other.names == node.names for other in model.layout.variables if other != node)
+        )
     )
 
 
 def _plain(node: Node) -> str:
     """A factor without the wrapping that only codes it."""
-    while isinstance(node, Call) and canonical(node.function) in ("factor", "relevel", "C", "I") and node.arguments:
+    while (
+        isinstance(node, Call)
+        and canonical(node.function) in ("factor", "relevel", "C", "I")
+        and node.arguments
+    ):
         node = node.arguments[0]
     return str(node)
 
@@ -126,7 +151,9 @@ def _change(model: Model, amount: float) -> str:
     log = logarithm(model.formula.response)
     if log is None or abs(amount * log[1]) > 50:
         return f"{model.formula.response} averages {brief(abs(amount), 3)} {direction}"
-    return f"{'1 + ' * bool(log[2])}{log[0]} is {brief(abs(100 * math.expm1(amount * log[1])), 3)}% {direction}"
+    return (
+        f"{'1 + ' * bool(log[2])}{log[0]} is {brief(abs(100 * math.expm1(amount * log[1])), 3)}% {direction}"
+    )
 
 
 def _level_of_response(model: Model, value: float) -> str:
@@ -147,4 +174,8 @@ def _where(model: Model, at_zero: list[Node], given: list[str] | None = None) ->
             conditions.append(f"{log[0]} is {1 - log[2]:g}")
         else:
             conditions.append(f"{node} is 0")
-    return f", where {' and '.join(conditions) if len(conditions) < 3 else listing(conditions, 5)}" if conditions else ""
+    return (
+        f", where {' and '.join(conditions) if len(conditions) < 3 else listing(conditions, 5)}"
+        if conditions
+        else ""
+    )
