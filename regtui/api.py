@@ -105,11 +105,11 @@ class Fit:
         return self._table("means", x=factor, pairs=pairs)
 
     def slopes(self, of: str = "") -> pd.DataFrame:
-        """The slope in a column, or in a variable such as "log(x)", for each value of what it interacts with."""
+        """The slope in a column, or in a variable such as "log(x)", at each value it interacts with."""
         return self._table("slopes", x=of)
 
     def contrast(self, *hypotheses: str | Sequence[str]) -> pd.DataFrame:
-        """Test linear hypotheses such as "sprayB = sprayF". Several get a last row, `joint`, with their F test."""
+        """Test linear hypotheses such as "sprayB = sprayF". Several get a last row, `joint`: their F test."""
         texts = (text for given in hypotheses for text in ([given] if isinstance(given, str) else given))
         return self._table("contrast", hypotheses=tuple(texts))
 
@@ -131,7 +131,7 @@ class Fit:
         return Output([*VIEWS["summary"](self._analysis), *note_blocks(self._analysis.notes)])
 
     def show(self, view: str, **options: Any) -> Output:
-        """Any view by its name on the command line, such as "words", "maths" or "tidy", for printing or export."""
+        """Any view by its name on the command line, such as "words" or "maths", for printing or export."""
         return Output(find_view(view)(self._analysis, Options(**options)))
 
     def plot(

@@ -18,6 +18,16 @@ def figure(value: float, digits: int = 4) -> str:
     return f"{mantissa}e{int(exponent)}"
 
 
+def estimate_figure(value: float, digits: int = 4) -> str:
+    """Like `figure`, with at least the three decimals of a journal's table where six digits hold them."""
+    fixed = f"{value:.3f}"
+    return (
+        max(figure(value, digits), fixed, key=len)
+        if 0.1 <= abs(float(fixed)) < 1000
+        else figure(value, digits)
+    )
+
+
 def brief(value: float, digits: int = 4) -> str:
     """Like `figure` without trailing zeros, for values that people chose or read from data: 21, not 21.00."""
     mantissa, e, exponent = figure(value, digits).partition("e")

@@ -19,7 +19,7 @@ Codes: TypeAlias = NDArray[np.signedinteger]
 
 @dataclass(frozen=True, eq=False)
 class Numbers:
-    """NaN is missing. A logical is 0 or 1, and a date is days since 1970-01-01, with the time as a fraction."""
+    """NaN is missing. A logical is 0 or 1; a date is days since 1970-01-01, with the time as a fraction."""
 
     values: Vector
     kind: Literal["number", "logical", "date"] = "number"
@@ -53,7 +53,7 @@ class Numbers:
 
 @dataclass(frozen=True, eq=False)
 class Categories:
-    """Text as codes into distinct `levels`; -1 is missing. The levels are in no particular order unless `ordered`."""
+    """Text as codes into distinct `levels`, whose order means nothing unless `ordered`; -1 is missing."""
 
     codes: Codes
     levels: Sequence[str]

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from rich.cells import cell_len
 
 from regtui.data.columns import Categories, Doubtful, Indices, Mask, Numbers, Vector
-from regtui.figures import brief, figure, p_figure, stars
+from regtui.figures import brief, estimate_figure, figure, p_figure, stars
 from regtui.render.lines import Look, pad, shorten
 from regtui.views.blocks import Table
 
@@ -171,6 +171,11 @@ class Positions(Counts):
     marks = ""
 
 
+class Estimates(Figures):
+    def write(self, value: float) -> str:
+        return estimate_figure(value, self.digits)
+
+
 class PValues(Figures):
     def write(self, value: float) -> str:
         return p_figure(value, min(self.digits, 3))
@@ -240,8 +245,8 @@ def format_of(table: Table, name: str, look: Look, fewer: int = 0, thorough: boo
     if isinstance(cells, np.ndarray) and cells.dtype.kind in "iu":
         return (Positions if name == ".row" else Counts)(cells, digits, missing, thorough)
     if isinstance(cells, np.ndarray) and cells.dtype.kind == "f":
-        kind = Figures if name != "p.value" else Starred if table.stars else PValues
-        return kind(cells, digits, missing, thorough)
+        special = {"estimate": Estimates, "p.value": Starred if table.stars else PValues}
+        return special.get(name, Figures)(cells, digits, missing, thorough)
     if isinstance(cells, Numbers) and cells.kind == "number":
         return Data(cells.values, DATA_DIGITS - fewer, missing, thorough)
     rows = np.arange(len(cells)) if thorough else _sample(len(cells))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rich.cells import cell_len
 
-from regtui.figures import STAR_LEGEND, figure, stars
+from regtui.figures import STAR_LEGEND, estimate_figure, figure, stars
 from regtui.render.cells import extent, on_point
 from regtui.render.lines import STYLES, Line, Look, Span, fold, pad, paragraph, wrap
 from regtui.render.tables import GAP, HANG
@@ -86,7 +86,7 @@ def _coefficient(journal: Journal, term: int, model: int) -> tuple[str, str]:
     if math.isnan(estimate):
         return "NA", ""
     error, p = float(journal.errors[term, model]), float(journal.p_values[term, model])
-    return figure(estimate) + stars(p), f"({figure(error)})"
+    return estimate_figure(estimate) + stars(p), f"({figure(error)})"
 
 
 def _figure(value: float) -> str:

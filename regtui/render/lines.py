@@ -68,7 +68,7 @@ class Look(NamedTuple):
 
 
 def ascii_locale() -> bool:
-    """Whether the locale is not UTF-8. Asked of the environment, since Python swaps the C locale for C.UTF-8."""
+    """Whether the locale is not UTF-8. Asked of the environment, as Python swaps C for C.UTF-8."""
     swapped = sys.flags.utf8_mode and os.environ.get("LC_CTYPE") in ("C.UTF-8", "C.utf8")
     names = (os.environ.get(name) for name in ("LC_ALL", *["LC_CTYPE"] * (not swapped), "LANG"))
     return os.name == "posix" and "utf" not in next(filter(None, names), "").lower()

@@ -38,7 +38,7 @@ def profile(column: Column) -> Profile:
         values = ", ".join(f"{levels.levels[code][:24]} {counts[code]:,}" for code in top[:3])
         kind = "text" if isinstance(numbers, Categories) else "logical"
         return Profile(
-            kind, missing, np.full(7, np.nan), np.count_nonzero(counts), values, _bars(counts[top])
+            kind, missing, np.full(7, np.nan), int(np.count_nonzero(counts)), values, _bars(counts[top])
         )
     kind = "doubtful" if isinstance(column, Doubtful) else numbers.kind
     x = np.sort(numbers.values if numbers.finite else numbers.values[np.isfinite(numbers.values)])
