@@ -1,5 +1,6 @@
 """Where data comes from. Light enough to import before the first paint."""
 
+import os
 from dataclasses import dataclass
 
 STDIN = "-"
@@ -15,3 +16,9 @@ class Origin:
     decimal: str = ""
     encoding: str = ""
     sheet: str = ""
+
+
+def anywhere(location: str) -> str:
+    """A name that means the same from any folder."""
+    path = os.path.expanduser(location)
+    return os.path.abspath(path) if location != STDIN and os.path.isfile(path) else location

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from platformdirs import user_state_path
 
-from regtui.data.origin import FRAME, Origin
+from regtui.data.origin import FRAME, Origin, anywhere
 from regtui.errors import UserError
 from regtui.session.history import Snapshot
 from regtui.session.state import State
@@ -45,7 +45,7 @@ class Saver:
             "version": VERSION,
             "state": _record(state),
             "pins": [_record(pin) for pin in pins if pin.origin.location != FRAME],
-            "lesson": _anywhere(saved.lesson),
+            "lesson": anywhere(saved.lesson),
             "step": saved.step,
         }
         with suppress(OSError, RuntimeError):
@@ -87,19 +87,14 @@ def _files() -> list[Path]:
     return [path for _, path in sorted(dated, reverse=True)]
 
 
-def _anywhere(location: str) -> str:
-    """A name that means the same from any folder."""
-    path = os.path.expanduser(location)
-    return os.path.abspath(path) if location != "-" and os.path.isfile(path) else location
-
-
 def _record(state: State) -> dict[str, Any]:
-    origin = replace(state.origin, location=_anywhere(state.origin.location))
+    origin = replace(state.origin, location=anywhere(state.origin.location))
     return asdict(replace(state, origin=origin)) | {"excluded": sorted(state.excluded)}
 
 
 def _state(record: dict[str, Any]) -> State:
-    return State(**record | {"origin": Origin(**record["origin"]), "excluded": frozenset(record["excluded"])})
+    parts: dict[str, Any] = {"origin": Origin(**record["origin"]), "excluded": frozenset(record["excluded"])}
+    return State(**record | parts)
 
 
 def _read(path: Path) -> Saved | None:
