@@ -1,6 +1,6 @@
 """Orthogonal polynomials and splines, column for column as R's `poly`, `bs` and `ns`.
 
-Each function learns from `x` and returns the function that makes the columns, so prediction reuses what was learned.
+Each returns the function that makes the columns, so that prediction reuses what was learned from the fit.
 """
 
 from collections.abc import Callable

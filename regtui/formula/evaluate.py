@@ -9,10 +9,10 @@ import numpy as np
 
 from regtui.data.columns import Column, Mask, Numbers
 from regtui.errors import UserError, suggestion
-from regtui.formula.functions import FALSE, FUNCTIONS, TRUE, canonical
+from regtui.formula.functions import FUNCTIONS, canonical
 from regtui.formula.operators import ARITHMETIC, apply
 from regtui.formula.syntax import Call, Chain, Name, Node, Number, Prefix, String
-from regtui.formula.values import Basis, Value, as_numbers, logical, scalar
+from regtui.formula.values import FALSE, TRUE, Basis, Value, as_numbers, logical, scalar
 from regtui.work import checkpoint
 
 # A column of the same name comes first.
@@ -106,7 +106,7 @@ class Scope:
         return value
 
     def _watch(self, node: Node, inputs: list[Value], value: Value) -> None:
-        """NaN from a missing input is missing. NaN from proper numbers is a fault, and must not pass for missing."""
+        """NaN from a missing input is missing. NaN from proper numbers is a fault, and is recorded as one."""
         result = value.columns[-1] if isinstance(value, Basis) else value
         if (
             not isinstance(result, Numbers)

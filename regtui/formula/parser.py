@@ -14,13 +14,14 @@ MAX_LENGTH = 50_000
 MAX_DEPTH = 60
 
 OPERATORS = {
-    "**": "^", "and": "&", "&&": "&", "or": "|", "||": "|", "not": "!", "in": "%in%", "%": "%%", "//": "%/%", "−": "-",
+    "**": "^", "and": "&", "&&": "&", "or": "|", "||": "|", "not": "!",
+    "in": "%in%", "%": "%%", "//": "%/%", "−": "-",
 }  # fmt: skip
 # The pandas methods that may follow a column, and the functions they stand for.
 METHODS = {
     "mean": "mean", "median": "median", "std": "sd", "var": "var", "min": "min", "max": "max", "sum": "sum",
-    "quantile": "quantile", "abs": "abs", "isna": "is.na", "isnull": "is.na", "notna": "notna", "notnull": "notna",
-    "isin": "is.element", "between": "between",
+    "quantile": "quantile", "abs": "abs", "isna": "is.na", "isnull": "is.na", "notna": "notna",
+    "notnull": "notna", "isin": "is.element", "between": "between",
 }  # fmt: skip
 
 

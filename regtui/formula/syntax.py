@@ -104,7 +104,7 @@ class Prefix(Node):
 
 @dataclass(frozen=True)
 class Chain(Node):
-    """Operands joined, left to right, by operators of one precedence. A sum of 500 terms stays one level deep."""
+    """Operands joined, left to right, by operators of one precedence, so that a long sum is not deep."""
 
     operands: tuple[Node, ...]
     operators: tuple[str, ...]

@@ -1,16 +1,24 @@
 """What expressions work on, and how one kind of value is taken as another."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Protocol, TypeAlias, TypeVar
 
 import numpy as np
 
 from regtui.data.columns import Categories, Codes, Column, Doubtful, Indices, Mask, Numbers, Vector
 from regtui.errors import UserError
 
+Learned = TypeVar("Learned")
+
 MAX_LEVELS = 10_000
+
+
+class Learn(Protocol):
+    """Runs `study` on the data being fitted, and gives the same answer ever after."""
+
+    def __call__(self, study: Callable[[], Learned]) -> Learned: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +49,9 @@ def logical(truth: Mask, missing: Mask | None = None) -> Numbers:
     )
 
 
+TRUE, FALSE = logical(np.array(True)), logical(np.array(False))
+
+
 def is_constant(value: Value) -> bool:
     return isinstance(value, str) or (isinstance(value, Numbers) and value.values.ndim == 0)
 
@@ -53,6 +64,11 @@ def as_numbers(value: Value) -> Numbers:
     if isinstance(value, Categories | str):
         raise UserError("This needs numbers, but was given text.", 'Compare text instead, as in g == "a".')
     raise UserError("This needs one column of numbers, but was given several values.")
+
+
+def mapped(value: Value, change: Callable[[Vector], Vector]) -> Numbers:
+    numbers = as_numbers(value)
+    return Numbers(np.asarray(change(numbers.values), dtype=float), coarse=numbers.coarse)
 
 
 def as_float(value: Value) -> float:
@@ -106,11 +122,11 @@ def distinct(values: Vector) -> tuple[Vector, Codes]:
     known = ~np.isnan(values)
     whole = known.all()
     seen = values if whole else values[known]
-    low, high = (seen.min(), seen.max()) if seen.size else (0.0, np.inf)
+    low, high = (float(seen.min()), float(seen.max())) if seen.size else (0.0, np.inf)
     if abs(low) < 1e15 and high - low <= 2 * len(seen) and np.array_equal(seen, np.rint(seen)):
         offsets = (seen - low).astype(np.intp)  # counting is ten times quicker than sorting
         used = np.bincount(offsets) > 0
-        levels, places = low + np.flatnonzero(used), (np.cumsum(used) - 1)[offsets]
+        levels, places = np.flatnonzero(used).astype(float) + low, (np.cumsum(used) - 1)[offsets]
     else:
         levels, places = np.unique(seen, return_inverse=True)
     if whole:

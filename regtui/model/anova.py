@@ -9,6 +9,7 @@ from regtui.data.columns import Indices, Matrix, Vector
 from regtui.formula.terms import Term
 from regtui.model.covariance import Covariance, whitened
 from regtui.model.distributions import f_tail
+from regtui.model.factor import triangle
 from regtui.model.fit import Model
 from regtui.work import checkpoint
 
@@ -45,10 +46,11 @@ def restriction(model: Model, terms: Iterable[Term]) -> tuple[Vector, Matrix]:
     null = null[:, ~np.isin(aliased, at)]
     at = at[solution.kept[at]]
     estimates, loadings = solution.coefficients[at], solution.loadings[at]
-    null = null[at][:, null[at].any(axis=0)] * solution.norms[at, None]
+    sizes = np.where(solution.norms[at] > 0, solution.norms[at], 1)  # centring leaves nothing of a constant
+    null = null[at][:, null[at].any(axis=0)] * sizes[:, None]
     if null.size:
         left, strengths, _ = np.linalg.svd(null / np.linalg.norm(null, axis=0))
-        testable = left[:, np.count_nonzero(strengths > 1e-9) :].T * solution.norms[at]
+        testable = left[:, np.count_nonzero(strengths > 1e-9) :].T * sizes
         return testable @ estimates, testable @ loadings
     return estimates, loadings
 
@@ -95,12 +97,12 @@ def variance_inflation(model: Model) -> tuple[Vector, Indices]:
     slopes = solution.kept.copy()
     slopes[0] &= not model.formula.intercept
     loadings = solution.loadings[slopes]
-    r = np.linalg.qr((loadings / np.linalg.norm(loadings, axis=1, keepdims=True)).T, mode="r")
-    inverse, places = np.linalg.inv(r), np.cumsum(slopes) - 1
+    r = triangle((loadings / np.linalg.norm(loadings, axis=1, keepdims=True)).T)
+    inverse, places = np.asarray(np.linalg.inv(r), float), np.cumsum(slopes) - 1
     groups = [places[at[solution.kept[at]]] for at in model.layout.columns.values()]
 
     def log_volume(columns: Matrix) -> float:
-        return float(np.log(np.abs(np.linalg.qr(columns, mode="r").diagonal())).sum())
+        return float(np.log(np.abs(triangle(columns).diagonal())).sum())
 
     def inflation(at: Indices) -> float:
         # A term and all the others together share one GVIF, so take the smaller side.

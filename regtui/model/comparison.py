@@ -38,7 +38,7 @@ def mismatch(a: Model, b: Model) -> str:
 
 
 def aic_change(model: Model, formula: Formula) -> float:
-    """How AIC would move under another formula; NaN if that changes the rows, fails, or leaves no residuals."""
+    """How AIC would move under another formula; NaN if that changes the rows, fails or fits perfectly."""
     try:
         other = Model(model.sample.selection, formula, model.sample.weighting, model.kind)
         if other.sample.key != model.sample.key or other.layout.width > max(
@@ -55,7 +55,7 @@ def aic_change(model: Model, formula: Formula) -> float:
 
 
 def nested_test(small: Model, cov: Covariance) -> Nested | None:
-    """The F test of `small` within the covariance's model; None unless it lies within. They must be comparable.
+    """The F test of `small` against the covariance's model, on the same rows; None unless it is nested.
 
     Nesting is judged from the columns, not the terms, so `x` is found within `poly(x, 2)` and `factor(x)`.
     """

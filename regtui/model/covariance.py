@@ -11,6 +11,7 @@ from regtui.formula.values import distinct
 from regtui.model import sandwich
 from regtui.model.design import Design
 from regtui.model.distributions import f_tail, t_critical, t_tails
+from regtui.model.factor import triangle
 from regtui.model.fit import Model
 
 SINGULAR = 1e-10
@@ -26,15 +27,15 @@ class Covariance:
     description: str
 
     def between(self, loadings: Matrix) -> Matrix:
-        return loadings @ (
-            self.model.sigma**2 * loadings.T if self.middle is None else self.middle @ loadings.T
-        )
+        if self.middle is None:
+            return self.model.sigma**2 * (loadings @ loadings.T)
+        return loadings @ self.middle @ loadings.T
 
     def errors(self, loadings: Matrix, times_middle: Matrix | None = None) -> Vector:
         if self.middle is None:
-            return self.model.sigma * np.sqrt(np.einsum("ij,ij->i", loadings, loadings))
+            return self.model.sigma * _root(np.einsum("ij,ij->i", loadings, loadings))
         mixed = loadings @ self.middle if times_middle is None else times_middle
-        return np.sqrt(np.einsum("ij,ij->i", mixed, loadings).clip(min=0))
+        return _root(np.einsum("ij,ij->i", mixed, loadings))
 
     def coefficient_errors(self) -> Vector:
         solution = self.model.solution
@@ -45,8 +46,8 @@ class Covariance:
         """The standard error of the fitted value in each row of a working design."""
         basis, root = self.model.solution.factored.orthonormal(design)
         if self.middle is None:
-            return self.model.sigma * np.sqrt(basis.quadratic(root.inverse()).clip(min=0))
-        return np.sqrt(basis.quadratic(root.times(root.times(self.middle).T)).clip(min=0))
+            return self.model.sigma * _root(basis.quadratic(root.inverse()))
+        return _root(basis.quadratic(root.times(root.times(self.middle).T)))
 
     def wald(self, estimates: Vector, loadings: Matrix) -> float:
         """e′V⁻¹e; NaN where V is singular, as it is with fewer clusters than restrictions."""
@@ -84,9 +85,14 @@ class Covariance:
         }
 
 
+def _root(variances: Vector) -> Vector:
+    """Rounding can leave a variance of zero just below it."""
+    return np.sqrt(np.maximum(variances, 0.0))
+
+
 def whitened(estimates: Vector, loadings: Matrix) -> Vector:
-    """Each estimate made independent of those before it, in units of the response: its square is a sum of squares."""
-    return np.asarray(np.linalg.solve(np.linalg.qr(loadings.T, mode="r").T, estimates), dtype=float)
+    """Each estimate made independent of those before it, and scaled to square to its sum of squares."""
+    return np.asarray(np.linalg.solve(triangle(loadings.T).T, estimates), dtype=float)
 
 
 def covariance(model: Model) -> Covariance:
@@ -117,6 +123,11 @@ def robust_meat(model: Model, design: Design) -> tuple[Matrix, int, str]:
     return sandwich.serial(design, s, kind.lags) * (n / df), df, f"Newey–West ({count(kind.lags, 'lag')})"
 
 
+def advised_errors(model: Model) -> str:
+    """The kind to suggest for unequal variance. HC3 does not exist where a row has leverage 1."""
+    return "HC3" if model.leverage.max() < 1 else "HC1"
+
+
 def usual_lags(n: int) -> int:
     """Newey and West's rule of thumb."""
     return min(n - 1, int(4 * (n / 100) ** (2 / 9)))
@@ -144,7 +155,7 @@ def _clusters(model: Model) -> tuple[Indices, int]:
     levels, groups = distinct(column.values if isinstance(column, Numbers) else column.codes.astype(float))
     if len(levels) < 2:
         raise UserError(
-            f"{model.kind.cluster} puts all these rows in one cluster, and clustered errors need at least two.",
+            f"{model.kind.cluster} puts all these rows in one cluster, and clustered errors need two.",
             "Cluster by another column, or use HC1.",
         )
     return groups.astype(np.intp, copy=False), len(levels)

@@ -6,7 +6,7 @@ quickest; wider ones stay as factor codes, and are summed by `bincount` and read
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import TypeVar, overload
 
 import numpy as np
 
@@ -55,6 +55,10 @@ class Coded:
     cells: Indices
     size: int  # how many codes there are
 
+    @overload
+    def scaled(self, rows: slice, by: Vector) -> Vector: ...
+    @overload
+    def scaled(self, rows: slice, by: None) -> Vector | None: ...
     def scaled(self, rows: slice, by: Vector | None) -> Vector | None:
         """`by` times its one entry in each of these rows; None stands for ones."""
         return product(None if self.values is None else self.values[rows] - self.shift, by)
@@ -66,6 +70,10 @@ class Coded:
         return full
 
 
+@overload
+def product(a: Vector | None, b: Vector) -> Vector: ...
+@overload
+def product(a: Vector | None, b: Vector | None) -> Vector | None: ...
 def product(a: Vector | None, b: Vector | None) -> Vector | None:
     return b if a is None else a if b is None else a * b
 
@@ -90,7 +98,7 @@ class Design:
             part.load(rows, line)
 
     def sweep(self, task: Callable[[Blocks], Result], height: int = 0) -> list[Result]:
-        """Give each core a share of the blocks: (rows, dense columns × rows). A block is the task's to overwrite."""
+        """Give each core a share of the blocks: (rows, dense columns × rows), which it may overwrite."""
         step = int(np.clip(BLOCK_CELLS // max(1, height, len(self.dense_at)), 2048, 65_536))
         shares = min(THREADS, -(-self.rows // step)) or 1
         edges = np.linspace(0, self.rows, shares + 1).astype(int).tolist()
@@ -187,8 +195,8 @@ class Design:
                 for part, table, diagonal in zip(self.coded, beside, own, strict=True):
                     codes, values = part.codes[rows], part.scaled(rows, None)
                     for line, entries in zip(mixed, table, strict=True):
-                        line += product(entries.take(codes), values)
-                    total += product(diagonal.take(codes), product(values, values))
+                        line += product(values, entries.take(codes))
+                    total += product(product(values, values), diagonal.take(codes))
                 for a, b, table in pairs:
                     total += a.scaled(
                         rows, b.scaled(rows, table.take(a.codes[rows] * b.size + b.codes[rows]))

@@ -1,7 +1,7 @@
 """The inverse root of X′WX, by Cholesky where that keeps the digits and by QR where it does not.
 
-The widest factor, the anchor, is swept out first: its columns never overlap, so its block is diagonal, and the
-cost of a fit hardly grows with its levels.
+The widest factor, the anchor, is swept out first: its columns never overlap, so its block is diagonal, and
+the cost of a fit hardly grows with its levels.
 """
 
 from collections.abc import Callable
@@ -20,7 +20,7 @@ QR_ABOVE = 1e3  # Cholesky's errors grow as the square of the condition number
 
 @dataclass(frozen=True, eq=False)
 class Root:
-    """L, such that the columns of √w·XL are orthonormal: `scale` on the anchor's columns `at`, then `thin`."""
+    """L, which makes the columns of √w·XL orthonormal: `scale` on the anchor's columns `at`, then `thin`."""
 
     at: Indices
     scale: Vector
@@ -28,7 +28,7 @@ class Root:
 
     @property
     def rank(self) -> int:
-        return len(self.at) + self.thin.shape[1]
+        return len(self.at) + len(self.thin.T)
 
     def times(self, z: Matrix) -> Matrix:
         """Lz."""
@@ -63,7 +63,7 @@ class Factored:
     by_qr: bool = False
 
     def orthonormal(self, design: Design) -> tuple[Design, Root]:
-        """The design and root to compute statistics from: rotated where its own products would lose digits."""
+        """The design and root to compute statistics from: rotated if its own products would lose digits."""
         if not self.by_qr:
             return design, self.root
         places, rest = np.arange(len(self.root.at)), self.root.thin.shape[1]
@@ -122,7 +122,7 @@ class Problem:
         nothing = np.zeros((self.width, len(empty)))
         nothing[empty, np.arange(len(empty))] = 1
         root = Root(at, 1 / self.norms[at], thin[: self.width])
-        # The square root of the largest variance inflation: within a small factor of the scaled condition number.
+        # The root of the largest variance inflation is within a small factor of the scaled condition number.
         condition = float(np.max(np.linalg.norm(root.thin, axis=1) * self.norms, initial=1))
         effects = np.append(self.gram[at, self.width] * root.scale, effects)
         return Factored(
@@ -144,14 +144,19 @@ def _by_cholesky(problem: Problem) -> Factored | None:
     combinations[suspects, np.arange(len(suspects))] = 1
     thin, null = swept[:, :-1] @ inverse, swept[:, :-1] @ combinations
     found = problem.factored(thin, null, inverse.T @ gram[:-1, -1])
-    # A column of `thin` has length 1, so if rounding could make up that much, the column may be only rounding.
+    # A column of `thin` has length 1, so where rounding could make up that much, it may be nothing else.
     if found.condition > QR_ABOVE or (problem.tolerance(found.root.thin) >= 1).any():
         return None
     return found if not suspects.size or _vanish(problem, null, found.root) else None
 
 
+def triangle(columns: Matrix) -> Matrix:
+    """R of the Householder QR."""
+    return np.asarray(np.linalg.qr(columns, mode="r"))
+
+
 def inverse_root(gram: Matrix) -> Matrix:
-    """Upper triangular L with L′GL = I, for G scaled to a unit diagonal. A suspect's row is zero, with no column.
+    """Upper triangular L with L′GL = I, for G with a unit diagonal. A suspect has a zero row and no column.
 
     By halves, so that the work is in matrix products, and no native call runs for long.
     """
@@ -174,7 +179,7 @@ def inverse_root(gram: Matrix) -> Matrix:
 
 
 def _vanish(problem: Problem, null: Matrix, root: Root) -> bool:
-    """Whether the suspects are all aliased. One random mixture of them settles that in two passes over the rows."""
+    """Whether the suspects are all aliased. Two passes over one random mixture of them settle that."""
     shares = np.random.default_rng(0).uniform(1, 2, null.shape[1])
     mixture = null @ (shares / problem.tolerance(null[: problem.width]))
     pull = problem.design.cross(problem.weighted(problem.weighted(problem.design.times(mixture))))
@@ -187,7 +192,7 @@ def _by_qr(problem: Problem) -> Factored:
     if problem.anchor:  # long sums leave the means a little off, and that must not pass for a residual
         drift = _anchor_sums(problem, problem.anchor, swept)
         swept[problem.anchored] -= drift / problem.norms[problem.anchored, None] ** 2
-    r = _triangle(problem, swept)
+    r = _blocked_triangle(problem, swept)
     columns = swept.shape[1] - 1
     inverse, null = np.zeros((columns, columns)), []
     kept = 0
@@ -215,8 +220,8 @@ def _anchor_sums(problem: Problem, anchor: Coded, combinations: Matrix) -> Matri
     return sums.T[anchor.cells[problem.norms[anchor.at] > 0]]
 
 
-def _triangle(problem: Problem, combinations: Matrix) -> Matrix:
-    """R of the Householder QR of √w·XB: each slab of rows is reduced while it is in cache, then their triangles."""
+def _blocked_triangle(problem: Problem, combinations: Matrix) -> Matrix:
+    """R for √w·XB: each slab of rows is reduced while it is in cache, and then their triangles are."""
     columns = combinations.shape[1]
     slab = max(1024, 8 * columns)
 
@@ -226,8 +231,8 @@ def _triangle(problem: Problem, combinations: Matrix) -> Matrix:
             if problem.root_weights is not None:
                 block *= problem.root_weights[rows]
             whole = block.shape[1] // slab * slab
-            slabs = np.linalg.qr(block.T[:whole].reshape(-1, slab, columns), mode="r").reshape(-1, columns)
-            r = np.linalg.qr(np.vstack([r, slabs, block.T[whole:]]), mode="r")
+            slabs = triangle(block.T[:whole].reshape(-1, slab, columns)).reshape(-1, columns)
+            r = triangle(np.vstack([r, slabs, block.T[whole:]]))
         return r
 
-    return np.linalg.qr(np.vstack(Rotated(problem.design, combinations, None).sweep(reduce)), mode="r")
+    return triangle(np.vstack(Rotated(problem.design, combinations, None).sweep(reduce)))

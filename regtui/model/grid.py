@@ -60,13 +60,10 @@ def typical(model: Model, name: str) -> Column:
             values = numbers(model, name)
             known = values.values if values.finite else values.values[np.isfinite(values.values)]
             return Numbers(np.array([known.mean() if known.size else np.nan]), values.kind)
-        codes = (
-            distinct(column.values)[1]
-            if isinstance(column, Numbers)
-            else getattr(column, "cells", column).codes
-        )
+        column = column.cells if isinstance(column, Doubtful) else column
+        codes = distinct(column.values)[1] if isinstance(column, Numbers) else column.codes
         commonest = np.argmax(codes == np.bincount(codes + 1)[1:].argmax()) if codes.max() >= 0 else 0
-        return getattr(column, "cells", column).take(np.array([commonest]))  # type: ignore[no-any-return]
+        return column.take(np.array([commonest]))
 
     return model.sample.store.keep(("typical", model.sample.key, name, is_factor(model, name)), find)
 

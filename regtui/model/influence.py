@@ -12,8 +12,8 @@ def deleted_sigma(model: Model, places: Indices | slice = EVERY) -> Vector:
     """σ without each row: σ² (df - r²) / (df - 1). A row of leverage 1 takes no residual away."""
     if model.df < 2:
         return np.full(model.n, np.nan)[places]
-    left = model.df - np.fmax(np.square(model.standardised[places]), 0)
-    return np.sqrt(left.clip(min=0) * (model.sigma**2 / (model.df - 1)))
+    left: Vector = model.df - np.fmax(np.square(model.standardised[places]), 0)
+    return np.sqrt(np.maximum(left, 0.0) * (model.sigma**2 / (model.df - 1)))
 
 
 def studentised(model: Model, places: Indices | slice = EVERY) -> Vector:

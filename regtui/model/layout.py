@@ -63,7 +63,7 @@ class Layout:
         for node, levels in self.levels.items():
             if len(levels) < 2:
                 raise node.error(
-                    f"{node} has only one level in these rows, '{levels[0]}', so there is nothing to compare.",
+                    f"{node} has only one level in these rows, '{levels[0]}': nothing to compare.",
                     "Leave it out of the formula, or widen the filter.",
                 )
         # For each term and each of its variables, the levels or basis columns that get a column.
@@ -137,7 +137,7 @@ class Layout:
         )
 
     def _centre(self) -> None:
-        """Shift a piece only if the model spans what the shift subtracts: the indicator of each of its cells."""
+        """Shift a piece only if the model spans what the shift subtracts: the indicators of its cells."""
         margins = {piece.factors: piece for piece in self.pieces if not piece.numbers}
         for piece, values in self._values.items():
             margin = margins.get(piece.factors)

@@ -1,4 +1,4 @@
-"""Adjusted means and slopes, as R's emmeans has them: other factors averaged equally, other numbers at their mean."""
+"""Adjusted means and slopes as in R's emmeans: other factors averaged equally, numbers at their mean."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -107,13 +107,13 @@ def natural_scale(model: Model, name: str) -> str:
 
 
 def averaged_rows(model: Model, at: Mapping[str, Column]) -> Matrix:
-    """The mean working row for each combination in `at`. Term by term, so that factors apart are never crossed."""
+    """The mean working row for each combination in `at`. Only factors that share a term are crossed."""
     averaged = [n for n in model.predictors if n not in at and (is_factor(model, n) or is_binary(model, n))]
     size = prod(map(len, at.values()))
     columns: dict[tuple[str, ...], list[int]] = {(): [0] if model.formula.intercept else []}
-    for term, places in model.layout.columns.items():
+    for term, own in model.layout.columns.items():
         names = tuple(name for name in averaged if any(name in variable.names for variable in term))
-        columns.setdefault(names, []).extend(places.tolist())
+        columns.setdefault(names, []).extend(own.tolist())
     over = {names: {name: levels(model, name) for name in names} for names in columns}
     if (
         size * max(model.layout.width, *(prod(map(len, values.values())) for values in over.values()))

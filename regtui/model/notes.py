@@ -8,6 +8,7 @@ import numpy as np
 from regtui.errors import listing
 from regtui.figures import brief, count, figure
 from regtui.model import symptoms
+from regtui.model.covariance import advised_errors
 from regtui.model.fit import Model
 from regtui.model.influence import next_influential
 from regtui.model.layout import INTERCEPT
@@ -126,7 +127,8 @@ def _residuals(model: Model) -> Iterator[Note]:
         yield Note("curvature", text, keys, "Try a log, a square, a spline or an interaction.", True)
     if not model.kind.robust and (fan := symptoms.unequal_variance(model)):
         text = f"The residual variance changes with {fan.along or 'the fitted values'}."
-        yield Note("variance", text, "v picks robust errors.", "HC3 errors allow for that.", True)
+        kind = advised_errors(model)
+        yield Note("variance", text, f"v picks {kind} errors.", f"{kind} errors allow for that.", True)
     if overlap := symptoms.collinear(model):
         names = listing((f"{found.along} (VIF {brief(found.size, 2)})" for found in overlap), 3)
         text = f"Nearly collinear with other predictors, and so imprecise: {names}."

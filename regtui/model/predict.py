@@ -24,7 +24,7 @@ INTERVALS = ("confidence", "prediction")
 
 @dataclass(frozen=True, eq=False)
 class NewRows:
-    """`strict` rows come from the user, so one that the model cannot take is an error. Otherwise it is just NaN."""
+    """A row that the model cannot take is NaN, or an error if `strict`, as the user's own rows are."""
 
     model: Model
     columns: Mapping[str, Column]

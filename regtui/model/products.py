@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from regtui.data.columns import Indices, Matrix, Vector
-from regtui.model.design import Blocks, Coded, Design, add_by
+from regtui.model.design import Blocks, Coded, Design, add_by, product
 
 SPARE_COLUMNS = 1000
 SPARE_BYTES = 64 * 2**20
@@ -96,8 +96,8 @@ def _sums(
             for a in {a for pair in (*beside, *crossed) for a in pair if isinstance(a, Coded)}
         }
         for total, (a, i) in zip(first, beside, strict=True):
-            add_by(total, a.codes[rows], block[i] if values[a] is None else block[i] * values[a])
+            add_by(total, a.codes[rows], product(values[a], block[i]))
         for total, (a, b) in zip(second, crossed, strict=True):
             codes = a.codes[rows] if a is b else a.codes[rows] * b.size + b.codes[rows]
-            add_by(total, codes, a.scaled(rows, values[b] if roots is None else roots * values[b]))
+            add_by(total, codes, a.scaled(rows, product(roots, values[b])))
     return [dense, *first, *second]

@@ -60,8 +60,9 @@ class Sample:
             raise node.error(f"The weights must be numbers, and {node} is not.")
         if (negative := kept & (weights.values < 0)).any():
             first = self.selection.positions[negative.argmax()] + 1
+            rows = count(int(negative.sum()), "row")
             raise UserError(
-                f"The weight {node} is negative in {count(int(negative.sum()), 'row')}, first in row {first:,}.",
+                f"The weight {node} is negative in {rows}, first in row {first:,}.",
                 f"Correct the weights, or filter on {node} >= 0.",
             )
         return weights.values

@@ -1,9 +1,11 @@
 """The middle of the sandwich, Σ uu′ over the scores u = x·s, for each kind of dependence between rows."""
 
+from typing import Any
+
 import numpy as np
 
 from regtui.data.columns import Indices, Matrix, Vector
-from regtui.model.design import Design, add_by
+from regtui.model.design import Coded, Design, add_by
 from regtui.model.products import products
 from regtui.work import checkpoint
 
@@ -21,14 +23,10 @@ def clustered(design: Design, s: Vector, groups: Indices, number: int) -> Matrix
     if design.coded:
         from scipy import sparse  # clusters × levels may be too large to hold, but is mostly zero
 
-        sums = sparse.vstack(
-            [
-                sparse.csr_array((part.scaled(EVERY, s), (part.codes, groups)), (part.size, number))[
-                    part.cells
-                ]
-                for part in design.coded
-            ]
-        ).tocsr()
+        def by_cluster(part: Coded) -> Any:
+            return sparse.csr_array((part.scaled(EVERY, s), (part.codes, groups)), (part.size, number))
+
+        sums = sparse.vstack([by_cluster(part)[part.cells] for part in design.coded]).tocsr()
         at = np.concatenate([part.at for part in design.coded])
         full = sums.toarray() if sums.nnz * 20 > len(at) * number else None
         meat[np.ix_(at, at)] = (sums @ sums.T).toarray() if full is None else full @ full.T

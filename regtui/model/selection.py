@@ -21,7 +21,7 @@ from regtui.work import spread
 
 @dataclass(frozen=True, eq=False)
 class Evaluated:
-    """An expression on some rows. `missing` rows are dropped; `broken` ones, NaN or infinite, are an error."""
+    """An expression on some rows. `missing` ones are dropped; `broken` (NaN, infinite) ones are an error."""
 
     value: Numbers | Categories | Basis
     missing: Mask | None
@@ -67,7 +67,8 @@ def breakage(
         name = canonical(culprit.function)
         limit = {"log1p": "> -1", "sqrt": ">= 0"}.get(name, "> 0" if name.startswith("log") else "")
         keep = f"{culprit.arguments[0]} {limit}" if limit else keep
-    where = f"{count(int(rows.sum()), 'row')} (row {listing(map(str, positions[rows][:3] + 1))}{', …' * bool(rows.sum() > 3)})"
+    numbers = positions[rows] + 1
+    where = f"{count(len(numbers), 'row')} (row {listing(map(str, numbers[:3]))}{', …' * (len(numbers) > 3)})"
     return culprit.error(
         f"{culprit} is infinite or undefined in {where}.", f"To leave them out, filter on {keep}." * advise
     )
@@ -122,7 +123,7 @@ class Selection:
         return self.store.keep(key, lambda: evaluate(node, Scope(self.store.source.has, self.column)), size)
 
     def prepare(self, nodes: Iterable[Node]) -> None:
-        """Read in one pass all the columns that these expressions and the filter need, then select on all cores."""
+        """Read in one pass the columns that these expressions and the filter need, then select their rows."""
         source = self.store.source
         names = [*dict.fromkeys(name for node in nodes for name in node.names if name in source.names)]
         source.load([*names, *(parse_expression(self.where).names if self.where else ())])

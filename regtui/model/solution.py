@@ -1,4 +1,4 @@
-"""Least squares on a Layout: the coefficients, which columns are aliased, and the maps that statistics need."""
+"""Least squares on a Layout: the coefficients, the aliased columns, and the maps that statistics need."""
 
 from collections.abc import Hashable
 from functools import cached_property
@@ -77,7 +77,7 @@ class Solution:
         return v if self.root_weights is None else v * self.root_weights
 
     def tolerance(self, combinations: Matrix) -> Vector:
-        """Σ τ|b|‖x‖ over R's columns: how far from zero the data's own rounding can leave each combination."""
+        """Σ τ|b|‖x‖ over R's columns: how far from zero the data's rounding can leave each combination."""
         return self._rounding @ np.abs(self.layout.uncentre(combinations))
 
     @property
@@ -88,7 +88,7 @@ class Solution:
 
     @cached_property
     def aliasing(self) -> tuple[Indices, Matrix]:
-        """The aliased columns, and for each a combination of R's columns that is zero, in which it has weight 1.
+        """The aliased columns, and for each a zero combination of R's columns in which it has weight 1.
 
         In R the later column loses. The solver may have met the columns in another order, so its combinations
         are reduced from the last column backwards.
@@ -137,7 +137,7 @@ class Solution:
 
     @cached_property
     def loadings(self) -> Matrix:
-        """J, with cov(β) = σ²JJ′. Tests work from J itself, since forming JJ′ squares the condition number."""
+        """J, with cov(β) = σ²JJ′. Tests work from J itself, since JJ′ has its condition number squared."""
         return self.reported(self.root.matrix())
 
     def determined(self, products_with_null: Matrix) -> Mask:

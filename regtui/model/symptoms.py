@@ -1,6 +1,6 @@
 """Signs that a fit needs a second look. Each is a test with a floor on the size of the effect.
 
-The four tests on residuals each run at 0.8%, so a sound model is warned about in under 5% of samples of any size.
+Each test runs at 0.8%, so that a sound model is warned about in under 5% of samples of any size.
 """
 
 from typing import NamedTuple
@@ -109,7 +109,7 @@ def _strongest(tests: dict[Node | None, tuple[float, int, int]]) -> Finding | No
 
 
 def collinear(model: Model) -> list[Finding]:
-    """Numbers that the others nearly determine, with their VIF. Overlap that the formula built in is no news."""
+    """Numbers that the others nearly determine, with their VIF; not the overlap of a power or a product."""
     solution, terms = model.solution, model.formula.terms
     if not model.formula.intercept or not model.df:
         return []

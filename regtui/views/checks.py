@@ -6,10 +6,11 @@ from regtui.errors import UserError
 from regtui.figures import figure
 from regtui.formula.terms import label
 from regtui.model.anova import marginal, sequential, variance_inflation
+from regtui.model.covariance import advised_errors
 from regtui.model.distributions import normal_quantile
 from regtui.model.residual_tests import MOST_COLUMNS_FOR_CONDITION, Result, residual_tests
 from regtui.session.analysis import Analysis
-from regtui.views.blocks import Block, Prose, Table
+from regtui.views.blocks import Block, Cells, Prose, Table
 from regtui.views.registry import Options
 from regtui.views.tables import footer
 
@@ -53,13 +54,14 @@ def vif(analysis: Analysis, options: Options) -> list[Block]:
     model = analysis.model
     gvif, df = variance_inflation(model) if model.formula.terms else (np.empty(0), np.empty(0, np.intp))
     remarks = [
-        "1 means no overlap with other terms. Above 10 (10^df for a factor), a term is hard to tell from them."
+        "1 means no overlap with other terms.",
+        "Above 10 (10^df for a factor), a term is hard to tell from them.",
     ]
     remarks += ["Terms overlap with their own interactions and powers; centring lowers that."] * any(
         len(term) > 1 for term in model.formula.terms
     )
     remarks += ["With no intercept these are uncentred."] * (not model.formula.intercept)
-    table = {"term": [*map(label, model.formula.terms)], "gvif": gvif, "df": df}
+    table: dict[str, Cells] = {"term": [*map(label, model.formula.terms)], "gvif": gvif, "df": df}
     return [Table(table, "Variance inflation", [" ".join(remarks), *footer(analysis, errors=False)])]
 
 
@@ -80,19 +82,18 @@ def _meaning(name: str, result: Result, analysis: Analysis) -> str:
         if name == "condition-number":
             return f"not worked out beyond {MOST_COLUMNS_FOR_CONDITION:,} columns."
         return "needs more rows, predictors or residual variation than there is."
-    # Beyond chance, given the statistic's standard error under normal, independent errors, and large enough to matter.
+    # Remark only on what is beyond chance for normal, independent errors, and large enough to matter.
     z = float(normal_quantile(0.975)) / np.sqrt(model.n)
     match name:
         case "durbin-watson" if abs(value - 2) > max(2 * z, 0.1):
             kind = "alike" if value < 2 else "opposite"
-            return f"neighbouring rows have {kind} residuals. If row order is time, use HAC errors; if groups, cluster."
+            remedy = "If row order is time, use HAC errors; if groups, cluster."
+            return f"neighbouring rows have {kind} residuals. {remedy}"
         case "durbin-watson":
             return "near 2, so neighbouring rows' residuals look unrelated."
         case "breusch-pagan" if p < 0.05:
-            remedy = (
-                "The robust errors allow for that." if model.kind.robust else "HC3 errors allow for that."
-            )
-            return f"the spread of the residuals changes with the predictors. {remedy}"
+            errors = "The robust" if model.kind.robust else advised_errors(model)
+            return f"the spread of the residuals changes with the predictors. {errors} errors allow for that."
         case "breusch-pagan":
             return "no sign that the spread changes with the predictors."
         case "jarque-bera" | "omnibus" if p < 0.05:

@@ -68,10 +68,9 @@ def compare(analysis: Analysis, options: Options) -> list[Block]:
     }
     responses = [str(each.formula.response) for each in analyses]
     footer = [*_conditions(analyses, labels), *_verdicts(analyses, labels)]
+    b, se, p = cells.values()
     return [
-        Journal(
-            options.title, labels, responses, terms, *cells.values(), present, below, footer, Table(records)
-        )
+        Journal(options.title, labels, responses, terms, b, se, p, present, below, footer, Table(records))
     ]
 
 
@@ -97,14 +96,16 @@ def _verdicts(analyses: list[Analysis], labels: Sequence[str]) -> Iterator[str]:
             continue
         families.append([index])
         if reasons:
-            yield f"{labels[index]} and {labels[0]} have different {reasons[0]}, so no AIC ranking or F test compares them."
+            pair = f"{labels[index]} and {labels[0]}"
+            yield f"{pair} have different {reasons[0]}, so no AIC ranking or F test compares them."
     for family in families:
         for place, index in enumerate(family):
             for earlier in reversed(family[:place]):
                 small, large = sorted((earlier, index), key=lambda i: analyses[i].model.solution.rank)
                 cov = analyses[large].cov
                 if test := nested_test(analyses[small].model, cov):
-                    name = f"{labels[large]} against {labels[small]}: {'Wald ' * cov.model.kind.robust}F({test.df}, {cov.df})"
+                    kind = "Wald F" if cov.model.kind.robust else "F"
+                    name = f"{labels[large]} against {labels[small]}: {kind}({test.df}, {cov.df})"
                     if np.isnan(test.statistic):
                         yield f"{name} is NA: too few clusters or rows to test that many coefficients."
                     else:

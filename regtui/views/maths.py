@@ -1,7 +1,7 @@
 """The fit worked by hand, a step at a time.
 
-The matrices are the textbook's, from the data as it is. The results are the solver's, which reaches the same numbers
-by a route that loses fewer digits.
+The matrices are the textbook's, from the data as it is. The results are the solver's, which reaches the same
+numbers by a route that loses fewer digits.
 """
 
 from collections.abc import Iterator
@@ -103,13 +103,15 @@ def _one_predictor(analysis: Analysis) -> Iterator[Step]:
         ("1", "n") if weights is None else ("1/w", "Σw"),
     )
     margin, own = t * sigma, 1 if weights is None else n / total
+    row, variance = "row" if weights is None else "row of average weight", f"1/{size} + (x − mean(x))²/Sxx"
     yield (
         "Two intervals around the line",
         _say(
-            f"Both are narrowest at mean(x), where the figures below are taken. With t = {_f(t)} for {percent(analysis)}, the first "
-            f"is for the mean of y, and the second adds the noise of one new row{' of average weight' * (weights is not None)}.",
-            f"fit ± t·σ·√(1/{size} + (x − mean(x))²/Sxx) = {_f(my)} ± {_f(margin / np.sqrt(total))}",
-            f"fit ± t·σ·√({one} + 1/{size} + (x − mean(x))²/Sxx) = {_f(my)} ± {_f(margin * np.sqrt(own + 1 / total))}",
+            "Both are narrowest at mean(x), where the figures below are taken. "
+            f"With t = {_f(t)} for {percent(analysis)}, the first is for the mean of y, "
+            f"and the second adds the noise of one new {row}.",
+            f"fit ± t·σ·√({variance}) = {_f(my)} ± {_f(margin / np.sqrt(total))}",
+            f"fit ± t·σ·√({one} + {variance}) = {_f(my)} ± {_f(margin * np.sqrt(own + 1 / total))}",
         ),
     )
 
@@ -175,21 +177,17 @@ class _Algebra:
                 + " + …" * bool(np.count_nonzero(weights) > 9)
                 for column, weights in zip(aliased[:4], null.T, strict=False)
             ]
-            words = "These columns are sums of earlier ones, so X′X would have no inverse. They leave X, and their coefficients are NA."
+            words = (
+                "These columns are sums of earlier ones, so X′X would have no inverse. "
+                "They leave X, and their coefficients are NA."
+            )
             yield "Aliased columns", _say(words, *sums)
 
     def estimates(self) -> Iterator[Step]:
         model, solution, w = self.model, self.solution, self.w
         gram = products(self.design, model.sample.root_weights)[np.ix_(self.at, self.at)]
-        yield (
-            f"X′{w}X",
-            [
-                *_say(
-                    f"Each entry is the {'weighted ' * bool(w)}sum, over the rows, of one column times another."
-                ),
-                self.square(f"X′{w}X", gram),
-            ],
-        )
+        words = f"Each entry is the {'weighted ' * bool(w)}sum, over the rows, of one column times another."
+        yield f"X′{w}X", [*_say(words), self.square(f"X′{w}X", gram)]
         loadings = solution.loadings[self.at]
         words = "It plays the part of division. Its entries grow as the columns come to overlap."
         yield "Its inverse", [*_say(words), self.square(f"(X′{w}X)⁻¹", loadings @ loadings.T)]
@@ -210,18 +208,22 @@ class _Algebra:
 
     def errors(self) -> Iterator[Step]:
         model, cov, w = self.model, self.analysis.cov, self.w
+        ratio = f"{_f(self.solution.rss)}/({model.n} − {self.solution.rank})"
         yield (
             "The residual variance",
             _say(
                 "Each of the k coefficients uses up one of the n rows.",
-                f"σ² = e′{w}e/(n − k) = {_f(self.solution.rss)}/({model.n} − {self.solution.rank}) = {_f(model.sigma**2)}",
+                f"σ² = e′{w}e/(n − k) = {ratio} = {_f(model.sigma**2)}",
                 f"σ = {_f(model.sigma)}",
             ),
         )
         equation = f"V = σ² (X′{w}X)⁻¹"
         if model.kind.robust:
             meat = robust_meat(model, self.design)[0][np.ix_(self.at, self.at)]
-            words = f"The errors are {cov.description}: they trust no single σ², and let each row x speak through its own residual."
+            words = (
+                f"The errors are {cov.description}: they trust no single σ², "
+                "and let each row x speak through its own residual."
+            )
             words += " h is its leverage." * (model.kind.name in ("HC2", "HC3"))
             formula = MEATS[model.kind.name].format(e="(w·e)" if w else "e")
             yield "The middle of the sandwich", [*_say(words, formula), self.square("M", meat)]
@@ -249,7 +251,10 @@ class _Algebra:
         words = "How many standard errors each estimate lies from zero."
         yield "t values", [*_say(words, "t = β/se"), table("estimate", "std.error", "statistic")]
         j = self.kept[min(int(self.model.formula.intercept), len(self.kept) - 1)]
-        words = f"If the true coefficient were 0, t would follow this curve, with {df:,} degrees of freedom. The tails beyond ±t are shaded."
+        words = (
+            f"If the true coefficient were 0, t would follow this curve, with {df:,} degrees of freedom. "
+            "The tails beyond ±t are shaded."
+        )
         yield (
             "The t density",
             [*_say(words), tails_chart(names[j], tidy["statistic"][j], tidy["p.value"][j], df)],
@@ -273,7 +278,7 @@ class _Algebra:
 
 
 def tails_chart(name: str, t: float, p: float, df: int) -> Chart:
-    size = abs(t) if np.isfinite(t) else 0.0
+    size = abs(float(t)) if np.isfinite(t) else 0.0
     reach = min(max(4.0, size + 1), 12.0)
     x, edges = np.linspace(-reach, reach, 121), np.linspace(min(size, reach), reach, 60)
     heights = t_density((edges[1:] + edges[:-1]) / 2, df)
@@ -282,7 +287,7 @@ def tails_chart(name: str, t: float, p: float, df: int) -> Chart:
     )
     mark = Mark(float(np.clip(t, -reach, reach)), 0, f"t = {brief(t, 3)}{', off the chart' * (size > reach)}")
     return Chart(
-        f"{name}: p {'= ' * (p >= 2e-16)}{p_figure(p)}",
+        f"{name}: p {'' if p < 2e-16 else '= '}{p_figure(p)}",
         [*tails, Curve(x, t_density(x, df)), mark],
         Axis("t"),
         Axis("density"),

@@ -4,7 +4,7 @@ from math import prod
 
 import numpy as np
 
-from regtui.data.columns import Categories, Column
+from regtui.data.columns import Categories, Column, Vector
 from regtui.errors import UserError, listing, suggestion
 from regtui.figures import count
 from regtui.model.grid import grid
@@ -45,10 +45,10 @@ def given_values(analysis: Analysis, at: tuple[tuple[str, str], ...]) -> dict[st
 
 def cautions(found: Prediction) -> list[Block]:
     one = found.rows.size == 1
-    texts = [
-        f"{name} is outside the data ({low} to {high}){'' if one else ' in ' + count(rows, 'row')}: an extrapolation."
-        for name, rows, low, high in outside(found.rows)
-    ]
+    texts = []
+    for name, rows, low, high in outside(found.rows):
+        where = "" if one else f" in {count(rows, 'row')}"
+        texts.append(f"{name} is outside the data ({low} to {high}){where}: an extrapolation.")
     if undetermined := int(found.undetermined.sum()):
         where = "this prediction" if one else f"the prediction in {count(undetermined, 'row')}"
         texts.append(f"The data cannot determine {where}: it depends on an aliased coefficient.")
@@ -86,7 +86,7 @@ def predictions(analysis: Analysis, options: Options) -> list[Block]:
     return [table, *cautions(found)]
 
 
-def original_units(values: np.ndarray, log_base: float, offset: float) -> np.ndarray:
+def original_units(values: Vector, log_base: float, offset: float) -> Vector:
     with np.errstate(over="ignore"):
         return np.exp(values * log_base) - offset
 
@@ -105,7 +105,12 @@ def one_prediction(analysis: Analysis, options: Options) -> list[Block]:
     if log := logarithm(model.formula.response):
         names += [f"median {log[0]}", f"one new {log[0]}"][: len(names)]
         values = np.vstack([values, original_units(values, log[1], log[2])])
-    table = {"for": names, ".fitted": values[:, 0], ".lower": values[:, 1], ".upper": values[:, 2]}
+    table: dict[str, Cells] = {
+        "for": names,
+        ".fitted": values[:, 0],
+        ".lower": values[:, 1],
+        ".upper": values[:, 2],
+    }
     headers = {
         "for": str(model.formula.response),
         ".fitted": "fit",

@@ -92,7 +92,7 @@ def diagnostics(analysis: Analysis) -> dict[str, Cells]:
 
 
 def beside_data(data: dict[str, Cells], results: dict[str, Cells]) -> dict[str, Cells]:
-    """Data from an earlier export may already have a `.fitted`; it gets another name rather than being lost."""
+    """Data from an earlier export may already have a `.fitted`, which is renamed rather than lost."""
     taken = {*results, ".row"}
     return {f"{name}.data" if name in taken else name: cells for name, cells in data.items()} | results
 
