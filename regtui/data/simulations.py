@@ -25,7 +25,10 @@ class Knob(NamedTuple):
 
 @dataclass(frozen=True)
 class Simulation:
-    """`truth` is the equation with each knob in braces; `coefficients` gives true values, or the knobs that hold them."""
+    """`truth` is the equation, with each knob in braces.
+
+    `coefficients` gives true values, or the knobs that hold them, with the one of chief interest first.
+    """
 
     description: str
     truth: str
@@ -80,26 +83,26 @@ def _rows(n: int) -> dict[str, Knob]:
 SIMULATIONS = {
     "line": Simulation(
         "A straight line with normal noise", "y = 1 + {slope}·x + noise of sd {noise}", "y ~ x",
-        {"(Intercept)": 1, "x": "slope"}, _rows(20) | {"slope": Knob(2, 0.5, -10, 10), "noise": Knob(4, 1, 1, 50)}, _line,
+        {"x": "slope", "(Intercept)": 1}, _rows(20) | {"slope": Knob(2, 0.5, -10, 10), "noise": Knob(4, 1, 1, 50)}, _line,
     ),
     "sine": Simulation(
         "A wave hidden on a steep line", "y = 5·x + {wave}·sin(x) + noise of sd {noise}", "y ~ x",
-        {"x": 5, "sin(x)": "wave"}, _rows(150) | {"wave": Knob(1, 0.25, 0, 10), "noise": Knob(0.2, 0.1, 0.1, 5)}, _sine,
+        {"sin(x)": "wave", "x": 5}, _rows(150) | {"wave": Knob(1, 0.25, 0, 10), "noise": Knob(0.2, 0.1, 0.1, 5)}, _sine,
     ),
     "fan": Simulation(
         "Noise that grows with x", "y = x + noise of sd {fan}% of x", "y ~ x",
         {"x": 1}, _rows(300) | {"fan": Knob(1, 1, 0, 50)}, _fan,
     ),
     "reversal": Simulation(
-        "A confounder that flips a slope", "y = {effect}·x + 3·z + noise; cor(x, z) = {overlap}", "y ~ x + z",
+        "A confounder that flips a slope", "y = {effect}·x + 3·z + noise", "y ~ x + z",
         {"x": "effect", "z": 3}, _rows(100) | {"effect": Knob(-1, 0.5, -5, 5), "overlap": Knob(0.9, 0.1, -0.9, 0.9)}, _reversal,
     ),
     "surface": Simulation(
         "Two numbers that interact", "y = x + z + {interaction}·x·z + noise", "y ~ x * z",
-        {"x": 1, "z": 1, "x:z": "interaction"}, _rows(150) | {"interaction": Knob(1.5, 0.5, -5, 5)}, _surface,
+        {"x:z": "interaction", "x": 1, "z": 1}, _rows(150) | {"interaction": Knob(1.5, 0.5, -5, 5)}, _surface,
     ),
     "trial": Simulation(
-        "A treatment and a covariate", "y = 2·x + {effect} if treated + noise; treated x is {imbalance} higher", "y ~ group + x",
+        "A treatment and a covariate", "y = 2·x + {effect}·treated + noise", "y ~ group + x",
         {"grouptreated": "effect", "x": 2},
         _rows(100) | {"effect": Knob(2, 0.5, -10, 10), "imbalance": Knob(0, 0.25, -5, 5)}, _trial,
     ),
@@ -125,8 +128,7 @@ def settings(origin: Origin) -> tuple[Simulation, dict[str, float]]:
     knobs = {"seed": SEED, **SIMULATIONS[name].knobs}
     values = {key: knob.value for key, knob in knobs.items()}
     for key, _, text in (setting.partition("=") for setting in given):
-        if key not in knobs:
-            raise UserError(f"sim:{name} has no setting '{key}'.", suggestion(key, knobs, "Settings"))
+        _check_setting(key, knobs, origin)
         try:
             values[key] = float(text)
         except ValueError:
@@ -138,14 +140,25 @@ def settings(origin: Origin) -> tuple[Simulation, dict[str, float]]:
     return SIMULATIONS[name], values
 
 
+def _check_setting(key: str, knobs: Mapping[str, Knob], origin: Origin) -> None:
+    if key not in knobs:
+        raise UserError(f"{family(origin)} has no setting '{key}'.", suggestion(key, knobs, "Settings"))
+
+
+def family(origin: Origin) -> str:
+    """A simulation's name without its settings; empty for other data."""
+    return origin.location.split(",")[0] if is_simulation(origin) else ""
+
+
 def adjusted(origin: Origin, key: str, steps: int = 0, value: float | None = None) -> Origin:
     """With one setting given a `value`, or moved by so many `steps`; either way kept within its range."""
     simulation, values = settings(origin)
     knobs = {"seed": SEED, **simulation.knobs}
+    _check_setting(key, knobs, origin)
     moved = values[key] + steps * knobs[key].step if value is None else value
     values[key] = min(max(round(moved, 9), knobs[key].low), knobs[key].high)
     changed = [f"{name}={number + 0:.12g}" for name, number in values.items() if number != knobs[name].value]
-    return replace(origin, location=",".join([origin.location.split(",")[0], *changed]))
+    return replace(origin, location=",".join([family(origin), *changed]))
 
 
 def truth(origin: Origin) -> tuple[str, dict[str, float]]:
@@ -162,4 +175,4 @@ def simulate(origin: Origin) -> Source:
     rng = np.random.default_rng(int(values.pop("seed")))
     drawn = simulation.draw(rng, int(values.pop("n")), **values)
     columns: dict[str, Column] = {k: v if isinstance(v, Categories) else Numbers(v) for k, v in drawn.items()}
-    return source_of(columns, origin, origin.location.split(",")[0])
+    return source_of(columns, origin, family(origin))

@@ -1,1 +1,1 @@
-"""Lesson files, and the steps read from them."""
+"""Lessons: files of steps, each a State, a view and a few sentences."""

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from regtui.data.opening import open_source
-from regtui.data.origin import FRAME, Origin
+from regtui.data.origin import FRAME, STDIN, Origin
 from regtui.data.simulations import is_simulation, simulate
 from regtui.data.source import Source
 from regtui.data.tally import TALLY, tally
@@ -17,15 +17,18 @@ MOST_OPEN = 4
 
 class Workspace:
     def __init__(self, *given: Source) -> None:
-        """`given` Sources, such as a pipe or a DataFrame, could not be opened again, and so are never let go."""
+        """`given` Sources, like a pipe, could not be opened again, and so are never let go."""
         self._given = {source.origin: Store(source) for source in given}
         self._opened: dict[Origin, Store] = {}
+        self.generation = 0  # goes up whenever data is read afresh, which outdates all that came from it
 
     def store(self, origin: Origin) -> Store:
         if origin in self._given:
             return self._given[origin]
         if origin.location == FRAME:
             raise UserError("That model was fitted to a DataFrame.", "Open it again with regtui.explore().")
+        if origin.location == STDIN:
+            return self._given.setdefault(origin, Store(_open(origin)))
         store = self._opened.get(origin) or Store(_open(origin))
         recent = [pair for pair in self._opened.items() if pair[0] != origin][1 - MOST_OPEN :]
         self._opened = dict([*recent, (origin, store)])
@@ -41,6 +44,7 @@ class Workspace:
         if origin not in self._opened or (source := _open(origin)).stamp == self._opened[origin].source.stamp:
             return False
         self._opened = self._opened | {origin: Store(source)}
+        self.generation += 1
         return True
 
     def analyse(self, state: State) -> Analysis:

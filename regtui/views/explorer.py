@@ -16,9 +16,10 @@ from regtui.model.grid import is_factor, levels, numbers, typical
 from regtui.model.influence import dfbetas, largest, studentised
 from regtui.model.notes import Note, most_influential
 from regtui.session.analysis import Analysis
-from regtui.views.blocks import Cells, Table
+from regtui.views.blocks import Block, Cells, Table
 from regtui.views.plotting import cell, excluded
 from regtui.views.predictions import inputs
+from regtui.views.registry import Options
 from regtui.views.tables import beside_data, coefficients, diagnostics, footer, variables
 
 LEADING = (".fitted", ".resid", ".std.resid", ".cooksd", ".hat")
@@ -82,16 +83,16 @@ def remarks(analysis: Analysis) -> list[Note]:
 
 
 def true_values(analysis: Analysis) -> str:
-    """For a simulation, each known coefficient beside its estimate."""
-    if not is_simulation(analysis.state.origin) or not analysis.state.formula:
+    """For a simulation, its equation, and its chief coefficient beside the estimate."""
+    if not is_simulation(analysis.state.origin):
         return ""
-    known, estimates = truth(analysis.state.origin)[1], coefficients(analysis)["estimate"]
-    pairs = zip(analysis.model.layout.names, estimates, strict=True)
-    return "; ".join(
-        f"{name}: true {brief(known[name])}, estimated {brief(b, 3)}"
-        for name, b in pairs
-        if name in known and name[0] != "("
-    )
+    equation, known = truth(analysis.state.origin)
+    names = analysis.model.layout.names if analysis.state.formula else []
+    term = next((name for name in known if name in names), None)
+    if term is None:
+        return f"Truth: {equation}."
+    estimate = coefficients(analysis)["estimate"][names.index(term)]
+    return f"Truth: {equation}. {term} is {brief(known[term])}, estimated {brief(estimate, 3)}."
 
 
 def row_facts(analysis: Analysis, position: int) -> tuple[str, str]:
@@ -119,7 +120,7 @@ def row_facts(analysis: Analysis, position: int) -> tuple[str, str]:
     return who, f"studentised {t:+.2f} · D {figure(model.cooks_distance[place], 2)} · DFBETAS {moved}"
 
 
-def row_table(analysis: Analysis) -> Table:
+def row_table(analysis: Analysis, options: Options) -> list[Block]:
     """The augment table with the diagnostics first, and the excluded rows in their places."""
     model, results = analysis.model, diagnostics(analysis)
     data = variables(analysis)

@@ -23,6 +23,20 @@ def checks(analysis: Analysis, options: Options) -> list[Block]:
     return blocks
 
 
+def everything(analysis: Analysis, options: Options) -> list[Block]:
+    """The Summary tab. A contrast comes first, so that its answer is in view while it is typed."""
+    blocks: list[Block] = []
+    if analysis.state.contrast:
+        try:
+            blocks += VIEWS["contrast"](analysis)
+        except UserError as error:
+            blocks.append(Prose(f"The contrast no longer fits: {error.message} c edits it.", "warning"))
+    blocks += [*VIEWS["summary"](analysis, options), *checks(analysis, options)]
+    if analysis.notes:
+        blocks += [Prose("Notes", "heading"), *note_blocks(analysis.notes, keys=True)]
+    return blocks
+
+
 def report(analysis: Analysis, options: Options) -> list[Block]:
     blocks = VIEWS["summary"](analysis)
     if analysis.notes:

@@ -1,6 +1,7 @@
 """Views made for lessons."""
 
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from regtui.figures import brief, count
 from regtui.model.distributions import t_critical, t_distribution
 from regtui.model.store import Store
 from regtui.session.analysis import Analysis
+from regtui.session.state import State
 from regtui.views.blocks import Axis, Block, Chart, Curve, Grid, Layer, Mark, Points, Rule, Segments, Table
 from regtui.views.data_charts import bins, straight
 from regtui.views.maths import tails_chart
@@ -150,28 +152,26 @@ def t_curves(analysis: Analysis, options: Options) -> list[Block]:
 
 
 def intervals(analysis: Analysis) -> tuple[str, float, Vector, Vector]:
-    """The last coefficient with a known truth, that truth, and its interval for each seed up to the present one."""
+    """The simulation's chief coefficient, its truth, and its interval for each seed up to the present one."""
     origin = analysis.state.origin
     known = truth(origin)[1] if is_simulation(origin) else {}
-    term = next((name for name in reversed(analysis.model.layout.names) if name in known), None)
+    term = next((name for name in known if name in analysis.model.layout.names), None)
     if term is None:
         raise UserError("Coverage needs a simulation, and a coefficient whose true value it knows.")
 
-    def interval(seed: int) -> tuple[float, float]:
-        sample = adjusted(origin, "seed", value=seed)
-        drawn = Analysis(Store(simulate(sample)), replace(analysis.state, origin=sample))
-        tidy, j = coefficients(drawn), drawn.model.layout.names.index(term)
-        return tidy["conf.low"][j], tidy["conf.high"][j]
-
     last = int(settings(origin)[1]["seed"])
     seeds = range(max(1, last - MOST_SAMPLES + 1) if last else 0, last + 1)
-    family = replace(analysis.state, origin=adjusted(origin, "seed", value=1))
-    drawn = _INTERVALS.setdefault(family, {}) if len(_INTERVALS) < 20 else _INTERVALS.clear() or {}
-    low, high = np.array([drawn.get(seed) or drawn.setdefault(seed, interval(seed)) for seed in seeds]).T
+    samples = (replace(analysis.state, origin=adjusted(origin, "seed", value=seed)) for seed in seeds)
+    low, high = np.array([_interval(sample, term) for sample in samples]).T
     return term, known[term], low, high
 
 
-_INTERVALS: dict[object, dict[int, tuple[float, float]]] = {}  # so that one more sample costs one more fit
+@lru_cache(2 * MOST_SAMPLES)
+def _interval(state: State, term: str) -> tuple[float, float]:
+    """Kept, so that one more sample costs one more fit."""
+    drawn = Analysis(Store(simulate(state.origin)), state)
+    tidy, j = coefficients(drawn), drawn.model.layout.names.index(term)
+    return tidy["conf.low"][j], tidy["conf.high"][j]
 
 
 def coverage(analysis: Analysis, options: Options) -> list[Block]:

@@ -1,0 +1,173 @@
+"""Which panes each tab has, and where. A tab is a list of bands, each a row of panes of one height."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple, TypeAlias
+
+from regtui.render.lines import Look
+from regtui.tui import jobs
+from regtui.tui.context import Context, job, require_model
+from regtui.tui.desk import Desk
+from regtui.tui.panes import dials, variables
+from regtui.tui.panes.chart import Chart, Plot, show_chart
+from regtui.tui.panes.coefficients import Coefficients, Figures
+from regtui.tui.panes.lesson import Classroom
+from regtui.tui.panes.page import Maths, Page, Pins
+from regtui.tui.panes.pane import Pane, clamp
+from regtui.tui.panes.sheet import Rows
+from regtui.tui.panes.strip import Strip
+from regtui.tui.worker import Job
+from regtui.views import describe, explorer
+from regtui.views.predictions import one_prediction
+from regtui.views.registry import CHARTS, VIEWS, Options
+from regtui.views.report import everything
+
+Bands: TypeAlias = list[list[Pane]]
+
+TOP, FOOT = 3, 1  # lines: the data, the formula and the tabs; the keys
+# Tab 1 shows the first two or three.
+GLANCES = (
+    "residuals",
+    "qq",
+    "fit",
+    "scale-location",
+    "leverage",
+    "cooks",
+    "order",
+    "histogram",
+    "coefficients",
+)
+DATA_PARTS = ("Columns", "Correlations", "Rows")
+
+
+class Tab(NamedTuple):
+    title: str
+    arrange: Callable[[Context, Look], Bands]
+    keys: str  # the commands worth a place in the footer, by their first key
+    needs_model: bool = True
+
+
+def _sized(look: Look, width: int | None = None, height: int | None = None) -> Look:
+    return Look(max(1, look.width if width is None else width), max(1, height or look.height), look.ascii)
+
+
+def _view(ctx: Context, view: jobs.Show, **options: object) -> Job:
+    return job(jobs.blocks, view, ctx.state, replace(Options(), **options))  # type: ignore[arg-type]
+
+
+def _model(ctx: Context, look: Look) -> Bands:
+    names, zoomed = ctx.names, ctx.desk.zoomed
+    top = look.height if look.height < 13 else min(22, (look.height - 1) * 12 // 25)
+    left = variables.best_width(names, look.width * 2 // 5)
+    listing = variables.Variables(ctx, _sized(look, left, top), variables.SLOT)
+    bands: Bands = [[listing, Coefficients(ctx, _sized(look, look.width - left - 1, top), "coefficients")]]
+    if top == look.height and not zoomed:
+        return bands
+    bands.append([Figures(ctx, _sized(look, height=1), "figures")])
+    height = max(1, look.height - top - 1)
+    if not ctx.state.formula:
+        histogram = _view(ctx, VIEWS["histogram"], x=listing.subject())
+        return [*bands, [Plot(ctx, _sized(look, height=height), "glance", histogram)]]
+    number, first = clamp(look.width // 53, 4) + (look.width < 106), ctx.desk.places.get("chart:first", 0)
+    kinds = [GLANCES[(first + place) % len(GLANCES)] for place in range(number)]
+    room = _sized(look, (look.width + 1) // number - 1, height)
+    return [*bands, [Chart(ctx, room, f"glance{place}", kind) for place, kind in enumerate(kinds)]]
+
+
+def _summary(ctx: Context, look: Look) -> Bands:
+    return [[Page(ctx, look, "summary", _view(ctx, everything, folded=ctx.desk.folded))]]
+
+
+def _tidy(ctx: Context, look: Look) -> Bands:
+    return [[Rows(ctx, look, "tidy", _view(ctx, VIEWS["tidy"]), _view(ctx, VIEWS["tidy"]))]]
+
+
+def _augment(ctx: Context, look: Look) -> Bands:
+    return [[Rows(ctx, look, "augment", _view(ctx, explorer.row_table), _view(ctx, VIEWS["augment"]))]]
+
+
+def _charts(ctx: Context, look: Look) -> Bands:
+    def choose(place: int) -> Desk:
+        return show_chart(CHARTS[place], ctx)
+
+    chosen = ctx.desk.places.get("charts:kind", 0)
+    return [
+        [Strip(ctx, _sized(look, height=1), "kinds", CHARTS, chosen, choose)],
+        [Chart(ctx, _sized(look, height=look.height - 1), "chart", CHARTS[chosen])],
+    ]
+
+
+def _data(ctx: Context, look: Look) -> Bands:
+    def view(show: jobs.Show) -> Job:
+        return job(jobs.blocks, show, replace(ctx.state, formula=""), Options())
+
+    part, room = ctx.desk.places.get("data:part", 0), _sized(look, height=look.height - 1)
+    panes = (
+        Page(ctx, room, "columns", view(describe.columns_read)),
+        Plot(ctx, room, "correlations", view(VIEWS["correlation"])),
+        Rows(ctx, room, "rows", view(describe.rows), view(describe.rows)),
+    )
+    strip = Strip(
+        ctx, _sized(look, height=1), "parts", DATA_PARTS, part, lambda n: ctx.desk.placed("data:part", n)
+    )
+    return [[strip], [panes[part]]]
+
+
+def _predict(ctx: Context, look: Look) -> Bands:
+    every = dials.current(ctx)
+    top, left = min(look.height, max(6, min(len(every) + 1, look.height // 3))), min(60, look.width // 2 - 1)
+    knobs, at = dials.Dials(ctx, _sized(look, left, top), dials.SLOT), dials.settings(every)
+    answer = Page(
+        ctx, _sized(look, look.width - left - 1, top), "prediction", _view(ctx, one_prediction, at=at)
+    )
+    name = every[knobs.place(len(every))].name if every else ""
+    x = name if name in ctx.formula(ctx.state).predictors else ""
+    chart = _view(ctx, VIEWS["fit"], x=x, at=at, segments=ctx.desk.segments)
+    return [[knobs, answer], [Plot(ctx, _sized(look, height=look.height - top), "crosshair", chart)]]
+
+
+TABS = {
+    "model": Tab("Model", _model, "y space * t f n p u", needs_model=False),
+    "summary": Tab("Summary", _summary, "j / v c f e"),
+    "tidy": Tab("Tidy", _tidy, "j h s / v e"),
+    "augment": Tab("Augment", _augment, "j h s / n x e"),
+    "charts": Tab("Charts", _charts, "< h n x b R e", needs_model=False),
+    "data": Tab("Data", _data, "tab j h s / F o", needs_model=False),
+    "compare": Tab("Compare", lambda ctx, look: [[Pins(ctx, look, "compare")]], "p j f e", needs_model=False),
+    "predict": Tab("Predict", _predict, "j + enter e"),
+    "maths": Tab("Maths", lambda ctx, look: [[Maths(ctx, look, "maths")]], "] j v w e"),
+    "lesson": Tab("Lesson", lambda ctx, look: [[Classroom(ctx, look, "lesson")]], "] f", needs_model=False),
+}
+NUMBERED = tuple(TABS)[:9]
+
+
+def status_height(ctx: Context) -> int:
+    """A lesson has its own words, and a message is written over its foot."""
+    return 0 if ctx.desk.tab == "lesson" or ctx.look.height < 10 else 2 if ctx.look.height < 36 else 4
+
+
+def body(ctx: Context) -> Look:
+    return _sized(ctx.look, height=max(1, ctx.look.height - TOP - FOOT - status_height(ctx)))
+
+
+def arranged(ctx: Context) -> tuple[Bands, Pane]:
+    """The present tab, and its pane in focus."""
+    tab, look = TABS[ctx.desk.tab], body(ctx)
+    ctx.names  # noqa: B018 (nothing can be shown without data)
+    if tab.needs_model:
+        require_model(ctx.state)
+    bands = tab.arrange(ctx, look)
+    panes = focusable(bands)
+    focused = panes[ctx.desk.places.get(f"{ctx.desk.tab}:pane", 0) % len(panes)]
+    if ctx.desk.zoomed:
+        focused.look = look
+        return [[focused]], focused
+    return bands, focused
+
+
+def focusable(bands: Bands) -> list[Pane]:
+    return [pane for band in bands for pane in band if pane.focusable]
+
+
+def focused(ctx: Context) -> Pane:
+    return arranged(ctx)[1]
