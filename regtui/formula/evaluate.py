@@ -10,7 +10,7 @@ import numpy as np
 from regtui.data.columns import Column, Mask, Numbers
 from regtui.errors import UserError, suggestion
 from regtui.formula.functions import FUNCTIONS, canonical
-from regtui.formula.operators import ARITHMETIC, apply
+from regtui.formula.operators import ARITHMETIC, apply, check_range
 from regtui.formula.syntax import Call, Chain, Name, Node, Number, Prefix, String
 from regtui.formula.values import FALSE, TRUE, Basis, Value, as_numbers, logical, scalar
 from regtui.work import checkpoint
@@ -21,6 +21,7 @@ CONSTANTS: dict[str, Value] = {
     "NA": scalar(np.nan), "np.nan": scalar(np.nan), "Inf": scalar(np.inf), "np.inf": scalar(np.inf),
     "pi": scalar(np.pi), "np.pi": scalar(np.pi), "np.e": scalar(np.e),
 }  # fmt: skip
+LAST_DAY = 2_932_896  # 9999-12-31
 ADVICE = {
     "offset": "Subtract it from the response instead: I(y - z) ~ x.",
     "ln": "The natural logarithm is log().",
@@ -46,12 +47,16 @@ class Scope:
     memory: dict[Node, Any] = field(default_factory=dict)
     faults: list[Fault] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
+    counted: int = 0  # the numbers that ranges such as 1:10 have made
 
     def evaluate(self, node: Node) -> Value:
         checkpoint()
         try:
             with np.errstate(all="ignore"):
-                return self._value(node)
+                value = self._value(node)
+            if not isinstance(node, Name):
+                _check_dates(value)
+            return value
         except UserError as error:
             raise node.blame(error) from None
 
@@ -77,6 +82,9 @@ class Scope:
                     value = apply(symbol, inputs[0], inputs[1], self.remarks)
                     if symbol in ARITHMETIC:
                         self._watch(node, inputs, value)
+                    elif isinstance(value, tuple):
+                        self.counted += len(value)
+                        check_range(self.counted)
                 return value
         assert isinstance(node, Call)
         return self._call(node)
@@ -121,3 +129,10 @@ class Scope:
                 rows = rows & ~given.missing()
         if rows.any():
             self.faults.append(Fault(node, rows))
+
+
+def _check_dates(value: Value) -> None:
+    if isinstance(value, Numbers) and value.kind == "date" and (np.abs(value.values) > LAST_DAY).any():
+        raise UserError(
+            "This makes a date thousands of years away.", "Dates count days: divide Unix seconds by 86400."
+        )

@@ -102,12 +102,7 @@ def cut(
 ) -> Value:
     def study() -> Vector:
         if isinstance(breaks, tuple):
-            return np.sort(
-                [
-                    np.float64(as_text(edge)) if is_constant(edge) else np.nan
-                    for edge in map(as_numbers, breaks)
-                ]
-            )
+            return np.sort([as_numbers(edge).values if is_constant(edge) else np.nan for edge in breaks])
         low, high = present(x).min(), present(x).max()
         edges = np.linspace(low, high, as_whole(breaks, "number of intervals", 2, MAX_INTERVALS) + 1)
         edges[[0, -1]] += np.array([-1, 1]) * (high - low) / 1000

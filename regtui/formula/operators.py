@@ -43,10 +43,7 @@ def apply(symbol: str, left: Value, right: Value, remarks: list[str]) -> Value:
         return membership(left, right, remarks)
     if symbol == ":":
         first, last = as_float(left), as_float(right)
-        if abs(last - first) > MAX_RANGE:
-            raise UserError(
-                f"A range may hold at most {MAX_RANGE:,} numbers.", "Compare with >= and <= instead."
-            )
+        check_range(abs(last - first))
         step = 1 if last >= first else -1
         return tuple(scalar(first + step * i) for i in range(int(abs(last - first)) + 1))
     a, b = as_numbers(left), as_numbers(right)
@@ -62,6 +59,11 @@ def apply(symbol: str, left: Value, right: Value, remarks: list[str]) -> Value:
         "date" if dated else "number",
         a.coarse or b.coarse,
     )
+
+
+def check_range(numbers: float) -> None:
+    if numbers > MAX_RANGE:
+        raise UserError(f"Ranges may hold at most {MAX_RANGE:,} numbers.", "Compare with >= and <= instead.")
 
 
 def compare(symbol: str, left: Value, right: Value, remarks: list[str]) -> Numbers:

@@ -9,6 +9,7 @@ import numpy as np
 from regtui.data.columns import Column, Matrix, Numbers, Vector
 from regtui.errors import UserError, suggestion
 from regtui.formula.syntax import Node
+from regtui.formula.values import present
 from regtui.model.covariance import Covariance
 from regtui.model.fit import Model
 from regtui.model.grid import grid, is_binary, is_factor, landmarks, levels, numbers, partners, typical
@@ -79,7 +80,7 @@ def slopes(cov: Covariance, of: str) -> Margins:
     column, centre = numbers(model, name), typical(model, name)
     assert isinstance(centre, Numbers)
     # A five-point difference, exact up to quartics. A step that is a power of two adds without rounding.
-    step = 2.0 ** np.floor(np.log2(np.nanstd(column.values) / 1000 or 1.0))
+    step = 2.0 ** np.floor(np.log2((present(column).std() or abs(centre.values[0]) or 1.0) / 1000))
     points = Numbers(centre.values + step * np.array([-2, -1, 1, 2]), column.kind)
     stencil = np.array([1, -8, 8, -1]) / (12 * step)
     rows = averaged_rows(model, {name: points, **at}).reshape(-1, 4, model.layout.width)
@@ -90,7 +91,7 @@ def slopes(cov: Covariance, of: str) -> Margins:
             raise UserError(
                 f"{of} is several columns, with no single slope.", f"Ask for the slope in {name}."
             )
-        rows /= stencil @ (values.values - values.values[0]) or np.nan
+        rows /= (stencil @ (values.values - values.values[0]) if values.finite else 0) or np.nan
     shown = grid(model, at).columns
     return Margins(cov, {other: shown[other] for other in at}, rows)
 

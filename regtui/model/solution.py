@@ -53,9 +53,7 @@ class Solution:
         gram = products(joined, self.root_weights, known)
         if shared:
             sample.store.put(key, known, known.nbytes)
-        squares = gram.diagonal()
-        faint = [p.at[0] for p in joined.dense if squares[p.at[0]] < 1e-200 and p.values is not None]
-        for column in [*np.flatnonzero(~(squares < 1e200)), *(at for at in faint if _underflows(joined, at))]:
+        if (column := _unsquarable(joined, gram.diagonal())) is not None:
             name = [*self.layout.names, "the response", "the weights"][column]
             raise UserError(
                 f"The values of {name} are too large or too small to square.", "Rescale them, or the weights."
@@ -147,5 +145,15 @@ class Solution:
         return np.asarray((np.abs(products_with_null) <= slack + 1e-12 * (slack == 0)).all(axis=-1))
 
 
-def _underflows(design: Design, column: int) -> bool:
-    return bool(design.times(np.eye(1, design.width, column)[0]).any())
+def _unsquarable(design: Design, squares: Vector) -> int | None:
+    """A column whose sum of squares overflows, or underflows although the column is not zero."""
+    for part in design.parts:
+        if abs(part.shift) > 1e100 or not (squares[part.at] < 1e200).all():
+            return int(part.at[np.argmax(squares[part.at])])
+    faint = np.zeros(design.width)
+    for part in design.parts:
+        if part.values is not None:
+            faint[part.at] = squares[part.at] < 1e-200
+    if faint.any() and (entries := design.times(faint)).any():
+        return int(np.argmax(np.abs(design.cross(np.sign(entries))) * faint))
+    return None

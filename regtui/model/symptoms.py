@@ -18,7 +18,7 @@ ALPHA = 0.008
 FLOOR = 0.02  # the least share of variance worth a mention
 MOST_ROWS = 5_000  # enough to find any effect above the floor
 MOST_VARIABLES = 40
-COOKS_FLOOR, LONE_LEVERAGE, VIF_FLOOR = 0.5, 0.95, 10
+COOKS_FLOOR, LONE_LEVERAGE, VIF_FLOOR = 0.5, 0.99, 10
 
 
 class Finding(NamedTuple):
