@@ -25,7 +25,8 @@ SETTINGS = ("formula", "where", "weights", "se", "by", "contrast")
 MODEL_KEYS: dict[str, Any] = dict.fromkeys(("data", *READER, *SETTINGS, "label"), str)
 MODEL_KEYS |= {"level": float, "drop_rows": [int]}
 STEP_KEYS = MODEL_KEYS | dict.fromkeys(("text", "x", "knob", "interval"), str)
-STEP_KEYS |= {"view": [str], "also": [dict], "cite": [dict], "at": dict, "segments": bool, "rows": int}
+STEP_KEYS |= {"view": [str], "also": [dict], "cite": [dict], "at": dict, "segments": bool, "bands": bool}
+STEP_KEYS |= {"rows": int, "columns": [str]}
 LESSON_KEYS = MODEL_KEYS | {"version": int, "title": str, "summary": str, "step": [dict]}
 KINDS = {
     str: "text in quotes",
@@ -46,6 +47,7 @@ class Step:
     text: str
     knob: str  # the setting of a simulation that + and - change
     rows: int  # how many rows of a table to show; 0 for all
+    columns: tuple[str, ...]  # which, after its first, where the table has them all
 
 
 @dataclass(frozen=True)
@@ -113,6 +115,7 @@ def _step(table: dict[str, Any], folder: Path | None) -> Step:
     options = Options(
         x=table.get("x", ""),
         segments=table.get("segments", False),
+        bands=table.get("bands", False),
         folded=True,
         at=tuple((name, str(value)) for name, value in table.get("at", {}).items()),
         interval=table.get("interval", ""),
@@ -128,6 +131,7 @@ def _step(table: dict[str, Any], folder: Path | None) -> Step:
         table["text"],
         table.get("knob", ""),
         table.get("rows", 0),
+        tuple(table.get("columns", ())),
     )
 
 

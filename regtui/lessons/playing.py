@@ -9,7 +9,7 @@ from regtui.lessons.files import BUNDLED, Lesson, Step, at_step, read_lesson
 from regtui.lessons.sentences import filled
 from regtui.session.state import State
 from regtui.session.workspace import Workspace
-from regtui.views.blocks import Band, Block, Chart, Grid, Prose, Table
+from regtui.views.blocks import Block, Chart, Grid, Prose, Table
 from regtui.views.explorer import true_values
 from regtui.views.registry import VIEWS, Options
 from regtui.views.teaching import GUESSES
@@ -46,28 +46,24 @@ def exhibit(workspace: Workspace, step: Step, options: Options) -> list[Block]:
             blocks += VIEWS[name](first, replace(options, others=tuple(others)))
         else:
             blocks += (block for each in [first, *others] for block in VIEWS[name](each, options))
-    if step.rows:
-        blocks = [_head(block, step.rows) if isinstance(block, Table) else block for block in blocks]
+    blocks = [_trimmed(block, step) if isinstance(block, Table) else block for block in blocks]
     charts = [block for block in blocks if isinstance(block, Chart)]
     if len(charts) < 2:
         return blocks
     shared = charts[0].groups if all(chart.groups in ((), charts[0].groups) for chart in charts) else ()
-    grid = Grid([_small(chart) for chart in charts], 2, groups=shared)
+    grid = Grid([replace(chart, caption="") for chart in charts], 2, groups=shared)
     return [*(block for block in blocks if not isinstance(block, Chart)), grid]
 
 
-def _small(chart: Chart) -> Chart:
-    """Bands and captions would bury the points of a chart that has a quarter of the room."""
-    return replace(chart, caption="", layers=[layer for layer in chart.layers if not isinstance(layer, Band)])
-
-
-def _head(table: Table, rows: int) -> Table:
-    first = slice(max(1, rows))
+def _trimmed(table: Table, step: Step) -> Table:
+    """Without the footer too, as the step's heading says the same."""
+    first, names = slice(step.rows if step.rows > 0 else None), list(table.columns)
+    names = [names[0], *step.columns] if step.columns and {*step.columns} <= {*names} else names
     columns = {
-        name: cells.take(first) if isinstance(cells, Column) else cells[first]
-        for name, cells in table.columns.items()
+        name: cells.take(first) if isinstance(cells := table.columns[name], Column) else cells[first]
+        for name in names
     }
-    return replace(table, columns=columns)
+    return replace(table, columns=columns, footer=table.footer if "contrast" in step.views else ())
 
 
 def checked(workspace: Workspace, name: str) -> Lesson:

@@ -2,33 +2,48 @@
 
 import math
 
-from regtui.figures import STAR_LEGEND, brief, estimate_figure, figure, stars
+from regtui.figures import STAR_LEGEND, estimate_figure, figure, stars
 from regtui.render.cells import extent, on_point
-from regtui.views.blocks import Cells, Journal, Table
+from regtui.render.lines import STYLES, Line, Look, Span, line_width, pad, paragraph, shorten
+from regtui.views.blocks import Journal
 
 FIGURES = ("N", "R²", "σ", "AIC")
+LEAST_NAME = 18
 
 
-def compact(journal: Journal) -> Table:
-    responses = len(set(journal.responses)) > 1
-    columns: dict[str, Cells] = {"": [*["Response"] * responses, *journal.terms, *FIGURES]}
-    headers = {"": "" if responses else journal.responses[0]}
-    for model, label in enumerate(journal.labels):
-        rows = [_coefficient(journal, term, model) for term in range(len(journal.terms))]
-        for value in (journal.figures[name][model] for name in FIGURES):
-            rows.append(
-                (value if isinstance(value, str) else figure(value) if value % 1 else f"{value:,.0f}", "")
-            )
-        left, right = extent(number for number, _ in rows)
-        cells = [on_point(number, left, right) + f" {error}" * bool(error) for number, error in rows]
-        columns[str(model)] = [*[journal.responses[model]] * responses, *cells]
-        headers[str(model)] = label.rjust(left + 2)
-    return Table(columns, journal.title, [STAR_LEGEND, *journal.footer], headers)
+def compact_lines(journal: Journal, look: Look) -> list[Line] | None:
+    """None if the models leave too little room for the names, or do not share a response."""
+    names = [look.spell(name) for name in (journal.responses[0], *journal.terms, *FIGURES)]
+    columns = [_column(journal, model, look) for model in range(len(journal.labels))]
+    longest = max(line_width([Span(name)]) for name in names)
+    room = min(longest, look.width - sum(len(column[-1]) + 1 for column in columns))
+    if room < min(longest, LEAST_NAME) or len(set(journal.responses)) > 1:
+        return None
+    gap = " " * min(
+        3, 1 + (look.width - room - sum(len(column[-1]) + 1 for column in columns)) // len(columns)
+    )
+    rows = (
+        gap.join([pad(shorten(name, room, middle=True), room), *cells])
+        for name, *cells in zip(names, *columns, strict=True)
+    )
+    lines = [[Span(next(rows), STYLES["header"])], *([Span(row)] for row in rows)]
+    notes = [line for note in (STAR_LEGEND, *journal.footer) for line in paragraph(note, look, "quiet")]
+    return [look.finish(line) for line in (*paragraph(journal.title, look, "heading"), *lines, *notes)]
 
 
-def _coefficient(journal: Journal, term: int, model: int) -> tuple[str, str]:
+def _column(journal: Journal, model: int, look: Look) -> list[str]:
+    """A label, then cells, all of one width."""
+    cells = [_coefficient(journal, term, model) for term in range(len(journal.terms))]
+    for value in (journal.figures[name][model] for name in FIGURES):
+        cells.append(value if isinstance(value, str) else figure(value) if value % 1 else f"{value:,.0f}")
+    left, right = extent(cells)
+    label = shorten(look.spell(journal.labels[model]).rjust(left + 2), left + right)
+    return [pad(label, left + right), *(on_point(cell, left, right) for cell in cells)]
+
+
+def _coefficient(journal: Journal, term: int, model: int) -> str:
     estimate, error = float(journal.estimates[term, model]), float(journal.errors[term, model])
     if not journal.present[term, model]:
-        return "", ""
+        return ""
     mark = stars(float(journal.p_values[term, model]))
-    return estimate_figure(estimate) + mark, "" if math.isnan(error) else f"({brief(error, 2)})"
+    return estimate_figure(estimate, 3) + mark + f" ({figure(error, 2)})" * (not math.isnan(error))

@@ -37,7 +37,7 @@ class Command(NamedTuple):
 
     @property
     def label(self) -> str:
-        keys = [SHOWN.get(key, key) for key in self.keys if key != "shift+tab"]
+        keys = [SHOWN.get(key, key) for key in self.keys if key not in ("shift+tab", "pageup")]
         return f"{keys[0]}-{keys[-1]}" if len(keys) > 2 else " ".join(keys)
 
     def described(self, which: int | None = None) -> str:
@@ -90,7 +90,9 @@ GROUPS = {
         one("x", edits.exclude, "exclude or restore the row", "exclude"),
         each("< >", moves.next_chart, (-1, 1), "{previous|next} chart", "chart"),
         one("b", partial(settings.edit, "by"), "colour the charts by …", "colour", True),
-        one("R", moves.toggle_segments, "residual segments", "segments"),
+        each(
+            "R B", moves.toggle_layer, ("segments", "bands"), "{residual segments|bands}", "segments, bands"
+        ),
         one("s", lambda ctx: focused(ctx).sort(), "sort by the column", "sort"),
     ),
     "Move": (
@@ -98,7 +100,7 @@ GROUPS = {
         each("j k", moves.move, (1, -1), "{down|up}; arrows work too", "move"),
         each("h l", moves.shift, (-1, 1), "{previous|next} column or x", "column"),
         each("g G", moves.move, (-FAR, FAR), "{top|bottom}"),
-        each("pagedown pageup", moves.page, (1, -1), "a page {down|up}"),
+        each("pagedown pageup", moves.page, (1, -1), "a page {down|up (PgUp)}"),
         one("/", moves.find, "find", "find", True),
         each("tab shift+tab", moves.next_pane, (1, -1), "{next|previous} pane", "pane"),
         one("z", lambda ctx: ctx.desk.but(zoomed=not ctx.desk.zoomed), "zoom the pane", "zoom"),

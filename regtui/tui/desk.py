@@ -62,6 +62,7 @@ class Desk:
     zoomed: bool = False
     folded: bool = True
     segments: bool = False
+    bands: bool = True
     row: int | None = None  # the selected position in the data, from 0
     inspecting: bool = False  # the status lines are about that row
     places: Mapping[str, int] = field(default_factory=dict)  # each pane's cursor or scroll position

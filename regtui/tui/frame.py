@@ -13,6 +13,7 @@ from regtui.tui.help import help_lines
 from regtui.tui.panes.lesson import STEP
 from regtui.tui.panes.pane import Pane, restyled
 from regtui.tui.panes.strip import Strip
+from regtui.tui.settings import PROMPTS
 from regtui.tui.worker import reported
 
 
@@ -23,7 +24,8 @@ def compose(ctx: Context, busy: str = "") -> list[Line]:
     ctx, fault = _fallen_back(ctx)
     aside, meaning = busy, "note"
     if (refusal or fault) and ctx.state.formula:
-        aside, meaning = f"still showing {ctx.state.formula}", "warning"
+        typing = real.editor and real.editor.field.prompt != PROMPTS["formula"][0]
+        aside, meaning = f"still showing {'the last good model' if typing else ctx.state.formula}", "warning"
     if real.helping:
         lines = [status.header(ctx, aside, meaning), *help_lines(ctx)]
     else:
@@ -33,7 +35,7 @@ def compose(ctx: Context, busy: str = "") -> list[Line]:
         else:
             body = _body(ctx, room, bool(busy), faint=bool(fault) and bool(ctx.state.formula))
         lines = [status.header(ctx, aside, meaning), *_formula_and_tabs(ctx.on(real), refusal), *body]
-        below = _status(ctx, real, refusal, fault, most or 2)
+        below = _status(ctx, real, refusal, fault, max(2, most))
         lines = [*_filled(lines, look.height - 1 - max(most, len(below))), *below]
     lines = [*_filled(lines, look.height - 1), status.footer(ctx.on(real))]
     return [look.finish(fit_line(line, look.width)) for line in lines]
@@ -132,7 +134,11 @@ def _status(
         undo = " u undoes the change." * bool(real.history.past) or " f edits the formula."
         return status.complaint(UserError(fault.message, fault.hint + undo), "error", ctx.look, most)
     with suppress(Pending, UserError):
-        return [] if real.menu or not tabs.status_height(ctx) else status.commentary(ctx, most)
+        return (
+            []
+            if real.menu or not tabs.status_height(ctx)
+            else status.commentary(ctx, tabs.status_height(ctx))
+        )
     return []
 
 

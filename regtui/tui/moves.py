@@ -3,7 +3,7 @@
 from regtui.tui import completion
 from regtui.tui.context import Context
 from regtui.tui.desk import Desk, Field
-from regtui.tui.panes.chart import Chart, show_chart
+from regtui.tui.panes.chart import LINED, Chart, show_chart
 from regtui.tui.panes.dials import Dials
 from regtui.tui.panes.lesson import nudged
 from regtui.tui.panes.variables import Variables
@@ -58,18 +58,16 @@ def next_chart(step: int, ctx: Context) -> Desk:
     return show_chart(CHARTS[place % len(CHARTS)], ctx)
 
 
-def toggle_segments(ctx: Context) -> Desk:
-    """They are drawn on the fit chart, so that is brought into view."""
-    desk = ctx.desk.but(segments=not ctx.desk.segments)
-    kinds = [pane.kind for pane in focusable(arranged(ctx)[0]) if isinstance(pane, Chart)]
-    if desk.tab in ("lesson", "predict") or {"fit", "predictor"} & {*kinds}:
-        return desk
-    desk = desk.but(segments=True)
-    return (
-        desk.placed("chart:first", GLANCES.index("fit"))
-        if desk.tab == "model"
-        else show_chart("fit", ctx.on(desk))
-    )
+def toggle_layer(name: str, ctx: Context) -> Desk:
+    """Segments and bands are drawn on the fit chart. If that is not in view, it is brought there, with them on."""
+    desk = ctx.desk
+    kinds = {pane.kind for pane in focusable(arranged(ctx)[0]) if isinstance(pane, Chart)}
+    if desk.tab in ("lesson", "predict") or kinds & {*LINED}:
+        return desk.but(**{name: not getattr(desk, name)})
+    desk = desk.but(**{name: True})
+    if desk.tab == "model":
+        return desk.placed("chart:first", GLANCES.index("fit"))
+    return show_chart("fit", ctx.on(desk))
 
 
 def nudge(step: int, ctx: Context) -> Desk:

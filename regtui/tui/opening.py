@@ -17,8 +17,6 @@ from regtui.session.workspace import Workspace
 from regtui.tui import completion, jobs, teaching
 from regtui.tui.context import Context
 from regtui.tui.desk import Action, Desk, Field, Item, Menu
-from regtui.tui.panes.lesson import STEP
-from regtui.tui.panes.pane import clamp
 
 SUFFIXES = (
     ".csv", ".tsv", ".txt", ".dat", ".gz", ".bz2", ".xz", ".zst", ".zip", ".xlsx", ".xls", ".ods",
@@ -43,7 +41,7 @@ def begin(saved: Saved, ctx: Context) -> Desk:
     with suppress(UserError):
         if saved.lesson:
             lesson = ctx.need(teaching.lesson_named, saved.lesson, desk.serial)
-            desk = desk.but(lesson=lesson, tab="lesson").placed(STEP, clamp(saved.step, len(lesson.steps)))
+            desk = teaching.at_step(desk.but(lesson=lesson), saved.step).but(history=desk.history)
     return _afresh(desk)
 
 

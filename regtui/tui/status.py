@@ -16,7 +16,7 @@ from regtui.tui.commands import BY_KEY
 from regtui.tui.context import Context, Pending
 from regtui.tui.desk import Desk
 from regtui.tui.panes.lesson import guessing, knob
-from regtui.tui.tabs import TABS
+from regtui.tui.tabs import DATA_PARTS, TABS
 from regtui.views import explorer
 
 
@@ -82,8 +82,12 @@ def prompt(ctx: Context, most: int) -> list[Line]:
         with suppress(Pending, UserError):
             response = ctx.formula(desk.state).response.names
         keys = [key for key in TRANSFORMS if key in FOR_RESPONSE or desk.transforming not in response]
-        choices = [(key, TRANSFORMS[key][0].replace("square root", "root")) for key in keys]
-        return [*said(f"Transform {desk.transforming}:", "heading", look, 1), hints(choices, look)]
+        choices = [(key, TRANSFORMS[key][0]) for key in keys]
+        title = Span(f" {shorten(look.spell(desk.transforming), 24)}:", STYLES["heading"])
+        return [
+            [title, *hints(choices[:4], look)],
+            [Span(" " * line_width([title])), *hints(choices[4:], look)],
+        ]
     if desk.crossing:
         return said(
             f"{desk.crossing} × …: move to the other variable and press *. Ctrl+G cancels.",
@@ -138,6 +142,8 @@ def footer(ctx: Context) -> Line:
     if desk.menu:
         moves = "j k" if desk.menu.filter is None else "up down"
         return hints([(moves, "move"), ("Enter", "pick"), ("a-z", "search"), ("Ctrl+G", "cancel")], look)
+    if desk.transforming:
+        return hints([("Ctrl+G", "cancel")], look)
     if desk.helping:
         return hints([("j k", "scroll"), ("?", "close"), (":", "search the commands")], look)
     pairs, last = _suggested(desk), [("?", "help"), ("q", "quit")]
@@ -152,6 +158,10 @@ def _suggested(desk: Desk) -> list[tuple[str, str]]:
         keys = ["j", "y", "f", "F", "/", "o"]
     elif desk.tab == "model" and desk.inspecting:
         keys = ["x", "n", "u", "space", "<", "p", "f"]
+    elif desk.tab == "data" and desk.places.get("data:part") == DATA_PARTS.index("Rows"):
+        keys = ["tab", "j", "h", "s", "/", "F", "e"]
+    if desk.row is not None and desk.row + 1 in desk.state.excluded:
+        words["x"] = "restore"
     if name := knob(desk):
         words["+"] = f"{name} = {settings(desk.state.origin)[1][name]:g}"
     if guessing(desk):

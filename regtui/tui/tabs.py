@@ -45,6 +45,7 @@ class Tab(NamedTuple):
     arrange: Callable[[Context, Look], Bands]
     keys: str  # the commands worth a place in the footer, by their first key
     needs_model: bool = True
+    status: int = 0  # lines kept for notes; without any, a message is written over the foot of the panes
 
 
 def _sized(look: Look, width: int | None = None, height: int | None = None) -> Look:
@@ -57,7 +58,7 @@ def _view(ctx: Context, view: jobs.Show, **options: object) -> Job:
 
 def _model(ctx: Context, look: Look) -> Bands:
     names, zoomed = ctx.names, ctx.desk.zoomed
-    top = look.height if look.height < 13 else min(22, (look.height - 1) * 12 // 25)
+    top = look.height if look.height < 13 else min(max(14, len(names) + 1), (look.height - 1) * 12 // 25)
     left = variables.best_width(names, look.width * 2 // 5)
     listing = variables.Variables(ctx, _sized(look, left, top), variables.SLOT)
     bands: Bands = [[listing, Coefficients(ctx, _sized(look, look.width - left - 1, top), "coefficients")]]
@@ -66,8 +67,8 @@ def _model(ctx: Context, look: Look) -> Bands:
     bands.append([Figures(ctx, _sized(look, height=1), "figures")])
     height = max(1, look.height - top - 1)
     if not ctx.state.formula:
-        histogram = _view(ctx, VIEWS["histogram"], x=listing.subject())
-        return [*bands, [Plot(ctx, _sized(look, height=height), "glance", histogram)]]
+        glimpse = _view(ctx, explorer.glimpse, x=listing.subject())
+        return [*bands, [Page(ctx, _sized(look, height=height), "glimpse", glimpse)]]
     number, first = clamp(look.width // 53, 4) + (look.width < 106), ctx.desk.places.get("chart:first", 0)
     kinds = [GLANCES[(first + place) % len(GLANCES)] for place in range(number)]
     room = _sized(look, (look.width + 1) // number - 1, height)
@@ -75,7 +76,8 @@ def _model(ctx: Context, look: Look) -> Bands:
 
 
 def _summary(ctx: Context, look: Look) -> Bands:
-    return [[Page(ctx, look, "summary", _view(ctx, everything, folded=ctx.desk.folded))]]
+    shown, whole = (_view(ctx, everything, folded=ctx.desk.folded, small=small) for small in (True, False))
+    return [[Page(ctx, look, "summary", shown, whole)]]
 
 
 def _tidy(ctx: Context, look: Look) -> Bands:
@@ -120,21 +122,22 @@ def _predict(ctx: Context, look: Look) -> Bands:
     answer = Page(
         ctx, _sized(look, look.width - left - 1, top), "prediction", _view(ctx, one_prediction, at=at)
     )
-    name = every[knobs.place(len(every))].name if every else ""
+    dial = every[knobs.place(len(every))] if every else None
+    name = dial.name if dial and not dial.levels else ""
     x = name if name in ctx.formula(ctx.state).predictors else ""
-    chart = _view(ctx, VIEWS["fit"], x=x, at=at, segments=ctx.desk.segments)
+    chart = _view(ctx, VIEWS["fit"], x=x, at=at, segments=ctx.desk.segments, bands=ctx.desk.bands)
     return [[knobs, answer], [Plot(ctx, _sized(look, height=look.height - top), "crosshair", chart)]]
 
 
 TABS = {
-    "model": Tab("Model", _model, "y space * t f n p u", needs_model=False),
+    "model": Tab("Model", _model, "y space * t f n p u", needs_model=False, status=2),
     "summary": Tab("Summary", _summary, "j / v c f e"),
-    "tidy": Tab("Tidy", _tidy, "j h s / v e"),
-    "augment": Tab("Augment", _augment, "j h s / n x e"),
-    "charts": Tab("Charts", _charts, "< h n x b R e", needs_model=False),
-    "data": Tab("Data", _data, "tab j h s / F o", needs_model=False),
-    "compare": Tab("Compare", lambda ctx, look: [[Pins(ctx, look, "compare")]], "p j f e", needs_model=False),
-    "predict": Tab("Predict", _predict, "j + enter e"),
+    "tidy": Tab("Tidy", _tidy, "j h s / v e", status=2),
+    "augment": Tab("Augment", _augment, "j h s / x n e", status=2),
+    "charts": Tab("Charts", _charts, "< h n b R e", needs_model=False, status=2),
+    "data": Tab("Data", _data, "tab j F o e", needs_model=False),
+    "compare": Tab("Compare", lambda ctx, look: [[Pins(ctx, look, "compare")]], "p j f e", False, status=1),
+    "predict": Tab("Predict", _predict, "j + enter R e"),
     "maths": Tab("Maths", lambda ctx, look: [[Maths(ctx, look, "maths")]], "] j v w e"),
     "lesson": Tab("Lesson", lambda ctx, look: [[Classroom(ctx, look, "lesson")]], "] f", needs_model=False),
 }
@@ -142,8 +145,7 @@ NUMBERED = tuple(TABS)[:9]
 
 
 def status_height(ctx: Context) -> int:
-    """A lesson has its own words, and a message is written over its foot."""
-    return 0 if ctx.desk.tab == "lesson" or ctx.look.height < 10 else 2 if ctx.look.height < 36 else 4
+    return TABS[ctx.desk.tab].status * (0 if ctx.look.height < 10 else 1 if ctx.look.height < 36 else 2)
 
 
 def body(ctx: Context) -> Look:

@@ -24,13 +24,9 @@ def start(name: str, ctx: Context) -> Desk:
 def at_step(desk: Desk, place: int) -> Desk:
     assert desk.lesson
     place = clamp(place, len(desk.lesson.steps))
-    desk = desk.changed(desk.lesson.steps[place].state).selecting(None)
-    return (
-        desk.but(tab="lesson", zoomed=False, segments=False)
-        .placed(STEP, place)
-        .placed(GUESS, 0)
-        .placed("lesson", 0)
-    )
+    step = desk.lesson.steps[place]
+    desk = desk.changed(step.state).selecting(None).placed(STEP, place).placed(GUESS, 0).placed("lesson", 0)
+    return desk.but(tab="lesson", zoomed=False, segments=step.options.segments, bands=step.options.bands)
 
 
 def turn(step: int, ctx: Context) -> Desk:

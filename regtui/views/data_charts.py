@@ -66,16 +66,16 @@ def histogram(analysis: Analysis, options: Options) -> list[Block]:
         )
     if axis.categories:
         counts = np.bincount(x[~np.isnan(x)].astype(int)).astype(float)
-        layers: list[Layer] = [Bars(np.arange(len(counts) + 1) - 0.5, counts)]
+        layers: list[Layer] = [Bars(np.arange(-0.5, len(counts)), counts)]
     else:
-        layers = [bins(x), Rule("x", float(np.nanmean(x)))]
+        layers = [bins(x), Mark(float(np.nanmean(x)), 0, role="mean")]
     if options.row is not None and (place := sample.place(options.row)) is not None:
         layers.append(
             Mark(
                 x[place], 0, analysis.model.row_label(options.row) if analysis.state.formula else "", "cursor"
             )
         )
-    caption = "" if axis.categories else "The upright line is the mean."
+    caption = "" if axis.categories else "The mark is the mean."
     return [Chart(f"Histogram of {axis.label}", layers, axis, Axis("rows"), caption=caption)]
 
 
@@ -116,8 +116,9 @@ def box(analysis: Analysis, options: Options) -> list[Block]:
     caption += f" Only the first {MOST_BOXES} groups are drawn." * (len(axis.categories) > MOST_BOXES)
     axis, y_axis = Axis(axis.label, axis.categories[:MOST_BOXES]), Axis(str(model.formula.response))
     cursor = Scatter("", x, model.y, axis, y_axis).marks(model, options)
-    layers = [
-        Segments(*np.transpose(lines), role="data"),
+    x0, y0, x1, y1 = np.transpose(lines)
+    layers: list[Layer] = [
+        Segments(x0, y0, x1, y1, "data"),
         Points(x[far], model.y[far], rows=model.sample.rows[far]),
         *cursor,
         *means,

@@ -8,7 +8,7 @@ import numpy as np
 
 from regtui.data.columns import Categories, Column, Doubtful, Indices, Numbers
 from regtui.data.simulations import is_simulation, truth
-from regtui.errors import UserError
+from regtui.errors import UserError, listing
 from regtui.figures import brief, figure
 from regtui.formula.edits import toggled
 from regtui.model.comparison import aic_change, mismatch
@@ -16,12 +16,13 @@ from regtui.model.grid import is_factor, levels, numbers, typical
 from regtui.model.influence import dfbetas, largest, studentised
 from regtui.model.notes import Note, most_influential
 from regtui.session.analysis import Analysis
-from regtui.views.blocks import Block, Cells, Table
+from regtui.views.blocks import Block, Cells, Prose, Table
 from regtui.views.plotting import cell, excluded
 from regtui.views.predictions import inputs
-from regtui.views.registry import Options
+from regtui.views.registry import VIEWS, Options
 from regtui.views.tables import beside_data, coefficients, diagnostics, footer, variables
 
+MOST_BARS = 15
 LEADING = (".fitted", ".resid", ".std.resid", ".cooksd", ".hat")
 
 
@@ -34,6 +35,16 @@ def kind_of(column: Column) -> str:
         if isinstance(column, Doubtful)
         else {"number": "#", "logical": "T/F", "date": "date"}[column.kind]
     )
+
+
+def glimpse(analysis: Analysis, options: Options) -> list[Block]:
+    """One column, before there is a model: its histogram, or for text of many values, some of them."""
+    column = analysis.selection.column(options.x)
+    if isinstance(column, Categories) and len(column.levels) > MOST_BARS:
+        some = listing((level[:30] for level in column.levels[: 2 * MOST_BARS]), 2 * MOST_BARS)
+        heading = f"{options.x}: text with {len(column.levels):,} different values"
+        return [Prose(heading, "heading"), Prose(f"{some}, …", "quiet", tight=True)]
+    return VIEWS["histogram"](analysis, options)
 
 
 def aic_changes(analysis: Analysis, names: Sequence[str]) -> dict[str, float]:
@@ -83,7 +94,7 @@ def remarks(analysis: Analysis) -> list[Note]:
 
 
 def true_values(analysis: Analysis) -> str:
-    """For a simulation, its equation, and its chief coefficient beside the estimate."""
+    """For a simulation, its equation, and the estimate of its chief coefficient."""
     if not is_simulation(analysis.state.origin):
         return ""
     equation, known = truth(analysis.state.origin)
@@ -92,7 +103,7 @@ def true_values(analysis: Analysis) -> str:
     if term is None:
         return f"Truth: {equation}."
     estimate = coefficients(analysis)["estimate"][names.index(term)]
-    return f"Truth: {equation}. {term} is {brief(known[term])}, estimated {brief(estimate, 3)}."
+    return f"Truth: {equation}. Estimate for {term}: {brief(estimate, 3)}."
 
 
 def row_facts(analysis: Analysis, position: int) -> tuple[str, str]:
@@ -124,6 +135,7 @@ def row_table(analysis: Analysis, options: Options) -> list[Block]:
     """The augment table with the diagnostics first, and the excluded rows in their places."""
     model, results = analysis.model, diagnostics(analysis)
     data = variables(analysis)
+    results[".resid"] = np.where(model.leverage == 1, 0, model.residuals)  # zero, but for rounding
     rows, gone = model.sample.rows, excluded(analysis)
     if gone:
         places = np.searchsorted(rows, gone.positions)
@@ -142,11 +154,8 @@ def row_table(analysis: Analysis, options: Options) -> list[Block]:
         for name in (model.sample.label, str(model.formula.response).strip("`"), *LEADING)
         if name in columns
     ]
-    return Table(
-        {".row": rows + 1, **{name: columns[name] for name in lead}, **columns},
-        footer=footer(analysis),
-        digits=3,
-    )
+    ordered = {".row": rows + 1, **{name: columns[name] for name in lead}, **columns}
+    return [Table(ordered, footer=footer(analysis), digits=3)]
 
 
 def _with_excluded(

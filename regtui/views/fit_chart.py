@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from regtui.data.columns import Categories, Column, Numbers, Vector
+from regtui.data.columns import Categories, Column, Doubtful, Numbers, Vector
 from regtui.errors import listing
 from regtui.formula.functions import canonical
 from regtui.formula.syntax import Call, Name, Node
-from regtui.formula.values import as_categories, reorder
+from regtui.formula.values import as_categories, as_numbers, reorder
 from regtui.model.fit import Model
 from regtui.model.grid import grid, is_binary, is_factor, landmarks, levels, numbers, partners, typical
 from regtui.model.predict import NewRows, predict
@@ -25,7 +25,7 @@ POINTS = 60
 
 @dataclass(frozen=True, eq=False)
 class Abscissa:
-    """A predictor on the x axis. One that enters only by its log or root is shown on that scale."""
+    """A predictor on the x axis. One that enters only logged, rooted or rescaled is shown on that scale."""
 
     model: Model
     name: str
@@ -38,7 +38,7 @@ class Abscissa:
         if self.axis.categories:
             codes = reorder(as_categories(value), self.axis.categories).codes
             return np.where(codes < 0, np.nan, codes)
-        return np.asarray(getattr(value, "numbers", value).values)
+        return as_numbers(value.numbers if isinstance(value, Doubtful) else value).values
 
     def sweep(self, given: Column | None) -> Column:
         """Values of the column that cross the axis evenly, and reach any that the user gave."""
@@ -55,7 +55,7 @@ def abscissa(model: Model, name: str) -> Abscissa:
     using = [node for node in model.layout.variables if name in node.names]
     node: Node = Name(name)
     if len(using) == 1 and isinstance(call := using[0], Call) and call.arguments[:1] == (node,):
-        node = call if canonical(call.function).startswith(("log", "sqrt")) else node
+        node = call if canonical(call.function).startswith(("log", "sqrt", "scale", "center")) else node
     if isinstance(node, Name) and not is_factor(model, name):
         column = numbers(model, name)
         return Abscissa(model, name, node, column.values, Axis(name, dates=column.kind == "date"))
@@ -87,13 +87,13 @@ def fit(analysis: Analysis, options: Options) -> list[Block]:
     across = abscissa(model, focus(model, options))
     given = given_values(analysis, options.at)
     splitter = _splitter(analysis, across.name)
+    if splitter in given and not is_factor(model, str(splitter)):
+        splitter = None
     varied = {across.name: across.sweep(given.get(across.name))}
     groups, main = grouping(analysis, model.sample, default=False), 0
     lines = Groups()
     if splitter:
         varied[splitter] = landmarks(model, splitter)
-        if splitter in given and not is_factor(model, splitter):
-            varied[splitter] = given[splitter]
         lines = _line_groups(model, splitter, varied[splitter])
         main = _main_line(model, options, lines, varied[splitter], given.get(splitter))
         groups = lines if not groups.names or analysis.state.by == splitter else groups
@@ -108,11 +108,20 @@ def fit(analysis: Analysis, options: Options) -> list[Block]:
     kinds: tuple[Role, ...] = (
         ("confidence", "prediction") if model.sample.weights is None else ("confidence",)
     )
-    for kind in kinds:
+    for kind in kinds * options.bands:
         lower, upper = (end.reshape(count, -1) + 0 * y for end in found.interval(kind, analysis.state.level))
         group = main if groups is lines and splitter else None
         if not across.axis.categories:
-            layers.append(Band(x[main], lower[main], upper[main], kind, group, f"{percent(analysis)} {kind}"))
+            layers.append(
+                Band(
+                    x[main],
+                    lower[main],
+                    upper[main],
+                    kind,
+                    group,
+                    "" if groups.names else f"{percent(analysis)} {kind}",
+                )
+            )
         elif kind == "confidence":
             layers.append(Segments(x[main] + 0.2, lower[main], x[main] + 0.2, upper[main], kind, group))
     for line in range(count):
@@ -124,7 +133,9 @@ def fit(analysis: Analysis, options: Options) -> list[Block]:
         at, value = across.place(point)[0], predict(analysis.cov, point).fitted[0]
         layers += [Rule("x", at), Rule("y", value), Mark(at, value, "", "cursor")]
 
-    facts = [f"Bands are for {splitter} = {cell(varied[splitter], main)}."] if splitter and count > 1 else []
+    whose = f", for {splitter} = {cell(varied[splitter], main)}" if splitter and count > 1 else ""
+    bands = f"Bands: {percent(analysis)} {' and '.join(kinds[: 1 if across.axis.categories else 2])}{whose}."
+    facts = [bands] * (options.bands and bool(groups.names or across.axis.categories))
     facts += [f"Held: {listing((f'{name} = {cell(value, 0)}' for name, value in held.items()), 4)}."] * bool(
         held
     )
@@ -135,7 +146,7 @@ def fit(analysis: Analysis, options: Options) -> list[Block]:
         title, across.x, model.y, across.axis, y_axis, layers, caption=" ".join(facts), groups=groups
     )
     return [
-        replace(scatter, left_out=gone and (gone.positions, across.place(gone.rows), gone.y)).chart(
+        replace(scatter, left_out=(gone.positions, across.place(gone.rows), gone.y) if gone else None).chart(
             analysis, options
         )
     ]

@@ -169,7 +169,7 @@ class Scatter:
 
     def chart(self, analysis: Analysis, options: Options) -> Chart:
         model, rows = analysis.model, analysis.model.sample.rows
-        groups = self.groups or grouping(analysis, model.sample)
+        groups = self.groups or grouping(analysis, model.sample, default=not options.small)
         points = Points(self.x, self.y, groups.codes, rows)
         layers = [*self.layers, points, *self.marks(model, options)]
         return Chart(self.title, layers, self.x_axis, self.y_axis, groups.names, self.caption)

@@ -10,7 +10,7 @@ from regtui.model.smooth import thinned
 from regtui.session.analysis import Analysis
 from regtui.views.blocks import Axis, Block, Chart, Curve, Grid, Layer, Mark, Rule, Segments
 from regtui.views.fit_chart import abscissa, fit
-from regtui.views.plotting import Scatter, along, excluded, focus, smooth
+from regtui.views.plotting import Scatter, along, excluded, focus, grouping, smooth
 from regtui.views.registry import Options
 from regtui.views.residual_charts import residual_axis
 from regtui.views.summary import coefficient_rows
@@ -86,11 +86,12 @@ def component(analysis: Analysis, options: Options) -> list[Block]:
     )
     caption = f"The interactions of {across.name} are not in the line." if shared else ""
     title, axis = f"Component + residual: {across.axis.label}", Axis("partial residual")
-    return [
-        Scatter(
-            title, across.x, y, across.axis, axis, layers, np.abs(model.residuals), caption=caption
-        ).chart(analysis, options)
-    ]
+    # Groups would take the colours that tell the two lines apart.
+    groups = grouping(analysis, model.sample, default=False)
+    scatter = Scatter(
+        title, across.x, y, across.axis, axis, layers, np.abs(model.residuals), None, caption, groups
+    )
+    return [scatter.chart(analysis, options)]
 
 
 def predictor(analysis: Analysis, options: Options) -> list[Block]:

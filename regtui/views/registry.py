@@ -24,6 +24,8 @@ class Options:
     x: str = ""  # the predictor in focus
     row: int | None = None  # the selected position in the data, from 0
     segments: bool = False
+    bands: bool = True
+    small: bool = False  # for little room: leave out what the screen can do without
     folded: bool = False  # show a factor of many levels as one line
     records: bool = False  # for a program to read: one flat table
     type: int = 1
@@ -101,6 +103,7 @@ VIEWS = {
         ),
         View("loess", "teaching", "teaching.loess", "a smooth curve beside the line"),
         View("glances", "teaching", "teaching.glances", "one line for each of several models"),
+        View("design", "teaching", "teaching.design", "the distinct rows of the design matrix"),
         View(
             "variation", "teaching", "teaching.variation", "the variation, split into explained and residual"
         ),

@@ -31,10 +31,11 @@ def everything(analysis: Analysis, options: Options) -> list[Block]:
             blocks += VIEWS["contrast"](analysis)
         except UserError as error:
             blocks.append(Prose(f"The contrast no longer fits: {error.message} c edits it.", "warning"))
-    blocks += [*VIEWS["summary"](analysis, options), *checks(analysis, options)]
+    # On screen, the formula and the data's name already stand above.
+    blocks += VIEWS["summary"](analysis, options)[2 * options.small :]
     if analysis.notes:
         blocks += [Prose("Notes", "heading"), *note_blocks(analysis.notes, keys=True)]
-    return blocks
+    return [*blocks, *checks(analysis, options)]
 
 
 def report(analysis: Analysis, options: Options) -> list[Block]:

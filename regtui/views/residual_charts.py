@@ -30,8 +30,8 @@ def standardised(model: Model) -> Vector:
 def residuals(analysis: Analysis, options: Options) -> list[Block]:
     model, gone = analysis.model, excluded(analysis)
     x, e = model.fitted, np.zeros(model.n) if model.solution.perfect else model.weighted_residuals
-    left_out = gone and (gone.positions, gone.fitted, gone.residuals)
-    layers = [Rule("y", 0), smooth(x, e)]
+    left_out = (gone.positions, gone.fitted, gone.residuals) if gone else None
+    layers: list[Layer] = [Rule("y", 0), smooth(x, e)]
     scatter = Scatter(
         "Residuals vs fitted", x, e, Axis("fitted"), residual_axis(model), layers, np.abs(e), left_out
     )
@@ -62,7 +62,9 @@ def qq(analysis: Analysis, options: Options) -> list[Block]:
     ends = np.array([points.x.min(), points.x.max()])
     line = Curve(ends, (low + high) / 2 + ends * (high - low) / (2 * normal_quantile(0.75)), "guide")
     placed = Scatter("", r, r, Axis(), Axis(), extremity=np.abs(r)).marks(model, options)
-    marks = [replace(mark, x=float(score(np.searchsorted(ordered, [mark.y]) * 1.0)[0])) for mark in placed]
+    marks = [
+        replace(mark, x=float(score(np.searchsorted(ordered, [mark.y]).astype(float))[0])) for mark in placed
+    ]
     layers: list[Layer] = [line, Rug(points.x), points, *(mark for mark in marks if mark.y == mark.y)]
     return [Chart("Normal Q-Q", layers, Axis("normal quantile"), STANDARDISED, groups.names)]
 
@@ -86,7 +88,7 @@ def scale_location(analysis: Analysis, options: Options) -> list[Block]:
 def cooks(analysis: Analysis, options: Options) -> list[Block]:
     model = analysis.model
     standardised(model)
-    x, d = model.sample.rows + 1.0, model.cooks_distance
+    x, d = model.sample.rows.astype(float) + 1, model.cooks_distance
     caption = "Rows of leverage 1 have no Cook's distance." if model.leverage.max() == 1 else ""
     stems = Segments(x, np.zeros_like(d), x, d, "data")
     scatter = Scatter("Cook's distance", x, d, Axis("row"), Axis("Cook's D"), [stems], d, caption=caption)
@@ -124,9 +126,9 @@ def leverage(analysis: Analysis, options: Options) -> list[Block]:
 
 def order(analysis: Analysis, options: Options) -> list[Block]:
     model, gone = analysis.model, excluded(analysis)
-    x, e = model.sample.rows + 1.0, model.weighted_residuals
-    left_out = gone and (gone.positions, gone.positions + 1.0, gone.residuals)
-    layers = [Rule("y", 0), smooth(x, e)]
+    x, e = model.sample.rows.astype(float) + 1, model.weighted_residuals
+    left_out = (gone.positions, gone.positions.astype(float) + 1, gone.residuals) if gone else None
+    layers: list[Layer] = [Rule("y", 0), smooth(x, e)]
     scatter = Scatter(
         "Residuals in file order", x, e, Axis("row"), residual_axis(model), layers, np.abs(e), left_out
     )

@@ -9,12 +9,27 @@ import numpy as np
 from regtui.data.columns import Numbers, Vector
 from regtui.data.simulations import adjusted, is_simulation, settings, simulate, truth
 from regtui.errors import UserError
-from regtui.figures import brief, count
+from regtui.figures import brief
+from regtui.formula.syntax import Name
 from regtui.model.distributions import t_critical, t_distribution
+from regtui.model.grid import is_factor
 from regtui.model.store import Store
 from regtui.session.analysis import Analysis
 from regtui.session.state import State
-from regtui.views.blocks import Axis, Block, Chart, Curve, Grid, Layer, Mark, Points, Rule, Segments, Table
+from regtui.views.blocks import (
+    Axis,
+    Block,
+    Cells,
+    Chart,
+    Curve,
+    Grid,
+    Layer,
+    Mark,
+    Points,
+    Rule,
+    Segments,
+    Table,
+)
 from regtui.views.data_charts import bins, straight
 from regtui.views.maths import tails_chart
 from regtui.views.plotting import smooth
@@ -23,6 +38,7 @@ from regtui.views.tables import coefficients, figures, percent
 
 GUESSES = 6  # steps from the first guess to about the best
 MOST_SAMPLES = 500
+SHOWN = 8  # rows and columns of a design matrix
 
 
 def _xy(analysis: Analysis) -> tuple[Vector, Vector, Axis, Axis]:
@@ -127,6 +143,20 @@ def glances(analysis: Analysis, options: Options) -> list[Block]:
     return [Table({"model": names, **{key: np.array(values) for key, values in columns.items()}}, missing="")]
 
 
+def design(analysis: Analysis, options: Options) -> list[Block]:
+    """The first row for each level of the model's first factor; without one, simply the first rows."""
+    model, layout = analysis.model, analysis.model.layout
+    name = next((name for name in model.predictors if is_factor(model, name)), None)
+    places, columns = np.arange(min(model.n, SHOWN)), dict[str, Cells]()
+    if name:
+        factor = model.sample.factor(Name(name))
+        places = np.unique(factor.codes, return_index=True)[1][:SHOWN]
+        columns[name] = factor.take(places)
+    x = layout.some_rows(places, centred=False)
+    columns |= {term: Numbers(values) for term, values in zip(layout.names[:SHOWN], x.T, strict=False)}
+    return [Table(columns)]
+
+
 def variation(analysis: Analysis, options: Options) -> list[Block]:
     model, centre = analysis.model, analysis.model.solution.mean * analysis.formula.intercept
     parts = {"total": model.y - centre, "explained": model.fitted - centre, "residual": model.residuals}
@@ -183,9 +213,7 @@ def coverage(analysis: Analysis, options: Options) -> list[Block]:
         Rule("y", true, "truth"),
         *(Mark(at, end) for at, end in zip(x[~hit], np.where(low > true, high, low)[~hit], strict=True)),
     ]
-    title = (
-        f"{hit.sum():,} of {count(len(hit), f'{percent(analysis)} interval')} cover the true {brief(true)}"
-    )
+    title = f"{percent(analysis)} intervals that cover the true {brief(true)}: {hit.sum():,} of {len(hit):,}"
     return [
         Chart(title, layers, Axis("sample", limits=(0, max(20, len(x) + 1))), Axis(f"coefficient of {term}"))
     ]

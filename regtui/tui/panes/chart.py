@@ -1,6 +1,6 @@
 """One chart, filling its pane."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from regtui.errors import UserError
@@ -19,6 +19,8 @@ from regtui.views.registry import CHARTS, VIEWS, Options
 
 # These take any column of the data, and remember their own.
 OF_ANY_COLUMN = ("histogram", "box", "residual-vs")
+LINED = ("fit", "predictor")  # these have bands and segments
+SMALL = 13  # lines
 
 
 def drawing(workspace: Workspace, content: Job, look: Look) -> Drawing:
@@ -74,8 +76,12 @@ class Chart(Plot):
         self.key = f"x:{kind}" if kind in OF_ANY_COLUMN else "x"
         chosen = ctx.desk.words.get(self.key, "")
         self.x = chosen if chosen and chosen in self.choices() else ""
+        desk, lined = ctx.desk, kind in LINED
         options = Options(
-            self.x, ctx.desk.row, ctx.desk.segments and kind in ("fit", "predictor"), ctx.desk.folded
+            self.x, desk.row, desk.segments and lined, desk.bands or not lined, folded=desk.folded
+        )
+        options = replace(
+            options, small=look.height < SMALL * (1 + (kind == "predictor")) and not desk.zoomed
         )
         super().__init__(ctx, look, slot, job(jobs.blocks, VIEWS[kind], ctx.state, options))
 

@@ -68,8 +68,8 @@ class Classroom(Scrolling):
     def content(self) -> Job:
         step, desk = present_step(self.desk), self.desk
         assert step is not None
-        segments = step.options.segments != desk.segments
-        options = replace(step.options, row=desk.row, guess=desk.places.get(GUESS, 0), segments=segments)
+        guess = desk.places.get(GUESS, 0)
+        options = replace(step.options, row=desk.row, guess=guess, segments=desk.segments, bands=desk.bands)
         return job(step_blocks, step, self.ctx.state, options)
 
     def enter(self) -> Desk:

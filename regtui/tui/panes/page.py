@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import partial
 
-from regtui.render.compact import compact
+from regtui.render.compact import compact_lines
 from regtui.render.lines import Line, Look, Span, to_string
 from regtui.render.text import render
 from regtui.session.state import State
@@ -27,9 +27,9 @@ def page_lines(workspace: Workspace, content: Job, look: Look) -> list[Line]:
 def fitted(blocks: list[Block], look: Look) -> list[Line]:
     """A picture gets the height that the other blocks leave, and a journal table closes up if it is too tall."""
     if not any(isinstance(block, Picture) for block in blocks):
-        lines = render(blocks, look)
-        if len(lines) > look.height and any(isinstance(block, Journal) for block in blocks):
-            return render([compact(b) if isinstance(b, Journal) else b for b in blocks], look)
+        lines, (*before, last) = render(blocks, look), blocks or [Prose("")]
+        if len(lines) > look.height and isinstance(last, Journal) and (closed := compact_lines(last, look)):
+            return [*render(before, look), *[[]] * bool(before), *closed]
         return lines
     taken = len(render([Prose(" ") if isinstance(block, Picture) else block for block in blocks], look))
     return render(blocks, look._replace(height=max(LEAST_PICTURE, look.height - taken + 1)))
@@ -42,8 +42,11 @@ class Scrolling(Pane):
         """Less a margin on the left, and the scrollbar on the right."""
         return self.look._replace(width=max(1, self.look.width - 2))
 
+    def shown(self) -> Job:
+        return self.content()
+
     def lines(self) -> list[Line]:
-        return self.ctx.latest(self.slot, page_lines, self.content(), self.inside)
+        return self.ctx.latest(self.slot, page_lines, self.shown(), self.inside)
 
     def top(self, lines: list[Line]) -> int:
         return self.place(len(lines) - self.look.height + 1)
@@ -74,9 +77,13 @@ class Scrolling(Pane):
 @dataclass
 class Page(Scrolling):
     shows: Job
+    exports: Job | None = None
+
+    def shown(self) -> Job:
+        return self.shows
 
     def content(self) -> Job:
-        return self.shows
+        return self.exports or self.shows
 
 
 def maths_lines(workspace: Workspace, state: State, look: Look) -> list[list[Line]]:

@@ -88,7 +88,7 @@ def with_scrollbar(lines: list[Line], shown: range, length: int, width: int) -> 
     size = max(1, len(lines) * len(shown) // length)
     inner = 1 + (len(lines) - size - 2) * shown.start // (length - len(shown))
     top = 0 if not shown.start else len(lines) - size if shown.stop >= length else inner
-    thumb, track = Span("█", STYLES["rule"]), Span("│", STYLES["rule"])
+    thumb, track = Span("┃", STYLES["rule"]), Span(" ")
     return [
         [*fit_line(line, width - 1), thumb if top <= row < top + size else track]
         for row, line in enumerate(lines)

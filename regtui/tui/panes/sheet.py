@@ -6,6 +6,7 @@ import numpy as np
 
 from regtui.data.columns import Categories, Indices
 from regtui.figures import count
+from regtui.render.cells import Words
 from regtui.render.lines import STYLES, Line, Look, Span, fit_line, paragraph
 from regtui.render.tables import TableLayout, footnotes
 from regtui.session.workspace import Workspace
@@ -59,10 +60,13 @@ def sheet(workspace: Workspace, content: Job, column: str, descending: bool, loo
         places = np.empty_like(order)
         places[order] = np.arange(len(order))
     layout = TableLayout(table, look)
-    if ".row" not in table.columns and layout.span() > look.width:
-        tight = TableLayout(table, look, fewer=1)
-        tight.gap = 1
-        floors = [min(20, tight.widths[0]), *tight.widths[1:]]
+    if layout.span() > look.width:  # to show every column, give up a digit and shorten long text
+        tight = TableLayout(table, look, fewer=".row" not in table.columns)
+        tight.gap = 1 + (".row" in table.columns)
+        floors = [
+            min(18, w) if isinstance(f, Words) else w
+            for f, w in zip(tight.formats, tight.widths, strict=True)
+        ]
         layout = tight if tight.squeeze(floors, range(len(floors))) else layout
     notes = [line for note in footnotes(table) for line in paragraph(note, look, "quiet")]
     return Sheet(table, layout, order, places, notes[:2])
@@ -164,7 +168,7 @@ class Rows(Pane):
     def draw(self, focused: bool) -> list[Line]:
         found = self.sheet()
         layout, cursor, columns = found.layout, self.cursor(found), self.columns(found)
-        notes = [*self._orientation(found, columns), *found.notes][: max(0, self.look.height // 6 - 1) + 1]
+        notes = [*self._orientation(found, columns), *found.notes][: 1 + self.look.height // 6]
         shown = self.ctx.window(self.slot, cursor, layout.length, max(1, self.look.height - 1 - len(notes)))
         rows = []
         for place in shown:
@@ -188,6 +192,9 @@ class Rows(Pane):
         facts = [f"Sorted by {name}, {'largest' if descending else 'smallest'} first."] * (
             found.order is not None
         )
+        if (cursor := self.cursor(found)) is not None:
+            whole = found.layout.formats[column := self.column(found)].cell(found.index(cursor))
+            facts += [whole] * (len(whole) > found.layout.widths[column])
         if hidden := len(found.layout.names) - len(columns):
             facts.append(f"{count(hidden, 'more column')}: h and l reach them.")
         return paragraph(" ".join(facts), look, "note")[:1]

@@ -1,0 +1,108 @@
+"""What only a real terminal shows: bursts, pipes, signals, silence and the scrollback.
+
+The gapminder figures are R's, from lm(lifeExp ~ log(gdpPercap) * continent) with and without Afghanistan.
+"""
+
+import base64
+import re
+import shlex
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+from app_kit import WALK
+from terminal_kit import Terminal
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+
+
+def test_the_walk_sent_before_the_data_has_loaded():
+    with Terminal("gapminder") as terminal:
+        terminal.send(WALK)
+        terminal.expect("141 of 1,704 rows", "14.116", "Normal Q-Q")
+        assert re.search(r"continentAsia +14\.116", terminal.text)
+        terminal.send("u")
+        terminal.expect("142 of 1,704 rows", "7.437")
+        assert re.search(r"continentAsia +7\.437", terminal.text)
+        terminal.settle()
+        assert terminal.receive(1) == b"", "it must be silent while idle"
+
+        terminal.child.setwinsize(40, 120)
+        terminal.screen.resize(40, 120)
+        terminal.expect("log(gdpPercap):continentOceania")
+
+        terminal.send("Uq")
+        status, scrollback = terminal.finish()
+    assert status == 0
+    assert re.search(r"continentAsia +14\.116", scrollback)
+    command = shlex.split(scrollback.splitlines()[-1])
+    again = subprocess.run([sys.executable, "-m", *command], capture_output=True, text=True, check=True)
+    assert re.search(r"continentAsia +14\.116", again.stdout)
+
+
+def test_data_from_a_pipe_with_keys_from_the_terminal_in_plain_ascii(tmp_path):
+    (tmp_path / "d.csv").write_text("y,x[/]\n1,0\n3,1\n5,2\n7.3,3\n")
+    with Terminal("- 2>errors", before="cat d.csv |", LC_ALL="C", NO_COLOR="1") as terminal:
+        terminal.expect("x[/]")
+        terminal.send("\x1b[200~yj \x1b[201~")  # pasted
+        terminal.expect("y ~ `x[/]`", "2.090")  # Sxy/Sxx = 10.45/5
+        terminal.send("ecommand\rclip\r")
+        terminal.expect("clipboard.")
+        terminal.send("\x03")
+        assert terminal.finish()[0] == 0
+    assert terminal.output.isascii()
+    codes = {code for group in re.findall(rb"\x1b\[([\d;]*)m", terminal.output) for code in group.split(b";")}
+    assert codes <= {b"0", b"1", b"2", b"7", b"39", b"49"}
+    copied = base64.b64decode(re.search(rb"\x1b]52;c;(.*?)\x07", terminal.output)[1])
+    assert shlex.split(copied.decode()) == ["regtui", "-", "y ~ `x[/]`"]
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_ends_the_app_and_resume_returns_to_the_model(number):
+    with Terminal("cars") as terminal:
+        terminal.send("jyk p")
+        terminal.expect("Pinned", "3.932")
+        terminal.child.kill(number)
+        assert terminal.finish() == (128 + number, "")
+        assert b"\x1b[?1049l" in terminal.output
+    with Terminal("--resume") as terminal:
+        terminal.expect("dist ~ speed", "1 pin", "3.932")
+
+
+def test_a_dropped_link_leaves_no_process():
+    with Terminal("cars 'dist ~ speed'") as terminal:
+        terminal.expect("3.932")
+        terminal.child.ptyproc.fileobj.close()
+        deadline = time.monotonic() + 30
+        while terminal.child.isalive() and time.monotonic() < deadline:
+            time.sleep(0.05)
+        assert not terminal.child.isalive()
+
+
+def test_quit_does_not_wait_for_data_that_never_comes():
+    with Terminal("-", before="(echo y,x; while sleep 0.2; do echo 1,2 || exit; done) |") as terminal:
+        terminal.expect("reading")
+        terminal.send("jyq")
+        assert terminal.finish()[0] == 0
+
+
+def test_a_missing_file_ends_with_one_line():
+    with Terminal("gapmindr") as terminal:
+        status, scrollback = terminal.finish()
+    assert status == 1
+    assert scrollback.splitlines() == [
+        "There is no file or dataset named 'gapmindr'.",
+        "Did you mean 'gapminder'?",
+    ]
+
+
+def test_explore_opens_a_dataframe_and_returns_the_fit(tmp_path):
+    script = "import regtui; print('slope', regtui.explore({'y': [1, 3, 5, 7.3], 'x': range(4)}).tidy().estimate[1].round(6))"
+    with Terminal(before=f"exec {shlex.quote(sys.executable)} -c {shlex.quote(script)} #") as terminal:
+        terminal.expect("4 rows")
+        terminal.send("yj q")
+        status, scrollback = terminal.finish()
+    assert (status, scrollback.splitlines()[-1]) == (0, "slope 2.09")
+    assert not (tmp_path / "state").exists()
