@@ -91,12 +91,19 @@ class Cells:
     def shapes(self) -> "Shapes":
         return Shapes(*_bytes_of(self.texts), self.counts)
 
+    @cached_property
+    def padded(self) -> bool:
+        """Whether any text starts or ends with an ASCII space or control character."""
+        data, offsets = _bytes_of(self.texts)
+        filled = offsets[1:] > offsets[:-1]
+        edges = np.concatenate([data[offsets[:-1][filled]], data[offsets[1:][filled] - 1]])
+        return bool((edges <= ord(" ")).any())
+
     def categories(self) -> Categories:
         """Trimmed and in one Unicode form. An empty text is missing, and so is NA with spaces around it."""
         data, offsets = _bytes_of(self.texts)
         texts, blank = self.texts, offsets[1:] == offsets[:-1]
-        edges = np.concatenate([data[offsets[:-1][~blank]], data[offsets[1:][~blank] - 1]])
-        if len(edges) and (edges.min() <= ord(" ") or data.max() > 127):
+        if self.padded or data.max(initial=0) > 127:
             written = texts.to_pylist()
             trimmed = [unicodedata.normalize("NFC", (text or "").strip(PADDING)) for text in written]
             blank = np.array(

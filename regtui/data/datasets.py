@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
 
 @dataclass(frozen=True)
@@ -12,11 +13,12 @@ class Dataset:
     terms: str
     formula: str
 
-    def content(self) -> bytes:
-        """The dataset as CSV."""
-        from pkgutil import get_data
+    @property
+    def path(self) -> Path:
+        """Its CSV file."""
+        import regtui_datasets
 
-        return get_data("regtui_datasets", f"{self.name}.csv") or b""
+        return Path(regtui_datasets.__file__).with_name(f"{self.name}.csv")
 
 
 _R = "GPL-2 or GPL-3"

@@ -55,8 +55,12 @@ class Delimited(Table):
         self._start = min(start + begins, content.size), int(np.searchsorted(records.breaks, begins)) + 1
         self._expected_rows = content.size * len(rows) / len(head)
         self._habits = habits_of(list(map(self._head_cells, range(self._width))), separator, decimal)
+        written = head[records.starts[top] : records.ends[top]].decode(errors="replace").rstrip("\r")
+        names = [field.strip('"') for field in written.split(separator)]
+        named = names == layout.names and len(set(self.names) - {""}) == len(self.names)
         self.reading = replace(
             reading,
+            untidy=not named,
             encoding=reading.encoding or "utf-8",
             separator=separator,
             decimal=self._habits.decimal or ".",
@@ -169,6 +173,7 @@ class Delimited(Table):
                 if aligned
                 else "Put quotes around a cell that holds the separator, or give the separator with --sep.",
             )
+        self.reading = replace(self.reading, untidy=True)
         shorts[index] = (line + np.asarray(block.lines)[fields < width]).tolist()
         return records.fitted(width)
 
@@ -190,6 +195,8 @@ class Delimited(Table):
                 self._content, self.reading = content, replace(self.reading, encoding=encoding)
         if not blocks:
             raise UserError(f"{self._content.name} has a header but no rows of data.")
+        if not all(block.clean for _, block in blocks):
+            self.reading = replace(self.reading, untidy=True)
         return [*blocks[:-1], (blocks[-1][0], self._without_footer(*blocks[-1]))]
 
     def _without_footer(self, line: int, block: Block) -> Block:

@@ -80,7 +80,9 @@ def typed_series(series: Series, name: str, habits: Habits, loose: bool = False)
         )
     if kind == "m":
         days = pd.TimedeltaIndex(series).to_numpy() / np.timedelta64(DAY, "s")
-        return Typed(Numbers(days), notes=(f"{name} is a length of time, and is read in days.",))
+        return Typed(
+            Numbers(days), Spelling(duration=True), (f"{name} is a length of time, and is read in days.",)
+        )
     if kind in "biuf":
         native = isinstance(series.dtype, np.dtype)
         values = series.to_numpy().astype(float) if native else series.to_numpy(float, True, np.nan)

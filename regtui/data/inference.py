@@ -71,7 +71,9 @@ def infer(cells: Cells, name: str, place: Place, habits: Habits) -> Typed:
             if typed := attempt(cells, marks, name, place, habits):
                 return _noting_marks(typed, cells, marks, name)
     column = cells.categories()
-    return Typed(column if column.levels else Numbers(np.full(len(column), np.nan)))
+    if not column.levels:
+        return Typed(Numbers(np.full(len(column), np.nan)))
+    return Typed(column, Spelling(padded=True) if cells.padded else None)
 
 
 def _sampled_kinds(cells: Cells) -> list[Kind]:

@@ -40,7 +40,7 @@ def _score(head: bytes, separator: str) -> float:
     records = Records(head, separator)
     rows = records.cells()
     rows = [row for row in rows if not _is_comment(row)] or rows
-    rows = rows[:: 1 + len(rows) // VOTERS]
+    first, rows = rows[:10], rows[:: 1 + len(rows) // VOTERS]
     widths = Counter(len(row) for row in rows if len(row) > 1)
     if not widths or widths.total() < 0.3 * len(rows):
         return 0
@@ -50,7 +50,7 @@ def _score(head: bytes, separator: str) -> float:
     if records.aligned and (even < 0.6 * len(rows) or (len(words) == len(cells) and len(rows) > 1)):
         return 0
     unsplit = sum(bool(_UNSPLIT.search(word)) or word.endswith(",") for word in words) / len(cells)
-    top = [row for row in rows[:10] if len(row) == width][:1]
+    top = [row for row in first if len(row) == width][:1]
     headed = any(all(kind_of(cell) != "number" and not _UNSPLIT.search(cell) for cell in row) for row in top)
     return 2 + (widths.total() + even) / len(rows) + headed - 2 * unsplit - 0.1 * records.aligned
 

@@ -69,7 +69,7 @@ def _locate(location: str, piped: bytes | None) -> Content:
         return Content.of("stdin", _drained(sys.stdin.buffer, "stdin") if piped is None else piped)
     path = Path(os.path.expanduser(location))
     if location in DATASETS and not os.path.isfile(path):
-        return Content.of(location, DATASETS[location].content())
+        return Content.of(location, DATASETS[location].path.read_bytes())
     try:
         status = path.stat()
         if stat.S_ISDIR(status.st_mode):

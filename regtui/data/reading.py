@@ -23,6 +23,8 @@ class Reading:
     header: bool = True  # without one, the columns are V1, V2, …
     row_names: bool = False  # the header is one field short, as R writes it
     row_numbers: bool = False  # the first field has no name and only counts the rows, so it is left out
+    margin: int = 0  # empty columns to the left of a sheet's table
+    untidy: bool = False  # a strict reader would find other names or other rows
     sheet: str = ""
     sheets: tuple[str, ...] = ()
 
@@ -70,3 +72,5 @@ class Spelling:
     brackets: bool = False  # (12) or 12- is -12
     missing: tuple[str, ...] = ()  # the marks seen, other than an empty cell and NA
     date_format: str = ""  # for strptime; "ISO8601" if the cells mix ISO forms, "mixed" if they mix others
+    padded: bool = False  # spaces around text were dropped
+    duration: bool = False  # lengths of time became days

@@ -45,6 +45,10 @@ class Source:
     def has(self, name: str) -> bool:
         return name in self._positions or name in self._twins
 
+    def is_renamed(self, name: str) -> bool:
+        """Whether the file leaves this column without a name, or gives another column the same."""
+        return name != self._table.names[self._positions[name]]
+
     def load(self, names: Iterable[str]) -> None:
         """Read in one pass those of these columns that exist and are not yet read."""
         unread = {name for name in names if name in self._positions and name not in self._read}

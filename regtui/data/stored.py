@@ -118,9 +118,12 @@ def read_json(content: Content, reading: Reading, decimal: str) -> Frame:
         except json.JSONDecodeError as error:
             where = f"line {error.lineno}, column {error.colno}"
             raise UserError(f"{content.name} is not valid JSON at {where}: {error.msg.lower()}.") from None
-        if len(values) > 1:
-            reading = replace(reading, format="jsonl")
-        return Frame(_json_frame(values if len(values) > 1 else values[0], content.name), reading, decimal)
+        whole = values if len(values) > 1 else values[0]
+        frame = _json_frame(whole, content.name)
+        records = isinstance(whole, list) and isinstance(whole[0], dict)
+        flat = records and set(whole[0]).issubset(frame.columns)
+        format = "jsonl" if len(values) > 1 else "json"
+        return Frame(frame, replace(reading, format=format, untidy=not flat), decimal)
 
 
 def _json_values(text: str) -> list[Any]:

@@ -63,7 +63,9 @@ def read_workbook(content: Content, reading: Reading, origin: Origin) -> Delimit
         csv.writer(text, delimiter="\t").writerows(
             [_text(cell, origin.decimal) for cell in row[left:]] for row in rows
         )
-    reading = replace(reading, encoding="utf-8", separator="\t", sheet=sheet.name, sheets=tuple(names))
+    reading = replace(
+        reading, encoding="utf-8", separator="\t", margin=left, sheet=sheet.name, sheets=tuple(names)
+    )
     return Delimited(Content.of(content.name, text.getvalue().encode()), reading, origin.decimal)
 
 

@@ -1,0 +1,71 @@
+"""The layout of a script. R and Python agree on comments, on quotes and on where a line may break."""
+
+import re
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from regtui.session.analysis import Analysis
+
+WIDTH = 88
+INDENT = "    "
+_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|`(?:[^`\\]|\\.)*`|#.*|, | [-+*/&|] |.')
+
+
+class Piece(NamedTuple):
+    text: str
+    depth: int  # of the brackets in which a line may break before it
+
+
+def call(function: str, *arguments: str) -> str:
+    """Empty arguments are left out, so that one can be written as `"x = 1" * needed`."""
+    return f"{function}({', '.join(filter(None, arguments))})"
+
+
+def comment(text: str) -> list[str]:
+    """Whatever `text` holds, none of it can leave the comment."""
+    safe = "".join(character if character.isprintable() else " " for character in text)
+    return textwrap.wrap(safe, WIDTH, initial_indent="# ", subsequent_indent="# ", break_on_hyphens=False)
+
+
+def heading(analysis: Analysis) -> list[str]:
+    # Python takes "coding:x" in either of the first two lines for the name of the file's encoding.
+    lines = ["# A linear model from regtui:", "#", *comment(analysis.state.formula)]
+    return lines + [line for fact in analysis.conditions() for line in comment(fact)]
+
+
+def page(paragraphs: Iterable[Sequence[str]]) -> str:
+    """A statement that already spans lines keeps its layout."""
+    texts = (
+        "\n".join(line if "\n" in line else _folded(line) for line in lines if line) for lines in paragraphs
+    )
+    return "\n\n".join(filter(None, texts)) + "\n"
+
+
+def _folded(statement: str) -> str:
+    """Broken after a comma or an operator, in the outermost brackets that will do."""
+    pieces, depth = [Piece("", 0)], 0
+    for token in _TOKEN.findall(statement):
+        depth += (token in "([{") - (token in ")]}")
+        pieces[-1] = Piece(pieces[-1].text + token, pieces[-1].depth)
+        if depth and token.endswith(" ") and len(token) > 1:
+            pieces.append(Piece("", depth))
+    lines = [""]
+    for text in _runs(pieces):
+        if lines[-1] and len(lines[-1] + text.rstrip()) > WIDTH:
+            lines.append(INDENT)
+        lines[-1] += text
+    return "\n".join(map(str.rstrip, lines))
+
+
+def _runs(pieces: list[Piece]) -> Iterator[str]:
+    """Stretches that should stay on one line."""
+    whole = "".join(piece.text for piece in pieces)
+    if len(pieces) == 1 or len(INDENT + whole) <= WIDTH:
+        yield whole
+        return
+    outermost = min(piece.depth for piece in pieces[1:])
+    cuts = [0, *(at for at in range(1, len(pieces)) if pieces[at].depth == outermost), len(pieces)]
+    for start, end in pairwise(cuts):
+        yield from _runs(pieces[start:end])
