@@ -1,10 +1,13 @@
 """The grammar of the command line, and its help."""
 
 import argparse
+import os
 import textwrap
+from difflib import get_close_matches
 from typing import Any
 
 from regtui import __version__
+from regtui.data.datasets import DATASETS
 from regtui.errors import UserError
 from regtui.model.error_kind import read_error_kind
 from regtui.views.registry import CHARTS, VIEWS
@@ -16,7 +19,8 @@ PURPOSES = {name: view.purpose for name, view in VIEWS.items() if view.kind in (
     "lesson": "list the lessons, or play one",
     "completion": "print a shell's completion script",
 }
-FORMATS = ("text", "csv", "json", "markdown", "html", "latex", "svg")
+READABLE = ("text", "markdown", "html", "latex")
+FORMATS = {"plot": (*READABLE, "svg"), "code": READABLE, "words": READABLE}  # the rest have a table
 
 EXAMPLES = {
     OPEN: [
@@ -32,6 +36,7 @@ EXAMPLES = {
     "means": ['regtui means penguins "body_mass ~ species + sex" species'],
     "slopes": ['regtui slopes penguins "body_mass ~ flipper_len * species"'],
     "report": ['regtui report mtcars "mpg ~ wt + hp" > report.html'],
+    "code": ['regtui code mtcars "mpg ~ wt + hp" --se HC3 --lang python > model.py'],
     "describe": ["regtui describe penguins"],
     "datasets": ["regtui datasets"],
     "lesson": ["regtui lesson dummies", "regtui lesson dummies > handout.txt"],
@@ -63,7 +68,10 @@ def _option(help: str, metavar: str | None = None, **more: Any) -> dict[str, Any
     return {"help": help, **({"metavar": metavar} if metavar else {}), **more}
 
 
-_SIZE = _checked(int, lambda size: 0 < size <= 2000, "a size from 1 to 2000")
+def _size(least: int) -> Any:
+    return _checked(int, lambda size: least <= size <= 2000, f"a size from {least} to 2000")
+
+
 _ROWS = _checked(
     lambda text: frozenset(map(int, filter(str.strip, text.split(",")))),
     lambda rows: min(rows, default=1) > 0,
@@ -96,9 +104,8 @@ READER_OPTIONS = {
     "--encoding": _option("such as utf-8, cp1251 or shift_jis", "NAME", default=""),
     "--sheet": _option("a workbook's sheet, by name or number", "NAME", default=""),
 }
-OUTPUT_OPTIONS = {
-    "--format": _option(", ".join(FORMATS), "FORMAT", choices=FORMATS),
-    "--width": _option("in characters (default: the terminal's, or 80)", "N", type=_SIZE),
+LOOK_OPTIONS = {
+    "--width": _option("in characters (default: the terminal's, or 80)", "N", type=_size(20)),
     "--ascii": _option("write only ASCII", action="store_true"),
 }
 BY = {"--by": _option("colour charts by this", "EXPR", default="")}
@@ -134,21 +141,23 @@ PLOT = {
     "--x": _option("the predictor to show", "COLUMN", default=""),
     **BY,
     "--segments": _option("draw each residual on the fit chart", action="store_true"),
-    "--height": _option("in lines", "N", type=_SIZE),
+    "--height": _option("in lines", "N", type=_size(5)),
 }
 
 
 def arguments_of(command: str) -> dict[str, dict[str, Any]]:
     data = _option("a file, a bundled dataset, or - for standard input", "DATA")
     formula = _option('such as "y ~ x + g"', "FORMULA")
+    formats = FORMATS.get(command, (*READABLE, "csv", "json"))
+    output = {"--format": _option(", ".join(formats), "FORMAT", choices=formats)} | LOOK_OPTIONS
     optional = {"nargs": "?", "default": ""}
     if command == "completion":
         return {"shell": _option("which shell", choices=("bash", "zsh", "tcsh"))}
     if command in ("datasets", "lesson"):
         name = {"name": _option("a lesson's name, or the path of a lesson file", "NAME", **optional)}
-        return (name if command == "lesson" else {}) | OUTPUT_OPTIONS
+        return (name if command == "lesson" else {}) | output
     if command == "describe":
-        return {"data": data} | ROW_OPTIONS | READER_OPTIONS | OUTPUT_OPTIONS
+        return {"data": data} | ROW_OPTIONS | READER_OPTIONS | output
     if command == OPEN:
         resume = {"--resume": _option("return to the last session", action="store_true")}
         own = {"data": data | optional, "formula": formula | optional} | resume | BY
@@ -158,7 +167,7 @@ def arguments_of(command: str) -> dict[str, dict[str, Any]]:
         own = {"data": data, "formula": formula} | {
             k: v for flag in VIEWS[command].flags for k, v in FLAGS[flag].items()
         }
-    return own | ROW_OPTIONS | MODEL_OPTIONS | READER_OPTIONS | OUTPUT_OPTIONS
+    return own | ROW_OPTIONS | MODEL_OPTIONS | READER_OPTIONS | output
 
 
 def fill(parser: argparse.ArgumentParser, command: str) -> argparse.ArgumentParser:
@@ -207,13 +216,15 @@ def parse(argv: list[str]) -> argparse.Namespace:
         if not word.startswith("--") and (i == 0 or argv[i - 1] not in valued)
     )
     first = next(words, None)
+    if argv[:1] == ["help"] and not os.path.exists("help"):
+        return parse([*argv[1:2], "--help"])
     command = argv[first] if first is not None and argv[first] in PURPOSES else OPEN
     parser = parser_for(command)
     call, extra = parser.parse_known_intermixed_args(
         [word for i, word in enumerate(argv) if command == OPEN or i != first]
     )
-    if extra:
-        parser.error(_surplus(command, call, extra))
+    if slip := _slip(command, getattr(call, "data", "")) or (extra and _surplus(command, extra[0])):
+        parser.error(slip)
     if command == "predict" and bool(call.at) == bool(call.new):
         parser.error("give either --at NAME=VALUE or --new FILE")
     if command == OPEN and call.resume and call.data not in ("", "-"):
@@ -222,16 +233,24 @@ def parse(argv: list[str]) -> argparse.Namespace:
     return call
 
 
-def _surplus(command: str, call: argparse.Namespace, extra: list[str]) -> str:
-    from difflib import get_close_matches
+def _slip(command: str, data: str) -> str:
+    """What went wrong, if what stands for the data is rather a formula or a misspelt command."""
+    if data in DATASETS or os.path.exists(os.path.expanduser(data)):
+        return ""
+    if "~" in data[1:] and not os.path.dirname(data):
+        return f"the data comes first, and then the formula {data!r}"
+    close = get_close_matches(data, PURPOSES, n=1, cutoff=0.75) if command == OPEN and "." not in data else []
+    return f"there is no command or file named {data!r}; did you mean {close[0]}?" if close else ""
 
-    option = extra[0].startswith("--")
-    typed, known = (
-        (extra[0], arguments_of(command)) if option else (call.data if command == OPEN else "", PURPOSES)
-    )
-    close = get_close_matches(typed, list(known), n=1)
-    hint = f"did you mean {close[0]}?" if close else "see --help" if option else "put a formula in quotes"
-    return f"{extra[0]!r} was not expected; {hint}"
+
+def _surplus(command: str, word: str) -> str:
+    known = arguments_of(command)
+    if word.startswith("-"):
+        close = get_close_matches(word.partition("=")[0], known, n=1)
+        hint = f"did you mean {close[0]}?" if close else "see --help"
+    else:
+        hint = "put a formula in quotes" if "formula" in known else f"{command} takes no formula"
+    return f"{word!r} was not expected; {hint}"
 
 
 def completion_script(shell: str) -> str:

@@ -81,7 +81,7 @@ def _print_view(call: Namespace) -> None:
         call.command, call.command
     )
     options = _options(call, workspace, state)
-    if name == "code":
+    if name == "code" and call.format in (None, "text"):  # never wrapped, since it is to be run
         from regtui.views.code import script
 
         write([script(analysis, call.lang)])
@@ -123,4 +123,7 @@ def _print_notes(analyses: "list[Analysis]", call: Namespace, thorough: bool) ->
             notes += analysis.notes if thorough else plain_notes(analysis.model)
     if call.format in ("csv", "json") and analyses[0].state.formula and analyses[0].model.kind.robust:
         notes.append(Note("errors", f"Standard errors: {analyses[0].cov.description}."))
+    elif sys.stdout.isatty() and call.command not in ("code", "plot"):  # they are on screen, under the table
+        shown = analyses[0].conditions()
+        notes = [note for note in notes if note.text not in shown]
     remark(note_blocks(dict.fromkeys(notes)), call)

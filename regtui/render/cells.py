@@ -18,7 +18,8 @@ SAMPLE = 200  # a longer column is measured from this many rows and its extremes
 SCAN_LIMIT = 200_000  # beyond this, even finding the extremes would be felt as a pause
 ANY_NUMBER = len("-1.23e-10")  # room that a number never seen when measuring can be written in
 DATA_DIGITS = 7
-LEAST_DIGITS = 3
+LEAST_DIGITS, MOST_DIGITS = 3, 12
+INTERVALS = (("estimate", "conf.low", "conf.high"), (".fitted", ".lower", ".upper"))
 
 _WHOLE_PART = re.compile(r"[^.e*)]*")
 _NUMERAL = re.compile(r"[-+−<>]?[\d.,]+(e[-+]?\d+)?%?|NA|")
@@ -176,6 +177,24 @@ class Estimates(Figures):
         return estimate_figure(value, self.digits)
 
 
+class Resolved(Figures):
+    """Predictions and their limits, with digits enough to tell them apart: 2003.42 ± 0.05 is not 2003."""
+
+    def __init__(self, values: Vector, widths: Vector, plain: Figures):
+        with np.errstate(all="ignore"):
+            needed = np.floor(np.log10(abs(values))) - np.floor(np.log10(widths)) + 2
+        self.plain, short = plain, (needed > plain.digits) & (needed <= MOST_DIGITS)
+        self.needs = dict(zip(values[short].tolist(), needed[short].astype(int).tolist(), strict=True))
+        super().__init__(values, plain.digits, plain.missing, thorough=True)
+
+    def write(self, value: float) -> str:
+        digits = self.needs.get(value, self.digits)
+        return max(figure(value, digits), self.plain.write(value), key=len)
+
+    def regular(self, values: Vector) -> Mask:
+        return np.zeros(len(values), bool)
+
+
 class PValues(Figures):
     def write(self, value: float) -> str:
         return p_figure(value, min(self.digits, 3))
@@ -246,7 +265,9 @@ def format_of(table: Table, name: str, look: Look, fewer: int = 0, thorough: boo
         return (Positions if name == ".row" else Counts)(cells, digits, missing, thorough)
     if isinstance(cells, np.ndarray) and cells.dtype.kind == "f":
         special = {"estimate": Estimates, "p.value": Starred if table.stars else PValues}
-        return special.get(name, Figures)(cells, digits, missing, thorough)
+        form = special.get(name, Figures)(cells, digits, missing, thorough)
+        widths = _interval_widths(table, name)
+        return form if widths is None else Resolved(cells.astype(float), widths, form)
     if isinstance(cells, Numbers) and cells.kind == "number":
         return Data(cells.values, DATA_DIGITS - fewer, missing, thorough)
     rows = np.arange(len(cells)) if thorough else _sample(len(cells))
@@ -260,6 +281,17 @@ def format_of(table: Table, name: str, look: Look, fewer: int = 0, thorough: boo
     if any(words.seen) and all(map(_NUMERAL.fullmatch, words.seen)):
         words.align = ">"
     return words
+
+
+def _interval_widths(table: Table, name: str) -> Vector | None:
+    """For a column of a short table of means or predictions. Beside a test, the statistic tells the story."""
+    for names in INTERVALS:
+        whole = name in names and all(each in table.columns for each in names)
+        if whole and "statistic" not in table.columns and length_of(table) <= SAMPLE:
+            low, high = (np.asarray(table.columns[limit], float) for limit in names[1:])
+            with np.errstate(invalid="ignore"):
+                return np.asarray(high - low)
+    return None
 
 
 def heading(table: Table, name: str, form: Format, look: Look) -> str:

@@ -3,7 +3,7 @@
 import os
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import zip_longest
 from typing import NamedTuple, TypeAlias
@@ -49,6 +49,7 @@ _CODES |= {f"bright_{name}": 90 + number for number, name in enumerate(_COLOURS)
 # A word with the spaces after it; and, for a word too long for a line, the places where a name can break.
 _WORD = re.compile(" *[^ ]+ *")
 _PART = re.compile("[^:]+:*|:+")
+_SYLLABLE = re.compile("[^_(]+[_(]*|[_(]+")
 
 
 class Look(NamedTuple):
@@ -123,7 +124,7 @@ def fold(line: Line, width: int) -> list[Line]:
 
 
 def wrap(text: str, width: int, indent: int = 0) -> list[str]:
-    """Lines of at most `width` cells, the later ones indented. A long word breaks after a colon if it can."""
+    """Lines of at most `width` cells, the later ones indented."""
     text = printable(text)
     if cell_len(text) <= width:
         return [text]
@@ -133,13 +134,19 @@ def wrap(text: str, width: int, indent: int = 0) -> list[str]:
     room = width - indent
     lines = [""]
     for word in _WORD.findall(text):
-        for part in _PART.findall(word) if cell_len(word.rstrip()) > room else [word]:
-            for piece in chop_cells(part, room) if cell_len(part.rstrip()) > width else [part]:
-                if cell_len(lines[-1] + piece.rstrip()) > width:
-                    hang = min(indent, width - cell_len(piece.strip()))
-                    lines.append(" " * hang * any(map(str.strip, lines)))
-                lines[-1] += piece if lines == [""] or lines[-1].strip() else piece.lstrip()
+        for piece in _pieces(word, room, width):
+            if cell_len(lines[-1] + piece.rstrip()) > width:
+                hang = min(indent, width - cell_len(piece.strip()))
+                lines.append(" " * hang * any(map(str.strip, lines)))
+            lines[-1] += piece if lines == [""] or lines[-1].strip() else piece.lstrip()
     return [line.rstrip() for line in lines if line.strip()] or [""]
+
+
+def _pieces(word: str, room: int, width: int) -> Iterator[str]:
+    """A long word breaks after a colon if it can, else after an underscore or a bracket, else anywhere."""
+    for part in _PART.findall(word) if cell_len(word.rstrip()) > room else [word]:
+        for bit in _SYLLABLE.findall(part) if cell_len(part.rstrip()) > width else [part]:
+            yield from chop_cells(bit, room) if cell_len(bit.rstrip()) > width else [bit]
 
 
 def paragraph(text: str, look: Look, meaning: str = "plain") -> list[Line]:

@@ -17,6 +17,7 @@ BARS = " ▁▂▃▄▅▆▇█"
 BINS = 8
 STATISTICS = ("mean", "sd", "min", "q1", "median", "q3", "max")
 MOST_CORRELATED = 12
+LEVELS_NAMED, LONGEST_LEVEL = 3, 24
 
 
 class Profile(NamedTuple):
@@ -35,7 +36,8 @@ def profile(column: Column) -> Profile:
         levels = as_categories(numbers)
         counts = np.bincount(levels.codes[levels.codes >= 0], minlength=1)
         top = np.argsort(-counts, kind="stable")[: min(BINS, np.count_nonzero(counts))]
-        values = ", ".join(f"{levels.levels[code][:24]} {counts[code]:,}" for code in top[:3])
+        commonest = [f"{_clipped(levels.levels[code])} {counts[code]:,}" for code in top[:LEVELS_NAMED]]
+        values = ", ".join(commonest + ["…"] * (len(top) > LEVELS_NAMED))
         kind = "text" if isinstance(numbers, Categories) else "logical"
         return Profile(
             kind, missing, np.full(7, np.nan), int(np.count_nonzero(counts)), values, _bars(counts[top])
@@ -60,6 +62,10 @@ def profile(column: Column) -> Profile:
             kind, missing, np.full(7, np.nan), np.nan, f"{ends.text(0)} to {ends.text(1)}", histogram
         )
     return Profile(kind, missing, statistics, np.nan, "", histogram)
+
+
+def _clipped(level: str) -> str:
+    return level if len(level) <= LONGEST_LEVEL else level[: LONGEST_LEVEL - 1] + "…"
 
 
 def _bars(counts: np.ndarray) -> str:
@@ -94,7 +100,7 @@ def columns_read(analysis: Analysis, options: Options) -> list[Block]:
     source, found = analysis.source, profiles(analysis)
     if options.records:
         return [_table(found, ("type", "missing", *STATISTICS, "levels", "values", "histogram"))]
-    facts = " · ".join(f"{name} {value}" for name, value in source.reading.facts())
+    facts = "; ".join(f"{name}: {value}" for name, value in source.reading.facts())
     blocks: list[Block] = [
         Prose(f"{source.name}: {count(source.rows, 'row')}, {count(len(found), 'column')}", "heading")
     ]
@@ -107,9 +113,7 @@ def columns_read(analysis: Analysis, options: Options) -> list[Block]:
     blocks += [Prose(text, "quiet", tight=True) for text in (facts, " ".join(shown + conditions)) if text]
     numbers = {name: each for name, each in found.items() if not np.isnan(each.statistics[0])}
     if numbers:
-        blocks.append(
-            _table(numbers, ("missing", "mean", "sd", "min", "median", "max", "histogram"), "Numbers")
-        )
+        blocks.append(_table(numbers, ("missing", "mean", "sd", "min", "max", "histogram"), "Numbers"))
     if rest := {name: each for name, each in found.items() if name not in numbers}:
         blocks.append(
             _table(rest, ("type", "missing", "levels", "histogram", "values"), "Text, dates and logicals")
