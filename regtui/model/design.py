@@ -17,6 +17,7 @@ Result = TypeVar("Result")
 Blocks = Iterator[tuple[slice, Matrix]]
 
 BLOCK_CELLS = 2**20
+BLOCK_ROWS = 2048, 65_536  # the fewest and the most
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,7 +100,7 @@ class Design:
 
     def sweep(self, task: Callable[[Blocks], Result], height: int = 0) -> list[Result]:
         """Give each core a share of the blocks: (rows, dense columns × rows), which it may overwrite."""
-        step = int(np.clip(BLOCK_CELLS // max(1, height, len(self.dense_at)), 2048, 65_536))
+        step = int(np.clip(BLOCK_CELLS // max(1, height, len(self.dense_at)), *BLOCK_ROWS))
         shares = min(THREADS, -(-self.rows // step)) or 1
         edges = np.linspace(0, self.rows, shares + 1).astype(int).tolist()
 

@@ -97,7 +97,8 @@ class Solution:
         noise = np.maximum(
             self.tolerance(working), DUST * (np.abs(working) * self.norms[:, None]).max(axis=0)
         )
-        null[(np.abs(null) <= noise / sizes) & (working != 1)] = 0
+        # The column that the solver found aliased has weight 1, and stays however little of it is left.
+        null[(np.abs(null) <= noise / sizes) & (null != 1)] = 0
         lost = np.full(null.shape[1], -1)
         for column in np.flatnonzero(null.any(axis=1))[::-1]:
             candidates = np.flatnonzero((null[column] != 0) & (lost < 0))

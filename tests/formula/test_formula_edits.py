@@ -1,0 +1,44 @@
+"""The changes that keys make to a formula."""
+
+import pytest
+
+from regtui import UserError
+from regtui.formula import edits
+from regtui.formula.terms import read_formula
+
+
+@pytest.mark.parametrize(
+    ("before", "edit", "arguments", "after"),
+    [
+        ("y ~ a", edits.toggled, ["b c"], "y ~ a + `b c`"),
+        ("y ~ log(a) * b + c", edits.toggled, ["a"], "y ~ b + c"),
+        ("y ~ a - 1", edits.toggled, ["a"], "y ~ 0"),
+        ("y ~ a * b", edits.with_response, ["a"], "a ~ b"),
+        ("y ~ log(a)", edits.interacted, ["a", "b"], "y ~ log(a) * b"),
+        ("y ~ a * b", edits.transformed, ["a", "l"], "y ~ log(a) * b"),
+        ("y ~ b", edits.transformed, ["a", "q"], "y ~ b + a + I(a^2)"),
+        ("y ~ a + I(a^2)", edits.transformed, ["a", "o"], "y ~ a"),
+        ("log(y) ~ a", edits.transformed, ["y", "r"], "sqrt(y) ~ a"),
+    ],
+)
+def test_an_edit_reaches_every_term_of_its_column(before, edit, arguments, after):
+    assert str(edit(read_formula(before), *arguments)) == after
+
+
+def test_a_second_reference_level_replaces_the_first():
+    formula = read_formula("y ~ k * x")
+    for level in ("6", "8"):
+        formula = edits.with_reference(formula, "k", edits.as_factor(formula, "k", is_text=False), level)
+    assert str(formula) == 'y ~ relevel(factor(k), "8") * x'
+
+
+def test_marks_name_each_columns_transform():
+    formula = read_formula("log(y) ~ a + I(a^2) + b + poly(c, 2) + I(1/d)")
+    assert [edits.mark(formula, name) for name in "yabcde"] == ["log", "quad", "", "poly", "expr", ""]
+
+
+def test_the_response_cannot_be_added_or_made_a_spline():
+    with pytest.raises(UserError, match="y is the response"):
+        edits.toggled(read_formula("y ~ a"), "y")
+    with pytest.raises(UserError, match="predictors only"):
+        edits.transformed(read_formula("y ~ a"), "y", "n")

@@ -1,0 +1,122 @@
+"""What a formula expands to. The expected terms are those of R's `terms`, and the names `model.matrix`'s."""
+
+import random
+from itertools import product
+
+import pandas as pd
+import pytest
+
+import regtui
+from regtui.formula.parser import parse_expression
+from regtui.formula.terms import label, read_formula, updated
+
+
+@pytest.mark.parametrize(
+    ("right", "terms"),
+    [
+        ("a*b*c", "a b c a:b a:c b:c a:b:c"),
+        ("(a+b+c)^2", "a b c a:b a:c b:c"),
+        ("(a+b+c)**2", "a b c a:b a:c b:c"),
+        ("a*b*c-a:b:c", "a b c a:b a:c b:c"),
+        ("b:a+a+b", "a b b:a"),
+        ("a/b/c", "a a:b a:b:c"),
+        ("(a+b)/c", "a b a:b:c"),
+        ("a/(b+c)", "a a:b a:c"),
+        ("a+b%in%a", "a a:b"),
+        ("(a+b)%in%(c+d)", "a:c:d b:c:d"),
+        ("(a+b):(c+d)", "a:c a:d b:c b:d"),
+        ("a+b-a+a", "b a"),
+        ("a*(b+c)-b", "a c a:b a:c"),
+        ("a:a+(b+a)^3", "a b a:b"),
+        ("c:(a+b)^2", "c:a c:b c:a:b"),
+        ("a:b*c", "c a:b a:b:c"),
+    ],
+)
+def test_terms_stand_in_the_order_of_r(right, terms):
+    assert [*map(label, read_formula(f"y ~ {right}").terms)] == terms.split()
+
+
+@pytest.mark.parametrize(
+    ("right", "intercept"),
+    [("a-1+1", True), ("0+a", False), ("a+0", False), ("-1+a", False), ("a-0", True), ("a-(b+1)", False)],
+)
+def test_the_last_word_on_the_intercept_holds(right, intercept):
+    assert read_formula(f"y ~ {right}").intercept is intercept
+
+
+@pytest.mark.parametrize(
+    ("right", "names"),
+    [
+        ("f:g", "(Intercept)|fa:gp|fb:gp|fa:gq|fb:gq|fa:gr|fb:gr"),
+        ("0+f+g", "fa|fb|gq|gr"),
+        ("0+x:f+g", "gp|gq|gr|x:fa|x:fb"),
+        ("x+f:x", "(Intercept)|x|x:fb"),
+        ("f/g", "(Intercept)|fb|fa:gq|fb:gq|fa:gr|fb:gr"),
+        ("g+f:g:x", "(Intercept)|gq|gr|gp:fa:x|gq:fa:x|gr:fa:x|gp:fb:x|gq:fb:x|gr:fb:x"),
+        ("poly(x,2):f", "(Intercept)|poly(x, 2)1:fa|poly(x, 2)2:fa|poly(x, 2)1:fb|poly(x, 2)2:fb"),
+        ("0+l", "lFALSE|lTRUE"),
+        ("f*l", "(Intercept)|fb|lTRUE|fb:lTRUE"),
+    ],
+)
+def test_a_factor_loses_its_first_level_only_where_r_drops_it(right, names):
+    data = pd.DataFrame(product("ab", "pqr", [1, 2, 3]), columns=["f", "g", "x"])
+    fit = regtui.lm(f"y ~ {right}", data.assign(l=data.x > 1, y=data.index**2))
+    assert list(fit.tidy().term) == names.split("|")
+
+
+@pytest.mark.parametrize(
+    ("typed", "printed"),
+    [
+        ("I(x ** 2 / 3)", "I(x^2/3)"),
+        ("I(x*100000+10000)", "I(x * 1e+05 + 10000)"),
+        ("I(x%2==0 and not l)", "I(x%%2 == 0 & !l)"),
+        ("cut(x,c(0,1.50),right=FALSE)", "cut(x, c(0, 1.5), right = FALSE)"),
+        ("relevel(g,ref='q')", 'relevel(g, ref = "q")'),
+        ("I(-x^-2)", "I(-x^-2)"),
+        ("I(.0001*x)", "I(1e-04 * x)"),
+        ("Q('a b')", "`a b`"),
+    ],
+)
+def test_a_variable_is_named_as_r_deparses_it(typed, printed):
+    assert str(parse_expression(typed)) == printed
+
+
+@pytest.mark.parametrize(
+    ("change", "result"),
+    [
+        (". ~ . + c", "y ~ a + b + c - 1"),
+        ("~ . - a", "y ~ b - 1"),
+        ("log(.) ~ . + 1", "log(y) ~ a + b"),
+        (". ~ .^2", "y ~ a * b - 1"),
+        (". ~ c", "y ~ c"),
+    ],
+)
+def test_a_dot_in_an_update_stands_for_what_was_there(change, result):
+    assert str(updated(read_formula("y ~ a + b - 1"), change)) == result
+
+
+def test_a_dot_leaves_out_the_response_and_the_row_label():
+    fit = regtui.lm("log(mpg) ~ . - disp", "mtcars")
+    assert " ".join(fit.tidy().term) == "(Intercept) cyl hp drat wt qsec vs am gear carb"
+    assert "'.' leaves out model, which labels the rows." in fit.notes()
+
+
+def test_the_response_is_not_its_own_predictor():
+    fit = regtui.lm("dist ~ dist + speed", "cars")
+    assert list(fit.tidy().term) == ["(Intercept)", "speed"]
+    assert "dist is the response, so it is left off the right side." in fit.notes()
+
+
+def test_a_written_formula_reads_back_as_the_same_model():
+    pick = random.Random(1).choice
+
+    def side(depth):
+        if not depth:
+            return pick(["a", "b", "c", "log(d)", "`e f`", "I(a^2)"])
+        return f"({side(depth - 1)} {pick(['+', '+', '*', ':', '/', '-'])} {side(pick(range(depth)))})"
+
+    for _ in range(300):
+        formula = read_formula(f"y ~ {side(3)} {pick(['', '- 1'])}")
+        again = read_formula(str(formula))
+        assert [*map(set, again.terms)] == [*map(set, formula.terms)]
+        assert again.intercept == formula.intercept
