@@ -82,35 +82,62 @@ def _rows(n: int) -> dict[str, Knob]:
 
 SIMULATIONS = {
     "line": Simulation(
-        "A straight line with normal noise", "y = 1 + {slope}·x + noise of sd {noise}", "y ~ x",
-        {"x": "slope", "(Intercept)": 1}, _rows(20) | {"slope": Knob(2, 0.5, -10, 10), "noise": Knob(4, 1, 1, 50)}, _line,
+        "A straight line with normal noise",
+        "y = 1 + {slope}·x + noise of sd {noise}",
+        "y ~ x",
+        {"x": "slope", "(Intercept)": 1},
+        _rows(20) | {"slope": Knob(2, 0.5, -10, 10), "noise": Knob(4, 1, 1, 50)},
+        _line,
     ),
     "sine": Simulation(
-        "A wave hidden on a steep line", "y = 5·x + {wave}·sin(x) + noise of sd {noise}", "y ~ x",
-        {"sin(x)": "wave", "x": 5}, _rows(150) | {"wave": Knob(1, 0.25, 0, 10), "noise": Knob(0.2, 0.1, 0.1, 5)}, _sine,
+        "A wave hidden on a steep line",
+        "y = 5·x + {wave}·sin(x) + noise of sd {noise}",
+        "y ~ x",
+        {"sin(x)": "wave", "x": 5},
+        _rows(150) | {"wave": Knob(1, 0.25, 0, 10), "noise": Knob(0.2, 0.1, 0.1, 5)},
+        _sine,
     ),
     "fan": Simulation(
-        "Noise that grows with x", "y = x + noise of sd {fan}% of x", "y ~ x",
-        {"x": 1}, _rows(300) | {"fan": Knob(1, 1, 0, 50)}, _fan,
+        "Noise that grows with x",
+        "y = x + noise of sd {fan}% of x",
+        "y ~ x",
+        {"x": 1},
+        _rows(300) | {"fan": Knob(1, 1, 0, 50)},
+        _fan,
     ),
     "reversal": Simulation(
-        "A confounder that flips a slope", "y = {effect}·x + 3·z + noise", "y ~ x + z",
-        {"x": "effect", "z": 3}, _rows(100) | {"effect": Knob(-1, 0.5, -5, 5), "overlap": Knob(0.9, 0.1, -0.9, 0.9)}, _reversal,
+        "A confounder that flips a slope",
+        "y = {effect}·x + 3·z + noise",
+        "y ~ x + z",
+        {"x": "effect", "z": 3},
+        _rows(100) | {"effect": Knob(-1, 0.5, -5, 5), "overlap": Knob(0.9, 0.1, -0.9, 0.9)},
+        _reversal,
     ),
     "surface": Simulation(
-        "Two numbers that interact", "y = x + z + {interaction}·x·z + noise", "y ~ x * z",
-        {"x:z": "interaction", "x": 1, "z": 1}, _rows(150) | {"interaction": Knob(1.5, 0.5, -5, 5)}, _surface,
+        "Two numbers that interact",
+        "y = x + z + {interaction}·x·z + noise",
+        "y ~ x * z",
+        {"x:z": "interaction", "x": 1, "z": 1},
+        _rows(150) | {"interaction": Knob(1.5, 0.5, -5, 5)},
+        _surface,
     ),
     "trial": Simulation(
-        "A treatment and a covariate", "y = 2·x + {effect}·treated + noise", "y ~ group + x",
+        "A treatment and a covariate",
+        "y = 2·x + {effect}·treated + noise",
+        "y ~ group + x",
         {"grouptreated": "effect", "x": 2},
-        _rows(100) | {"effect": Knob(2, 0.5, -10, 10), "imbalance": Knob(0, 0.25, -5, 5)}, _trial,
+        _rows(100) | {"effect": Knob(2, 0.5, -10, 10), "imbalance": Knob(0, 0.25, -5, 5)},
+        _trial,
     ),
     "heights": Simulation(
-        "Standardised heights of two generations", "child = {correlation}·parent + luck", "child ~ parent",
-        {"parent": "correlation"}, _rows(400) | {"correlation": Knob(0.5, 0.1, -0.9, 0.9)}, _heights,
+        "Standardised heights of two generations",
+        "child = {correlation}·parent + luck",
+        "child ~ parent",
+        {"parent": "correlation"},
+        _rows(400) | {"correlation": Knob(0.5, 0.1, -0.9, 0.9)},
+        _heights,
     ),
-}  # fmt: skip
+}
 SEED = Knob(1, 1, 0, 2**31)
 
 

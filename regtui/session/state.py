@@ -1,4 +1,4 @@
-"""Everything that decides a model, and nothing else. Undo, pins, resume and lessons are all lists of States."""
+"""All that decides a model, and nothing else. Undo, pins, resume and lessons are lists of States."""
 
 import re
 import shlex

@@ -1,1 +1,1 @@
-"""The app. A key becomes a new Desk (`commands`), and a Desk becomes lines (`frame`); `driver` joins the two."""
+"""The app. A key makes a new Desk (`commands`), a Desk makes lines (`frame`), and `driver` joins them."""

@@ -1,4 +1,4 @@
-"""The Textual app. It only wires: events go to the Driver in order, and the Driver's lines go to one widget."""
+"""The Textual app. It only wires: events go to the Driver in order, and its lines go to one widget."""
 
 import asyncio
 import signal

@@ -1,4 +1,4 @@
-"""Every command, once. The keys, the footer, the help, the palette and the manual's table are all made from this."""
+"""Every command, once. The keys, the footer, the help, the palette and the manual all read this."""
 
 import re
 from collections.abc import Callable
@@ -74,7 +74,7 @@ GROUPS = {
         one("y", edits.on_variable(edits.respond), "make it the response", "response"),
         one("space", edits.on_variable(edits.toggle), "add or remove the variable", "add"),
         one("*", edits.on_variable(edits.cross), "on two variables: interact", "interact"),
-        one("t", edits.on_variable(edits.begin_transform), "transform: log, spline, …", "transform", True),
+        one("t", edits.begin_transform, "transform: log, spline, …", "transform", True),
         one("r", edits.on_variable(edits.choose_reference), "choose the reference level", opens=True),
         one("i", edits.toggle_intercept, "intercept on or off"),
         one("f", partial(settings.edit, "formula"), "type the formula", "formula", True),

@@ -1,4 +1,4 @@
-"""One queue of keys. Each is applied in turn; one that needs a result waits for it, and all behind it wait too.
+"""One queue of keys. One that needs a result waits for it, and all those behind it wait too.
 
 So keys sent in a burst and keys typed slowly end in the same Desk.
 """

@@ -1,6 +1,7 @@
 """The keys that change the formula, the excluded rows and the pins. Most wait for no fit."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -18,18 +19,18 @@ from regtui.tui.panes.variables import Variables
 from regtui.tui.tabs import focused
 
 
+def _subject(ctx: Context) -> str | None:
+    return (Variables(ctx, ctx.look, VARIABLES) if ctx.desk.tab == "model" else focused(ctx)).subject()
+
+
 def on_variable(edit: Callable[[Context, str], Desk]) -> Action:
-    """A key that acts on the variable under the cursor. Where there is none, it leads to the list of them."""
+    """A key that acts on the variable under the cursor. Where there is none, it leads to the list."""
 
     def act(ctx: Context) -> Desk:
-        desk = ctx.desk
-        if desk.tab == "model":
-            return edit(ctx, Variables(ctx, ctx.look, VARIABLES).subject())
-        if name := focused(ctx).subject():
+        if name := _subject(ctx):
             return edit(ctx, name)
-        return desk.but(
-            tab="model", message="That key acts on a variable: move to one here, and press it again."
-        )
+        message = "That key acts on a variable: move to one here, and press it again."
+        return ctx.desk.but(tab="model", message=message)
 
     return act
 
@@ -64,9 +65,13 @@ def cross(ctx: Context, name: str) -> Desk:
     return ctx.desk if first == name else _with(ctx, crossed)
 
 
-def begin_transform(ctx: Context, name: str) -> Desk:
-    require_model(ctx.desk.state)
-    return ctx.desk.but(transforming=name)
+def begin_transform(ctx: Context) -> Desk:
+    """This always takes the next letter: typed ahead, the q of a refused `t q` would quit."""
+    with suppress(UserError):
+        if name := _subject(ctx):
+            return ctx.desk.but(transforming=name)
+    desk = ctx.desk.but(tab="model")
+    return desk.but(transforming=_subject(ctx.on(desk)))
 
 
 def transform(ctx: Context, name: str, key: str) -> Desk:

@@ -69,7 +69,7 @@ def copied(workspace: Workspace, chunks: Job) -> str:
 
 
 def written(workspace: Workspace, chunks: Job, path: str, replacing: bool, serial: int) -> bool:
-    """False if the file exists. The text goes to a draft first, so that a failure leaves any old file whole."""
+    """False if the file exists. A draft is written first, so that a failure leaves an old file whole."""
     if os.path.isdir(path):
         raise UserError(f"{path} is a folder.", "Add a name for the file.")
     if os.path.lexists(path) and not replacing:

@@ -46,7 +46,7 @@ def _filled(lines: list[Line], height: int) -> list[Line]:
 
 
 def _previewed(ctx: Context) -> tuple[Context, UserError | None]:
-    """While a live editor is open, the panes show what Enter would do; or, failing that, what it last would have."""
+    """While a live editor is open, the panes show what Enter would do, or what it last would have."""
     typing, memory, refusal = ctx.desk.editor, ctx.memory, None
     if typing is None or not typing.field.live:
         memory.draft = None
@@ -61,7 +61,7 @@ def _previewed(ctx: Context) -> tuple[Context, UserError | None]:
 
 
 def _fallen_back(ctx: Context) -> tuple[Context, UserError | None]:
-    """A State that cannot be fitted stays in force, so that the next key can mend it, but the last good one is shown."""
+    """A State that cannot be fitted stays, for the next key to mend, but the last good one is shown."""
     state, memory = ctx.desk.state, ctx.memory
     if not state.origin.location:
         return ctx, None

@@ -51,7 +51,7 @@ def formula(workspace: Workspace, state: State) -> Formula:
 
 
 def check(workspace: Workspace, state: State, setting: str = "") -> str:
-    """Raise whatever is wrong with the model, or with one `setting` beside it. Else say how many rows it has."""
+    """Raise whatever is wrong with the model, or with one `setting` of it. Else count its rows."""
     analysis = workspace.analyse(state)
     if state.formula:
         analysis.cov  # noqa: B018

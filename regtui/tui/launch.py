@@ -51,14 +51,14 @@ def run(launch: Launch) -> int:
             raise UserError(
                 "Nothing is piped in.", again if launch.resume else "Write: cat data.csv | regtui -"
             )
-        # The worker reads the pipe from a copy. Until its first byte, the sender may be asking for a password.
+        # The worker reads a copy of the pipe. Until its first byte, the sender may want a password.
         sys.stdin = os.fdopen(os.dup(0))
         sys.stdin.buffer.peek(1)  # type: ignore[attr-defined]
     return _run(start, launch.ascii, 0.2)[0]
 
 
 def explore(data: "Data", formula: str = "", **settings: Any) -> "Fit | None":
-    """Open the app on a DataFrame, a file or a dataset. The keywords are those of `lm`. The last model comes back."""
+    """Open the app on any data, with the keywords of `lm`. The last model comes back."""
     from regtui.api import Fit, open_data, with_settings
 
     if not sys.__stdout__ or not sys.__stdout__.isatty():

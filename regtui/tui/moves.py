@@ -59,7 +59,7 @@ def next_chart(step: int, ctx: Context) -> Desk:
 
 
 def toggle_layer(name: str, ctx: Context) -> Desk:
-    """Segments and bands are drawn on the fit chart. If that is not in view, it is brought there, with them on."""
+    """Segments and bands belong to the fit chart. If that is out of view, it is shown, with them on."""
     desk = ctx.desk
     kinds = {pane.kind for pane in focusable(arranged(ctx)[0]) if isinstance(pane, Chart)}
     if desk.tab in ("lesson", "predict") or kinds & {*LINED}:

@@ -16,7 +16,7 @@ REPORT_EVERY = 0.03  # seconds; waking the screen after each of several quick jo
 
 
 class Job(NamedTuple):
-    """A function of the Workspace and of arguments that compare by value, so that equal jobs share a result."""
+    """A function of the Workspace. Its arguments compare by value, so equal jobs share a result."""
 
     function: Callable[..., Any]
     arguments: tuple[Hashable, ...]

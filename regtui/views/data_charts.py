@@ -22,7 +22,6 @@ from regtui.views.blocks import (
     Layer,
     Mark,
     Points,
-    Rule,
     Segments,
 )
 from regtui.views.fit_chart import abscissa
@@ -35,7 +34,7 @@ MOST_PAIRED, MOST_CORRELATED, MOST_BOXES, BUBBLE_CELLS = 6, 20, 40, 200
 
 
 def bins(x: Vector) -> Bars:
-    """Bins of a round width. Values that lie on a grid get a whole number of its steps, so no bin is starved."""
+    """Bins of a round width. Values on a grid get a whole number of its steps, so no bin is starved."""
     x = x[np.isfinite(x)]
     if not x.size:
         raise UserError("There are no values to chart.")

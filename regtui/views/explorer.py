@@ -1,4 +1,4 @@
-"""What the app shows around the charts and tables: the variable list, the fit's figures, and the selected row."""
+"""What the app shows around charts and tables: the variables, the fit's figures, the selected row."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -86,8 +86,9 @@ def headline(analysis: Analysis, before: Analysis | None) -> list[tuple[str, str
 
 
 def remarks(analysis: Analysis) -> list[Note]:
-    """The notes, and after any warnings the most influential row."""
-    found = list(analysis.notes)
+    """A simulation's truth, the notes, and then the most influential row."""
+    known = true_values(analysis)
+    found = [*[Note("truth", known)] * bool(known), *analysis.notes]
     top = None if analysis.model.solution.perfect else most_influential(analysis.model)
     told = top is None or any(note.kind in ("outlier", "influential") for note in found)
     return found if told or top is None else [*found, top]

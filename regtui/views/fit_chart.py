@@ -153,7 +153,7 @@ def fit(analysis: Analysis, options: Options) -> list[Block]:
 
 
 def _main_line(model: Model, options: Options, lines: Groups, values: Column, given: Column | None) -> int:
-    """Bands for every line would bury the data. They go to the value given, the selected row, or the most rows."""
+    """Bands for every line would bury the data. One has them: the given, selected or largest group."""
     assert lines.codes is not None
     texts = [values.text(i) for i in range(len(values))]
     if given is not None and given.text(0) in texts:

@@ -77,7 +77,7 @@ def excluded(analysis: Analysis) -> Excluded | None:
 
 
 def grouping(analysis: Analysis, sample: Sample, default: bool = True) -> Groups:
-    """By what the user chose, or else by the model's first factor that has few enough levels to tell apart."""
+    """By what the user chose, or else by the model's first factor with few enough levels."""
     node = expression(analysis.state.by, analysis.selection)
     if node is None and default and analysis.state.formula:
         node = next(

@@ -36,7 +36,7 @@ def residual_vs(analysis: Analysis, options: Options) -> list[Block]:
 
 
 def added_variable(analysis: Analysis, options: Options) -> list[Block]:
-    """The response and one column, each with all other columns taken out. The slope is that column's coefficient."""
+    """The response and one column, each with all others taken out. The slope is its coefficient."""
     model, solution = analysis.model, analysis.model.solution
     name = focus(model, options)
     columns = [
@@ -67,7 +67,7 @@ def added_variable(analysis: Analysis, options: Options) -> list[Block]:
 
 
 def component(analysis: Analysis, options: Options) -> list[Block]:
-    """Residuals plus the terms in one predictor alone. Where the smooth leaves the line, the shape is wrong."""
+    """Residuals plus the terms in one predictor alone. If the smooth strays, the shape is wrong."""
     model, solution = analysis.model, analysis.model.solution
     across = abscissa(model, focus(model, options))
     b, shared = np.zeros(model.layout.width), False

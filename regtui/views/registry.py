@@ -1,6 +1,6 @@
 """Every view, once. The command line, the app's tabs, the report and lessons all read this table.
 
-A view is a function (Analysis, Options) -> blocks. It is named here by its module, and imported only when shown,
+A view is a function (Analysis, Options) -> blocks. It is named here, and imported only when shown,
 so that `--help` imports no numpy and a command loads only what it uses.
 """
 
@@ -43,7 +43,7 @@ class Options:
 
 @dataclass(frozen=True)
 class View:
-    """A `table` is a command of its own. A `check` is one too, and also joins the Summary tab and the report."""
+    """A `table` is a command. A `check` is one too, and also joins the Summary tab and the report."""
 
     name: str
     kind: Literal["table", "check", "chart", "teaching"]

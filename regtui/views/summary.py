@@ -10,7 +10,7 @@ from regtui.formula.terms import Term, label
 from regtui.model.anova import restriction
 from regtui.model.notes import Note
 from regtui.session.analysis import Analysis
-from regtui.views.blocks import Block, Prose, Table
+from regtui.views.blocks import Block, Cells, Prose, Table
 from regtui.views.registry import Options
 from regtui.views.tables import coefficients, figures, footer
 
@@ -56,7 +56,7 @@ def coefficient_rows(analysis: Analysis, folded: bool) -> tuple[list[str], dict[
 def summary(analysis: Analysis, options: Options) -> list[Block]:
     model, glance = analysis.model, figures(analysis)
     names, columns = coefficient_rows(analysis, options.folded)
-    table = {"term": names, **{name: columns[name] for name in list(HEADERS)[1:]}}
+    table: dict[str, Cells] = {"term": names, **{name: columns[name] for name in list(HEADERS)[1:]}}
     quartiles = np.quantile(model.weighted_residuals, [0, 0.25, 0.5, 0.75, 1])
     # As R does, show as zero what is only rounding beside the largest.
     quartiles[np.abs(quartiles) < 1e-12 * np.abs(quartiles).max()] = 0
@@ -67,7 +67,8 @@ def summary(analysis: Analysis, options: Options) -> list[Block]:
     title = "Coefficients" + (f" ({aliased:,} not defined because of singularities)" if aliased else "")
     lines = [
         f"Residual standard error: {figure(model.sigma)} on {count(model.df, 'degree')} of freedom",
-        f"Multiple R-squared: {brief(model.r_squared)},  Adjusted R-squared: {brief(model.adjusted_r_squared)}",
+        f"Multiple R-squared: {brief(model.r_squared)},  "
+        f"Adjusted R-squared: {brief(model.adjusted_r_squared)}",
     ]
     if glance["df"] > 0:
         test = f"{'Wald ' * model.kind.robust}F-statistic: "
@@ -78,9 +79,8 @@ def summary(analysis: Analysis, options: Options) -> list[Block]:
             lines.append(f"{test}NA, as {cause} for a test of {count(int(glance['df']), 'coefficient')}")
         else:
             degrees = f"{glance['df']:,} and {analysis.cov.df:,} DF"
-            lines.append(
-                f"{test}{figure(glance['statistic'])} on {degrees},  p-value: {p_figure(glance['p.value'], 4)}"
-            )
+            p = p_figure(glance["p.value"], 4)
+            lines.append(f"{test}{figure(glance['statistic'])} on {degrees},  p-value: {p}")
     if options.folded and foldable(analysis):
         lines.append("A folded line gives the joint test of a factor's levels; Enter unfolds it.")
     return [

@@ -97,7 +97,7 @@ def guess(analysis: Analysis, options: Options) -> list[Block]:
         Axis(what, limits=(found.best - reach, found.best + reach)),
         Axis(limits=(found.least - 0.1 * (found.errors.max() - found.least), found.errors.max())),
     )
-    trace = [
+    trace: list[Layer] = [
         Curve(found.tried, found.errors),
         Points(found.tried, found.errors),
         Mark(value, error, "", "cursor"),

@@ -21,7 +21,9 @@ SINGLE = [key.replace("space", " ") for key in BY_KEY if key not in "qoe:"] + li
 SINGLE += ["enter", "ctrl+g", "ctrl+g", "backspace", "left", "ctrl+w"]
 PHRASES = [
     *(f"t{letter}" for letter in "lrqncsfo"), "rj\r", "vj\r", "vjjjj\r", "vcluster\r\t\r\x07", "vHAC\r\r\x07",
-    "f\x15\t ~ .\r\x07", "f + \t\t\r\x07", "F\x15\t\t == \t\r\x07", "F\x15\r\x07", "w\x15\t\t\r\x07", "w\x15\r\x07",
+    "f\x15\t ~ .\r\x07",
+    "f + \t\t\r\x07", "F\x15\t\t == \t\r\x07", "F\x15\r\x07",
+    "w\x15\t\t\r\x07", "w\x15\r\x07",
     "b\x15\t\t\r\x07", "c\t\t\r\x07", "/1\r\x07", "8\r3\r\x07", ":und\r", "5>>>l", "6\t\tls",
 ]  # fmt: skip
 
@@ -48,6 +50,7 @@ def data_named(name, folder):
 
 
 def assert_sound(bench, keys):
+    assert not bench.desk.ended
     assert "has a bug" not in bench.text, (keys[-12:], bench.state, bench.text)
     assert not (bench.desk.error and "has a bug" in bench.desk.error.message), (keys[-12:], bench.state)
     assert [line_width(line) for line in bench.lines] == [bench.look.width] * bench.look.height, bench.text

@@ -99,7 +99,8 @@ def test_a_missing_file_ends_with_one_line():
 
 
 def test_explore_opens_a_dataframe_and_returns_the_fit(tmp_path):
-    script = "import regtui; print('slope', regtui.explore({'y': [1, 3, 5, 7.3], 'x': range(4)}).tidy().estimate[1].round(6))"
+    script = "import regtui; fit = regtui.explore({'y': [1, 3, 5, 7.3], 'x': range(4)})"
+    script += "; print('slope', fit.tidy().estimate[1].round(6))"
     with Terminal(before=f"exec {shlex.quote(sys.executable)} -c {shlex.quote(script)} #") as terminal:
         terminal.expect("4 rows")
         terminal.send("yj q")

@@ -1,1 +1,1 @@
-"""The rectangles that tabs are made of. Each draws itself, and says what the keys that move mean inside it."""
+"""The rectangles that tabs are made of. Each draws itself, and gives the moving keys their meaning."""

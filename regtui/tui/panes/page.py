@@ -25,7 +25,7 @@ def page_lines(workspace: Workspace, content: Job, look: Look) -> list[Line]:
 
 
 def fitted(blocks: list[Block], look: Look) -> list[Line]:
-    """A picture gets the height that the other blocks leave, and a journal table closes up if it is too tall."""
+    """A picture gets the height that other blocks leave, and a journal table closes up if too tall."""
     if not any(isinstance(block, Picture) for block in blocks):
         lines, (*before, last) = render(blocks, look), blocks or [Prose("")]
         if len(lines) > look.height and isinstance(last, Journal) and (closed := compact_lines(last, look)):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from regtui.errors import UserError
 from regtui.render.lines import STYLES, Line, Look, Span, fit_line
@@ -67,7 +68,7 @@ def clamp(place: int, length: int) -> int:
 
 def next_match(texts: Sequence[str], wanted: str, start: int) -> int:
     """The first from `start` on, and round again, that contains `wanted` in any case."""
-    for place in (*range(start, len(texts)), *range(min(start, len(texts)))):
+    for place in chain(range(start, len(texts)), range(min(start, len(texts)))):
         if wanted.casefold() in texts[place].casefold():
             return place
     raise no_match(wanted)
@@ -82,7 +83,7 @@ def restyled(line: Line, meaning: str) -> Line:
 
 
 def with_scrollbar(lines: list[Line], shown: range, length: int, width: int) -> list[Line]:
-    """In the last column, if there is more than is shown. The thumb touches an end only when the text does."""
+    """In the last column, if not all is shown. The thumb touches an end only when the text does."""
     if len(shown) >= length or not lines:
         return lines
     size = max(1, len(lines) * len(shown) // length)

@@ -1,0 +1,70 @@
+"""Remake every picture here from the real app in a pseudo-terminal: python screenshots/make.py"""
+
+import sys
+import tempfile
+from pathlib import Path
+
+from camera import Screen, picture
+from PIL import Image
+
+from regtui.views.registry import CHARTS
+
+HERE = Path(__file__).parent
+sys.path.insert(0, str(HERE.parent / "tests" / "app"))
+from terminal_kit import Terminal  # noqa: E402
+
+# Keys, and for how many seconds the screen that they lead to is shown.
+WALK = (
+    ("", 1.5), ("F", 0.5), ("year", 0.3), ("==2002", 0.8), ("\r", 0.5), ("j", 0.2), ("j", 0.2), ("j", 0.5),
+    ("y", 1.2), ("j", 0.2), ("j", 0.4), (" ", 2.2), ("p", 0.7), ("t", 1), ("l", 2.2), ("p", 0.7), ("*", 0.8),
+    ("kk", 0.2), ("kk", 0.5), ("*", 2.2), ("p", 0.7), ("n", 2.5), ("x", 2.5), ("u", 1.2), ("7", 4),
+)  # fmt: skip
+TABS = {
+    "model": "1n",
+    "summary": "2",
+    "tidy": "3",
+    "augment": "4",
+    "data": "6",
+    "predict": "8",
+    "maths": "9]]",
+}
+PENGUINS = "penguins 'body_mass ~ flipper_len * species + bill_len'"
+
+
+def shot(terminal: Terminal, keys: str, light: bool = False) -> Image.Image:
+    terminal.send(keys)
+    terminal.settle(0.5)
+    return picture(terminal.screen, light)
+
+
+def save(image: Image.Image, name: str) -> None:
+    (HERE / name).parent.mkdir(exist_ok=True)
+    image.quantize(128, dither=Image.Dither.NONE).save(HERE / f"{name}.png", optimize=True)
+
+
+def main(folder: str) -> None:
+    def opened(arguments: str, ready: str, size: tuple[int, int] = (80, 24)) -> Terminal:
+        terminal = Terminal(arguments, size, screen=Screen, XDG_STATE_HOME=folder)
+        terminal.expect(ready)
+        return terminal
+
+    with opened("gapminder", "Afghanistan") as terminal:
+        first, *rest = (shot(terminal, keys).quantize(64, dither=Image.Dither.NONE) for keys, _ in WALK)
+        durations = [1000 * seconds for _, seconds in WALK]
+        first.save(HERE / "walk.gif", save_all=True, append_images=rest, duration=durations, loop=0)
+        save(picture(terminal.screen), "compare")
+        for name, keys in TABS.items():
+            save(shot(terminal, keys), name)
+        save(shot(terminal, "?"), "help")
+    with opened(PENGUINS, "Normal Q-Q") as terminal:
+        for place, kind in enumerate(CHARTS):
+            save(shot(terminal, ">" if place else "5"), f"charts/{kind}")
+    with opened(PENGUINS, "Normal Q-Q", (160, 48)) as terminal:
+        save(shot(terminal, "n", light=True), "wide")
+    with opened("lesson least-squares", "Galton") as terminal:
+        save(shot(terminal, "]]]]" + "+" * 9), "lesson")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as state:
+        main(state)

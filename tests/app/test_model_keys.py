@@ -1,0 +1,148 @@
+"""The keys that change the model. Expected figures are R's."""
+
+import re
+
+import pytest
+from app_kit import WALK
+
+from regtui.tui.keys import Pasted
+
+
+@pytest.mark.parametrize(
+    ("formula", "keys", "expected"),
+    [
+        ("", "/mpg\ry", "mpg ~ 1"),
+        ("mpg ~ wt", "/hp\r ", "mpg ~ wt + hp"),
+        ("mpg ~ wt * hp + am", "/hp\r ", "mpg ~ wt + am"),
+        ("mpg ~ wt + hp", "/hp\ry", "hp ~ wt"),
+        ("mpg ~ log(wt)", "/wt\r*/am\r*", "mpg ~ log(wt) * am"),
+        ("mpg ~ wt", "/wt\r*\x07/am\r*", "mpg ~ wt"),
+        ("mpg ~ wt * am", "/wt\rtl", "mpg ~ log(wt) * am"),
+        ("mpg ~ wt", "/mpg\rtr", "sqrt(mpg) ~ wt"),
+        ("mpg ~ wt", "/wt\rtq", "mpg ~ wt + I(wt^2)"),
+        ("mpg ~ wt", "/hp\rtn", "mpg ~ wt + ns(hp, 3)"),
+        ("mpg ~ wt", "/wt\rtc/hp\rts/cyl\rtf", "mpg ~ center(wt) + scale(hp) + factor(cyl)"),
+        ("mpg ~ ns(wt, 3)", "/wt\rto", "mpg ~ wt"),
+        ("mpg ~ cyl", "/cyl\rr8\r", 'mpg ~ relevel(factor(cyl), "8")'),
+        ("mpg ~ wt", "i", "mpg ~ wt - 1"),
+        ("mpg ~ .", "/carb\r ", "mpg ~ cyl + disp + hp + drat + wt + qsec + vs + am + gear"),
+        ("mpg ~ wt + hp", "5ltl", "mpg ~ wt + log(hp)"),
+        ("mpg ~ wt", "2 ", "mpg ~ wt"),
+        ("mpg ~ wt", "f + qs\t\r", "mpg ~ wt + qsec"),
+        ("mpg ~ wt", "f\x15hp ~ d\t\t\r", "hp ~ drat"),
+        ("mpg ~ wt", "f + hp\x17am\r", "mpg ~ wt + am"),
+        ("mpg ~ wt", "f + hp\x07", "mpg ~ wt"),
+        ("mpg ~ wt", ":intercept\r", "mpg ~ wt - 1"),
+    ],
+)
+def test_keys_write_the_formula(app, formula, keys, expected):
+    bench = app("mtcars", formula)
+    bench.press(keys)
+    assert bench.state.formula == expected
+    assert bench.text.split("\n")[1].strip() == expected
+
+
+def test_the_walk_ends_with_three_pins_to_compare(app):
+    bench = app("gapminder")
+    assert "press y" in " ".join(bench.text.replace("│", " ").split())
+    assert "Excluded; x brings it back" in bench.press(WALK)
+    assert bench.state.excluded == {11}
+    assert [pin.formula.removeprefix("lifeExp ~ ") for pin in bench.desk.pins] == [
+        "gdpPercap",
+        "log(gdpPercap)",
+        "log(gdpPercap) * continent",
+    ]
+    assert re.search(r"continentAsia +7\.437", bench.press("7"))
+
+
+def test_aic_changes_and_moves_compare_only_like_with_like(app):
+    bench = app("mtcars", "mpg ~ wt")  # AIC: 208.76 alone, 166.03 with wt, 156.65 with hp too
+    assert re.search(r"hp +# +-9\.4", bench.text)
+    assert re.search(r"wt +# +\+43", bench.text)
+    assert re.search(r"model +32 +[┃ ]│", bench.text), "a term that saturates the model has no ΔAIC"
+    assert re.search(r"R² 0\.827 \+0\.074 .* AIC 156\.7 -9\.4", bench.press("/hp\r "))
+    assert re.search(r"R² 0\.\d+  adj 0\.\d+  σ [\d.]+ \+", bench.press("i"))
+    for keys in ("u/mpg\rtl", "unx", "uwcyl\r"):
+        assert re.search(r"R² [\d.]+  adj [\d.]+  σ [\d.]+  AIC -?[\d.]+ ─", bench.press(keys))
+
+
+def test_typing_refits_and_a_fault_keeps_the_last_good_model(app):
+    bench = app("mtcars", "mpg ~ wt")
+    assert "-3.878" in bench.press("f + hp")
+    lines = bench.press("x").split("\n")
+    assert "still showing mpg ~ wt + hp" in lines[0]
+    assert (lines[1].index("hpx"), lines[2].strip()) == (lines[2].index("^"), "^^^")
+    assert "-3.878" in bench.text
+    assert "Did you mean 'hp'?" in bench.press("\r")
+    assert bench.state.formula == "mpg ~ wt"
+    bench.press("\x7f\r")
+    assert "-5.344" in bench.press("u")
+
+
+def test_a_transform_that_fails_can_be_mended_by_a_filter(app):
+    bench = app("mtcars", "mpg ~ wt + am")
+    assert "log(am) is infinite or undefined in 19 rows" in bench.press("/am\rtl")
+    assert "13 of 32 rows" in bench.press("Fam > 0\r")
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ("y", "species is text"),
+        ("tl", "species is text"),
+        ("x", "No row is selected"),
+        ("Fyear == 1\r", "No row passes"),
+        ('Fspecies == "Gentoo"\r', "only one level"),
+        ("w-year\r", "negative"),
+        ("vcluster\rnothing\r", "no column named 'nothing'"),
+        ("vHAC\r999\r", "fewer lags than rows"),
+        ("cwhat = 1\r", "what"),
+        ("d", "Only a simulation"),
+    ],
+)
+def test_a_refusal_says_why_and_changes_nothing(app, keys, message):
+    bench = app("penguins", "body_mass ~ species")
+    assert message in bench.press(keys)
+    assert not bench.desk.history.past
+
+
+def test_a_filter_completes_levels(app):
+    bench = app("penguins", "body_mass ~ sex")
+    assert '"Adelie"  "Chinstrap"  "Gentoo"' in bench.press("Fsp\t == ")
+    bench.press("g\t\r")
+    assert bench.state.where == 'species == "Gentoo"'
+
+
+def test_a_pasted_line_break_does_not_turn_a_formula_into_commands(app):
+    bench = app("mtcars")
+    bench.press("f", Pasted("mpg ~ wt +\n qsec\n"), "enter")
+    assert (bench.state.formula, bench.desk.ended) == ("mpg ~ wt +  qsec", False)
+
+
+def test_the_row_cursor_walks_down_cooks_distance_and_excludes(app):
+    bench = app("cars", "dist ~ speed")
+    assert "studentised +3.18 · D 0.34 · DFBETAS speed +0.77, (Intercept) -0.58" in bench.press("n")
+    assert "row 23" in bench.press("n")
+    assert "row 49" in bench.press("N")
+    assert "3.640" in bench.press("x")
+    assert re.search(r">x +49 +120", bench.press("4"))
+    assert "⊗" in bench.press("5")
+    assert "3.932" in bench.press("1x")
+
+
+def test_errors_weights_level_and_contrasts(app):
+    assert re.search(r"speed +3\.932 +0\.4275", app("cars", "dist ~ speed").press("vHC3\r3"))
+    assert re.search(r"speed .* 3\.236 +4\.629", app("cars", "dist ~ speed").press("vlevel\r90%\r3"))
+    assert "clustered by cyl (3 clusters)" in app("mtcars", "mpg ~ wt").press("vcluster\rcyl\r3")
+    assert re.search(
+        r"sprayB = sprayF +-1\.333", app("insectsprays", "count ~ spray").press("csprayB = sprayF")
+    )
+
+
+def test_pins_are_undone_like_any_change_and_can_be_returned_to(app):
+    bench = app("mtcars", "mpg ~ wt")
+    assert "F(1, 29) = 12.38" in bench.press("p/hp\r pp7")
+    bench.press("P")
+    assert [pin.formula for pin in bench.desk.pins] == ["mpg ~ wt"]
+    bench.press("u\r\r")
+    assert (len(bench.desk.pins), bench.state.formula) == (2, "mpg ~ wt")

@@ -1,0 +1,116 @@
+"""Moving about: each tab's own keys, the mouse, help, and text that must stay text."""
+
+import re
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from regtui.tui.commands import COMMANDS
+from regtui.tui.mouse import mouse
+
+
+def click(bench, text, wheel=0):
+    line = next(n for n, row in enumerate(bench.text.split("\n")) if text in row)
+    return bench.press("", partial(mouse, bench.text.split("\n")[line].index(text), line, wheel))
+
+
+def test_every_command_is_on_the_first_screen_of_help(app):
+    text = app("cars").press("?")
+    assert [
+        command.label for command in COMMANDS if f"{command.label} {command.described()}" not in text
+    ] == []
+
+
+def test_q_closes_help_and_menus_before_it_quits(app):
+    bench = app("cars", "dist ~ speed")
+    bench.press("?qvqtqufq\x07")
+    assert not bench.desk.ended
+    bench.press("q")
+    assert bench.desk.ended
+
+
+def test_a_factor_of_many_levels_folds_until_enter(app):
+    bench = app("gapminder", "lifeExp ~ year + country")
+    assert "country [141 folded]" in bench.text
+    assert "countryAlbania" in bench.press("\r")
+    assert "countryZimbabwe" in bench.press("\tG")
+
+
+def test_tables_sort_search_and_scroll_at_any_length(app, tmp_path):
+    rows = 300_000
+    x = np.arange(rows) * 7 % 1000
+    pd.DataFrame({"x": x, "y": np.where(np.arange(rows) == 123_456, 1e6, x % 13)}).to_parquet(
+        tmp_path / "long.parquet"
+    )
+    bench = app("long.parquet", "y ~ x")
+    assert re.search(r"> +300000 ", bench.press("4G"))
+    assert re.search(r"> +123457 +1000000", bench.press("lss"))
+    assert re.search(r"> +1 ", bench.press("s"))
+    assert re.search(r"> +123457 +192 +1000000", bench.press("6\t\t/1000000\r"))
+    assert "Nothing here contains 'zebra'" in bench.press("/zebra\r")
+
+
+def test_one_of_500_columns_is_found_by_part_of_its_name(app, tmp_path):
+    names = [f"{kind}_{number}" for number in range(250) for kind in ("cost", "size")]
+    pd.DataFrame(np.random.default_rng(1).normal(size=(30, 500)), columns=names).to_csv(
+        tmp_path / "wide.csv", index=False
+    )
+    bench = app("wide.csv")
+    bench.press("/size_24\ry/T_199\r /_7\r/\r ")
+    assert bench.state.formula == "size_24 ~ cost_199 + size_7"
+
+
+def test_predict_steps_types_and_warns(app):
+    bench = app("cars", "dist ~ speed")
+    text = bench.press("8\r20\r+")  # R: 65.00, 58.60 to 71.41, and 33.42 to 96.58
+    assert re.search(r"mean +65\.00 +58\.60 +71\.41", text)
+    assert re.search(r"one new row +65\.00 +33\.42 +96\.58", text)
+    assert "outside the data" in bench.press("\r40\r")
+    assert "Did you mean 'Gentoo'?" in app("penguins", "body_mass ~ species").press("8\rGento\r")
+
+
+def test_maths_reveals_a_step_at_a_time(app):
+    bench = app("cars", "dist ~ speed")
+    assert "2. " not in bench.press("9")
+    assert "2. The intercept" in bench.press("]")
+    assert "2. " not in bench.press("[")
+    assert "R² = explained/total = 0.65108" in bench.press("]" * 40)
+
+
+def test_the_chart_keys(app):
+    bench = app("mtcars", "mpg ~ wt + hp")
+    assert "mpg against wt" in bench.press("5")
+    assert "mpg against hp" in bench.press("l")
+    plain = bench.text
+    assert bench.press("R") != plain
+    assert bench.press("R") == plain
+    assert "prediction" not in bench.press("B")
+    assert "am: 0" in bench.press("bam\r")
+    assert "Cook's distance" in bench.press("\rcooks\r")
+    assert "Normal Q-Q" not in bench.press("1>>")
+    assert "variable" not in bench.press("\t\tz")
+
+
+def test_the_mouse_picks_tabs_variables_points_and_menu_items(app):
+    bench = app("cars", "dist ~ speed")
+    click(bench, "dist     ")
+    assert "dist is the response" in bench.press(" ")
+    click(bench, "5 Charts")
+    click(bench, "cooks")
+    assert "row 49:" in click(bench, "◆")
+    bench.press("v")
+    click(bench, "HC2")
+    assert bench.state.se == "HC2"
+    bench.press("2")
+    assert "Residuals:" not in click(bench, "Coefficients", wheel=1)
+
+
+@pytest.mark.parametrize("keys", ["", "2", "3", "4", "6", "6\t\t", "7", "8", "f"])
+def test_markup_and_escapes_in_names_and_cells_stay_text(app, tmp_path, keys):
+    rows = "".join(f"{i * i % 7},{i},{['[bold]', chr(27) + '[2J'][i % 2]}\n" for i in range(9))
+    (tmp_path / "odd.csv").write_text("y,x[/],g\n" + rows)
+    text = app("odd.csv", "y ~ `x[/]` + g").press(keys)
+    assert "x[/]" in text.split("\n", 2)[2]
+    assert "\x1b" not in text
