@@ -16,6 +16,8 @@ from regtui.tui.panes.strip import Strip
 from regtui.tui.settings import PROMPTS
 from regtui.tui.worker import reported
 
+MOST_SAID = 4  # lines; a long message covers the foot of the panes rather than lose its advice
+
 
 def compose(ctx: Context, busy: str = "") -> list[Line]:
     """`busy` says what the worker is slow at. The panes that wait for it are then drawn faint."""
@@ -35,7 +37,7 @@ def compose(ctx: Context, busy: str = "") -> list[Line]:
         else:
             body = _body(ctx, room, bool(busy), faint=bool(fault) and bool(ctx.state.formula))
         lines = [status.header(ctx, aside, meaning), *_formula_and_tabs(ctx.on(real), refusal), *body]
-        below = _status(ctx, real, refusal, fault, max(2, most))
+        below = _status(ctx, real, refusal, fault, MOST_SAID)
         lines = [*_filled(lines, look.height - 1 - max(most, len(below))), *below]
     lines = [*_filled(lines, look.height - 1), status.footer(ctx.on(real))]
     return [look.finish(fit_line(line, look.width)) for line in lines]

@@ -35,9 +35,11 @@ def begin(saved: Saved, ctx: Context) -> Desk:
         if not state.origin.location:
             return _afresh(teaching.start(saved.lesson, ctx)) if saved.lesson else choose(ctx)
         ctx.need(jobs.opened, state.origin)
+        desk = _vouched(ctx, desk.but(history=History(Snapshot(state, pins))))
+        if desk.state.excluded:  # no key could take back a row that does not exist
+            ctx.need(jobs.check, State(state.origin, excluded=desk.state.excluded))
     except UserError as error:
-        return desk.but(ended=True, error=error)
-    desk = _vouched(ctx, desk.but(history=History(Snapshot(state, pins))))
+        return ctx.desk.but(ended=True, error=error)
     with suppress(UserError):
         if saved.lesson:
             lesson = ctx.need(teaching.lesson_named, saved.lesson, desk.serial)

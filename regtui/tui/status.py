@@ -107,9 +107,7 @@ def commentary(ctx: Context, most: int) -> list[Line]:
             "Enter goes back to a pinned model." if pinned else "The model in hand is not pinned: p adds it."
         )
         return said(text, "quiet", look, most)
-    if not state.formula:
-        return []
-    if desk.inspecting and desk.row is not None:
+    if state.formula and desk.inspecting and desk.row is not None:
         lines += [said(text, "plain", look, 1)[0] for text in ctx.latest("row", row_facts, state, desk.row)]
     notes = ctx.latest("notes", remarks, state)
     for place, note in enumerate(notes):

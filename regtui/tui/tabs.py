@@ -12,8 +12,10 @@ from regtui.tui.panes import dials, variables
 from regtui.tui.panes.chart import Chart, Plot, show_chart
 from regtui.tui.panes.coefficients import Coefficients, Figures
 from regtui.tui.panes.lesson import Classroom
-from regtui.tui.panes.page import Maths, Page, Pins
+from regtui.tui.panes.maths import Maths
+from regtui.tui.panes.page import Page
 from regtui.tui.panes.pane import Pane, clamp
+from regtui.tui.panes.pins import Pins
 from regtui.tui.panes.sheet import Rows
 from regtui.tui.panes.strip import Strip
 from regtui.tui.worker import Job
@@ -71,7 +73,9 @@ def _model(ctx: Context, look: Look) -> Bands:
         return [*bands, [Page(ctx, _sized(look, height=height), "glimpse", glimpse)]]
     number, first = clamp(look.width // 53, 4) + (look.width < 106), ctx.desk.places.get("chart:first", 0)
     kinds = [GLANCES[(first + place) % len(GLANCES)] for place in range(number)]
-    room = _sized(look, (look.width + 1) // number - 1, height)
+    if not first and not ctx.formula(ctx.state).terms:  # every fitted value is the same
+        kinds = ["histogram", "qq"]
+    room = _sized(look, (look.width + 1) // len(kinds) - 1, height)
     return [*bands, [Chart(ctx, room, f"glance{place}", kind) for place, kind in enumerate(kinds)]]
 
 

@@ -8,7 +8,7 @@ from regtui.session.workspace import Workspace
 from regtui.tui.context import Context
 from regtui.tui.desk import Desk
 from regtui.tui.panes.lesson import GUESS, STEP, turned
-from regtui.tui.panes.page import Maths
+from regtui.tui.panes.maths import Maths
 from regtui.tui.panes.pane import clamp
 from regtui.tui.tabs import focused
 

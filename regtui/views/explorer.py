@@ -86,9 +86,13 @@ def headline(analysis: Analysis, before: Analysis | None) -> list[tuple[str, str
 
 
 def remarks(analysis: Analysis) -> list[Note]:
-    """A simulation's truth, the notes, and then the most influential row."""
+    """A simulation's truth, the notes, and then the most influential row. With no model, how it was read."""
     known = true_values(analysis)
-    found = [*[Note("truth", known)] * bool(known), *analysis.notes]
+    found = [Note("truth", known)] * bool(known)
+    if not analysis.state.formula:
+        reading = analysis.source.reading.unusual()
+        return found + [Note("reading", reading, "6 shows the data.")] * bool(reading)
+    found += analysis.notes
     top = None if analysis.model.solution.perfect else most_influential(analysis.model)
     told = top is None or any(note.kind in ("outlier", "influential") for note in found)
     return found if told or top is None else [*found, top]

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from regtui.errors import UserError
 from regtui.session.analysis import Analysis
-from regtui.views.blocks import Block, Prose
+from regtui.views.blocks import Block, Prose, Table
 from regtui.views.registry import VIEWS, Options
 from regtui.views.summary import note_blocks
 
@@ -35,7 +35,14 @@ def everything(analysis: Analysis, options: Options) -> list[Block]:
     blocks += VIEWS["summary"](analysis, options)[2 * options.small :]
     if analysis.notes:
         blocks += [Prose("Notes", "heading"), *note_blocks(analysis.notes, keys=True)]
-    return [*blocks, *checks(analysis, options)]
+    told = " ".join(analysis.conditions())  # under the summary, so the tables after it need not repeat it
+    for block in checks(analysis, options):
+        if isinstance(block, Table):
+            block = replace(
+                block, footer=[rest for line in block.footer if (rest := line.replace(told, "").strip())]
+            )
+        blocks.append(block)
+    return blocks
 
 
 def report(analysis: Analysis, options: Options) -> list[Block]:

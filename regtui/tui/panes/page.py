@@ -1,21 +1,15 @@
-"""Blocks as text that scrolls, and its special cases: the algebra revealed by steps, and pinned models."""
+"""Blocks as text that scrolls."""
 
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass
 
 from regtui.render.compact import compact_lines
 from regtui.render.lines import Line, Look, Span, to_string
 from regtui.render.text import render
-from regtui.session.state import State
 from regtui.session.workspace import Workspace
-from regtui.tui import jobs
-from regtui.tui.context import Context, job, require_model
-from regtui.tui.desk import Desk, Item, Menu
+from regtui.tui.desk import Desk
 from regtui.tui.panes.pane import Pane, clamp, next_match, restyled, with_scrollbar
 from regtui.tui.worker import Job
 from regtui.views.blocks import Block, Journal, Picture, Prose
-from regtui.views.maths import steps
-from regtui.views.registry import VIEWS, Options
 
 LEAST_PICTURE = 7  # lines
 
@@ -84,68 +78,3 @@ class Page(Scrolling):
 
     def content(self) -> Job:
         return self.exports or self.shows
-
-
-def maths_lines(workspace: Workspace, state: State, look: Look) -> list[list[Line]]:
-    return [
-        [*fitted(step, look._replace(height=min(look.height, 24) - 1)), []]
-        for step in steps(workspace.analyse(state))
-    ]
-
-
-class Maths(Scrolling):
-    def steps(self) -> list[list[Line]]:
-        return self.ctx.latest(self.slot, maths_lines, self.ctx.state.model, self.inside)
-
-    def lines(self) -> list[Line]:
-        every = self.steps()
-        step = self.place(len(every), ":step")
-        prompt = f"Step {step + 1} of {len(every)}." + " ] shows the next." * (step + 1 < len(every))
-        lines = [line for lines in every[: step + 1] for line in lines]
-        self._newest = len(lines) - len(every[step])
-        return [*lines[:-1], [Span(prompt, "dim")]]
-
-    def top(self, lines: list[Line]) -> int:
-        if self.desk.places.get(self.slot, -1) < 0:
-            return min(self._newest, max(0, len(lines) - self.look.height))
-        return super().top(lines)
-
-    def shift(self, step: int) -> Desk:
-        total = len(self.steps())
-        place = clamp(self.place(total, ":step") + step, total)
-        return self.desk.placed(f"{self.slot}:step", place).placed(self.slot, -1)
-
-    def enter(self) -> Desk:
-        return self.shift(1)
-
-    def content(self) -> Job:
-        return job(jobs.blocks, VIEWS["maths"], self.ctx.state, Options())
-
-
-def comparison(workspace: Workspace, states: tuple[State, ...], options: Options) -> list[Block]:
-    first, *others = map(workspace.analyse, states)
-    return VIEWS["compare"](first, replace(options, others=tuple(others)))
-
-
-class Pins(Scrolling):
-    def content(self) -> Job:
-        """Until two are pinned, the model in hand stands beside them."""
-        states, now = self.desk.pins, self.ctx.state.model
-        labels = tuple(f"({number})" for number in range(1, len(states) + 1))
-        if len(states) < 2 and now.formula and now not in states:
-            states, labels = (*states, now), (*labels, "now")
-        if not states:
-            require_model(now)
-        return job(comparison, states, Options(labels=labels, folded=self.desk.folded))
-
-    def enter(self) -> Desk:
-        def restore(pin: State, ctx: Context) -> Desk:
-            return ctx.desk.changed(pin)
-
-        items = [
-            Item(f"({number}) {pin.formula}", pin.where, partial(restore, pin))
-            for number, pin in enumerate(self.desk.pins, 1)
-        ]
-        folding = f"{'unfold' if self.desk.folded else 'fold'} factors of many levels"
-        items.append(Item(folding, "", lambda ctx: ctx.desk.but(folded=not ctx.desk.folded)))
-        return self.desk.but(menu=Menu("Go back to a pinned model", tuple(items)))
