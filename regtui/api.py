@@ -2,8 +2,9 @@
 
 import os
 import shutil
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import fields, replace
 from operator import index
 from typing import Any, TypeAlias
 
@@ -15,7 +16,7 @@ from regtui.data.frames import frame_of
 from regtui.data.opening import frame_source
 from regtui.data.origin import Origin
 from regtui.data.source import Source
-from regtui.errors import UserError
+from regtui.errors import UserError, suggestion
 from regtui.formula.terms import updated
 from regtui.model.store import Store
 from regtui.render.export import export, page
@@ -28,7 +29,7 @@ from regtui.views.registry import CHARTS, VIEWS, Options, find_view
 from regtui.views.summary import note_blocks
 from regtui.work import spread
 
-Data: TypeAlias = pd.DataFrame | Mapping[str, Any] | str | os.PathLike[str]
+Data: TypeAlias = pd.DataFrame | Mapping[str, Any] | Sequence[Mapping[str, Any]] | str | os.PathLike[str]
 
 
 class Output(str):
@@ -37,7 +38,7 @@ class Output(str):
     blocks: Sequence[Block]
 
     def __new__(cls, blocks: Sequence[Block], width: int = 0, height: int = 20) -> "Output":
-        look = Look(width or max(80, shutil.get_terminal_size().columns), height)
+        look = Look(max(20, width or max(80, shutil.get_terminal_size().columns)), max(5, height))
         text = super().__new__(cls, "".join(export(blocks, "text", look)).rstrip("\n"))
         text.blocks = blocks
         return text
@@ -102,16 +103,18 @@ class Fit:
 
     def means(self, factor: str = "", pairs: bool = False) -> pd.DataFrame:
         """A factor's adjusted means; with `pairs`, their differences, with Holm's correction."""
-        return self._table("means", x=factor, pairs=pairs)
+        return self._table("means", x=_text(factor, "The factor's name"), pairs=pairs)
 
     def slopes(self, of: str = "") -> pd.DataFrame:
         """The slope in a column, or in a variable such as "log(x)", at each value it interacts with."""
-        return self._table("slopes", x=of)
+        return self._table("slopes", x=_text(of, "The predictor's name"))
 
     def contrast(self, *hypotheses: str | Sequence[str]) -> pd.DataFrame:
         """Test linear hypotheses such as "sprayB = sprayF". Several get a last row, `joint`: their F test."""
-        texts = (text for given in hypotheses for text in ([given] if isinstance(given, str) else given))
-        return self._table("contrast", hypotheses=tuple(texts))
+        lists = (given if isinstance(given, list | tuple) else [given] for given in hypotheses)
+        return self._table(
+            "contrast", hypotheses=tuple(_text(text, "A hypothesis") for given in lists for text in given)
+        )
 
     def predict(self, new_rows: Data, interval: str = "confidence") -> pd.DataFrame:
         """The new rows with their fitted values and a confidence or prediction interval."""
@@ -119,7 +122,8 @@ class Fit:
 
     def update(self, formula: str = ". ~ .", **changes: Any) -> "Fit":
         """Refit, reusing what was computed. '.' stands for what was there; the keywords are those of `lm`."""
-        state = replace(self._analysis.state, formula=str(updated(self._analysis.formula, formula)))
+        changed = updated(self._analysis.formula, _text(formula, "The formula"))
+        state = replace(self._analysis.state, formula=str(changed))
         return Fit(Analysis(self._analysis.store, with_settings(state, **changes)))
 
     def notes(self) -> list[str]:
@@ -132,6 +136,9 @@ class Fit:
 
     def show(self, view: str, **options: Any) -> Output:
         """Any view by its name on the command line, such as "words" or "maths", for printing or export."""
+        known = [field.name for field in fields(Options)]
+        for name in options.keys() - known:
+            raise UserError(f"There is no option named '{name}'.", suggestion(name, known, "Options"))
         return Output(find_view(view)(self._analysis, Options(**options)))
 
     def plot(
@@ -179,6 +186,8 @@ def lm(
     if not isinstance(formula, str):
         raise UserError("The formula comes first, as text.", 'Write lm("y ~ x", data).')
     source = open_data(data)
+    if isinstance(data, pd.DataFrame) and data.empty:
+        raise UserError("The data has no rows.")
     state = with_settings(
         State(source.origin, formula), where=where, weights=weights, se=se, level=level, drop_rows=drop_rows
     )
@@ -195,50 +204,75 @@ def compare(*fits: Fit, title: str = "", labels: Sequence[str] = ()) -> Output:
 
 def open_data(data: Data, **reading: Any) -> Source:
     if isinstance(data, str | os.PathLike):
-        return (
-            Workspace()
-            .store(Origin(os.fspath(data), **{key: str(value) for key, value in reading.items()}))
-            .source
-        )
-    if isinstance(data, Mapping):
-        try:
-            data = pd.DataFrame(data, index=[0] if all(map(np.isscalar, data.values())) else None)
-        except ValueError as error:
-            raise UserError(f"These columns do not make a table: {error}.") from None
-    if not isinstance(data, pd.DataFrame):
+        overrides = {key: str(value) for key, value in reading.items() if value is not None}
+        return Workspace().store(Origin(os.fspath(data), **overrides)).source
+    frame = _as_frame(data)
+    if frame.columns.empty:
+        raise UserError("The data has no columns.")
+    return frame_source(frame)
+
+
+def _as_frame(data: Any) -> pd.DataFrame:
+    """From a frame, a mapping of columns, one row, or a list of rows."""
+    if isinstance(data, pd.DataFrame):
+        return data
+    if isinstance(data, pd.Series):
+        data = data.to_dict()
+    if isinstance(data, Mapping) and all(map(np.isscalar, data.values())):
+        data = [data]
+    records = isinstance(data, list) and all(isinstance(row, Mapping) for row in data)
+    if not (records or isinstance(data, Mapping)):
         raise UserError(
-            f"The data is a {type(data).__name__}.", "Give a DataFrame, a path or a dataset's name."
+            f"regtui cannot take data of type {type(data).__name__}.",
+            "Give a DataFrame, a path or a dataset's name.",
         )
-    return frame_source(data)
+    try:
+        return pd.DataFrame(data)
+    except ValueError as error:
+        raise UserError(f"These columns do not make a table: {error}.") from None
+
+
+def _text(value: Any, what: str, hint: str = "") -> str:
+    if not isinstance(value, str):
+        raise UserError(f"{what} must be text, not {type(value).__name__}.", hint)
+    return value
+
+
+def _level(value: Any) -> float:
+    try:
+        return float(value)
+    except (TypeError, ValueError):
+        raise UserError("level= takes a number such as 0.95.") from None
+
+
+def _rows(value: Any) -> frozenset[int]:
+    with suppress(TypeError):
+        rows = list(value)
+        if not any(isinstance(row, bool) for row in rows):  # a mask would pass for rows 0 and 1
+            return frozenset(map(index, rows))
+    raise UserError(
+        "drop_rows= takes a list of row numbers such as [11, 167].", "For a condition, use where=."
+    )
+
+
+# For each keyword of `lm`, the field of the State that it sets, and how its value is checked.
+SETTINGS: dict[str, tuple[str, Callable[[Any], Any]]] = {
+    "where": ("where", lambda value: _text(value, "where=", 'Write where="year > 2000".')),
+    "weights": ("weights", lambda value: _text(value, "weights=", "Put them in a column, and name it.")),
+    "se": ("se", lambda value: _text(value, "se=", 'Write se="HC3".') or State.se),
+    "level": ("level", _level),
+    "drop_rows": ("excluded", _rows),
+}
 
 
 def with_settings(state: State, **settings: Any) -> State:
     """`state` with the keywords of `lm` applied. None puts one back to its default."""
-    changes: dict[str, Any] = {}
     for name, value in settings.items():
-        if name in ("where", "weights", "se"):
-            if not isinstance(value, str | None):
-                raise UserError(
-                    f"{name}= takes text, not a {type(value).__name__}.",
-                    "Put the values in a column, and name it.",
-                )
-            changes[name] = value or getattr(State, name)
-        elif name not in ("level", "drop_rows"):
-            raise UserError(
-                f"There is no setting named '{name}'.", "Settings: where, weights, se, level, drop_rows."
-            )
-        else:
-            try:
-                rows = () if value is None or name == "level" else value
-                changes |= (
-                    {"level": float(value)} if name == "level" else {"excluded": frozenset(map(index, rows))}
-                )
-            except (TypeError, ValueError):
-                wanted = (
-                    "a number such as 0.95" if name == "level" else "a list of row numbers such as [11, 167]"
-                )
-                raise UserError(f"{name}= takes {wanted}.") from None
-    return replace(state, **changes)
+        if name not in SETTINGS:
+            raise UserError(f"There is no setting named '{name}'.", suggestion(name, SETTINGS, "Settings"))
+        field, checked = SETTINGS[name]
+        state = replace(state, **{field: getattr(State, field) if value is None else checked(value)})
+    return state
 
 
 def _frame(blocks: Sequence[Block]) -> pd.DataFrame:

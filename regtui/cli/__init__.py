@@ -11,6 +11,9 @@ from regtui.errors import UserError
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Given no arguments this is the command itself, and it ends the process."""
+    for name in ("stdin", "stdout", "stderr"):
+        if getattr(sys, name) is None:  # the shell closed it
+            setattr(sys, name, open(os.devnull, "r+"))  # noqa: SIM115
     status = _run(sys.argv[1:] if argv is None else list(argv))
     if argv is None:
         for stream in (sys.stdout, sys.stderr):

@@ -81,6 +81,7 @@ _PAIR = _checked(
     lambda text: tuple(map(str.strip, text.split("=", 1))), lambda pair: len(pair) == 2, "NAME=VALUE"
 )
 _FILE = {"bash": "_shtab_compgen_files", "zsh": "_files", "tcsh": "f"}
+_DATA = _FILE | {"bash": "_regtui_files_and_datasets"}
 
 ROW_OPTIONS = {
     "--where": _option("use only the rows where this is true", "EXPR", default=""),
@@ -174,7 +175,7 @@ def fill(parser: argparse.ArgumentParser, command: str) -> argparse.ArgumentPars
     for name, settings in arguments_of(command).items():
         action = parser.add_argument(name, **settings)
         if name in ("data", "--new", "name"):
-            vars(action)["complete"] = _FILE
+            vars(action)["complete"] = _DATA if name == "data" else _FILE
     return parser
 
 
@@ -264,7 +265,10 @@ def completion_script(shell: str) -> str:
         if name.startswith("-"):
             parser.add_argument(name, **settings)
     script = shtab.complete(parser, shell)
-    # Where no command matches, fall back to file names, for `regtui DATA`.
-    return script.replace("complete -F", "complete -o default -F").replace(
-        "complete -o filenames -F", "complete -o default -o filenames -F"
+    if shell != "bash":
+        return script
+    # The first word may be data instead of a command, which argparse has no way to say.
+    return (
+        f'{script}\n\n{_DATA["bash"]}() {{ compgen -f -W "{" ".join(DATASETS)}" -- "$1"; }}\n'
+        f"_shtab_regtui_pos_0_COMPGEN={_DATA['bash']}"
     )

@@ -158,7 +158,8 @@ def count_footer(tail: Sequence[Row], sections: Sequence[int], head: Sequence[Ro
         row = tail[end - 1]
         label = next(filter(None, row), "")
         section = [other for other, at in zip(tail, sections, strict=True) if at == sections[end - 1]]
-        apart = len(row) == 1 or (len(section) < len(tail) and max(map(_filled, section)) == 1)
+        prose = all(other[0] and _filled(other) == 1 for other in section)
+        apart = len(row) == 1 or (len(section) < len(tail) and prose)
         note = apart and label == row[0] and kind_of(label) in ("word", "measure")
         # Where Total is a level like any other, it has been seen before.
         seen = sum(label in other for other in head) > 1 or any(label in other for other in tail[: end - 1])

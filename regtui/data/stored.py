@@ -94,6 +94,7 @@ class Columnar(Table):
             else:
                 column = self._feather(file, field)
         column = column.slice(0, rows)
+        column.validate(full=True)  # Arrow trusts a file's offsets, and a damaged one would crash the process
         if pa.types.is_decimal(column.type):
             column = column.cast(pa.string()).cast(pa.float64())
         # With a null among them, integers and logicals would otherwise lose their type.

@@ -1,5 +1,6 @@
 """Blocks as HTML: a fragment to paste, or a whole page that needs nothing else."""
 
+import re
 from collections.abc import Iterator, Sequence
 from html import escape
 
@@ -8,6 +9,7 @@ from regtui.render.sheets import Row, Sheet, margins, sheet_of
 from regtui.views.blocks import Array, Block, Journal, Prose, Table
 
 _DIGIT_SPACE = "&#8199;"
+_STARS = re.compile(r"(.*\d)( *)(\*+)")
 _ALIGNS = {"<": "left", "^": "center", ">": "right"}
 _TAGS = {"heading": "h2", "code": "pre", "equation": "pre"}
 
@@ -20,6 +22,7 @@ body { max-width: 52rem; margin: 2.5rem auto; padding: 0 1.25rem; color: var(--i
   background: var(--paper); font: 16px/1.5 system-ui, sans-serif; overflow-wrap: break-word }
 h1 { font-size: 1.6rem; line-height: 1.25 }
 h2 { font-size: 1.2rem; margin: 2.2rem 0 .6rem }
+p.plain { white-space: pre-wrap }
 .tight { margin-top: -.75rem }
 .quiet, .notes { color: var(--quiet); font-size: .875rem }
 .notes { margin: .4rem 0 0 }
@@ -46,7 +49,7 @@ def page(title: str, blocks: Sequence[Block]) -> Iterator[str]:
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
         f"<title>{markup(title)}</title>\n<style>{_STYLE}</style>\n</head>\n<body>\n<h1>{markup(title)}</h1>\n"
     )
-    yield from html_chunks(blocks)
+    yield from html_chunks([block for block in blocks if block != Prose(title, "heading")])
     yield "</body>\n</html>\n"
 
 
@@ -85,10 +88,20 @@ def _table(sheet: Sheet) -> Iterator[str]:
     yield f"</table>\n{notes}</figure>\n"
 
 
+def _starred(text: str, align: str) -> str:
+    """Stars take a digit's room each, which keeps the points of a column aligned."""
+    found = _STARS.fullmatch(text) if align != "<" else None
+    if not found:
+        return markup(text)
+    number, gap, stars = found.groups()
+    room = f"display:inline-block;text-align:left;width:{len(stars)}ch"
+    return f'{markup(number)}{_DIGIT_SPACE * len(gap)}<span style="{room}">{stars}</span>'
+
+
 def _row(row: Row, tag: str, aligns: str) -> str:
     cells = []
     for cell, align in zip(row, aligns, strict=True):
         before, text, after = margins(cell)
-        padded = _DIGIT_SPACE * before * (align == "^") + markup(text) + _DIGIT_SPACE * after
+        padded = _DIGIT_SPACE * before * (align == "^") + _starred(text, align) + _DIGIT_SPACE * after
         cells.append(f'<{tag} align="{_ALIGNS[align]}">{padded}</{tag}>')
     return f"<tr>{''.join(cells)}</tr>\n"

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from regtui.render.lines import Look, printable, to_string
@@ -13,6 +13,7 @@ from regtui.views.blocks import Block, Chart, Grid, Prose
 
 PAGE_ROWS = 40  # a longer table has to break across pages
 PAGE_COLUMNS = 76  # characters of small type across an article's text
+WIDEST = 125  # characters of the smallest type across the paper; further columns go in a table below
 LONGEST_CELL = 40  # longer text is set as a paragraph
 CHART = Look(width=80, height=24, ascii=True)
 
@@ -70,11 +71,13 @@ def latex_chunks(blocks: Sequence[Block]) -> Iterator[str]:
             yield _verbatim("\n".join(map(CHART.spell, block.text.expandtabs(4).split("\n"))))
         elif isinstance(block, Prose):
             text = "\\newline\n".join(_escaped(line) for line in block.text.split("\n") if line.strip())
+            text = re.sub("  +", r"\\quad ", text)
             yield _FRAMES.get(block.role, "\\noindent %s\n") % text
         elif isinstance(block, Chart | Grid):
             yield _verbatim(to_string(render([block], CHART)))
         else:
-            yield from _table(sheet_of(block))
+            for columns in _panels(sheet_of(block)):
+                yield from _table(_part(sheet_of(block), columns))
 
 
 def _escaped(text: str) -> str:
@@ -101,7 +104,9 @@ def _verbatim(text: str) -> str:
 
 def _cell(cell: str, align: str) -> str:
     if align == "<":
-        return _escaped(cell.strip())
+        text = _escaped(cell.strip())
+        # TeX finds no place to break a name, and would print it over the next column.
+        return re.sub(r"\\_|:", r"\g<0>\\allowbreak{}", text) if len(cell) > LONGEST_CELL else text
     before, text, after = margins(cell)
     if number := _NUMBER.fullmatch(text):
         opening, digits, power, closing, gap, stars = number.groups()
@@ -125,10 +130,42 @@ def _row(row: Row, aligns: str) -> str:
     return " & ".join(map(_cell, row, aligns)) + " \\\\\n"
 
 
+def _widths(sheet: Sheet, first: Iterable[Row]) -> list[int]:
+    return [max(map(len, column)) for column in zip(*sheet.head, *first, *sheet.foot, strict=True)]
+
+
+def _panels(sheet: Sheet) -> list[list[int]]:
+    """Which columns go together on the paper, each group led by the first column."""
+    widths = [min(width, LONGEST_CELL) + 2 for width in _widths(sheet, islice(sheet.body, PAGE_ROWS))]
+    panels = [[0] * bool(widths)]
+    for column in range(1, len(widths)):
+        if len(panels[-1]) > 1 and sum(widths[at] for at in (*panels[-1], column)) > WIDEST:
+            panels.append([0])
+        panels[-1].append(column)
+    return panels
+
+
+def _part(sheet: Sheet, columns: Sequence[int]) -> Sheet:
+    """The title goes with the first panel, and the notes with the last."""
+
+    def cut(row: Row) -> Row:
+        return [row[column] for column in columns]
+
+    return Sheet(
+        sheet.title if list(columns[1:2]) <= [1] else "",
+        "".join(cut(sheet.aligns)),
+        list(map(cut, sheet.head)),
+        map(cut, sheet.body),
+        sheet.length,
+        list(map(cut, sheet.foot)),
+        sheet.notes if max(columns, default=0) >= len(sheet.aligns) - 1 else (),
+    )
+
+
 def _table(sheet: Sheet) -> Iterator[str]:
     body = iter(sheet.body)
     first = list(islice(body, PAGE_ROWS))
-    widths = [max(map(len, column)) for column in zip(*sheet.head, *first, *sheet.foot, strict=True)]
+    widths = _widths(sheet, first)
     columns = "".join(
         "p{0.4\\linewidth}" if align == "<" and width > LONGEST_CELL else "lcr"["<^>".index(align)]
         for align, width in zip(sheet.aligns, widths, strict=False)

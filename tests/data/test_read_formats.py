@@ -3,6 +3,7 @@ import gzip
 import io
 import lzma
 import os
+import struct
 import subprocess
 import sys
 import threading
@@ -75,6 +76,14 @@ def test_every_format_from_a_file_and_a_pipe(format, tmp_path):
 def test_a_cut_off_file_gets_one_line(format):
     said = refusal(WRITERS[format]()[: len(WRITERS[format]()) * 3 // 4])
     assert "cut off" in said and "\n" not in said
+
+
+def test_damaged_offsets_in_feather_do_not_crash_the_process():
+    table, sink = pa.table({"g": ["ab", "cd", "ef"]}), io.BytesIO()
+    with pa.ipc.new_file(sink, table.schema) as writer:
+        writer.write_table(table)
+    sound, damaged = (struct.pack("<4i", 0, 2, third, 6) for third in (4, 2**30))
+    assert "may be damaged" in refusal(sink.getvalue().replace(sound, damaged))
 
 
 def test_what_is_not_a_table(tmp_path):

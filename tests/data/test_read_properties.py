@@ -78,8 +78,8 @@ def damaged(seed):
     return bytes(data)
 
 
-# In the last four, the commas inside numbers once outvoted the spaces between them.
-@pytest.mark.parametrize("seed", [*range(100), 2376, 5449, 50992, 57337])
+# Four in which the commas inside numbers rival the spaces between them, and one that ends in half-empty rows.
+@pytest.mark.parametrize("seed", [*range(100), 2376, 5449, 50992, 57337, 102732])
 def test_any_table_in_any_dialect_reads_back(seed):
     expected, data = drawn(seed)
     assert table(read(data)) == expected

@@ -123,3 +123,10 @@ def test_an_unsuitable_format_names_those_that_suit():
     assert formats_for([tidy()]) == ["text", "csv", "json", "markdown", "html", "latex"]
     with pytest.raises(UserError, match=r"no table .* CSV.* text, markdown, html, latex, svg\."):
         export([residuals()], "csv", Look())
+
+
+def test_latex_too_wide_for_the_paper_goes_on_below():
+    columns = {"term": ["a"]} | {f"a_wide_column_{number}": np.array([1.5]) for number in range(10)}
+    text = written("latex", Table(columns, "Title", footer=["Footnote"]))
+    assert text.count("\\begin{tabular}") == text.count("term &") == 2
+    assert text.count("Title") == text.count("Footnote") == 1 and text.count("1.500") == 10

@@ -27,6 +27,26 @@ def test_numbers_of_any_size_align_on_the_point():
     assert rows == ["  1.235e-9", " -0.01235", "123.5", "  1.500e12"]
 
 
+def test_estimates_get_three_decimals_where_six_digits_hold_them():
+    values = np.array([14.11594, 7.43672, -244.9871, 0.0123456, 1234.5678, 999.9996])
+    assert cells(values, "estimate") == ["14.116", "7.437", "-244.987", "0.01235", "1235", "1000"]
+
+
+def test_a_squeezed_table_keeps_the_decimals_of_its_estimates():
+    table = Table({"term": ["a long name for a term"], "estimate": np.array([14.11594])})
+    assert "14.116" in to_string(table_lines(table, Look(width=20)))
+
+
+def test_a_prediction_has_the_digits_to_tell_it_from_its_limits():
+    columns = {".fitted": 2003.421, ".lower": 2003.301, ".upper": 2003.541}
+    row = shown(Table({name: np.array([value]) for name, value in columns.items()}))[1]
+    assert row.split() == ["2003.42", "2003.30", "2003.54"]
+
+
+def test_a_long_name_breaks_between_its_words():
+    assert shown(Prose("household_income_after_tax"), width=20) == ["household_income_", "after_tax"]
+
+
 def test_data_is_shown_as_written():
     assert cells(Numbers(np.array([21, 22.8, 2.62, np.nan]))) == ["21.00", "22.80", "2.62", "NA"]
     assert cells(Numbers(np.array([2002, 1318683096.0]))) == ["2002", "1318683096"]

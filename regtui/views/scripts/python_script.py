@@ -29,8 +29,8 @@ READERS = {
     "parquet": "pd.read_parquet({}).reset_index()",
     "feather": "pd.read_feather({}).reset_index()",
     "stata": "pd.read_stata({})",
-    "json": "pd.read_json({}, dtype=False, convert_dates=False, precise_float=True)",
-    "jsonl": "pd.read_json({}, lines=True, dtype=False, convert_dates=False, precise_float=True)",
+    "json": "pd.read_json({}, dtype=False, precise_float=True)",
+    "jsonl": "pd.read_json({}, lines=True, dtype=False, precise_float=True)",
 }
 OWN_NAMES = {"np", "pd", "sm", "BSpline", "data", "X", "y", "weights", "clusters", "used", "fit", "Q", "R"}
 TAKEN = {*OWN_NAMES, *HELPERS, *keyword.kwlist, *dir(builtins)}
@@ -89,11 +89,7 @@ def _table_reader(intake: Intake, python: Python, path: str) -> str:
         numbers = [
             f"{quoted(name)}: float" for name, field in intake.fields.items() if field.kind == "number"
         ]
-        layout += [
-            'decimal=","' * (reading.decimal == ","),
-            f"dtype={{{', '.join(numbers)}}}",
-            'float_precision="round_trip"',
-        ]
+        layout += ['decimal=","' * (reading.decimal == ","), f"dtype={{{', '.join(numbers)}}}"]
     else:
         layout += ["dtype=str", "keep_default_na=False"]
     if intake.format == "excel":
