@@ -3,14 +3,14 @@
 Each returns the function that makes the columns, so that prediction reuses what was learned from the fit.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TypeAlias
 
 import numpy as np
 
 from regtui.data.columns import Matrix, Vector
 from regtui.errors import UserError
-from regtui.work import spread
+from regtui.work import checkpoint, spread
 
 Expansion: TypeAlias = Callable[[Vector], list[Vector]]
 
@@ -24,22 +24,24 @@ def orthogonal_polynomials(x: Vector, degree: int) -> Expansion:
     centre, start = x.mean(), len(x) ** -0.5
     steps: list[tuple[float, float]] = []
 
-    def expand(at: Vector) -> list[Vector]:
+    def columns(at: Vector) -> Iterator[Vector]:
         u = at - centre
-        columns, back = [np.zeros_like(u), np.full_like(u, start)], 0.0
+        earlier, latest, back = np.zeros_like(u), np.full_like(u, start), 0.0
         for order in range(degree):
-            raised = u * columns[-1]
+            raised = u * latest
             learning = order == len(steps)
-            a = float(raised @ columns[-1]) if learning else steps[order][0]
-            raised -= a * columns[-1] + back * columns[-2]
+            a = float(raised @ latest) if learning else steps[order][0]
+            raised -= a * latest + back * earlier
             if learning:
                 steps.append((a, float(np.linalg.norm(raised))))
             back = steps[order][1]
-            columns.append(raised / back)
-        return columns[2:]
+            raised /= back
+            earlier, latest = latest, raised
+            yield latest
 
-    expand(x)
-    return expand
+    for _ in columns(x):  # the first pass learns the steps
+        checkpoint()
+    return lambda at: list(columns(at))
 
 
 def quantile_knots(x: Vector, number: int, bounds: Vector) -> Vector:

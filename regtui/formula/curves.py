@@ -3,6 +3,7 @@
 import numpy as np
 
 from regtui.data.columns import Numbers, Vector
+from regtui.data.content import ensure_room
 from regtui.formula import bases
 from regtui.formula.values import (
     FALSE,
@@ -23,7 +24,9 @@ MAX_DEGREE, MAX_DF = 25, 200
 
 
 def _expanded(x: Value, expand: bases.Expansion) -> Basis:
-    return Basis(tuple(map(Numbers, expand(as_numbers(as_column(x)).values))))
+    values = as_numbers(as_column(x)).values
+    ensure_room(values.nbytes * len(expand(values[:0])), "This basis")
+    return Basis(tuple(map(Numbers, expand(values))))
 
 
 def poly(learn: Learn, x: Value, degree: Value = ONE, raw: Value = FALSE) -> Value:

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regtui.data.columns import Indices, Matrix, Vector
+from regtui.data.columns import Indices, Mask, Matrix, Vector
 from regtui.formula.terms import Term
-from regtui.model.covariance import Covariance, whitened
+from regtui.model.covariance import Covariance
 from regtui.model.distributions import f_tail
+from regtui.model.elimination import Remainder, set_aside, sum_of_squares, whitened
 from regtui.model.factor import triangle
 from regtui.model.fit import Model
 from regtui.work import checkpoint
@@ -60,7 +61,15 @@ def sequential(model: Model) -> TermTests:
     solution = model.solution
     backwards = np.flatnonzero(solution.kept)[::-1]
     squares = np.zeros(model.layout.width)
-    squares[backwards] = whitened(solution.coefficients[backwards], solution.loadings[backwards]) ** 2
+    rest = _without_anchor(model, backwards)
+    squares[backwards[~rest.aside]] = whitened(rest.estimates, rest.loadings) ** 2
+    if rest.aside.any():
+        # Setting the anchor aside put it after the later terms. In either order they explain as much.
+        last = backwards[rest.aside][0]
+        later = backwards[backwards > last]
+        together = rest.squares + squares[later].sum()
+        squares[later] = whitened(solution.coefficients[later], solution.loadings[later]) ** 2
+        squares[last] = max(0.0, together - squares[later].sum())
     columns = model.layout.columns.values()
     df = np.array([solution.kept[at].sum() for at in columns], dtype=np.intp)
     sumsq = np.array([squares[at].sum() for at in columns])
@@ -81,7 +90,7 @@ def marginal(cov: Covariance) -> TermTests:
             estimates, loadings = restriction(model, terms)
             if len(estimates):
                 df[i] += sign * len(estimates)
-                sumsq[i] += sign * np.sum(whitened(estimates, loadings) ** 2)
+                sumsq[i] += sign * sum_of_squares(estimates, loadings, len(model.solution.root.at))
                 wald[i] += 0 if cov.middle is None else sign * cov.wald(estimates, loadings)
     sumsq = np.where(df > 0, sumsq.clip(min=0), np.nan)
     with np.errstate(all="ignore"):
@@ -94,20 +103,29 @@ def marginal(cov: Covariance) -> TermTests:
 def variance_inflation(model: Model) -> tuple[Vector, Indices]:
     """Fox and Monette's GVIF and its df: det(V₁₁)·det((V⁻¹)₁₁), with V the slopes' covariance."""
     solution = model.solution
-    slopes = solution.kept.copy()
-    slopes[0] &= not model.formula.intercept
-    loadings = solution.loadings[slopes]
-    r = triangle((loadings / np.linalg.norm(loadings, axis=1, keepdims=True)).T)
-    inverse, places = np.asarray(np.linalg.inv(r), float), np.cumsum(slopes) - 1
-    groups = [places[at[solution.kept[at]]] for at in model.layout.columns.values()]
+    slopes = np.flatnonzero(solution.kept)[int(model.formula.intercept) :]
+    rest = _without_anchor(model, slopes)
+    loadings = solution.loadings[slopes[~rest.aside]]
+    lengths = np.linalg.norm(loadings, axis=1, keepdims=True)
+    inverse = np.asarray(np.linalg.inv(triangle((rest.loadings / lengths).T)), dtype=float)
 
-    def log_volume(columns: Matrix) -> float:
-        return float(np.log(np.abs(triangle(columns).diagonal())).sum())
+    def log_volume(rows: Matrix) -> float:
+        return float(np.log(np.abs(triangle(rows.T).diagonal())).sum())
 
-    def inflation(at: Indices) -> float:
-        # A term and all the others together share one GVIF, so take the smaller side.
-        side = at if 2 * len(at) <= len(r) else np.setdiff1d(np.arange(len(r)), at)
-        return float(np.exp(2 * (log_volume(r[:, side]) + log_volume(inverse[side].T)))) if side.size else 1.0
+    def inflation(own: Mask) -> float:
+        # A term and all the others together share one GVIF, so take the side that is whole, or smaller.
+        other = own[rest.aside].any() or (not rest.aside.any() and 2 * own.sum() > len(own))
+        side = own[~rest.aside] != other
+        return float(np.exp(2 * (log_volume(loadings[side] / lengths[side]) + log_volume(inverse[side]))))
 
-    gvif = np.array([inflation(at) if at.size else np.inf for at in groups])
-    return gvif, np.array([len(at) for at in groups], dtype=np.intp)
+    groups = [np.isin(slopes, at) for at in model.layout.columns.values()]
+    gvif = np.array([inflation(own) if own.any() else np.inf for own in groups])
+    return gvif, np.array([own.sum() for own in groups], dtype=np.intp)
+
+
+def _without_anchor(model: Model, columns: Indices) -> Remainder:
+    """These coefficients, with those of the anchor's term set aside if they are many."""
+    solution, at = model.solution, model.solution.root.at
+    return set_aside(
+        solution.coefficients[columns], solution.loadings[columns], len(at), np.isin(columns, at)
+    )

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from regtui.errors import UserError
-from regtui.formula.terms import Formula
+from regtui.formula.terms import Formula, Term
+from regtui.model.anova import restriction
 from regtui.model.covariance import Covariance
 from regtui.model.design import Design
 from regtui.model.fit import Model
@@ -62,6 +63,10 @@ def nested_test(small: Model, cov: Covariance) -> Nested | None:
     inner, outer = small.solution, cov.model.solution
     if inner.rank >= outer.rank:
         return None
+    if (extra := _extra_terms(small, cov.model)) is not None:
+        estimates, loadings = restriction(cov.model, extra)
+        statistic, p = cov.f_test(estimates, loadings)
+        return Nested(statistic, len(estimates), p)
     width = outer.design.width
     moved = [replace(part, key=("inner", part.key), at=part.at + width) for part in inner.design.parts]
     gram = products(Design([*outer.design.parts, *moved], small.n), outer.root_weights)
@@ -76,3 +81,12 @@ def nested_test(small: Model, cov: Covariance) -> Nested | None:
         effects = effects + outer.shift * outer.root.transposed(outer.design.cross(ones))
     statistic, p = cov.f_test(beyond @ effects, beyond)
     return Nested(statistic, len(beyond), p)
+
+
+def _extra_terms(small: Model, large: Model) -> list[Term] | None:
+    """What `large` adds, if it has the very columns of `small`. That spares a pass over the rows."""
+    inner, outer = small.layout.choices, large.layout.choices
+    alike = small.source is large.source and small.sample.key == large.sample.key
+    if alike and small.formula.intercept == large.formula.intercept and inner.items() <= outer.items():
+        return [term for term in outer if term not in inner]
+    return None

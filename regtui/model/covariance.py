@@ -11,7 +11,7 @@ from regtui.formula.values import distinct
 from regtui.model import sandwich
 from regtui.model.design import Design
 from regtui.model.distributions import f_tail, t_critical, t_tails
-from regtui.model.factor import triangle
+from regtui.model.elimination import sum_of_squares
 from regtui.model.fit import Model
 
 SINGULAR = 1e-10
@@ -52,8 +52,8 @@ class Covariance:
     def wald(self, estimates: Vector, loadings: Matrix) -> float:
         """e′V⁻¹e; NaN where V is singular, as it is with fewer clusters than restrictions."""
         if self.middle is None:
-            z = whitened(estimates, loadings)
-            return float(z @ z / np.float64(self.model.sigma) ** 2) if self.model.sigma else np.nan
+            squares = sum_of_squares(estimates, loadings, len(self.model.solution.root.at))
+            return squares / self.model.sigma**2 if self.model.sigma**2 else np.nan
         if self.model.kind.cluster and len(estimates) > self.df:
             return np.nan
         q, r = np.linalg.qr(loadings.T)
@@ -88,11 +88,6 @@ class Covariance:
 def _root(variances: Vector) -> Vector:
     """Rounding can leave a variance of zero just below it."""
     return np.sqrt(np.maximum(variances, 0.0))
-
-
-def whitened(estimates: Vector, loadings: Matrix) -> Vector:
-    """Each estimate made independent of those before it, and scaled to square to its sum of squares."""
-    return np.asarray(np.linalg.solve(triangle(loadings.T).T, estimates), dtype=float)
 
 
 def covariance(model: Model) -> Covariance:

@@ -1,11 +1,12 @@
 """A design matrix that is never built, and the four operations that every statistic is made from.
 
 Work goes by blocks of rows that fit the cache. Parts of one column are loaded into the block, where BLAS is
-quickest; wider ones stay as factor codes, and are summed by `bincount` and read by gathering.
+quickest; wider ones stay as factor codes, and are summed by code and read by gathering.
 """
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import TypeVar, overload
 
 import numpy as np
@@ -21,6 +22,20 @@ BLOCK_ROWS = 2048, 65_536  # the fewest and the most
 
 
 @dataclass(frozen=True, eq=False)
+class Multiplied:
+    """The product of several columns, worked out for the rows asked for, so that it takes no memory."""
+
+    columns: Sequence[Vector]
+
+    def __len__(self) -> int:
+        return len(self.columns[0])
+
+    def __getitem__(self, rows: slice) -> Vector:
+        with np.errstate(over="ignore"):
+            return reduce(np.multiply, (column[rows] for column in self.columns))
+
+
+@dataclass(frozen=True, eq=False)
 class Part:
     """One column: (values - shift) in the rows whose code is `cell`, and 0 elsewhere.
 
@@ -29,7 +44,7 @@ class Part:
 
     key: Hashable
     at: Indices  # where it stands in the design
-    values: Vector | None = None
+    values: Vector | Multiplied | None = None
     shift: float = 0.0
     codes: Indices | None = None
     cell: int = 0
@@ -50,7 +65,7 @@ class Coded:
 
     key: Hashable
     at: Indices
-    values: Vector | None
+    values: Vector | Multiplied | None
     shift: float
     codes: Indices
     cells: Indices
@@ -80,10 +95,8 @@ def product(a: Vector | None, b: Vector | None) -> Vector | None:
 
 
 def add_by(total: Vector, codes: Indices, values: Vector | None) -> None:
-    if len(total) > len(codes):  # bincount would allocate the whole table for each block
-        np.add.at(total, codes, 1.0 if values is None else values)
-    else:
-        total += np.bincount(codes, values, len(total))
+    """Quicker than `bincount`, which makes a pass to check the codes, and a new table for each block."""
+    np.add.at(total, codes, 1.0 if values is None else values)
 
 
 class Design:

@@ -12,15 +12,16 @@ from math import prod
 import numpy as np
 
 from regtui.data.columns import Categories, Indices, Matrix, Numbers, Vector
+from regtui.data.content import ensure_room
 from regtui.errors import UserError
 from regtui.formula.syntax import Node
 from regtui.formula.terms import Formula, Term, label
 from regtui.formula.values import Basis
-from regtui.model.design import Coded, Design, Part
+from regtui.model.design import Coded, Design, Multiplied, Part
 from regtui.model.sample import Sample, Variable
 
 MAX_COLUMNS = 10_000
-NARROW = 4  # up to this many columns, a factor is quicker through BLAS than through bincount
+NARROW = 4  # up to this many columns, a factor is quicker through BLAS than summed by code
 INTERCEPT = "(Intercept)"
 EXACT, COARSE = 1e-13, 1e-7  # the share of a column's size that may be rounding, in float64 and in float32
 
@@ -36,10 +37,9 @@ class Piece:
     at: Indices
     shift: float = 0.0
 
-    def values(self, variables: Mapping[Node, Variable]) -> Vector | None:
+    def values(self, variables: Mapping[Node, Variable]) -> Vector | Multiplied | None:
         columns = [_columns(variables[node])[index].values for node, index in self.numbers]
-        with np.errstate(over="ignore"):
-            return prod(columns[1:], start=columns[0]) if columns else None
+        return Multiplied(columns) if len(columns) > 1 else columns[0] if columns else None
 
 
 def _columns(variable: Variable) -> Sequence[Numbers]:
@@ -47,7 +47,7 @@ def _columns(variable: Variable) -> Sequence[Numbers]:
     return variable.columns if isinstance(variable, Basis) else (variable,)
 
 
-def middle(values: Vector) -> float:
+def middle(values: Vector | Multiplied) -> float:
     """Any value near the centre will do. One from the data makes a constant column exactly zero."""
     sample = values[:: len(values) // 101 + 1]
     return float(np.sort(sample)[len(sample) // 2])
@@ -80,7 +80,6 @@ class Layout:
         # The columns that add up to 1, if some do.
         self.unit = next((p.at for p in self.pieces if not p.numbers and len(p.cells) == p.size), None)
         self._moves: list[tuple[Indices, Indices, float]] = []  # T: (to, from, amount)
-        self._values = {piece: self._product(piece) for piece in self.pieces}
         self._centre()
 
     def _choices(self) -> Iterator[tuple[Term, list[range]]]:
@@ -112,6 +111,9 @@ class Layout:
                 f"The model has {self.width:,} columns, and the limit is {MAX_COLUMNS:,}.",
                 f"{label(widest)} alone makes {max(widths):,}: leave it out, or group its levels.",
             )
+        ensure_room(
+            2 * 8 * self.width**2, f"A model of {self.width:,} columns"
+        )  # its products and their root
 
     def _pieces(self, term: Term) -> Iterator[Piece]:
         choice = dict(zip(term, self.choices[term], strict=True))
@@ -129,18 +131,11 @@ class Layout:
             at = np.ravel(grid[tuple(fixed.get(node, slice(None)) for node in term)], order="F")
             yield Piece(tuple(fixed.items()), factors, cells, size, at)
 
-    def _product(self, piece: Piece) -> Vector | None:
-        if len(piece.numbers) < 2:
-            return piece.values(self.variables)
-        return self.sample.store.keep(
-            ("product", self.sample.key, piece.numbers), lambda: piece.values(self.variables)
-        )
-
     def _centre(self) -> None:
         """Shift a piece only if the model spans what the shift subtracts: the indicators of its cells."""
         margins = {piece.factors: piece for piece in self.pieces if not piece.numbers}
-        for piece, values in self._values.items():
-            margin = margins.get(piece.factors)
+        for piece in self.pieces:
+            values, margin = piece.values(self.variables), margins.get(piece.factors)
             if values is None or (margin is None and piece.factors):
                 continue
             shift = middle(values)
@@ -202,7 +197,7 @@ class Layout:
         parts: list[Part | Coded] = []
         crossings: dict[tuple[Node, ...], Indices] = {}
         for piece in self.pieces:
-            values = self._values[piece] if variables is None else piece.values(variables)
+            values = piece.values(variables or self.variables)
             shift = piece.shift if centred else 0.0
             key = (piece.numbers, shift, piece.factors)
             if not piece.factors:

@@ -1,4 +1,4 @@
-"""The value of an expression. Expected values are R's, unless the spelling is Python's or the sum is plain."""
+"""The value of an expression. Expected values are R's, or worked by hand where R has no such spelling."""
 
 import numpy as np
 import pytest

@@ -1,6 +1,7 @@
 """Random models on awkward data against the textbook's dense algebra, written out here.
 
-Blocks are made tiny, so that a few hundred rows take the paths of a million: many blocks, on several threads.
+Blocks and thresholds are made tiny, so that a few hundred rows and a dozen levels take the paths of a million
+rows and of thousands of levels.
 """
 
 import random
@@ -10,7 +11,7 @@ import pandas as pd
 import pytest
 
 import regtui
-from regtui.model import design
+from regtui.model import design, elimination
 
 TERMS = [
     "x", "z", "gaps", "year", "near", "sum", "one", "firmwide", "f", "g", "firm", "site", "sector",
@@ -21,8 +22,9 @@ FACTORS = {"f": 3, "g": 4, "firm": 12, "site": 6, "group": 40}
 
 
 @pytest.fixture(autouse=True)
-def tiny_blocks(monkeypatch):
+def tiny_thresholds(monkeypatch):
     monkeypatch.setattr(design, "BLOCK_ROWS", (50, 70))
+    monkeypatch.setattr(elimination, "FEWEST", 4)
 
 
 def awkward(rows, chance):
@@ -108,18 +110,48 @@ def test_a_random_model_agrees_with_dense_algebra(seed):
 
 
 @pytest.mark.parametrize(
-    "formula", ["y ~ z + one + f - 1", "y ~ f * g + x + z + sum", "y ~ sector + firm * x"]
+    "right",
+    [
+        "firm",
+        "z + one + f - 1",
+        "x + z + sum + f - 1",
+        "f * g + x + z + sum",
+        "x + firm + site + z",
+        "sector + firm * x",
+        "year * firm + firmwide",
+        "0 + firm + x:f",
+    ],
 )
-def test_type_two_sums_of_squares_are_differences_between_refits_despite_aliasing(formula):
+def test_sums_of_squares_are_differences_between_refits_despite_aliasing(right):
     data = awkward(300, np.random.default_rng(0))
-    fit = regtui.lm(formula, data)
+    fit = regtui.lm(f"y ~ {right}", data)
+    terms = {name: {part.split("_")[0] for part in name.split(":")} for name in fit.tidy().term}
 
-    def refit_without(banned):
-        names = [n for n in fit.tidy().term if not banned({part.split("_")[0] for part in n.split(":")})]
-        kept, q = independent(np.column_stack([column(name, data) for name in names]))
+    def explained(wanted):
+        columns = [column(name, data) for name, term in terms.items() if wanted(term)]
+        kept, q = independent(np.reshape(columns, (-1, len(data))).T)
         return np.array([len(kept), np.sum((q.T @ data.y) ** 2)])
 
     for row in fit.anova(type=2)[:-1].fillna(0).itertuples():
-        term = set(row.term.split(":"))
-        gained = refit_without(term.__lt__) - refit_without(term.__le__)
+        own = set(row.term.split(":"))
+        gained = explained(lambda term, own=own: not own < term) - explained(
+            lambda term, own=own: not own <= term
+        )
         np.testing.assert_allclose([row.df, row.sumsq], gained, rtol=1e-6, atol=1e-6)
+    earlier = [{"(Intercept)"}]
+    for row in fit.anova()[:-1].itertuples():
+        before = explained(earlier.__contains__)
+        earlier.append(set(row.term.split(":")))
+        np.testing.assert_allclose([row.df, row.sumsq], explained(earlier.__contains__) - before, rtol=1e-6)
+
+
+@pytest.mark.parametrize("right", ["firm", "x + firm + site + f", "sector + firm * x"])
+def test_variance_inflation_is_a_ratio_of_determinants_of_correlations(right):
+    data = awkward(300, np.random.default_rng(0))
+    fit = regtui.lm(f"y ~ {right}", data)
+    names = fit.tidy().dropna().term[1:]
+    r = np.corrcoef([column(name, data) for name in names])
+    for row in fit.vif().itertuples():
+        own = (names.str.replace(r"_\d+", "", regex=True) == row.term).to_numpy()
+        expected = np.linalg.det(r[own][:, own]) * np.linalg.det(r[~own][:, ~own]) / np.linalg.det(r)
+        assert (row.gvif, row.df) == (pytest.approx(expected), own.sum())

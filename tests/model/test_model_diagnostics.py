@@ -1,4 +1,4 @@
-"""Influence, residual tests, loess and comparisons. Expected values are R's unless a comment says otherwise."""
+"""Influence, residual tests, loess and comparisons. Expected values are R's, except where noted."""
 
 import numpy as np
 import pytest
