@@ -15,6 +15,10 @@ def script(analysis: Analysis, lang: str) -> str:
     if writer is None:
         raise UserError(f"regtui cannot write a script in '{lang}'.", f"Languages: {', '.join(WRITERS)}.")
     analysis.cov  # noqa: B018 (a model that cannot be fitted gets its own error, not a script)
+    if not analysis.model.solution.rank:
+        raise UserError(
+            "Every column of this model is zero, so there is nothing to repeat.", "Keep the intercept."
+        )
     return writer(analysis)
 
 

@@ -17,6 +17,7 @@ MODELS = [
     ("y ~ x + I(2 * x) + z", {"se": "HAC:2"}),
     ("y ~ stamp * g", {"se": "HC2"}),
     ("log(x) ~ .", {"where": 'g != "apple" & k %in% 1:4'}),
+    ("y ~ I(x * max(2))", {"where": "factor(k) != 9"}),
     ("y ~ 1", {"weights": "k > 1"}),
     ("y ~ poly(x, 2) + ns(z, 3) + bs(p, df = 4) + poly(k, 2, raw = TRUE)", {"se": "HC0"}),
     ("y ~ center(x) + standardize(z) + scale(p) + I(k / sd(k) * cor(x, y)) + (x > quantile(x, 0.3))", {}),

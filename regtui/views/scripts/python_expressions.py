@@ -10,9 +10,10 @@ from regtui.formula.numeric import ELEMENTWISE
 from regtui.formula.operators import COMPARISONS
 from regtui.formula.syntax import Call, Chain, Node, Number, Prefix
 from regtui.formula.values import as_float, is_constant
+from regtui.views.scripts.fragments import Binding, Code, infix
 from regtui.views.scripts.intake import Field
 from regtui.views.scripts.page import call
-from regtui.views.scripts.translation import Arguments, Binding, Code, Constant, Translator, infix
+from regtui.views.scripts.translation import Arguments, Constant, Translator
 
 SYMBOLS = {"%%": "%", "%/%": "//"}
 NUMPY = {"ceiling": "ceil", "asin": "arcsin", "acos": "arccos", "atan": "arctan", "asinh": "arcsinh"}

@@ -11,7 +11,7 @@ from functools import reduce
 from itertools import count, groupby
 
 from regtui.data.reading import SPACES
-from regtui.errors import UserError, listing
+from regtui.errors import listing
 from regtui.formula.parser import parse_expression
 from regtui.formula.syntax import Name, Node
 from regtui.model.fit import Model
@@ -186,10 +186,6 @@ def _sample(model: Model, python: Python) -> list[str]:
         lines.append(f"clusters = {python.code(model.clustering)}")
         complete.append("clusters.notna()")
     lines += [f"used = {' & '.join(complete)}", f"assert used.sum() == {model.n}  # as in regtui"]
-    if not model.solution.rank:
-        raise UserError(
-            "Every column of this model is zero, which statsmodels cannot fit.", "Keep the intercept."
-        )
     if aliased := model.solution.aliasing[0].tolist():
         lines += comment(
             f"Aliased with earlier columns: {listing(model.layout.names[at] for at in aliased)}."

@@ -11,17 +11,10 @@ from regtui.formula.functions import canonical
 from regtui.formula.numeric import ELEMENTWISE
 from regtui.formula.syntax import Call, Chain, Name, Node, Number
 from regtui.formula.values import as_categories, as_float, as_numbers, is_constant, settled
+from regtui.views.scripts.fragments import Binding, Code, infix
 from regtui.views.scripts.intake import Field, unreadable
 from regtui.views.scripts.page import call
-from regtui.views.scripts.translation import (
-    Arguments,
-    Binding,
-    Code,
-    Constant,
-    Translator,
-    arguments_of,
-    infix,
-)
+from regtui.views.scripts.translation import Arguments, Constant, Translator, arguments_of
 
 RESERVED = re.compile(r"if|else|repeat|while|function|for|in|next|break|TRUE|FALSE|NULL|Inf|NaN|NA(_\w+)?")
 BINDINGS = {"|": Binding.OR, "&": Binding.AND, "+": Binding.SUM, "-": Binding.SUM, "*": Binding.PRODUCT}
@@ -279,6 +272,8 @@ class R(Translator):
     call_c = call_factor
 
     def call_cut(self, node: Call, given: Arguments) -> Code:
+        if self.kind(given["x"]) == "logical":
+            raise self.refusal(node, ", which cuts only numbers")
         edges = isinstance(self.value(given["breaks"]), tuple)
         rest = {key: value for key, value in given.items() if key != "breaks" or not edges}
         return Code(self._native("cut", rest, f"breaks = {self.vector(self.learned(node).tolist())}" * edges))

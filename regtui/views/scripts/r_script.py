@@ -12,10 +12,10 @@ from regtui.model.fit import Model
 from regtui.model.selection import Selection
 from regtui.session.analysis import Analysis
 from regtui.views.scripts.conditioning import DELICATE, collinearity
+from regtui.views.scripts.fragments import Binding, Code
 from regtui.views.scripts.intake import Intake, unreadable
 from regtui.views.scripts.page import call, comment, heading, page
 from regtui.views.scripts.r_expressions import HELPERS, R, identifier, quoted
-from regtui.views.scripts.translation import Binding, Code
 
 LM_TOLERANCE = 1e-7
 MOST_LEVELS_LISTED = 30

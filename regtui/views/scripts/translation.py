@@ -2,10 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
-from enum import IntEnum
 from functools import cache, lru_cache
 from inspect import signature
-from typing import Any, ClassVar, NamedTuple, TypeAlias
+from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 
@@ -18,6 +17,7 @@ from regtui.formula.operators import COMPARISONS, MIRRORED
 from regtui.formula.syntax import Call, Chain, Name, Node, Prefix
 from regtui.formula.values import Basis, Value, as_float, as_items, as_numbers, as_text, distinct, is_constant
 from regtui.model.selection import Selection
+from regtui.views.scripts.fragments import Binding, Code
 from regtui.views.scripts.intake import Field, Intake
 
 # A call's arguments by parameter name. One that takes any number holds a tuple.
@@ -25,24 +25,6 @@ Arguments: TypeAlias = dict[str, Any]
 Constant: TypeAlias = str | float | bool
 
 REMEMBERED = 32  # values, each of which may be a million rows
-
-Binding = IntEnum("Binding", "LOOSE OR AND NOT COMPARISON SUM PRODUCT SPECIAL RANGE SIGN POWER ATOM")
-
-
-class Code(NamedTuple):
-    text: str
-    binding: int = Binding.ATOM
-
-    def __str__(self) -> str:
-        return self.text
-
-    def within(self, binding: int = Binding.ATOM) -> str:
-        """In brackets, unless it holds together at least this tightly."""
-        return self.text if self.binding >= binding else f"({self.text})"
-
-
-def infix(left: Code, symbol: str, right: Code, binding: int) -> Code:
-    return Code(f"{left.within(binding)} {symbol} {right.within(binding + 1)}", binding)
 
 
 def arguments_of(node: Call) -> Arguments:
@@ -171,7 +153,10 @@ class Translator(ABC):
 
     def _worth_spelling(self, node: Node) -> bool:
         """A reader learns more from mean(x) or log(2) than from its value."""
-        literal = isinstance(node, Call) and canonical(node.function) == "as.Date"
+        literal = isinstance(node, Call) and (
+            canonical(node.function) == "as.Date"
+            or ("learn" in arguments_of(node) and is_constant(self.value(node.children[0])))
+        )
         return bool(node.children) and self.kind(node) != "logical" and not literal
 
     def _fixed(self, constant: Constant, date: bool = False) -> Code:
@@ -203,11 +188,9 @@ class Translator(ABC):
             if ordering or {self.kind(self.bare(side)) for side in (left, right)} != {"text"}:
                 raise self.refusal(Chain((left, right), (symbol,)))
             return self.comparison(self.bare(left), symbol, self.bare(right))
-        if not ordering:
-            return self.comparison(
-                self.bare(left), symbol, self._fixed(self.constants(left, [as_text(b)])[0])
-            )
-        # Which text comes first depends on the locale, so the levels that pass are listed.
+        if not ordering and (level := self.constants(left, [as_text(b)])[0]) == level:
+            return self.comparison(self.bare(left), symbol, self._fixed(level))
+        # Text's order depends on the locale, and a number has no such level: list the levels that pass.
         assert isinstance(a, Categories)
         passing = as_numbers(self.value(Chain((left, right), (symbol,)))).values == 1
         levels = [a.levels[code] for code in np.unique(a.codes[passing])]
