@@ -31,7 +31,7 @@ from regtui.views.blocks import Chart, Curve, Grid, Heatmap, Picture, Points, Ru
 
 LEAST_WIDTH, LEAST_HEIGHT = 12, 3
 AXES_WIDTH, AXES_HEIGHT = 20, 5  # in less room than this, a chart goes without ticks
-LABELS_HEIGHT = 14  # from here up, the names of the axes get lines of their own
+LABELS_HEIGHT = 18  # from here up, the names of the axes get lines of their own
 MOST_CURVES, MOST_VERTICES = 12, 250  # plotext takes 15 µs a vertex, so the rest are traced in numpy
 
 QUIET, RULE = STYLES["quiet"], STYLES["rule"]

@@ -107,7 +107,7 @@ def _cell(cell: str, align: str) -> str:
         text = _escaped(cell.strip())
         # TeX finds no place to break a name, and would print it over the next column.
         return re.sub(r"\\_|:", r"\g<0>\\allowbreak{}", text) if len(cell) > LONGEST_CELL else text
-    before, text, after = margins(cell)
+    _, text, after = margins(cell)
     if number := _NUMBER.fullmatch(text):
         opening, digits, power, closing, gap, stars = number.groups()
         digits = digits.replace(",", "{,}").replace("<", "{<}") + (
@@ -119,7 +119,8 @@ def _cell(cell: str, align: str) -> str:
         after += len(stars)
     else:
         text = _escaped(text)
-    return _room(before * (align == "^")) + text + _room(after)
+    # A journal's cells are simply centred, which keeps the source fit to edit.
+    return text + _room(after * (align != "^"))
 
 
 def _room(digits: int) -> str:

@@ -19,7 +19,9 @@ Kind = TypeVar("Kind")
 
 DENSE_FROM = 4  # points a cell, on average, at which dots would merge into one blot
 LONE = 3  # in a dense chart, a cell with no more points than this still shows each
-FEW = 1 / 16  # points a cell, up to which each is drawn large
+FEW = 1 / 9  # points a cell, up to which each is drawn large
+SPARSE = 1 / 5  # and up to which lines give way to them, so that none is mistaken for part of a line
+CROWD = 3  # the most dots in a cell that a curve can share it with
 MOST_BOXED = 2_000
 LONGEST_LABEL = 24
 
@@ -40,7 +42,7 @@ class Painter:
         self.canvas = Canvas(x.cells, y.cells, look.ascii)
         self.filled = np.zeros(self.cells.shape, bool)  # by points
         self.solid = np.zeros(self.cells.shape, bool)  # with the darker shades of density
-        self.crowd = 3  # the most dots in a cell that a curve can share it with
+        self.sparse = False
         self.grouped = any(points.groups is not None for points in layers_of(chart, Points))
 
     def paint(self, traced: Mapping[Curve, Indices]) -> Canvas:
@@ -88,10 +90,13 @@ class Painter:
 
     def _over_points(self, patterns: Indices, curve: Curve) -> None:
         """A curve cuts a channel through a crowd, and gives way to a marker that stands alone."""
+        if self.sparse:
+            self._stroke(np.where(self.filled, 0, patterns), curve.role, curve.group)
+            return
         canvas, around = self.canvas, np.pad(self.filled, 1)
         whole = self.filled & ((canvas.patterns == 0) | self.look.ascii)
         hemmed = (around[:-2, 1:-1] & around[2:, 1:-1]) | (around[1:-1, :-2] & around[1:-1, 2:])
-        crowded = (whole & hemmed) | (np.bitwise_count(canvas.patterns) > self.crowd) | self.solid
+        crowded = (whole & hemmed) | (np.bitwise_count(canvas.patterns) > CROWD) | self.solid
         canvas.put(crowded & (patterns > 0), " ", "")
         self._stroke(np.where(whole & ~crowded, 0, patterns), curve.role, curve.group)
         if not self.look.ascii:
@@ -169,7 +174,8 @@ class Painter:
         if dotted:
             dots = counts.sum(axis=2) > 0
             if len(points.x) <= FEW * self.filled.size and not kinds and not self.look.ascii:
-                self.crowd = ACROSS * UP
+                dots[-2] |= dots[-1]  # at the far edges there is no room to grow outwards
+                dots[:, -2] |= dots[:, -1]
                 dots[1:] |= dots[:-1].copy()
                 dots[:, 1:] |= dots[:, :-1].copy()
             patterns = pack(dots)
@@ -183,6 +189,8 @@ class Painter:
             return
         dense = len(points.x) > max(1000, DENSE_FROM * totals.size)
         if dotted:
+            self.sparse = len(points.x) <= SPARSE * totals.size and not kinds
+            self.canvas.put(where & self.sparse, " ", "")
             self.canvas.dot(patterns, colours[commonest] if kinds else "", "speck" if dense else "point")
         else:
             markers = choices(["·", *(sample.text for sample in samples)])

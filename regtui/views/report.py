@@ -49,7 +49,7 @@ def report(analysis: Analysis, options: Options) -> list[Block]:
     blocks = VIEWS["summary"](analysis)
     if analysis.notes:
         blocks += [Prose("Notes", "heading"), *note_blocks(analysis.notes)]
-    blocks += VIEWS["tidy"](analysis)
+    blocks += [Prose("Intervals", "heading"), *VIEWS["tidy"](analysis)]
     for name in ("fit", "residuals", "qq", "scale-location", "leverage", "coefficients"):
         with suppress(UserError):
             blocks += VIEWS[name](analysis)
