@@ -16,6 +16,7 @@ Result = TypeVar("Result")
 
 # Passes over rows are bound by memory and by the interpreter lock, so more threads than this gain nothing.
 THREADS = min(4, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
+LONG = 100_000  # rows, from which a column is worth a thread, and its memory a thought
 
 _stop: ContextVar[Event | None] = ContextVar("stop", default=None)
 _pooled: ContextVar[bool] = ContextVar("pooled", default=False)

@@ -6,33 +6,19 @@ quickest; wider ones stay as factor codes, and are summed by code and read by ga
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import reduce
 from typing import TypeVar, overload
 
 import numpy as np
 
 from regtui.data.columns import Indices, Matrix, Vector
+from regtui.model.windows import Window
 from regtui.work import THREADS, checkpoint, spread
 
 Result = TypeVar("Result")
 Blocks = Iterator[tuple[slice, Matrix]]
 
-BLOCK_CELLS = 2**20
+BLOCK_CELLS = 2**19
 BLOCK_ROWS = 2048, 65_536  # the fewest and the most
-
-
-@dataclass(frozen=True, eq=False)
-class Multiplied:
-    """The product of several columns, worked out for the rows asked for, so that it takes no memory."""
-
-    columns: Sequence[Vector]
-
-    def __len__(self) -> int:
-        return len(self.columns[0])
-
-    def __getitem__(self, rows: slice) -> Vector:
-        with np.errstate(over="ignore"):
-            return reduce(np.multiply, (column[rows] for column in self.columns))
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +30,7 @@ class Part:
 
     key: Hashable
     at: Indices  # where it stands in the design
-    values: Vector | Multiplied | None = None
+    values: Window | None = None
     shift: float = 0.0
     codes: Indices | None = None
     cell: int = 0
@@ -65,7 +51,7 @@ class Coded:
 
     key: Hashable
     at: Indices
-    values: Vector | Multiplied | None
+    values: Window | None
     shift: float
     codes: Indices
     cells: Indices
@@ -122,9 +108,8 @@ class Design:
             for start in range(first, last, step):
                 checkpoint()
                 rows = slice(start, min(start + step, last))
-                block = buffer[: len(self.dense_at) * (rows.stop - start)].reshape(
-                    -1 if buffer.size else 0, rows.stop - start
-                )
+                shape = len(self.dense_at), rows.stop - start
+                block = buffer[: shape[0] * shape[1]].reshape(shape)
                 self.load(rows, block)
                 yield rows, block
 
@@ -170,9 +155,8 @@ class Design:
                 out[:, self.dense_at] += np.dot(vectors[:, rows], block.T)
                 for part in self.coded:
                     for line, vector in zip(out, vectors[:, rows], strict=True):
-                        line[part.at] += np.bincount(part.codes[rows], part.scaled(rows, vector), part.size)[
-                            part.cells
-                        ]
+                        sums = np.bincount(part.codes[rows], part.scaled(rows, vector), part.size)
+                        line[part.at] += sums[part.cells]
             return out
 
         out: Matrix = np.sum(self.sweep(total), axis=0)

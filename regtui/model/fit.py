@@ -15,10 +15,12 @@ from regtui.model.layout import Layout
 from regtui.model.sample import Sample
 from regtui.model.selection import Selection
 from regtui.model.solution import Solution
+from regtui.work import LONG
 
 Kept = TypeVar("Kept")
 
 LEVERAGE_TOLERANCE = 1e-10
+PER_ROW = ("residuals", "fitted", "weighted_residuals", "leverage", "standardised", "cooks_distance")
 
 
 def expression(text: str, selection: Selection) -> Node | None:
@@ -46,6 +48,25 @@ class Model:
         if key not in self._remembered:
             self._remembered[key] = work_out(self)
         return self._remembered[key]  # type: ignore[no-any-return]
+
+    def forget(self) -> None:
+        self._remembered = {}
+        self._forget_rows()
+
+    def _forget_rows(self) -> None:
+        for name in PER_ROW:
+            vars(self).pop(name, None)
+
+    def _take_over_rows(self) -> None:
+        """On long data one model at a time keeps its results for each row.
+
+        They are quick to work out again, and memory just freed is far quicker to fill than memory never used.
+        """
+        store = self.sample.store
+        if self.n >= LONG and (holder := store.find("holder")) is not self:
+            if holder:
+                holder._forget_rows()
+            store.put("holder", self, 0)
 
     @cached_property
     def layout(self) -> Layout:
@@ -102,9 +123,8 @@ class Model:
 
     @cached_property
     def residuals(self) -> Vector:
-        residuals = self.y - self.solution.shift
-        residuals -= self.solution.design.times(self.solution.working)
-        return residuals
+        self._take_over_rows()
+        return self.solution.residuals(self.solution.working)
 
     @cached_property
     def fitted(self) -> Vector:
@@ -117,6 +137,7 @@ class Model:
 
     @cached_property
     def leverage(self) -> Vector:
+        self._take_over_rows()
         basis, root = self.solution.factored.orthonormal(self.solution.design)
         h = basis.quadratic(root.inverse())
         if self.sample.weights is not None:
@@ -128,7 +149,8 @@ class Model:
     @cached_property
     def standardised(self) -> Vector:
         """√w·e / (σ √(1 - h)); NaN where h = 1, and everywhere if the residuals are only rounding."""
-        scale = np.sqrt(1 - self.leverage)
+        scale = 1 - self.leverage
+        np.sqrt(scale, out=scale)
         scale[scale == 0] = np.nan
         scale *= np.nan if self.solution.perfect else self.sigma
         return np.divide(self.weighted_residuals, scale, out=scale)
@@ -136,9 +158,11 @@ class Model:
     @cached_property
     def cooks_distance(self) -> Vector:
         """D = r² h / (p (1 - h))."""
-        distance = np.square(self.standardised)
+        distance = 1 - self.leverage
+        distance *= self.solution.rank or np.nan
+        np.divide(self.standardised, distance, out=distance)
+        distance *= self.standardised
         distance *= self.leverage
-        distance /= (1 - self.leverage) * self.solution.rank if self.solution.rank else np.nan
         return distance
 
     def row_label(self, position: int) -> str:

@@ -17,8 +17,9 @@ from regtui.errors import UserError
 from regtui.formula.syntax import Node
 from regtui.formula.terms import Formula, Term, label
 from regtui.formula.values import Basis
-from regtui.model.design import Coded, Design, Multiplied, Part
+from regtui.model.design import Coded, Design, Part
 from regtui.model.sample import Sample, Variable
+from regtui.model.windows import Multiplied, Window, window
 
 MAX_COLUMNS = 10_000
 NARROW = 4  # up to this many columns, a factor is quicker through BLAS than summed by code
@@ -37,8 +38,8 @@ class Piece:
     at: Indices
     shift: float = 0.0
 
-    def values(self, variables: Mapping[Node, Variable]) -> Vector | Multiplied | None:
-        columns = [_columns(variables[node])[index].values for node, index in self.numbers]
+    def values(self, variables: Mapping[Node, Variable]) -> Window | None:
+        columns = [window(_columns(variables[node])[index]) for node, index in self.numbers]
         return Multiplied(columns) if len(columns) > 1 else columns[0] if columns else None
 
 
@@ -47,7 +48,7 @@ def _columns(variable: Variable) -> Sequence[Numbers]:
     return variable.columns if isinstance(variable, Basis) else (variable,)
 
 
-def middle(values: Vector | Multiplied) -> float:
+def middle(values: Window) -> float:
     """Any value near the centre will do. One from the data makes a constant column exactly zero."""
     sample = values[:: len(values) // 101 + 1]
     return float(np.sort(sample)[len(sample) // 2])

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from functools import cached_property
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from regtui.figures import count
 from regtui.formula.syntax import Node
 from regtui.formula.values import Basis, as_categories, settled
 from regtui.model.selection import Selection, breakage
+from regtui.model.windows import taken
 
 Variable: TypeAlias = Numbers | Categories | Basis
 
@@ -110,11 +111,14 @@ class Sample:
     def value(self, node: Node) -> Variable:
         """Any expression on these rows. One that is not the model's may have missing values."""
         value, within = (self.evaluated.get(node) or self.selection.evaluate(node)).value, self.within
-        return (
-            value
-            if within is None
-            else self.store.keep(("taken", self.key, node), lambda: value.take(within))
-        )
+        if within is None:
+            return value
+
+        def take() -> Any:
+            return value.take(within) if isinstance(value, Basis) else taken(value, within)
+
+        kept: Variable = self.store.keep(("taken", self.key, node), take)
+        return kept
 
     def variable(self, node: Node) -> Variable:
         """As a predictor: text and logicals are factors, with just the levels that have rows."""

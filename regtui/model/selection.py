@@ -16,7 +16,8 @@ from regtui.formula.parser import parse_expression
 from regtui.formula.syntax import Call, Name, Node
 from regtui.formula.values import Basis, Value, is_constant
 from regtui.model.store import Store
-from regtui.work import spread
+from regtui.model.windows import Most, taken
+from regtui.work import LONG, spread
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +53,7 @@ def evaluate(node: Node, scope: Scope) -> Evaluated:
 def _as_variable(node: Node, value: Value) -> Numbers | Categories | Basis:
     if isinstance(value, Doubtful):
         raise node.blame(value.error())
-    if isinstance(value, str | tuple) or is_constant(value):
+    if isinstance(value, str | tuple) or (not isinstance(value, Most) and is_constant(value)):
         raise node.error(f"{node} does not vary from row to row.", "Name a column of the data.")
     return value
 
@@ -99,14 +100,18 @@ class Selection:
                 raise UserError(
                     f"There is no row {row:,} to exclude.", f"Rows are numbered from 1 to {total:,}."
                 )
-        rows = np.arange(total) if self.filtered is None else self.filtered
+        rows = self._every if self.filtered is None else self.filtered
         out = np.array(sorted(self.excluded)) - 1
         places = np.searchsorted(rows, out).clip(max=len(rows) - 1)
         return np.delete(rows, places[rows[places] == out])
 
     @property
     def positions(self) -> Indices:
-        return np.arange(self.store.source.rows) if self.rows is None else self.rows
+        return self._every if self.rows is None else self.rows
+
+    @property
+    def _every(self) -> Indices:
+        return self.store.keep("positions", lambda: np.arange(self.store.source.rows))
 
     def __len__(self) -> int:
         return self.store.source.rows if self.rows is None else len(self.rows)
@@ -114,7 +119,7 @@ class Selection:
     def column(self, name: str) -> Column:
         whole, rows = self.store.source.column(name), self.rows
         return (
-            whole if rows is None else self.store.keep(("column", self.key, name), lambda: whole.take(rows))
+            whole if rows is None else self.store.keep(("column", self.key, name), lambda: taken(whole, rows))
         )
 
     def evaluate(self, node: Node) -> Evaluated:
@@ -129,11 +134,11 @@ class Selection:
         source.load([*names, *(parse_expression(self.where).names if self.where else ())])
         rows = self.rows
         fresh = [name for name in names if self.store.find(("value", self.key, Name(name))) is None]
-        if source.rows < 100_000:
+        if source.rows < LONG:
             return
 
         def select(whole: Column) -> Column:
-            column = whole if rows is None else whole.take(rows)
+            column = whole if rows is None else taken(whole, rows)
             if isinstance(column, Numbers):
                 column.finite  # noqa: B018 (worked out here, while the column is in this core's cache)
             return column

@@ -30,7 +30,7 @@ class Solution:
         p = layout.width
         extra = [Part((((name, 0),), self.shift, ()), np.array([p]), y, self.shift)]
         extra += [] if layout.formula.intercept else [Part(((), 0.0, ()), np.array([p + 1]))]
-        joined = Design([*self.design.parts, *extra], self.design.rows)
+        self._joined = joined = Design([*self.design.parts, *extra], self.design.rows)
         gram = self._products(joined, shared=name is not None)
         self.norms = np.sqrt(gram.diagonal()[:p])
         self._rounding = layout.rounding(self.norms)
@@ -46,13 +46,12 @@ class Solution:
 
     def _products(self, joined: Design, shared: bool) -> Matrix:
         sample = self.layout.sample
-        key = ("products", sample.key)
-        known = sample.store.find(key) if shared else None
+        known = sample.store.products.find(sample.key) if shared else None
         if known is None or known.outgrown(joined):
             known = Products()
         gram = products(joined, self.root_weights, known)
         if shared:
-            sample.store.put(key, known, known.nbytes)
+            sample.store.products.put(sample.key, known, known.nbytes)
         if (column := _unsquarable(joined, gram.diagonal())) is not None:
             name = [*self.layout.names, "the response", "the weights"][column]
             raise UserError(
@@ -66,10 +65,15 @@ class Solution:
         scaled = working * self.norms
         if self.factored.condition > REFINE_ABOVE or rss < CANCELLATION * (squares + scaled @ scaled):
             basis, root = self.factored.orthonormal(self.design)
-            e = self.weighted(self.y - self.shift - self.design.times(working))
+            e = self.weighted(self.residuals(working))
             step = root.transposed(basis.cross(self.weighted(e)))
             working, rss = working + self.root.times(step), max(0.0, float(e @ e - step @ step))
         return working, rss if self.design.rows > self.rank else 0.0
+
+    def residuals(self, working: Vector) -> Vector:
+        combination = np.zeros(self._joined.width)
+        combination[: len(working) + 1] = np.append(-working, 1)
+        return self._joined.times(combination)
 
     def weighted(self, v: Vector) -> Vector:
         return v if self.root_weights is None else v * self.root_weights

@@ -3,7 +3,7 @@
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from dataclasses import is_dataclass
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar, runtime_checkable
 
 import numpy as np
 
@@ -16,11 +16,16 @@ BUDGET_PER_ROW = 400  # bytes; on long data the budget grows, or it could not ho
 OVERHEAD = 4096  # so that many small entries are bounded too
 
 
-class Store:
+@runtime_checkable
+class Forgetful(Protocol):
+    def forget(self) -> None:
+        """Let go of whatever can be worked out again."""
+
+
+class Cache:
     """The entries used longest ago go first, once the budget is spent."""
 
-    def __init__(self, source: Source) -> None:
-        self.source = source
+    def __init__(self) -> None:
         self.size = 0
         self._entries: OrderedDict[Hashable, tuple[Any, int]] = OrderedDict()
 
@@ -34,8 +39,22 @@ class Store:
         size = OVERHEAD + (_weigh(value) if size is None else size)
         self.size += size - self._entries.pop(key, (None, 0))[1]
         self._entries[key] = value, size
-        while self.size > BUDGET and self.size > BUDGET_PER_ROW * self.source.rows and len(self._entries) > 1:
-            self.size -= self._entries.popitem(last=False)[1][1]
+        while self._overspent() and len(self._entries) > 1:
+            self._drop_oldest()
+
+    def _overspent(self) -> bool:
+        return self.size > BUDGET // 4
+
+    def clear(self) -> None:
+        """Models refer back to their Store, so without this their columns wait for the cycle collector."""
+        while self._entries:
+            self._drop_oldest()
+
+    def _drop_oldest(self) -> None:
+        value, size = self._entries.popitem(last=False)[1]
+        self.size -= size
+        if isinstance(value, Forgetful):
+            value.forget()
 
     def keep(self, key: Hashable, make: Callable[[], Kept], size: int | None = None) -> Kept:
         if key in self._entries:
@@ -43,6 +62,17 @@ class Store:
         value = make()
         self.put(key, value, size)
         return value
+
+
+class Store(Cache):
+    """`products` are small and dear, so they are kept apart, where no long column can push them out."""
+
+    def __init__(self, source: Source) -> None:
+        super().__init__()
+        self.source, self.products = source, Cache()
+
+    def _overspent(self) -> bool:
+        return self.size > BUDGET and self.size > BUDGET_PER_ROW * self.source.rows
 
 
 def _weigh(value: object) -> int:

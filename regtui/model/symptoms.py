@@ -32,7 +32,8 @@ def outlier(model: Model) -> tuple[int, float] | None:
     """The place of the largest studentised residual and its value, if it passes Bonferroni's test."""
     if model.df < 2:
         return None
-    place = int(np.fmax(np.abs(model.standardised), 0).argmax())
+    r = model.standardised
+    place = int((r == max(np.fmax.reduce(r), np.fmin.reduce(r), key=abs)).argmax())
     t = float(studentised(model, np.array([place]))[0])
     return (place, t) if model.n * t_tails(t, model.df - 1) < ALPHA else None
 
@@ -88,7 +89,7 @@ def _axes(model: Model, some: slice | np.ndarray) -> dict[Node | None, Vector]:
     """The numeric variables and the fitted values, standardised. With one predictor the two are the same."""
     variables = model.layout.variables
     axes: dict[Node | None, Vector] = {
-        node: found.values[some]
+        node: found.take(some).values
         for node, found in [*variables.items()][:MOST_VARIABLES]
         if isinstance(found, Numbers)
     }
@@ -132,9 +133,9 @@ def code_like(model: Model) -> list[tuple[str, Vector]]:
     found = []
     for node, variable in model.layout.variables.items():
         if isinstance(node, Name) and isinstance(variable, Numbers) and variable.kind == "number":
-            head = variable.values[:50]
+            head = variable.take(slice(50)).values
             if (head == np.rint(head)).all() and np.ptp(head) < 10:
-                values = np.unique(variable.values[thinned(model.n, MOST_ROWS)])
+                values = np.unique(variable.take(thinned(model.n, MOST_ROWS)).values)
                 whole = (values == np.rint(values)).all() and values[0] >= 0 and np.ptp(values) < 10
                 if whole and 3 <= len(values) <= min(7, model.n // 6):
                     found.append((node.name, values))

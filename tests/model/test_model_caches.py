@@ -40,6 +40,20 @@ def test_a_chain_of_updates_gives_what_fresh_fits_give(budget, monkeypatch):
         pd.testing.assert_frame_equal(fit.tidy(), fresh.tidy(), rtol=1e-8)
 
 
+@pytest.mark.parametrize("excluded", [0, 2, 4])
+def test_long_data_with_rows_excluded_or_incomplete_gives_the_fit_of_the_rest(excluded):
+    x, z, noise = np.random.default_rng(0).normal(size=(3, work.LONG + 50))
+    data = pd.DataFrame({"x": x, "z": z, "y": x * z + noise, "g": noise > 1})
+    formula, gone = "y ~ x * z + g:x + abs(z):g", [0, 40_000, 40_001, len(data) - 1]
+    data.loc[gone[excluded:], "y"] = np.nan
+    fit = regtui.lm(formula, data, drop_rows=[row + 1 for row in gone[:excluded]])
+    rest = regtui.lm(formula, data.drop(gone))
+    rows = fit.augment()
+    pd.testing.assert_frame_equal(rows.drop(columns=".row"), rest.augment().drop(columns=".row"))
+    np.testing.assert_allclose(*(each.update(". ~ x").augment()[".hat"] for each in (fit, rest)))
+    pd.testing.assert_frame_equal(fit.augment(), rows)  # worked out again, after the other model's turn
+
+
 def test_later_changes_to_a_frame_reach_new_fits_and_not_old_ones():
     data = pd.DataFrame({"x": [0.0, 1, 2, 3], "z": [0.0, 1, 0, 1], "y": [1.0, 4, 5, 8]})  # y = 1 + 2x + z
     fit = regtui.lm("y ~ x", data)
