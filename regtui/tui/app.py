@@ -97,6 +97,16 @@ class Explorer(App[None]):
         self._unpainted: float | None = None  # since when a frame has been held back
         self._alarm: asyncio.TimerHandle | None = None
 
+    def get_driver_class(self) -> Any:
+        class Forgiving(super().get_driver_class()):  # type: ignore[misc]
+            def run_input_thread(self) -> None:
+                """A byte that is not UTF-8, or an odd escape sequence, would otherwise end the app."""
+                while not self.exit_event.is_set():
+                    with suppress(ValueError):
+                        super().run_input_thread()
+
+        return Forgiving
+
     def compose(self) -> ComposeResult:
         yield self.canvas
 
@@ -131,7 +141,7 @@ class Explorer(App[None]):
             if isinstance(event, events.Key | events.Paste | events.MouseDown | Wheel):
                 self._inputs.append(event)
                 self.wake()
-        else:
+        elif not isinstance(event, events.AppFocus | events.AppBlur):  # either would repaint everything
             await super().on_event(event)
             if isinstance(event, events.Resize):
                 self.wake()

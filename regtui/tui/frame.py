@@ -178,7 +178,6 @@ def _pane(pane: Pane, focused: bool, marked: bool, slow: bool, faint: bool) -> l
 
 def _notice(error: UserError, look: Look) -> list[Line]:
     inside = look._replace(width=max(1, look.width - 4))
-    return [
-        [],
-        *([Span("  "), *row] for text in (error.message, error.hint) for row in paragraph(text, inside)),
-    ]
+    pointer = [[Span(look.spell(row))] for row in error.pointer(max(1, inside.width - 2))]
+    rows = [*paragraph(error.message, inside), *pointer, *paragraph(error.hint, inside)]
+    return [[], *([Span("  "), *row] for row in rows)]

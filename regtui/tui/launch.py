@@ -32,6 +32,8 @@ class Launch:
 
 
 def explorer(start: Saved, ascii: bool = False, *given: "Source") -> "Explorer":
+    # A dropped link would leave the terminal in that protocol, with every key garbled.
+    os.environ.setdefault("TEXTUAL_DISABLE_KITTY_KEY", "1")
     from regtui.tui.app import Explorer
 
     def build(wake: Callable[[], None]) -> "Driver":

@@ -61,7 +61,7 @@ def _view(ctx: Context, view: jobs.Show, **options: object) -> Job:
 def _model(ctx: Context, look: Look) -> Bands:
     names, zoomed = ctx.names, ctx.desk.zoomed
     top = look.height if look.height < 13 else min(max(14, len(names) + 1), (look.height - 1) * 12 // 25)
-    left = variables.best_width(names, look.width * 2 // 5)
+    left = variables.best_width(names, max(min(23, look.width - 10), look.width * 2 // 5))
     listing = variables.Variables(ctx, _sized(look, left, top), variables.SLOT)
     bands: Bands = [[listing, Coefficients(ctx, _sized(look, look.width - left - 1, top), "coefficients")]]
     if top == look.height and not zoomed:

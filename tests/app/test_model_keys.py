@@ -79,6 +79,12 @@ def test_typing_refits_and_a_fault_keeps_the_last_good_model(app):
     assert "-5.344" in bench.press("u")
 
 
+def test_a_fault_in_the_first_formula_is_pointed_at_and_can_be_mended(app):
+    bench = app("cars", "dist ~ sped")
+    assert re.search(r"dist ~ sped\n.*│ +\^{4}\n.*Did you mean 'speed'", bench.text)
+    assert "3.932" in bench.press("f\x7fed\r")
+
+
 def test_a_transform_that_fails_can_be_mended_by_a_filter(app):
     bench = app("mtcars", "mpg ~ wt + am")
     assert "log(am) is infinite or undefined in 19 rows" in bench.press("/am\rtl")

@@ -27,7 +27,9 @@ def test_the_walk_sent_before_the_data_has_loaded():
         terminal.expect("142 of 1,704 rows", "7.437")
         assert re.search(r"continentAsia +7\.437", terminal.text)
         terminal.settle()
+        terminal.send(b"\x1b[O\x1b[I\x1b[<35;9;9M")  # the window loses and gains focus, and the mouse moves
         assert terminal.receive(1) == b"", "it must be silent while idle"
+        terminal.send(b"\xe9\xe9")  # not UTF-8
 
         terminal.child.setwinsize(40, 120)
         terminal.screen.resize(40, 120)

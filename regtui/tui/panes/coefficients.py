@@ -8,6 +8,7 @@ from regtui.render.lines import STYLES, Line, Look, Span, crop, line_width, pad,
 from regtui.render.tables import table_lines
 from regtui.session.state import State
 from regtui.session.workspace import Workspace
+from regtui.tui import jobs
 from regtui.tui.desk import Desk
 from regtui.tui.panes.pane import Pane, clamp, next_match, with_scrollbar
 from regtui.views.blocks import Cells, Table
@@ -77,6 +78,8 @@ class Coefficients(Pane):
 
     def draw(self, focused: bool) -> list[Line]:
         if not self.ctx.state.formula:
+            if self.ctx.fallback:  # with no good model to show, the pane has room to point at the fault
+                self.ctx.need(jobs.check, self.desk.state.model)
             inside = self.look._replace(width=max(1, self.look.width - 4))
             return [[], *([Span("  "), *row] for text in FIRST_STEPS for row in paragraph(text, inside))]
         header, *rows = lines = self.lines()
