@@ -3,7 +3,8 @@
 from typing import Any
 
 import numpy as np
-from scipy import special
+
+from regtui.model.special import special
 
 
 def t_tails(t: Any, df: float) -> Any:
