@@ -54,8 +54,8 @@ wald <- function() {
 means <- function(factor) {
   found <- emmeans(m, factor, data = d[rownames(m$model), ], vcov. = V, nesting = NULL)
   expect("means", with(summary(found), inference(emmean, SE)), factor = factor)
-  expect("means", with(summary(pairs(found), adjust = "holm"), list(contrast = as.character(contrast),
-    estimate = estimate, std.error = SE, p.value = p.value)), factor = factor, pairs = TRUE)
+  expect("means", with(summary(pairs(found), adjust = "holm"),
+    list(estimate = estimate, std.error = SE, p.value = p.value)), factor = factor, pairs = TRUE)
 }
 
 model("cars", "dist ~ speed"); coefficients(); figures(); per_row(); predictions(data.frame(speed = c(3, 21)))
@@ -73,7 +73,12 @@ model("penguins", "body_mass ~ species * sex + species * bill_len"); anovas(); m
 model("penguins", "body_mass ~ species * log(bill_len) + sex", se = "HC3"); means("sex")
 expect("slopes", with(summary(emtrends(m, "species", var = "log(bill_len)", vcov. = V, data = d[rownames(m$model), ], delta.var = 1e-6)),
   list(estimate = `log(bill_len).trend`, std.error = SE)), of = "log(bill_len)")
-model("insectsprays", "count ~ spray")
+model("mtcars", "mpg ~ ns(pmax(hp, 110), 4)"); coefficients()  # a knot falls on the boundary
+model("mtcars", "mpg ~ factor(cyl) + am + wt"); means("cyl")  # am has two values, and is averaged equally
+model("mtcars", "mpg ~ wt * hp + I(wt^2)")
+trends <- summary(emtrends(m, "hp", var = "wt", at = list(hp = quantile(d$hp, 1:3 / 4)), delta.var = 1e-8))
+expect("slopes", list(hp = trends$hp, estimate = trends$wt.trend), of = "wt")
+model("insectsprays", "count ~ spray"); means("spray")
 joint <- linearHypothesis(m, c("sprayB = sprayF", "2*sprayC - sprayD = -15"))
 expect("contrast", list(statistic = joint$F[2], p.value = joint$`Pr(>F)`[2]), hypotheses = c("sprayB = sprayF", "2*sprayC - sprayD = -15"))
 for (se in c("HC0", "HC1", "HC2", "HC3", "HAC:3", "cluster:carb")) {

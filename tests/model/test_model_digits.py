@@ -47,6 +47,13 @@ def test_a_raw_polynomial_keeps_its_digits(x, degree, digits):
     np.testing.assert_allclose([tidy.estimate, tidy["std.error"]], expected, rtol=10.0**-digits)
 
 
+def test_nearly_equal_columns_keep_their_digits():
+    x, near = NOISE[1], NOISE[1] + NOISE[2] / 700
+    y = x + near + NOISE[0] / 10
+    tidy = regtui.lm("y ~ x + near", {"x": x, "near": near, "y": y}).tidy()
+    np.testing.assert_allclose(tidy.estimate[1:], exact([np.ones(60), x, near], y)[0][1:], rtol=2e-12)
+
+
 def test_an_exact_quintic_is_recovered():
     """NIST's Wampler1, whose certified coefficients are all 1."""
     x = np.arange(21.0)
