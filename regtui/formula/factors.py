@@ -73,12 +73,23 @@ def _labelled(column: Categories, labels: Value) -> Categories:
 
 
 def relevel(learn: Learn, x: Value, ref: Value) -> Categories:
-    column = settled(as_categories(x))
+    return _with_reference(learn, as_categories(x), ref, counting_from=1)
+
+
+def _with_reference(learn: Learn, given: Categories, ref: Value, counting_from: int) -> Categories:
+    """A number that is not itself a level is a position among them."""
+    column = settled(given)
 
     def study() -> str:
         level = as_text(ref)
         if level in column.levels:
             return level
+        if (
+            isinstance(ref, Numbers)
+            and level.isdecimal()
+            and 0 <= int(level) - counting_from < len(column.levels)
+        ):
+            return column.levels[int(level) - counting_from]
         raise UserError(
             f"'{level}' is not a level in these rows.", suggestion(level, column.levels, "Levels")
         )
@@ -89,7 +100,8 @@ def relevel(learn: Learn, x: Value, ref: Value) -> Categories:
 
 def categorical(learn: Learn, x: Value, contrast: Value = (), levels: Value | None = None) -> Value:
     column = factor(x, levels)
-    return relevel(learn, column, as_items(contrast)[0]) if as_items(contrast) else column
+    references = as_items(contrast)
+    return _with_reference(learn, column, references[0], counting_from=0) if references else column
 
 
 def cut(

@@ -71,6 +71,8 @@ def test_numbers(text, expected):
     [
         ("g", "b Kiosk app Kiosk NA", "app b Kiosk"),
         ("relevel(g, 'b')", "b Kiosk app Kiosk NA", "b app Kiosk"),
+        ("relevel(g, 2)", "b Kiosk app Kiosk NA", "b app Kiosk"),
+        ("C(g, Treatment(2))", "b Kiosk app Kiosk NA", "Kiosk app b"),
         ("C(g, Treatment(reference='Kiosk'))", "b Kiosk app Kiosk NA", "Kiosk app b"),
         ("factor(g, levels = c('b', 'app'), labels = c('B', 'A'))", "B NA A NA NA", "B A"),
         ("toupper(g)", "B KIOSK APP KIOSK NA", "APP B KIOSK"),
