@@ -11,7 +11,7 @@ from regtui.formula.values import distinct
 from regtui.model import sandwich
 from regtui.model.design import Design
 from regtui.model.distributions import f_tail, t_critical, t_tails
-from regtui.model.elimination import sum_of_squares
+from regtui.model.elimination import restricted, sum_of_squares
 from regtui.model.fit import Model
 
 SINGULAR = 1e-10
@@ -51,20 +51,21 @@ class Covariance:
 
     def wald(self, estimates: Vector, loadings: Matrix) -> float:
         """e′V⁻¹e; NaN where V is singular, as it is with fewer clusters than restrictions."""
+        anchored = len(self.model.solution.root.at)
         if self.middle is None:
-            squares = sum_of_squares(estimates, loadings, len(self.model.solution.root.at))
+            squares = sum_of_squares(estimates, loadings, anchored)
             return squares / self.model.sigma**2 if self.model.sigma**2 else np.nan
         if self.model.kind.cluster and len(estimates) > self.df:
             return np.nan
-        q, r = np.linalg.qr(loadings.T)
+        z, a = restricted(estimates, loadings, anchored, self.middle)
         try:
-            lower = np.linalg.cholesky(q.T @ self.middle @ q)
+            # With a border of z, the last row of the factor is z whitened: numpy has no triangular solver.
+            lower = np.linalg.cholesky(np.block([[a, z[:, None]], [z, np.array(1e300)]]))
         except np.linalg.LinAlgError:
             return np.nan
         if not (lower.diagonal() ** 2 > SINGULAR * np.median(self.middle.diagonal())).all():
             return np.nan
-        z = np.linalg.solve(r.T @ lower, estimates)
-        return float(z @ z)
+        return float(lower[-1, :-1] @ lower[-1, :-1])
 
     def f_test(self, estimates: Vector, loadings: Matrix) -> tuple[float, float]:
         f = self.wald(estimates, loadings) / len(estimates) if len(estimates) else np.nan

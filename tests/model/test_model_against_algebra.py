@@ -102,6 +102,11 @@ def test_a_random_model_agrees_with_dense_algebra(seed):
     assert list(np.flatnonzero(tidy.estimate.notna())) == kept
     assert_close(tidy.estimate[kept], solver @ y)
     assert_close(tidy["std.error"][kept], np.sqrt(np.diag(solver @ omega @ solver.T)))
+    slopes = [i for i, j in enumerate(kept) if tidy.term[j] != "(Intercept)"]
+    if 0 < len(slopes) < 30 and "- 1" not in formula:
+        tested = np.linalg.qr(solver[slopes].T).Q.T  # the same hypothesis, in rows that are orthonormal
+        wald = tested @ y @ np.linalg.solve(tested @ omega @ tested.T, tested @ y)
+        assert_close(fit.glance().statistic, wald / len(slopes))
     assert_close(rows[".resid"], e / root)
     assert_close(rows[".hat"], h)
     assert_close(rows[".se.fit"], np.sqrt(np.diag(q @ (q.T @ omega @ q) @ q.T)) / root)
