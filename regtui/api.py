@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import fields, replace
 from operator import index
 from typing import Any, TypeAlias
+from weakref import finalize
 
 import numpy as np
 import pandas as pd
@@ -27,7 +28,7 @@ from regtui.session.workspace import Workspace
 from regtui.views.blocks import Block, Cells, Journal, Table
 from regtui.views.registry import CHARTS, VIEWS, Options, find_view
 from regtui.views.summary import note_blocks
-from regtui.work import spread
+from regtui.work import LONG, spread
 
 Data: TypeAlias = pd.DataFrame | Mapping[str, Any] | Sequence[Mapping[str, Any]] | str | os.PathLike[str]
 
@@ -58,10 +59,18 @@ class Output(str):
         return _frame(self.blocks)
 
 
+class _Lease:
+    """Shared by a Fit and its updates. When the last of them goes, so does the memory of their Store."""
+
+    def __init__(self, store: Store) -> None:
+        finalize(self, store.clear).atexit = False
+
+
 class Fit:
     """A fitted model. It holds its own copy of the data, so later changes to a DataFrame do not reach it."""
 
-    def __init__(self, analysis: Analysis) -> None:
+    def __init__(self, analysis: Analysis, lease: _Lease | None = None) -> None:
+        self._lease = lease or _Lease(analysis.store)
         analysis.cov  # noqa: B018 (whatever is wrong is raised here, not on first use)
         self._analysis = analysis
 
@@ -122,9 +131,10 @@ class Fit:
 
     def update(self, formula: str = ". ~ .", **changes: Any) -> "Fit":
         """Refit, reusing what was computed. '.' stands for what was there; the keywords are those of `lm`."""
-        changed = updated(self._analysis.formula, _text(formula, "The formula"))
-        state = replace(self._analysis.state, formula=str(changed))
-        return Fit(Analysis(self._analysis.store, with_settings(state, **changes)))
+        state = with_settings(self._analysis.state, **changes)
+        if _text(formula, "The formula") != ". ~ .":  # written anew, it may order an interaction otherwise
+            state = replace(state, formula=str(updated(self._analysis.formula, formula)))
+        return Fit(Analysis(self._analysis.store, state), self._lease)
 
     def notes(self) -> list[str]:
         """What deserves a second look, most important first."""
@@ -289,5 +299,5 @@ def _frame(blocks: Sequence[Block]) -> pd.DataFrame:
         return cells.copy() if isinstance(cells, np.ndarray) else pd.array(cells, dtype="str")
 
     cells = list(table.columns.values())
-    copies = spread(own, cells) if len(cells[0]) > 100_000 else map(own, cells)
+    copies = spread(own, cells) if len(cells[0]) > LONG else map(own, cells)
     return pd.DataFrame(dict(zip(table.columns, copies, strict=True)), copy=False)

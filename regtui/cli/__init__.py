@@ -14,6 +14,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     for name in ("stdin", "stdout", "stderr"):
         if getattr(sys, name) is None:  # the shell closed it
             setattr(sys, name, open(os.devnull, "r+"))  # noqa: SIM115
+    if argv is None:
+        # OpenBLAS's idle threads would otherwise spin for a tenth of a second, on cores that reading needs.
+        os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
     status = _run(sys.argv[1:] if argv is None else list(argv))
     if argv is None:
         for stream in (sys.stdout, sys.stderr):

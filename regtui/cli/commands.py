@@ -1,5 +1,6 @@
 """What each command does. Imports are local, since they are most of a small job's time."""
 
+import gc
 import sys
 from argparse import Namespace
 from dataclasses import fields, replace
@@ -73,8 +74,11 @@ def _print_view(call: Namespace) -> None:
         )
     if state.origin.location == STDIN and sys.stdin.isatty():
         raise UserError("Nothing is piped in.", "Write: cat data.csv | regtui summary - FORMULA")
+    gc.disable()  # imports make many objects and no garbage
     from regtui.session.workspace import Workspace
 
+    gc.freeze()
+    gc.enable()
     workspace = Workspace()
     analysis = workspace.analyse(state)
     name = {OPEN: "summary" if state.formula else "describe", "plot": getattr(call, "kind", "")}.get(

@@ -15,7 +15,7 @@ from regtui.data.inference import in_formula, infer
 from regtui.data.numbers import EXACT, written
 from regtui.data.reading import Reading, Spelling
 from regtui.data.table import HEAD_ROWS, Table, Typed, text_head
-from regtui.work import checkpoint
+from regtui.work import LONG, checkpoint, spread
 
 Series: TypeAlias = "pd.Series[Any]"
 
@@ -41,7 +41,12 @@ class Frame(Table):
     def read(self, wanted: Mapping[int, str]) -> list[Typed]:
         # JSON's writers often quote numbers. Elsewhere someone chose to make them text.
         loose = self.reading.format.startswith("json")
-        return [typed_series(self._series(at), name, self._habits, loose) for at, name in wanted.items()]
+        columns = [(self._series(at), name) for at, name in wanted.items()]
+
+        def typed(column: tuple[Series, str]) -> Typed:
+            return typed_series(*column, self._habits, loose)
+
+        return spread(typed, columns) if self.count() >= LONG else list(map(typed, columns))
 
     def head(self, position: int) -> Categories | None:
         series = self._series(position)

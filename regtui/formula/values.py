@@ -117,6 +117,13 @@ def present(value: Value) -> Vector:
     return values
 
 
+def renumbered(codes: Codes) -> tuple[Vector, Indices]:
+    """The codes that occur, and each row's place among them. None may be missing."""
+    places = codes.astype(np.intp, copy=False)
+    used = np.bincount(places) > 0
+    return np.flatnonzero(used).astype(float), places if used.all() else (np.cumsum(used) - 1)[places]
+
+
 def distinct(values: Vector) -> tuple[Vector, Codes]:
     """The sorted distinct values, and each row's place among them; -1 where missing."""
     known = ~np.isnan(values)
@@ -124,9 +131,8 @@ def distinct(values: Vector) -> tuple[Vector, Codes]:
     seen = values if whole else values[known]
     low, high = (float(seen.min()), float(seen.max())) if seen.size else (0.0, np.inf)
     if abs(low) < 1e15 and high - low <= 2 * len(seen) and np.array_equal(seen, np.rint(seen)):
-        offsets = (seen - low).astype(np.intp)  # counting is ten times quicker than sorting
-        used = np.bincount(offsets) > 0
-        levels, places = np.flatnonzero(used).astype(float) + low, (np.cumsum(used) - 1)[offsets]
+        offsets, places = renumbered((seen - low).astype(np.intp))  # ten times quicker than sorting
+        levels = offsets + low
     else:
         levels, places = np.unique(seen, return_inverse=True)
     if whole:

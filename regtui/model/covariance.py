@@ -7,7 +7,7 @@ import numpy as np
 from regtui.data.columns import Categories, Indices, Matrix, Numbers, Vector
 from regtui.errors import UserError
 from regtui.figures import count
-from regtui.formula.values import distinct
+from regtui.formula.values import distinct, renumbered
 from regtui.model import sandwich
 from regtui.model.design import Design
 from regtui.model.distributions import f_tail, t_critical, t_tails
@@ -148,7 +148,7 @@ def _clusters(model: Model) -> tuple[Indices, int]:
     column = model.sample.value(model.clustering)
     if not isinstance(column, Numbers | Categories):
         raise UserError("Clusters must be one column.")
-    levels, groups = distinct(column.values if isinstance(column, Numbers) else column.codes.astype(float))
+    levels, groups = distinct(column.values) if isinstance(column, Numbers) else renumbered(column.codes)
     if len(levels) < 2:
         raise UserError(
             f"{model.kind.cluster} puts all these rows in one cluster, and clustered errors need two.",

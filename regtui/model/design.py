@@ -17,6 +17,7 @@ from regtui.work import THREADS, checkpoint, spread
 Result = TypeVar("Result")
 Blocks = Iterator[tuple[slice, Matrix]]
 
+EVERY = slice(None)
 BLOCK_CELLS = 2**19
 BLOCK_ROWS = 2048, 65_536  # the fewest and the most
 
@@ -174,6 +175,16 @@ class Design:
             return out
 
         return sum(self.sweep(total), np.zeros((len(self.dense_at), number)))
+
+    def group_sums(self, v: Vector, groups: Indices, number: int) -> Matrix:
+        """X′v within each group: columns × groups."""
+        out = np.empty((self.width, number))
+        out[self.dense_at] = self.dense_sums(v, groups, number)
+        for part in self.coded:
+            table = np.zeros(part.size * number)
+            add_by(table, part.codes * number + groups, part.scaled(EVERY, v))
+            out[part.at] = table.reshape(-1, number)[part.cells]
+        return out
 
     def quadratic(self, m: Matrix) -> Vector:
         """x′Mx for each row x, with M symmetric."""

@@ -3,9 +3,8 @@
 import numpy as np
 
 from regtui.data.columns import Indices, Vector
+from regtui.model.design import EVERY
 from regtui.model.fit import Model
-
-EVERY = slice(None)
 
 
 def deleted_sigma(model: Model, places: Indices | slice = EVERY) -> Vector:

@@ -126,14 +126,7 @@ def averaged_rows(model: Model, at: Mapping[str, Column]) -> Matrix:
         rows = grid(model, {**at, **over[names]})
         design, void = rows.design()
         share, groups = np.where(void, np.nan, size / rows.size), np.arange(rows.size) % size
-        sums = np.zeros_like(out)
-        sums[:, design.dense_at] = design.dense_sums(share, groups, size).T
-        for part in design.coded:
-            table = np.bincount(
-                groups * part.size + part.codes, part.scaled(slice(None), share), size * part.size
-            )
-            sums[:, part.at] = table.reshape(size, -1)[:, part.cells]
-        out[:, places] = sums[:, places]
+        out[:, places] = design.group_sums(share, groups, size)[places].T
     return out
 
 

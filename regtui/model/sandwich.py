@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 
 from regtui.data.columns import Indices, Matrix, Vector
-from regtui.model.design import Coded, Design, add_by
+from regtui.model.design import EVERY, Coded, Design, add_by
 from regtui.model.products import products
 from regtui.work import checkpoint
 
-EVERY = slice(None)
+SUMS_PER_ROW = 20  # up to this many columns × clusters for each row are held densely
 
 
 def independent(design: Design, s: Vector) -> Matrix:
@@ -17,21 +17,22 @@ def independent(design: Design, s: Vector) -> Matrix:
 
 
 def clustered(design: Design, s: Vector, groups: Indices, number: int) -> Matrix:
-    meat = np.zeros((design.width, design.width))
+    if not design.coded or design.width * number <= SUMS_PER_ROW * design.rows:
+        sums = design.group_sums(s, groups, number)
+        return sums @ sums.T
+    from scipy import sparse  # so many clusters × levels are mostly zero
+
+    def by_cluster(part: Coded) -> Any:
+        return sparse.csr_array((part.scaled(EVERY, s), (part.codes, groups)), (part.size, number))
+
     dense = design.dense_sums(s, groups, number)
+    coded = sparse.vstack([by_cluster(part)[part.cells] for part in design.coded]).tocsr()
+    at = np.concatenate([part.at for part in design.coded])
+    meat = np.zeros((design.width, design.width))
     meat[np.ix_(design.dense_at, design.dense_at)] = dense @ dense.T
-    if design.coded:
-        from scipy import sparse  # clusters × levels may be too large to hold, but is mostly zero
-
-        def by_cluster(part: Coded) -> Any:
-            return sparse.csr_array((part.scaled(EVERY, s), (part.codes, groups)), (part.size, number))
-
-        sums = sparse.vstack([by_cluster(part)[part.cells] for part in design.coded]).tocsr()
-        at = np.concatenate([part.at for part in design.coded])
-        full = sums.toarray() if sums.nnz * 20 > len(at) * number else None
-        meat[np.ix_(at, at)] = (sums @ sums.T).toarray() if full is None else full @ full.T
-        meat[np.ix_(at, design.dense_at)] = beside = sums @ dense.T
-        meat[np.ix_(design.dense_at, at)] = beside.T
+    meat[np.ix_(at, at)] = (coded @ coded.T).toarray()
+    meat[np.ix_(at, design.dense_at)] = beside = coded @ dense.T
+    meat[np.ix_(design.dense_at, at)] = beside.T
     return meat
 
 

@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 import regtui
-from regtui.model import design, elimination
+from regtui.model import design, elimination, sandwich
 
 TERMS = [
     "x", "z", "gaps", "year", "near", "sum", "one", "firmwide", "f", "g", "firm", "site", "sector",
@@ -25,6 +25,7 @@ FACTORS = {"f": 3, "g": 4, "firm": 12, "site": 6, "group": 40}
 def tiny_thresholds(monkeypatch):
     monkeypatch.setattr(design, "BLOCK_ROWS", (50, 70))
     monkeypatch.setattr(elimination, "FEWEST", 4)
+    monkeypatch.setattr(sandwich, "SUMS_PER_ROW", 2)
 
 
 def awkward(rows, chance):

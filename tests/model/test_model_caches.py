@@ -1,6 +1,8 @@
 """A cache may save work, and may never change an answer."""
 
+import gc
 import random
+import weakref
 from threading import Event
 
 import numpy as np
@@ -77,6 +79,23 @@ def test_changes_to_a_result_do_not_reach_the_fit():
     np.testing.assert_allclose(
         fit.augment()[["x", ".fitted"]].T, [[0.5, 1.5, 2.5, 3.5], [0.8, 3.1, 5.4, 7.7]]
     )
+
+
+def test_a_fit_that_is_let_go_frees_its_data_without_the_cycle_collector():
+    gc.disable()
+    try:
+        fit = regtui.lm("mpg ~ wt", "mtcars", se="HC3").update(". ~ . + hp")
+        fit.summary()
+        column = weakref.ref(fit._analysis.source.column("wt"))
+        del fit
+        assert column() is None
+    finally:
+        gc.enable()
+
+
+def test_an_update_of_a_setting_keeps_the_coefficients_in_their_order():
+    fit = regtui.lm("mpg ~ (wt + poly(hp, 2)):factor(cyl)", "mtcars")
+    assert list(fit.update(se="HC1").tidy().term) == list(fit.tidy().term)
 
 
 def test_the_store_lets_go_of_what_was_used_longest_ago(monkeypatch):

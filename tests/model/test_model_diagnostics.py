@@ -111,6 +111,11 @@ def test_robust_errors_that_do_not_exist_are_refused(settings, words):
         regtui.lm("y4 ~ x4", "anscombe", **settings)
 
 
+def test_a_cluster_with_no_rows_is_not_counted():
+    fit = analysis("lifeExp ~ year", "gapminder", where="continent != 'Asia'", se="cluster:continent")
+    assert fit.cov.df == 3
+
+
 def test_too_few_clusters_give_no_overall_f():
     assert regtui.lm("mpg ~ wt + hp + qsec", "mtcars", se="cluster:cyl").glance().statistic.isna().all()
 
