@@ -206,7 +206,7 @@ def settled(column: Categories, name: str = "This") -> Categories:
         except ValueError:
             places.sort(key=lambda place: collation(column.levels[place]))
     if places != list(range(len(places))):
-        mapping = np.full(len(column.levels), -1)
+        mapping = np.full(len(column.levels) + 1, -1)  # a missing code reads the entry at the end
         mapping[places] = np.arange(len(places))
-        codes = recode(codes, mapping)
+        codes = mapping.take(codes, mode="wrap", out=None if codes is column.codes else codes)
     return Categories(codes, [column.levels[place] for place in places], ordered=True)

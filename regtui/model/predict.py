@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -153,11 +154,15 @@ def outside(rows: NewRows) -> list[tuple[str, int, str, str]]:
     found = []
     for name in rows.model.predictors:
         new, seen = rows.column(name), rows.model.sample.column(name)
-        if isinstance(new, Numbers) and isinstance(seen, Numbers) and not seen.missing().all():
-            low, high = int(np.nanargmin(seen.values)), int(np.nanargmax(seen.values))
-            if beyond := int(np.sum((new.values < seen.values[low]) | (new.values > seen.values[high]))):
-                found.append((name, beyond, seen.text(low), seen.text(high)))
+        if isinstance(new, Numbers) and isinstance(seen, Numbers):
+            ends = rows.model.sample.store.keep(("range", rows.model.sample.key, name), partial(_range, seen))
+            if beyond := int(np.sum((new.values < ends.values[0]) | (new.values > ends.values[1]))):
+                found.append((name, beyond, ends.text(0), ends.text(1)))
     return found
+
+
+def _range(column: Numbers) -> Numbers:
+    return Numbers(np.array([np.fmin.reduce(column.values), np.fmax.reduce(column.values)]), column.kind)
 
 
 def logarithm(node: Node) -> tuple[Node, float, float] | None:
