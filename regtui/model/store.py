@@ -8,6 +8,7 @@ from typing import Any, Protocol, TypeVar, runtime_checkable
 import numpy as np
 
 from regtui.data.source import Source
+from regtui.model.windows import Most
 
 Kept = TypeVar("Kept")
 
@@ -78,6 +79,8 @@ class Store(Cache):
 def _weigh(value: object) -> int:
     if isinstance(value, np.ndarray):
         return value.nbytes
+    if isinstance(value, Most):  # what it will take if anything asks for it whole
+        return 8 * len(value)
     if is_dataclass(value):
         return sum(map(_weigh, vars(value).values()))
     return sum(map(_weigh, value[:1000])) if isinstance(value, tuple) else 0
