@@ -1,4 +1,4 @@
-"""The README and the manual: their examples run, their links lead somewhere, and the table of keys is current."""
+"""The README and the manual: the examples run, the links hold, and the table of keys is current."""
 
 import os
 import re

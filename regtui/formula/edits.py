@@ -18,8 +18,10 @@ TRANSFORMS: dict[str, tuple[str, str, Callable[[Node], tuple[Node, ...]]]] = {
     "s": ("scale", "z", lambda x: (Call("scale", (x,)),)),
     "f": ("categories", "cat", lambda x: (Call("factor", (x,)),)),
     "o": ("original", "", lambda x: (x,)),
+    "#": ("as numbers", "num", lambda x: (Call("as.numeric", (x,)),)),
 }
-FOR_RESPONSE = "lrcso"
+FOR_RESPONSE = "lrcso#"
+FOR_TEXT = "fo#"
 
 
 def forms(formula: Formula, column: str) -> tuple[Node, ...]:
@@ -27,12 +29,22 @@ def forms(formula: Formula, column: str) -> tuple[Node, ...]:
     return tuple(variable for variable in formula.variables if _subject(variable) == column)
 
 
+def base(formula: Formula, column: str) -> Node:
+    """What a transform of numbers starts from: a column that the formula reads as numbers stays so."""
+    (parsed,) = TRANSFORMS["#"][2](Name(column))
+    used = any(parsed in variable.walk() for variable in (formula.response, *formula.variables))
+    return parsed if used else Name(column)
+
+
 def mark(formula: Formula, column: str) -> str:
     """A word for how the column is transformed in the formula."""
     standing = (formula.response,) if column in formula.response.names else forms(formula, column)
     if not standing:
         return ""
-    known = (word for _, word, make in TRANSFORMS.values() if make(Name(column)) == standing)
+    bases = (Name(column), base(formula, column))
+    known = (word for _, word, make in TRANSFORMS.values() if word and standing in map(make, bases))
+    if standing == bases[:1]:
+        return ""
     call = standing[-1].function if isinstance(standing[-1], Call) else "I"
     return next(known, {"relevel": "ref", "I": "expr"}.get(call, call.rpartition(".")[2][:4]))
 
@@ -60,11 +72,12 @@ def interacted(formula: Formula, first: str, second: str) -> Formula:
 
 def transformed(formula: Formula, column: str, key: str) -> Formula:
     name, _, make = TRANSFORMS[key]
+    made = make(Name(column) if key in FOR_TEXT else base(formula, column))
     if column not in formula.response.names:
-        return _replaced(formula, column, make(Name(column)))
+        return _replaced(formula, column, made)
     if key not in FOR_RESPONSE:
         raise UserError(f"The response must stay one column of numbers, so '{name}' is for predictors only.")
-    return replace(formula, response=make(Name(column))[0])
+    return replace(formula, response=made[0])
 
 
 def as_factor(formula: Formula, column: str, is_text: bool) -> Node:

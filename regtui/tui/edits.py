@@ -8,6 +8,7 @@ from functools import partial
 from regtui.errors import UserError
 from regtui.figures import count
 from regtui.formula import edits
+from regtui.formula.syntax import Name
 from regtui.formula.terms import Formula
 from regtui.session.history import Snapshot
 from regtui.session.state import State
@@ -77,7 +78,7 @@ def begin_transform(ctx: Context) -> Desk:
 def transform(ctx: Context, name: str, key: str) -> Desk:
     if key not in edits.TRANSFORMS:
         return ctx.desk
-    if key not in "fo":
+    if key not in edits.FOR_TEXT and isinstance(edits.base(_formula(ctx), name), Name):
         _refuse_text(ctx, name, f"'{edits.TRANSFORMS[key][0]}'")
     return _with(ctx, edits.transformed(_formula(ctx), name, key))
 

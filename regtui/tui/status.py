@@ -83,7 +83,7 @@ def prompt(ctx: Context, most: int) -> list[Line]:
             response = ctx.formula(desk.state).response.names
         keys = [key for key in TRANSFORMS if key in FOR_RESPONSE or desk.transforming not in response]
         choices = [(key, TRANSFORMS[key][0]) for key in keys]
-        title = Span(f" {shorten(look.spell(desk.transforming), 24)}:", STYLES["heading"])
+        title = Span(f" {shorten(look.spell(desk.transforming), 14)}:", STYLES["heading"])
         return [
             [title, *hints(choices[:4], look)],
             [Span(" " * line_width([title])), *hints(choices[4:], look)],

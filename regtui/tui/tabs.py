@@ -121,7 +121,7 @@ def _data(ctx: Context, look: Look) -> Bands:
 
 def _predict(ctx: Context, look: Look) -> Bands:
     every = dials.current(ctx)
-    top, left = min(look.height, max(6, min(len(every) + 1, look.height // 3))), min(60, look.width // 2 - 1)
+    top, left = min(look.height, max(7, min(len(every) + 1, look.height // 3))), min(60, look.width // 2 - 2)
     knobs, at = dials.Dials(ctx, _sized(look, left, top), dials.SLOT), dials.settings(every)
     answer = Page(
         ctx, _sized(look, look.width - left - 1, top), "prediction", _view(ctx, one_prediction, at=at)

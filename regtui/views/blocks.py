@@ -136,7 +136,7 @@ class Rug:
 
 @dataclass(frozen=True)
 class Mark:
-    """One point that stands out, with a label beside it where there is room. Earlier marks get the room first."""
+    """One point that stands out, labelled where there is room. Earlier marks get the room first."""
 
     x: float
     y: float
@@ -167,7 +167,7 @@ class Chart:
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    """Charts that share one chart's room, row by row. A string fills its cell with that name, as in `pairs`."""
+    """Charts that share one chart's room, row by row. A string fills its cell, as in `pairs`."""
 
     cells: Sequence[Chart | str]
     columns: int

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from regtui.errors import UserError
-from regtui.figures import brief, count, figure, p_figure, stars
+from regtui.figures import count, figure, p_figure, stars
 from regtui.model.comparison import mismatch, nested_test
 from regtui.session.analysis import Analysis
 from regtui.views.blocks import Block, Cells, Journal, Table
@@ -114,7 +114,7 @@ def _verdicts(analyses: list[Analysis], labels: Sequence[str]) -> Iterator[str]:
         aic = {index: analyses[index].model.information() for index in family}
         if len(family) > 1 and np.isfinite(list(aic.values())).all():
             best, *rest = sorted(family, key=aic.__getitem__)
-            behind = ", ".join(f"{labels[index]} +{brief(aic[index] - aic[best], 3)}" for index in rest)
+            behind = ", ".join(f"{labels[index]} +{aic[index] - aic[best]:.1f}" for index in rest)
             yield f"Lowest AIC: {labels[best]}; then {behind}."
 
 

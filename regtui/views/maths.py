@@ -280,7 +280,8 @@ class _Algebra:
 def tails_chart(name: str, t: float, p: float, df: int) -> Chart:
     size = abs(float(t)) if np.isfinite(t) else 0.0
     reach = min(max(4.0, size + 1), 12.0)
-    x, edges = np.linspace(-reach, reach, 121), np.linspace(min(size, reach), reach, 60)
+    # The curve stops where the shading starts, or it would cover a thin tail.
+    inner, edges = np.linspace(-1, 1, 121) * min(size, reach), np.linspace(min(size, reach), reach, 60)
     heights = t_density((edges[1:] + edges[:-1]) / 2, df)
     tails = (
         [Bars(edges, heights, "alert"), Bars(-edges[::-1], heights[::-1], "alert")] if size < reach else []
@@ -288,7 +289,7 @@ def tails_chart(name: str, t: float, p: float, df: int) -> Chart:
     mark = Mark(float(np.clip(t, -reach, reach)), 0, f"t = {brief(t, 3)}{', off the chart' * (size > reach)}")
     return Chart(
         f"{name}: p {'' if p < 2e-16 else '= '}{p_figure(p)}",
-        [*tails, Curve(x, t_density(x, df)), mark],
+        [*tails, Curve(inner, t_density(inner, df), "data"), mark],
         Axis("t"),
         Axis("density"),
     )

@@ -4,7 +4,7 @@ from math import prod
 
 import numpy as np
 
-from regtui.data.columns import Categories, Column, Vector
+from regtui.data.columns import Categories, Column, Matrix, Vector
 from regtui.errors import UserError, listing, suggestion
 from regtui.figures import count
 from regtui.model.grid import grid
@@ -102,23 +102,17 @@ def one_prediction(analysis: Analysis, options: Options) -> list[Block]:
     except UserError as error:
         advice.append(Prose(error.message, "note", tight=True))
     values = np.array([[found.fitted[0], lower[0], upper[0]] for lower, upper in bounds])
+    tables = [_intervals(str(model.formula.response), names, values, percent(analysis))]
     if log := logarithm(model.formula.response):
-        names += [f"median {log[0]}", f"one new {log[0]}"][: len(names)]
-        values = np.vstack([values, original_units(values, log[1], log[2])])
-    table: dict[str, Cells] = {
+        original = original_units(values, log[1], log[2])
+        tables.append(_intervals(str(log[0]), ["median", *names[1:]], original, percent(analysis)))
+    warnings = [Prose(block.text, "warning", True) for block in cautions(found) if isinstance(block, Prose)]
+    return [*tables, *warnings, *advice]
+
+
+def _intervals(response: str, names: list[str], values: Matrix, level: str) -> Table:
+    columns: dict[str, Cells] = {
         "for": names,
-        ".fitted": values[:, 0],
-        ".lower": values[:, 1],
-        ".upper": values[:, 2],
+        **dict(zip((".fitted", ".lower", ".upper"), values.T, strict=True)),
     }
-    headers = {
-        "for": str(model.formula.response),
-        ".fitted": "fit",
-        ".lower": f"{percent(analysis)} from",
-        ".upper": "to",
-    }
-    return [
-        Table(table, headers=headers),
-        *(Prose(b.text, "warning", True) for b in cautions(found) if isinstance(b, Prose)),
-        *advice,
-    ]
+    return Table(columns, headers=dict(zip(columns, (response, "fit", f"{level} from", "to"), strict=True)))

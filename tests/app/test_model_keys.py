@@ -23,6 +23,7 @@ from regtui.tui.keys import Pasted
         ("mpg ~ wt", "/hp\rtn", "mpg ~ wt + ns(hp, 3)"),
         ("mpg ~ wt", "/wt\rtc/hp\rts/cyl\rtf", "mpg ~ center(wt) + scale(hp) + factor(cyl)"),
         ("mpg ~ ns(wt, 3)", "/wt\rto", "mpg ~ wt"),
+        ("mpg ~ wt", "/wt\rt#tl", "mpg ~ log(as.numeric(wt))"),
         ("mpg ~ cyl", "/cyl\rr8\r", 'mpg ~ relevel(factor(cyl), "8")'),
         ("mpg ~ wt", "i", "mpg ~ wt - 1"),
         ("mpg ~ .", "/carb\r ", "mpg ~ cyl + disp + hp + drat + wt + qsec + vs + am + gear"),
