@@ -1,5 +1,6 @@
 """Long work: spread over the cores, and given up when nobody wants its result any more."""
 
+import gc
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -33,6 +34,17 @@ def cancellable(stop: Event) -> Iterator[None]:
         yield
     finally:
         _stop.reset(token)
+
+
+@contextmanager
+def importing() -> Iterator[None]:
+    """For the command only. Imports make many objects and no garbage, so the collector skips them."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def checkpoint() -> None:

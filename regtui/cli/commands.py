@@ -1,6 +1,5 @@
 """What each command does. Imports are local, since they are most of a small job's time."""
 
-import gc
 import sys
 from argparse import Namespace
 from dataclasses import fields, replace
@@ -12,6 +11,7 @@ from regtui.data.origin import STDIN, Origin
 from regtui.errors import UserError
 from regtui.session.state import State
 from regtui.views.registry import VIEWS, Options
+from regtui.work import importing
 
 if TYPE_CHECKING:
     from regtui.session.analysis import Analysis
@@ -74,11 +74,9 @@ def _print_view(call: Namespace) -> None:
         )
     if state.origin.location == STDIN and sys.stdin.isatty():
         raise UserError("Nothing is piped in.", "Write: cat data.csv | regtui summary - FORMULA")
-    gc.disable()  # imports make many objects and no garbage
-    from regtui.session.workspace import Workspace
+    with importing():
+        from regtui.session.workspace import Workspace
 
-    gc.freeze()
-    gc.enable()
     workspace = Workspace()
     analysis = workspace.analyse(state)
     name = {OPEN: "summary" if state.formula else "describe", "plot": getattr(call, "kind", "")}.get(

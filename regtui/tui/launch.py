@@ -5,7 +5,7 @@ import shutil
 import signal
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +15,7 @@ from regtui.render.lines import Look, ascii_locale, to_string
 from regtui.session.history import Snapshot
 from regtui.session.saved import Saved, latest
 from regtui.session.state import State
+from regtui.work import importing
 
 if TYPE_CHECKING:
     from regtui.api import Data, Fit
@@ -37,7 +38,8 @@ def explorer(start: Saved, ascii: bool = False, *given: "Source") -> "Explorer":
     from regtui.tui.app import Explorer
 
     def build(wake: Callable[[], None]) -> "Driver":
-        from regtui.tui.driver import Driver
+        with nullcontext() if given else importing():
+            from regtui.tui.driver import Driver
 
         return Driver(start, wake, *given)
 
