@@ -94,7 +94,7 @@ def main() -> None:
     for rows in arguments.rows:
         with tempfile.TemporaryDirectory() as folder:
             path = saved(table(rows), Path(folder) / "data.csv")
-            runs = [session(path, 0.3 + rows / 2e6) for _ in range(arguments.runs)]
+            runs = [session(path, min(1.5, 0.3 + rows / 2e6)) for _ in range(arguments.runs)]
         print(f"\n| {rows:,} rows | ms | with ΔAIC | bytes |\n|---|--:|--:|--:|")
         for name in runs[0]:
             finished, last, size = (

@@ -36,7 +36,7 @@ def layers_of(chart: Chart, kind: type[Kind]) -> list[Kind]:
 
 class Painter:
     def __init__(self, chart: Chart, x: Scale, y: Scale, look: Look, markers: bool = True):
-        """Without `markers`, as in a tiny chart, groups are coloured dots and curves pass behind them."""
+        """Without `markers`, as in a tiny chart, groups are coloured dots."""
         self.chart, self.x, self.y, self.look, self.markers = chart, x, y, look, markers
         self.cells, self.dots = Raster(x, y), Raster(x, y, ACROSS, UP)
         self.canvas = Canvas(x.cells, y.cells, look.ascii)
@@ -62,12 +62,12 @@ class Painter:
             for curve in layers_of(chart, Curve)
         ]
         for curve, patterns in curves:
-            if curve.role == "guide" or not self.markers:
+            if curve.role == "guide":
                 self._stroke(patterns, curve.role, curve.group)
         for points in layers_of(chart, Points):
             self._points(points)
         for curve, patterns in curves:
-            if curve.role != "guide" and self.markers:
+            if curve.role != "guide":
                 self._over_points(patterns, curve)
         self._marks(layers_of(chart, Mark))
         return self.canvas
@@ -85,7 +85,7 @@ class Painter:
         style = style_of(role, group)
         if group is None and role in ("fit", "smooth") and self.grouped:
             # Its own colour would claim it for one of the groups.
-            style = "" if self.markers else "dim"
+            style = ""
         self.canvas.dot(patterns, style, "dotted" if role in DASHED or role == "confidence" else "line")
 
     def _over_points(self, patterns: Indices, curve: Curve) -> None:

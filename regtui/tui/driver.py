@@ -60,22 +60,24 @@ class Driver:
         saving = any(each.function is exporting.written for each in blocking.missing)
         if slow and not saving and keys.holds_quit(self.desk, self._queue):
             self.desk = self.desk.but(ended=True)
-        self._requests = drawn = Requests()
-        shown = self.desk
-        if not shown.state.origin.location and self._queue and self._origin.location:
-            shown = shown.changed(State(self._origin))
-        lines = frame.compose(
-            Context(shown, look, self.worker, self._memory, drawn, True), self._activity() * slow
-        )
-        self._memory.results = {
-            slot: self._memory.results[slot] for slot in drawn.slots & {*self._memory.results}
-        }
-
+        lines = self._drawn(look, "")
+        drawn = self._requests
         urgent = blocking.missing or drawn.missing
+        if slow and urgent:  # only drawing shows whether anything is still awaited
+            lines = self._drawn(look, self._activity())
+
         self._since = (self._since or time.monotonic()) if urgent else None
         idle = [each for each in drawn.idle if not drawn.asked[each]]
         self.worker.want(urgent or idle, [*blocking.missing, *drawn.missing] or idle)
         self.worker.tidy(blocking.asked | drawn.asked)
+        return lines
+
+    def _drawn(self, look: Look, busy: str) -> list[Line]:
+        shown, memory, self._requests = self.desk, self._memory, Requests()
+        if not shown.state.origin.location and self._queue and self._origin.location:
+            shown = shown.changed(State(self._origin))  # its name, while it is being opened
+        lines = frame.compose(Context(shown, look, self.worker, memory, self._requests, True), busy)
+        memory.results = {slot: memory.results[slot] for slot in self._requests.slots & {*memory.results}}
         return lines
 
     def _drain(self, look: Look) -> Requests:

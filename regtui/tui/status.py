@@ -108,7 +108,10 @@ def commentary(ctx: Context, most: int) -> list[Line]:
         )
         return said(text, "quiet", look, most)
     if state.formula and desk.inspecting and desk.row is not None:
-        lines += [said(text, "plain", look, 1)[0] for text in ctx.latest("row", row_facts, state, desk.row)]
+        for text in ctx.latest("row", row_facts, state, desk.row):
+            while len(said(text, "plain", look, 2)) > 1 and ", " in text:  # leave out whole items
+                text = text.rpartition(", ")[0]
+            lines += said(text, "plain", look, 1)
     notes = ctx.latest("notes", remarks, state)
     for place, note in enumerate(notes):
         if len(lines) < most:

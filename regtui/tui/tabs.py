@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
+from regtui.formula.syntax import Name
 from regtui.render.lines import Look
 from regtui.tui import jobs
 from regtui.tui.context import Context, job, require_model
@@ -121,7 +122,11 @@ def _data(ctx: Context, look: Look) -> Bands:
 
 def _predict(ctx: Context, look: Look) -> Bands:
     every = dials.current(ctx)
-    top, left = min(look.height, max(7, min(len(every) + 1, look.height // 3))), min(60, look.width // 2 - 2)
+    least = 5 if isinstance(ctx.formula(ctx.state).response, Name) else 9  # a log has a second table
+    top, left = (
+        min(look.height, max(least, min(len(every) + 1, look.height // 3))),
+        min(60, look.width // 2 - 2),
+    )
     knobs, at = dials.Dials(ctx, _sized(look, left, top), dials.SLOT), dials.settings(every)
     answer = Page(
         ctx, _sized(look, look.width - left - 1, top), "prediction", _view(ctx, one_prediction, at=at)

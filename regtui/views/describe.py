@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from regtui.data.columns import Categories, Column, Doubtful, Numbers, Vector
-from regtui.figures import count
+from regtui.figures import brief, count
 from regtui.formula.values import as_categories
 from regtui.session.analysis import Analysis
 from regtui.views.blocks import Block, Cells, Prose, Table
@@ -36,7 +36,8 @@ def profile(column: Column) -> Profile:
         levels = as_categories(numbers)
         counts = np.bincount(levels.codes[levels.codes >= 0], minlength=1)
         top = np.argsort(-counts, kind="stable")[: min(BINS, np.count_nonzero(counts))]
-        commonest = [f"{_clipped(levels.levels[code])} {counts[code]:,}" for code in top[:LEVELS_NAMED]]
+        tallies = (f" {counts[code]:,}" * bool(counts.max() > 1) for code in top[:LEVELS_NAMED])
+        commonest = [_clipped(levels.levels[code]) + tally for code, tally in zip(top, tallies, strict=False)]
         values = ", ".join(commonest + ["…"] * (len(top) > LEVELS_NAMED))
         kind = "text" if isinstance(numbers, Categories) else "logical"
         return Profile(
@@ -93,6 +94,11 @@ def _table(found: dict[str, Profile], shown: tuple[str, ...], title: str = "") -
         "values": [each.values for each in every],
         "histogram": [each.histogram for each in every],
     }
+    if title:  # each row has its own units, so aligning the points would only scatter the figures
+        for key, values in zip(
+            STATISTICS, zip(*(each.statistics for each in every), strict=True), strict=True
+        ):
+            columns[key] = ["" if np.isnan(value) else brief(value) for value in values]
     return Table({"column": list(found), **{key: columns[key] for key in shown}}, title, missing="", digits=3)
 
 
@@ -113,7 +119,9 @@ def columns_read(analysis: Analysis, options: Options) -> list[Block]:
     blocks += [Prose(text, "quiet", tight=True) for text in (facts, " ".join(shown + conditions)) if text]
     numbers = {name: each for name, each in found.items() if not np.isnan(each.statistics[0])}
     if numbers:
-        blocks.append(_table(numbers, ("missing", "mean", "sd", "min", "max", "histogram"), "Numbers"))
+        blocks.append(
+            _table(numbers, ("missing", "mean", "sd", "min", "median", "max", "histogram"), "Numbers")
+        )
     if rest := {name: each for name, each in found.items() if name not in numbers}:
         blocks.append(
             _table(rest, ("type", "missing", "levels", "histogram", "values"), "Text, dates and logicals")

@@ -135,10 +135,10 @@ def fit(analysis: Analysis, options: Options) -> list[Block]:
 
     whose = f", for {splitter} = {cell(varied[splitter], main)}" if splitter and count > 1 else ""
     bands = f"Bands: {percent(analysis)} {' and '.join(kinds[: 1 if across.axis.categories else 2])}{whose}."
-    facts = [bands] * (options.bands and bool(groups.names or across.axis.categories))
-    facts += [f"Held: {listing((f'{name} = {cell(value, 0)}' for name, value in held.items()), 4)}."] * bool(
+    facts = [f"Held: {listing((f'{name} = {cell(value, 0)}' for name, value in held.items()), 4)}."] * bool(
         held
     )
+    facts += [bands] * (options.bands and bool(groups.names or across.axis.categories))
     facts += [f"Errors: {analysis.cov.description}."] * model.kind.robust
     gone = excluded(analysis)
     title, y_axis = f"{model.formula.response} against {across.axis.label}", Axis(str(model.formula.response))

@@ -2,12 +2,16 @@
 
 import re
 from functools import partial
+from threading import Event
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from regtui.render.lines import to_string
+from regtui.tui import driver, jobs
 from regtui.tui.commands import COMMANDS
+from regtui.tui.keys import as_keys
 from regtui.tui.mouse import mouse
 
 
@@ -114,3 +118,23 @@ def test_markup_and_escapes_in_names_and_cells_stay_text(app, tmp_path, keys):
     text = app("odd.csv", "y ~ `x[/]` + g").press(keys)
     assert "x[/]" in text.split("\n", 2)[2]
     assert "\x1b" not in text
+
+
+def test_slow_work_is_announced_and_an_older_fit_never_replaces_a_newer(app, monkeypatch):
+    bench, gate, check = app("mtcars", "mpg ~ wt"), Event(), jobs.check
+
+    def held(*arguments):
+        gate.wait(60)
+        return check(*arguments)
+
+    monkeypatch.setattr(driver, "SLOW", -1)
+    monkeypatch.setattr(jobs, "check", held)
+    for keys in ("/hp\r ", "", "/qsec\r "):
+        bench.driver.send(as_keys(keys))
+        bench.driver.step(bench.look)
+    text = to_string(bench.driver.step(bench.look))
+    assert all(part in text for part in ("working…", "mpg ~ wt + hp + qsec", "-5.344"))
+    gate.set()
+    assert "-4.359" in bench.settle()
+    assert "working" not in bench.text
+    assert "working" not in bench.press("2")

@@ -68,6 +68,8 @@ def sheet(workspace: Workspace, content: Job, column: str, descending: bool, loo
             for f, w in zip(tight.formats, tight.widths, strict=True)
         ]
         layout = tight if tight.squeeze(floors, range(len(floors))) else layout
+        if layout is not tight and ".row" in table.columns:
+            layout.widths[1] = min(layout.widths[1], floors[1])
     notes = [line for note in footnotes(table) for line in paragraph(note, look, "quiet")]
     return Sheet(table, layout, order, places, notes[:2])
 
