@@ -138,6 +138,7 @@ def test_the_row_cursor_walks_down_cooks_distance_and_excludes(app):
 
 
 def test_errors_weights_level_and_contrasts(app):
+    assert re.search(r"wt +-4\.909", app("mtcars", "mpg ~ wt").press("wcyl\r"))
     assert re.search(r"speed +3\.932 +0\.4275", app("cars", "dist ~ speed").press("vHC3\r3"))
     assert re.search(r"speed .* 3\.236 +4\.629", app("cars", "dist ~ speed").press("vlevel\r90%\r3"))
     assert "clustered by cyl (3 clusters)" in app("mtcars", "mpg ~ wt").press("vcluster\rcyl\r3")
