@@ -84,7 +84,7 @@ def compare(symbol: str, left: Value, right: Value, remarks: list[str]) -> Numbe
             np.append(_level_test(symbol, left, right, remarks), False)[left.codes], left.missing()
         )
     a = as_numbers(left)
-    b = _like(a, right)
+    b = in_units_of(a, right)
     return logical(test(a.values, b.values), a.missing() | b.missing())
 
 
@@ -92,7 +92,7 @@ def membership(left: Value, right: Value, remarks: list[str]) -> Numbers:
     """Never missing, as in R."""
     items = as_items(right)
     if isinstance(left, Numbers):
-        wanted = [_like(left, item) for item in items]
+        wanted = [in_units_of(left, item) for item in items]
         if not all(map(is_constant, wanted)):
             raise UserError("%in% takes a list of values.", "Write x %in% c(1, 2).")
         return logical(np.isin(left.values, [item.values for item in wanted]))
@@ -121,7 +121,7 @@ def _no_such_level(level: str, column: Categories) -> str:
     return f"No row has the value '{level}'. {suggestion(level, column.levels[:2000], 'Values')}"
 
 
-def _like(column: Numbers, value: Value) -> Numbers:
+def in_units_of(column: Numbers, value: Value) -> Numbers:
     """`value` in the units of `column`."""
     if column.kind == "date" and isinstance(value, str):
         return scalar(parse_date(value))

@@ -56,7 +56,7 @@ class Driver:
             self._saver.save(
                 Saved(self.desk.history.now, lesson.name if lesson else "", self.desk.places.get(STEP, 0))
             )
-        slow = self._since is not None and time.monotonic() - self._since > SLOW
+        slow = self._slow()
         saving = any(each.function is exporting.written for each in blocking.missing)
         if slow and not saving and keys.holds_quit(self.desk, self._queue):
             self.desk = self.desk.but(ended=True)
@@ -71,6 +71,9 @@ class Driver:
         self.worker.want(urgent or idle, [*blocking.missing, *drawn.missing] or idle)
         self.worker.tidy(blocking.asked | drawn.asked)
         return lines
+
+    def _slow(self) -> bool:
+        return self._since is not None and time.monotonic() - self._since > SLOW
 
     def _drawn(self, look: Look, busy: str) -> list[Line]:
         shown, memory, self._requests = self.desk, self._memory, Requests()
@@ -96,7 +99,8 @@ class Driver:
             except Exception as fault:
                 desk = desk.but(error=reported(fault), transforming=None, helping=False)
             self._queue.popleft()
-            self.desk, self._since = desk.but(serial=desk.serial + 1), None
+            self.desk = desk.but(serial=desk.serial + 1)
+            self._since = self._since if desk.ended else None
             self.clipboard = desk.clipboard or self.clipboard
         return Requests()
 
@@ -109,7 +113,7 @@ class Driver:
     def close(self, patience: float | None = None, farewell: bool = False) -> list[Block]:
         """Stop the worker. As a `farewell`, the summary comes back if it can be had in a moment."""
         state = self.desk.state
-        farewell = farewell and bool(state.formula)
+        farewell = farewell and bool(state.formula) and not self._slow()
         wanted = job(_farewell, state.model, self.desk.folded)
         self.worker.want([wanted] * farewell)
         deadline = time.monotonic() + SLOW * farewell

@@ -9,6 +9,8 @@ from regtui.session.state import State
 from regtui.tui import editor, jobs, menu, status, tabs
 from regtui.tui.context import Context, Pending
 from regtui.tui.desk import Completion, Desk, Editor
+from regtui.tui.footer import footer
+from regtui.tui.header import header
 from regtui.tui.help import help_lines
 from regtui.tui.panes.lesson import STEP
 from regtui.tui.panes.pane import Pane, restyled
@@ -29,17 +31,17 @@ def compose(ctx: Context, busy: str = "") -> list[Line]:
         typing = real.editor and real.editor.field.prompt != PROMPTS["formula"][0]
         aside, meaning = f"still showing {'the last good model' if typing else ctx.state.formula}", "warning"
     if real.helping:
-        lines = [status.header(ctx, aside, meaning), *help_lines(ctx)]
+        lines = [header(ctx, aside, meaning), *help_lines(ctx)]
     else:
         room, most = tabs.body(ctx), tabs.status_height(ctx)
         if real.menu:
             body = menu.menu_lines(ctx, real.menu, room)
         else:
             body = _body(ctx, room, bool(busy), faint=bool(fault) and bool(ctx.state.formula))
-        lines = [status.header(ctx, aside, meaning), *_formula_and_tabs(ctx.on(real), refusal), *body]
+        lines = [header(ctx, aside, meaning), *_formula_and_tabs(ctx.on(real), refusal), *body]
         below = _status(ctx, real, refusal, fault, MOST_SAID)
         lines = [*_filled(lines, look.height - 1 - max(most, len(below))), *below]
-    lines = [*_filled(lines, look.height - 1), status.footer(ctx.on(real))]
+    lines = [*_filled(lines, look.height - 1), footer(ctx.on(real))]
     return [look.finish(fit_line(line, look.width)) for line in lines]
 
 

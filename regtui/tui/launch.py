@@ -58,7 +58,7 @@ def run(launch: Launch) -> int:
         # The worker reads a copy of the pipe. Until its first byte, the sender may want a password.
         sys.stdin = os.fdopen(os.dup(0))
         sys.stdin.buffer.peek(1)  # type: ignore[attr-defined]
-    return _run(start, launch.ascii, 0.2)[0]
+    return _run(start, launch.ascii, 0.1)[0]
 
 
 def explore(data: "Data", formula: str = "", **settings: Any) -> "Fit | None":

@@ -1,48 +1,16 @@
-"""The lines around the panes: what data this is, what deserves attention, and which keys to try."""
+"""The lines under the panes: errors, prompts, the selected row, and notes on the model."""
 
-import os
 from contextlib import suppress
 
-from regtui.data.simulations import family, settings
 from regtui.errors import UserError
-from regtui.figures import count
 from regtui.formula.edits import FOR_RESPONSE, TRANSFORMS
 from regtui.model.notes import Note
-from regtui.render.lines import STYLES, Line, Look, Span, fit_line, line_width, shorten, wrap
+from regtui.render.lines import STYLES, Line, Look, Span, line_width, shorten, wrap
 from regtui.session.state import State
 from regtui.session.workspace import Workspace
-from regtui.tui import jobs
-from regtui.tui.commands import BY_KEY
 from regtui.tui.context import Context, Pending
-from regtui.tui.desk import Desk
-from regtui.tui.panes.lesson import guessing, knob
-from regtui.tui.tabs import DATA_PARTS, TABS
+from regtui.tui.footer import hints
 from regtui.views import explorer
-
-
-def header(ctx: Context, aside: str, meaning: str) -> Line:
-    """`aside` stands on the right, and the facts give way to it."""
-    state, look, name, facts = ctx.state, ctx.look, "regtui", []
-    if state.origin.location:
-        name = os.path.basename(state.origin.location)
-        with suppress(Pending, UserError):
-            name = ctx.need(jobs.opened, state.origin).name
-            facts.append(ctx.latest("rows used", jobs.check, state.model))
-    facts += [
-        f"{len(state.excluded):,} excluded" * bool(state.excluded),
-        state.se * (state.se != State.se),
-        state.where,
-        f"weights {state.weights}" * bool(state.weights),
-        f"{100 * state.level:.6g}% level" * (state.level != State.level),
-        count(len(ctx.desk.pins), "pin") * bool(ctx.desk.pins),
-    ]
-    right = [Span(shorten(look.spell(f" {aside} "), look.width * 2 // 3), STYLES[meaning])] if aside else []
-    room = look.width - line_width(right)
-    left = [Span(" " + shorten(look.spell(name), look.width // 3, middle=True), STYLES["heading"])]
-    left += [
-        Span(shorten(look.spell("".join(f" · {fact}" for fact in facts if fact)), room - line_width(left)))
-    ]
-    return [*fit_line(left, room), *right]
 
 
 def remarks(workspace: Workspace, state: State) -> list[Note]:
@@ -126,55 +94,3 @@ def commentary(ctx: Context, most: int) -> list[Line]:
                 cut = shorten(lines[-1][1].text, look.width - 3 - len(tail.text))
                 lines[-1] = [lines[-1][0], Span(cut), tail]
     return lines
-
-
-def hints(pairs: list[tuple[str, str]], look: Look) -> Line:
-    line: Line = []
-    for key, word in pairs:
-        line += [Span(f" {key} ", STYLES["key"]), Span(look.spell(word) + " ")]
-    return line
-
-
-def footer(ctx: Context) -> Line:
-    desk, look = ctx.desk, ctx.look
-    if desk.editor:
-        completes = [("Tab", "complete")] * bool(desk.editor.field.complete)
-        return hints([("Enter", "accept"), *completes, ("Ctrl+U", "clear"), ("Ctrl+G", "cancel")], look)
-    if desk.menu:
-        moves = "j k" if desk.menu.filter is None else "up down"
-        return hints([(moves, "move"), ("Enter", "pick"), ("a-z", "search"), ("Ctrl+G", "cancel")], look)
-    if desk.transforming:
-        return hints([("Ctrl+G", "cancel")], look)
-    if desk.helping:
-        return hints([("j k", "scroll"), ("?", "close"), (":", "search the commands")], look)
-    pairs, last = _suggested(desk), [("?", "help"), ("q", "quit")]
-    while pairs and line_width(hints(pairs + last, look)) > look.width + 1:
-        pairs.pop()
-    return hints(pairs + last, look)
-
-
-def _suggested(desk: Desk) -> list[tuple[str, str]]:
-    keys, words = TABS[desk.tab].keys.split(), {"h": "predictor" if desk.tab == "charts" else "column"}
-    if desk.tab == "model" and not desk.state.formula:
-        keys = ["j", "y", "f", "F", "/", "o"]
-    elif desk.tab == "model" and desk.inspecting:
-        keys = ["x", "n", "u", "space", "<", "p", "f"]
-    elif desk.tab == "data" and desk.places.get("data:part") == DATA_PARTS.index("Rows"):
-        keys = ["tab", "j", "h", "s", "/", "F", "e"]
-    if desk.row is not None and desk.row + 1 in desk.state.excluded:
-        words["x"] = "restore"
-    if name := knob(desk):
-        words["+"] = f"{name} = {settings(desk.state.origin)[1][name]:g}"
-    if guessing(desk):
-        words["+"] = "move the guess"
-    if desk.tab == "predict":
-        words.pop("+", None)
-    elif family(desk.state.origin):
-        keys = [*keys[:1], "d", "+", *keys[1:]]
-    elif guessing(desk):
-        keys.insert(1, "+")
-    if desk.lesson:
-        words["L"] = "leave" if desk.tab == "lesson" else "rejoin"
-        keys.insert(len(keys) * (desk.tab == "lesson"), "L")
-    short = ("u", "p", "n") if desk.tab == "model" else ()
-    return [(key if key in short else BY_KEY[key].label, words.get(key) or BY_KEY[key].hint) for key in keys]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from regtui.formula.syntax import Name
 from regtui.render.lines import Look
@@ -15,7 +15,7 @@ from regtui.tui.panes.coefficients import Coefficients, Figures
 from regtui.tui.panes.lesson import Classroom
 from regtui.tui.panes.maths import Maths
 from regtui.tui.panes.page import Page
-from regtui.tui.panes.pane import Pane, clamp
+from regtui.tui.panes.pane import Pane
 from regtui.tui.panes.pins import Pins
 from regtui.tui.panes.sheet import Rows
 from regtui.tui.panes.strip import Strip
@@ -55,8 +55,8 @@ def _sized(look: Look, width: int | None = None, height: int | None = None) -> L
     return Look(max(1, look.width if width is None else width), max(1, height or look.height), look.ascii)
 
 
-def _view(ctx: Context, view: jobs.Show, **options: object) -> Job:
-    return job(jobs.blocks, view, ctx.state, replace(Options(), **options))  # type: ignore[arg-type]
+def _view(ctx: Context, view: jobs.Show, **options: Any) -> Job:
+    return job(jobs.blocks, view, ctx.state, Options(**options))
 
 
 def _model(ctx: Context, look: Look) -> Bands:
@@ -72,7 +72,8 @@ def _model(ctx: Context, look: Look) -> Bands:
     if not ctx.state.formula:
         glimpse = _view(ctx, explorer.glimpse, x=listing.subject())
         return [*bands, [Page(ctx, _sized(look, height=height), "glimpse", glimpse)]]
-    number, first = clamp(look.width // 53, 4) + (look.width < 106), ctx.desk.places.get("chart:first", 0)
+    number = 1 if look.width < 56 else 2 if look.width < 150 else 3
+    first = ctx.desk.places.get("chart:first", 0)
     kinds = [GLANCES[(first + place) % len(GLANCES)] for place in range(number)]
     if not first and not ctx.formula(ctx.state).terms:  # every fitted value is the same
         kinds = ["histogram", "qq"]

@@ -9,11 +9,10 @@ from typing import Any, ClassVar, TypeAlias
 import numpy as np
 
 from regtui.data.columns import Categories, Doubtful, Numbers
-from regtui.data.dates import parse_date
 from regtui.errors import UserError
 from regtui.formula.evaluate import Scope
 from regtui.formula.functions import FUNCTIONS, canonical
-from regtui.formula.operators import COMPARISONS, MIRRORED
+from regtui.formula.operators import COMPARISONS, MIRRORED, in_units_of
 from regtui.formula.syntax import Call, Chain, Name, Node, Prefix
 from regtui.formula.values import Basis, Value, as_float, as_items, as_numbers, as_text, distinct, is_constant
 from regtui.model.selection import Selection
@@ -326,11 +325,4 @@ def _infinite(value: Value) -> bool:
 
 def _like(column: Numbers, value: Value) -> float:
     """A constant as the number that `column` is compared with."""
-    if isinstance(value, str) and column.kind == "date":
-        return parse_date(value)
-    number = (
-        {"true": 1.0, "false": 0.0}.get(value.lower(), _float(value))
-        if isinstance(value, str)
-        else float(_constant(value))
-    )
-    return float(np.float32(number)) if column.coarse else number
+    return float(_constant(in_units_of(column, value)))
