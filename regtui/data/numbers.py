@@ -31,7 +31,7 @@ _MINUS = "-−–"
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[¢-¥₠-₿฿]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|kr\.?|zł|Kč)"
 _NUMBER = re.compile(
     rf"""[{PADDING}]*+ (?P<before>(?:[{_MINUS}+({_GAP}]|{_CURRENCY})*+)
-    (?: (?P<digits>[.,]?[0-9](?:[0-9.,'’{_GAP}]*[0-9])?\.?) (?P<exponent>[eE][-+]?[0-9]+)?
+    (?: (?P<digits>[.,]?[0-9](?:[0-9.,'’{_GAP}]*[0-9])?\.?) (?P<exponent>(?:[eE][-+]?|D[-+])[0-9]+)?
       | (?i:inf(?:inity)?|∞) )
     (?P<after>[^0-9]*)""",
     re.VERBOSE,
@@ -219,6 +219,8 @@ def _values(shapes: Shapes, shape: int, figure: Figure, decimal: str) -> Vector:
     kept = [at for at in range(*match.span("digits")) if text[at] in f"09{decimal}"]
     lines = shapes.pick(shape, [*kept, *range(*match.span("exponent")), kept[0]])
     lines[:, -1] = ord("\n")
+    if match["exponent"]:
+        lines[:, len(kept)] = ord("e")  # Fortran writes D
     table = csv.read_csv(
         pa.BufferReader(lines.tobytes()),
         csv.ReadOptions(column_names=["value"], use_threads=False),

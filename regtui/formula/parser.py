@@ -87,6 +87,7 @@ def _syntax_error(fault: UnexpectedInput, text: str) -> UserError:
             "=": "To compare, write ==. A formula has ~ between its sides.",
             ")": "Check the brackets, and that each operator has something on both sides.",
             "~": "A ')' is missing before it." if text.count("~") == 1 else "A formula has one '~'.",
+            **dict.fromkeys(("<", "<=", ">", ">="), "For a range, write a < x & x < b, or between(x, a, b)."),
             "$": "Name the column alone, without its table.",
         }.get(found, "Is an operator missing or doubled? A name with spaces or signs goes in `backticks`.")
     return UserError(message, hint, text=text, span=(start, start + len(found)))

@@ -1,9 +1,9 @@
 """A journal table for a short screen: each error beside its estimate, and no rules."""
 
-import math
 
-from regtui.figures import STAR_LEGEND, estimate_figure, figure, stars
+from regtui.figures import STAR_LEGEND, figure
 from regtui.render.cells import extent, on_point
+from regtui.render.journal import coefficient
 from regtui.render.lines import STYLES, Line, Look, Span, line_width, pad, paragraph, shorten
 from regtui.views.blocks import Journal
 
@@ -33,17 +33,9 @@ def compact_lines(journal: Journal, look: Look) -> list[Line] | None:
 
 def _column(journal: Journal, model: int, look: Look) -> list[str]:
     """A label, then cells, all of one width."""
-    cells = [_coefficient(journal, term, model) for term in range(len(journal.terms))]
+    cells = [" ".join(coefficient(journal, term, model, 3, 2)).strip() for term in range(len(journal.terms))]
     for value in (journal.figures[name][model] for name in FIGURES):
         cells.append(value if isinstance(value, str) else figure(value) if value % 1 else f"{value:,.0f}")
     left, right = extent(cells)
     label = shorten(look.spell(journal.labels[model]).rjust(left + 2), left + right)
     return [pad(label, left + right), *(on_point(cell, left, right) for cell in cells)]
-
-
-def _coefficient(journal: Journal, term: int, model: int) -> str:
-    estimate, error = float(journal.estimates[term, model]), float(journal.errors[term, model])
-    if not journal.present[term, model]:
-        return ""
-    mark = stars(float(journal.p_values[term, model]))
-    return estimate_figure(estimate, 3) + mark + f" ({figure(error, 2)})" * (not math.isnan(error))

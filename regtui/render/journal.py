@@ -29,7 +29,7 @@ class Parts(NamedTuple):
 def journal_parts(journal: Journal) -> Parts:
     models = []
     for model in range(len(journal.labels)):
-        cells = [cell for term in range(len(journal.terms)) for cell in _coefficient(journal, term, model)]
+        cells = [cell for term in range(len(journal.terms)) for cell in coefficient(journal, term, model)]
         values = [row[model] for row in journal.figures.values()]
         numbers = cells + [_figure(value) for value in values if not isinstance(value, str)]
         left, right = extent(numbers)
@@ -79,14 +79,18 @@ def journal_lines(journal: Journal, look: Look) -> Iterator[Line]:
         yield from paragraph(note, look, "quiet")
 
 
-def _coefficient(journal: Journal, term: int, model: int) -> tuple[str, str]:
+def coefficient(
+    journal: Journal, term: int, model: int, digits: int = 4, error_digits: int = 4
+) -> tuple[str, str]:
+    """An estimate with its stars, and its error. A folded factor has only its joint test."""
     if not journal.present[term, model]:
         return "", ""
-    estimate = float(journal.estimates[term, model])
+    estimate, error, p = (
+        float(cells[term, model]) for cells in (journal.estimates, journal.errors, journal.p_values)
+    )
     if math.isnan(estimate):
-        return "NA", ""
-    error, p = float(journal.errors[term, model]), float(journal.p_values[term, model])
-    return estimate_figure(estimate) + stars(p), f"({figure(error)})"
+        return "NA" if math.isnan(p) else f"yes{stars(p)}", ""
+    return estimate_figure(estimate, digits) + stars(p), f"({figure(error, error_digits)})"
 
 
 def _figure(value: float) -> str:

@@ -101,7 +101,7 @@ class Painter:
         self._stroke(np.where(whole & ~crowded, 0, patterns), curve.role, curve.group)
         if not self.look.ascii:
             # Cut out of the ink, so that the densest cells do not look empty.
-            canvas.styles[self.solid & (patterns > 0)] = f"reverse {NEUTRAL}"
+            canvas.styles[self.solid & (patterns > 0)] = "reverse" if self.grouped else f"reverse {NEUTRAL}"
 
     def _rule(self, rule: Rule) -> None:
         cell = (self.x if rule.axis == "x" else self.y).cell(rule.at)

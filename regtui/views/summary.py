@@ -53,6 +53,11 @@ def coefficient_rows(analysis: Analysis, folded: bool) -> tuple[list[str], dict[
     }
 
 
+def blank_for(columns: dict[str, Vector]) -> str:
+    """What stands for a missing figure: NA means aliased, so folded lines are left empty where none is."""
+    return "NA" if np.isnan(columns["p.value"]).any() else ""
+
+
 def summary(analysis: Analysis, options: Options) -> list[Block]:
     model, glance = analysis.model, figures(analysis)
     names, columns = coefficient_rows(analysis, options.folded)
@@ -87,7 +92,7 @@ def summary(analysis: Analysis, options: Options) -> list[Block]:
         Prose(analysis.state.formula, "heading"),
         Prose(f"Data: {analysis.source.name}, {rows_used(analysis)}", "quiet", tight=True),
         Prose(f"{'Weighted residuals' if analysis.state.weights else 'Residuals'}:  {spread}"),
-        Table(table, title, headers=HEADERS, stars=True),
+        Table(table, title, headers=HEADERS, stars=True, missing=blank_for(columns)),
         *(Prose(line, tight=i > 0) for i, line in enumerate(lines)),
         *(Prose(line, "quiet", tight=True) for line in footer(analysis)),
     ]

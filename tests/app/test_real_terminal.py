@@ -24,7 +24,7 @@ def test_the_walk_sent_before_the_data_has_loaded():
         terminal.expect("141 of 1,704 rows", "14.116", "Normal Q-Q")
         assert re.search(r"continentAsia +14\.116", terminal.text)
         terminal.send("u")
-        terminal.expect("142 of 1,704 rows", "7.437")
+        terminal.expect("142 of 1,704 rows", "7.437", "Leverage 1", "+67")  # ΔAIC is drawn last
         assert re.search(r"continentAsia +7\.437", terminal.text)
         terminal.settle()
         terminal.send(b"\x1b[O\x1b[I\x1b[<35;9;9M")  # the window loses and gains focus, and the mouse moves

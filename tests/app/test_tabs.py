@@ -37,7 +37,9 @@ def test_q_closes_help_and_menus_before_it_quits(app):
 
 def test_a_factor_of_many_levels_folds_until_enter(app):
     bench = app("gapminder", "lifeExp ~ year + country")
-    assert "country [141 folded]" in bench.text
+    assert re.search(r"country \[141 folded\] +<2e-16", bench.text)
+    assert re.search(r"country \[141 folded\] +yes\*\*\*", bench.press("7"))
+    bench.press("1")
     assert "countryAlbania" in bench.press("\r")
     assert "countryZimbabwe" in bench.press("\tG")
 

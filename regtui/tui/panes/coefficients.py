@@ -13,7 +13,7 @@ from regtui.tui.desk import Desk
 from regtui.tui.panes.pane import Pane, clamp, next_match, with_scrollbar
 from regtui.views.blocks import Cells, Table
 from regtui.views.explorer import headline
-from regtui.views.summary import coefficient_rows
+from regtui.views.summary import blank_for, coefficient_rows
 from regtui.views.tables import percent
 
 HEADERS = {"std.error": "se", "statistic": "t", "p.value": "p", "conf.low": "low", "conf.high": "high"}
@@ -38,7 +38,7 @@ def coefficient_lines(workspace: Workspace, state: State, folded: bool, look: Lo
     names, numbers = coefficient_rows(analysis, folded)
     for keys in CHOICES[look.width < 90 :]:
         columns: dict[str, Cells] = {"term": names, **{key: numbers[key] for key in keys}}
-        table = Table(columns, headers=HEADERS, digits=3, stars=look.width >= 70)
+        table = Table(columns, headers=HEADERS, digits=3, stars=look.width >= 70, missing=blank_for(numbers))
         if lines := table_lines(table, look):
             break
     else:
