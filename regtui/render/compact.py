@@ -1,6 +1,5 @@
 """A journal table for a short screen: each error beside its estimate, and no rules."""
 
-
 from regtui.figures import STAR_LEGEND, figure
 from regtui.render.cells import extent, on_point
 from regtui.render.journal import coefficient

@@ -113,9 +113,8 @@ def _cell(cell: str, align: str) -> str:
         digits = digits.replace(",", "{,}").replace("<", "{<}") + (
             f"\\mathrm{{e}}{{{power}}}" if power else ""
         )
-        text = f"${opening}{digits}{closing}$" + (
-            f"{_room(len(gap))}\\rlap{{$^{{{stars}}}$}}" if stars else ""
-        )
+        marks = f"$^{{{stars}}}$" if align == "^" else f"{_room(len(gap))}\\rlap{{$^{{{stars}}}$}}"
+        text = f"${opening}{digits}{closing}$" + marks * bool(stars)
         after += len(stars)
     else:
         text = _escaped(text)
