@@ -113,8 +113,9 @@ def _cell(cell: str, align: str) -> str:
         digits = digits.replace(",", "{,}").replace("<", "{<}") + (
             f"\\mathrm{{e}}{{{power}}}" if power else ""
         )
-        marks = f"$^{{{stars}}}$" if align == "^" else f"{_room(len(gap))}\\rlap{{$^{{{stars}}}$}}"
-        text = f"${opening}{digits}{closing}$" + marks * bool(stars)
+        text, raised = f"{opening}{digits}{closing}", f"^{{{stars}}}" * bool(stars)
+        hanging = stars and align != "^"
+        text = f"${text}${_room(len(gap))}\\rlap{{${raised}$}}" if hanging else f"${text}{raised}$"
         after += len(stars)
     else:
         text = _escaped(text)
