@@ -67,7 +67,7 @@ def columns(ctx: Context, text: str) -> Completion:
 
 def coefficients(ctx: Context, text: str) -> Completion:
     word = re.split(r"[\s=;+*/-]", text)[-1]
-    names = ctx.need(jobs.coefficient_names, ctx.desk.state)
+    names = ctx.need(jobs.coefficient_names, ctx.desk.state.model)
     return _starting(len(text) - len(word), word, zip(names, names, strict=True))
 
 

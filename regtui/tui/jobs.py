@@ -76,7 +76,7 @@ def levels(workspace: Workspace, state: State, factor: Node) -> list[tuple[str, 
 
 
 def coefficient_names(workspace: Workspace, state: State) -> list[str]:
-    return workspace.analyse(replace(state, contrast="")).model.layout.names
+    return workspace.analyse(state).model.layout.names
 
 
 def lags(workspace: Workspace, state: State) -> int:

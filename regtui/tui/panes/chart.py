@@ -1,6 +1,6 @@
 """One chart, filling its pane."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 from regtui.errors import UserError
@@ -48,10 +48,6 @@ class Plot(Pane):
     def content(self) -> Job:
         return self.shows
 
-    @property
-    def inside(self) -> Look:
-        return self.look._replace(width=max(1, self.look.width - 2))
-
     def draw(self, focused: bool) -> list[Line]:
         return [
             [Span(" "), *line] for line in self.ctx.latest(self.slot, chart_lines, self.shows, self.inside)
@@ -78,10 +74,12 @@ class Chart(Plot):
         self.x = chosen if chosen and chosen in self.choices() else ""
         desk, lined = ctx.desk, kind in LINED
         options = Options(
-            self.x, desk.row, desk.segments and lined, desk.bands or not lined, folded=desk.folded
-        )
-        options = replace(
-            options, small=look.height < SMALL * (1 + (kind == "predictor")) and not desk.zoomed
+            x=self.x,
+            row=desk.row,
+            segments=desk.segments and lined,
+            bands=desk.bands or not lined,
+            folded=desk.folded,
+            small=look.height < SMALL * (1 + (kind == "predictor")) and not desk.zoomed,
         )
         super().__init__(ctx, look, slot, job(jobs.blocks, VIEWS[kind], ctx.state, options))
 

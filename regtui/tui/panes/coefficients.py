@@ -70,8 +70,8 @@ def _bar(half: int, low: float, estimate: float, high: float) -> Line:
 
 class Coefficients(Pane):
     def lines(self) -> list[Line]:
-        inside = self.look._replace(width=max(1, self.look.width - 2))
-        return self.ctx.latest(self.slot, coefficient_lines, self.ctx.state.model, self.desk.folded, inside)
+        state, folded = self.ctx.state.model, self.desk.folded
+        return self.ctx.latest(self.slot, coefficient_lines, state, folded, self.inside)
 
     def tops(self, lines: list[Line]) -> int:
         return len(lines) - self.look.height + 1

@@ -31,11 +31,6 @@ def fitted(blocks: list[Block], look: Look) -> list[Line]:
 
 @dataclass
 class Scrolling(Pane):
-    @property
-    def inside(self) -> Look:
-        """Less a margin on the left, and the scrollbar on the right."""
-        return self.look._replace(width=max(1, self.look.width - 2))
-
     def shown(self) -> Job:
         return self.content()
 

@@ -29,6 +29,11 @@ class Pane:
     def desk(self) -> Desk:
         return self.ctx.desk
 
+    @property
+    def inside(self) -> Look:
+        """Less a margin on the left, and the scrollbar on the right."""
+        return self.look._replace(width=max(1, self.look.width - 2))
+
     def draw(self, focused: bool) -> list[Line]:
         raise NotImplementedError
 
