@@ -13,21 +13,21 @@ import numpy as np
 import pandas as pd
 
 from regtui.data.columns import Categories, Doubtful, Numbers
-from regtui.data.frames import frame_of
+from regtui.data.formats.frames import frame_of
 from regtui.data.opening import frame_source
 from regtui.data.origin import Origin
 from regtui.data.source import Source
 from regtui.errors import UserError, suggestion
 from regtui.formula.terms import updated
-from regtui.model.store import Store
+from regtui.model.design.store import Store
 from regtui.render.export import export, page
-from regtui.render.lines import Look
+from regtui.render.terminal.lines import Look
 from regtui.session.analysis import Analysis
 from regtui.session.state import State
 from regtui.session.workspace import Workspace
 from regtui.views.blocks import Block, Cells, Journal, Table
 from regtui.views.registry import CHARTS, VIEWS, Options, find_view
-from regtui.views.summary import note_blocks
+from regtui.views.tables.summary import note_blocks
 from regtui.work import LONG, spread
 
 Data: TypeAlias = pd.DataFrame | Mapping[str, Any] | Sequence[Mapping[str, Any]] | str | os.PathLike[str]
@@ -214,7 +214,7 @@ def compare(*fits: Fit, title: str = "", labels: Sequence[str] = ()) -> Output:
 
 def open_data(data: Data, **reading: Any) -> Source:
     if isinstance(data, str | os.PathLike):
-        overrides = {key: str(value) for key, value in reading.items() if value is not None}
+        overrides: dict[str, Any] = {key: str(value) for key, value in reading.items() if value is not None}
         return Workspace().store(Origin(os.fspath(data), **overrides)).source
     frame = _as_frame(data)
     if frame.columns.empty:

@@ -1,14 +1,35 @@
 """The one error that users are meant to see."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
+
+
+class Remedy(NamedTuple):
+    """A way out that the app can offer in a menu: an option of the command line, and the value to give it.
+
+    `Remedy("Treat -999 as missing", "na", "-999")` stands for `--na -999`. `State.with_option` applies one.
+    """
+
+    label: str
+    option: str
+    value: str
 
 
 class UserError(Exception):
     """Something the user can put right: what is wrong, where in which text, and what to try."""
 
-    def __init__(self, message: str, hint: str = "", *, text: str = "", span: tuple[int, int] | None = None):
+    def __init__(
+        self,
+        message: str,
+        hint: str = "",
+        *,
+        text: str = "",
+        span: tuple[int, int] | None = None,
+        remedies: Iterable[Remedy] = (),
+    ):
         super().__init__(message)
         self.message, self.hint, self.text, self.span = message, hint, text, span
+        self.remedies = tuple(remedies)
 
     @staticmethod
     def of(fault: Exception) -> "UserError":
@@ -25,7 +46,9 @@ class UserError(Exception):
 
     def at(self, text: str, span: tuple[int, int]) -> "UserError":
         """The same error pointing into `text`, unless it already points somewhere."""
-        return self if self.span else UserError(self.message, self.hint, text=text, span=span)
+        if self.span:
+            return self
+        return UserError(self.message, self.hint, text=text, span=span, remedies=self.remedies)
 
     def pointer(self, width: int = 76) -> list[str]:
         """The text around the fault, and a line of carets under it."""

@@ -9,7 +9,7 @@ from typing import Any
 from regtui import __version__
 from regtui.data.datasets import DATASETS
 from regtui.errors import UserError
-from regtui.model.error_kind import read_error_kind
+from regtui.model.inference.error_kind import read_error_kind
 from regtui.views.registry import CHARTS, VIEWS
 
 OPEN = "open"

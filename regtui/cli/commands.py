@@ -116,8 +116,8 @@ def _options(call: Namespace, workspace: "Workspace", state: State) -> Options:
 
 def _print_notes(analyses: "list[Analysis]", call: Namespace, thorough: bool) -> None:
     """A summary gets every note; other commands those that change how their numbers are to be read."""
-    from regtui.model.notes import Note, plain_notes
-    from regtui.views.summary import note_blocks
+    from regtui.model.diagnostics.notes import Note, plain_notes
+    from regtui.views.tables.summary import note_blocks
 
     notes = [Note("reading", text)] if (text := analyses[0].source.reading.unusual()) else []
     for analysis in analyses:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, TextIO
 
 from regtui.errors import UserError
-from regtui.render.lines import STYLES, Line, Look, Span, ascii_locale, to_string, wrap
+from regtui.render.terminal.lines import STYLES, Line, Look, Span, ascii_locale, to_string, wrap
 
 if TYPE_CHECKING:
     from regtui.views.blocks import Block
@@ -43,7 +43,7 @@ def show(blocks: "Sequence[Block]", call: Namespace) -> None:
 
 
 def remark(blocks: "Sequence[Block]", call: Namespace) -> None:
-    from regtui.render.text import render
+    from regtui.render.terminal.text import render
 
     if blocks:
         sys.stdout.flush()

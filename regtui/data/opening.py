@@ -59,7 +59,7 @@ def open_source(origin: Origin, piped: bytes | None = None) -> Source:
 
 
 def frame_source(frame: "pd.DataFrame", name: str = "data") -> Source:
-    from regtui.data.frames import Frame
+    from regtui.data.formats.frames import Frame
 
     return Source(Frame(frame), Origin(FRAME), name)
 
@@ -138,7 +138,7 @@ def _table(content: Content, origin: Origin) -> Table:
     head, format, compression = content.read(0, HEAD), "", ""
     for _ in range(2):  # a workbook, which is a zip archive, may itself be packed
         if (packing := packing_of(head)) == "zip":
-            from regtui.data.workbooks import is_workbook
+            from regtui.data.formats.workbooks import is_workbook
 
             if is_workbook(content):
                 format = "excel"
@@ -150,14 +150,14 @@ def _table(content: Content, origin: Origin) -> Table:
         raise UserError(f"{content.name} is {thing}, which regtui cannot read.", "Save the table as CSV.")
     reading = Reading(format or _recognised(head, FORMATS) or "text", compression)
     if reading.format == "excel":
-        from regtui.data.workbooks import read_workbook
+        from regtui.data.formats.workbooks import read_workbook
 
         return read_workbook(content, reading, origin)
     if origin.sheet:
         raise UserError(f"{content.name} is not a workbook, so it has no sheets.", "Leave out --sheet.")
     if reading.format == "text":
         return _text_table(content, head, reading, origin)
-    from regtui.data.stored import Columnar, read_stata
+    from regtui.data.formats.stored import Columnar, read_stata
 
     return _with_rows(
         (read_stata if reading.format == "stata" else Columnar)(content, reading, origin.decimal), content
@@ -169,10 +169,10 @@ def _text_table(content: Content, head: bytes, reading: Reading, origin: Origin)
     content = in_utf8(content, encoding)
     reading = replace(reading, encoding={"ascii": "", "utf-8-sig": "utf-8"}.get(encoding, encoding))
     if not origin.sep and re.match(JSON, content.read(0, HEAD)):
-        from regtui.data.stored import read_json
+        from regtui.data.formats.stored import read_json
 
         return _with_rows(read_json(content, replace(reading, format="json"), origin.decimal), content)
-    from regtui.data.delimited import Delimited
+    from regtui.data.text.delimited import Delimited
 
     return Delimited(content, replace(reading, separator=origin.sep), origin.decimal)
 

@@ -16,6 +16,12 @@ class Origin:
     decimal: str = ""
     encoding: str = ""
     sheet: str = ""
+    na: tuple[str, ...] = ()  # more values that mean missing; ("none",) says that a suspected code is real
+    skip: int | None = None  # lines above the header; None finds them
+    max_rows: int | None = None
+    table: str = ""  # of a database
+    query: str = ""
+    stack: tuple[str, ...] = ()  # columns to turn into `name` and `value`
 
 
 def anywhere(location: str) -> str:

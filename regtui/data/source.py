@@ -81,7 +81,7 @@ class Source:
         return notes
 
     def to_frame(self) -> "pd.DataFrame":
-        from regtui.data.frames import frame_of
+        from regtui.data.formats.frames import frame_of
 
         self.load(self.names)
         respelt = {name for name, typed in self._read.items() if typed.respell}

@@ -9,7 +9,7 @@ import numpy as np
 
 from regtui.data.columns import Column, Mask, Numbers
 from regtui.errors import UserError, suggestion
-from regtui.formula.functions import FUNCTIONS, canonical
+from regtui.formula.functions.catalogue import FUNCTIONS, canonical
 from regtui.formula.operators import ARITHMETIC, apply, check_range
 from regtui.formula.syntax import Call, Chain, Name, Node, Number, Prefix, String
 from regtui.formula.values import FALSE, TRUE, Basis, Value, as_numbers, logical, scalar

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from regtui.data.columns import Categories, Doubtful, Numbers
-from regtui.data.dates import parse_date
+from regtui.data.text.dates import parse_date
 from regtui.errors import UserError, suggestion
 from regtui.formula.values import (
     Value,

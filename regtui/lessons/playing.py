@@ -9,10 +9,11 @@ from regtui.lessons.files import BUNDLED, Lesson, Step, at_step, read_lesson
 from regtui.lessons.sentences import filled
 from regtui.session.state import State
 from regtui.session.workspace import Workspace
-from regtui.views.blocks import Block, Chart, Grid, Prose, Table
+from regtui.views.blocks import Block, Prose, Table
 from regtui.views.explorer import true_values
+from regtui.views.pictures import Chart, Grid
 from regtui.views.registry import VIEWS, Options
-from regtui.views.teaching import GUESSES
+from regtui.views.teaching.lesson_views import GUESSES
 
 TOGETHER = ("compare", "glances")  # views of several models at once; any other is repeated for each model
 

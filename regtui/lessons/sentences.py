@@ -12,15 +12,15 @@ from regtui.figures import brief, p_figure
 from regtui.formula.evaluate import Scope
 from regtui.formula.parser import parse_expression
 from regtui.formula.values import as_float
-from regtui.model.distributions import t_critical
-from regtui.model.grid import grid
-from regtui.model.influence import next_influential
-from regtui.model.predict import Prediction, predict
+from regtui.model.diagnostics.influence import next_influential
+from regtui.model.inference.distributions import t_critical
+from regtui.model.inference.grid import grid
+from regtui.model.inference.predict import Prediction, predict
 from regtui.session.analysis import Analysis
-from regtui.views.predictions import given_values
 from regtui.views.registry import Options
-from regtui.views.tables import coefficients, figures
-from regtui.views.teaching import intervals
+from regtui.views.tables.broom import coefficients, figures
+from regtui.views.tables.predictions import given_values
+from regtui.views.teaching.lesson_views import intervals
 
 Found = TypeVar("Found")
 

@@ -11,7 +11,7 @@ from rich.cells import cell_len
 
 from regtui.data.columns import Categories, Doubtful, Indices, Mask, Numbers, Vector
 from regtui.figures import brief, estimate_figure, figure, p_figure, stars
-from regtui.render.lines import Look, pad, shorten
+from regtui.render.terminal.lines import Look, pad, shorten
 from regtui.views.blocks import Table
 
 SAMPLE = 200  # a longer column is measured from this many rows and its extremes

@@ -4,14 +4,15 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from regtui.errors import UserError
-from regtui.render.html import html_chunks
-from regtui.render.html import page as page
-from regtui.render.latex import latex_chunks
-from regtui.render.lines import Look, to_string
-from regtui.render.markdown import markdown_chunks
-from regtui.render.records import csv_chunks, json_chunks
-from regtui.render.text import stream
-from regtui.views.blocks import Block, Journal, Picture, Table
+from regtui.render.documents.html import html_chunks
+from regtui.render.documents.html import page as page
+from regtui.render.documents.latex import latex_chunks
+from regtui.render.documents.markdown import markdown_chunks
+from regtui.render.documents.records import csv_chunks, json_chunks
+from regtui.render.terminal.lines import Look, to_string
+from regtui.render.terminal.text import stream
+from regtui.views.blocks import Block, Journal, Table
+from regtui.views.pictures import Picture
 
 FORMATS = ("text", "csv", "json", "markdown", "html", "latex", "svg")
 
@@ -43,7 +44,7 @@ def export(blocks: Sequence[Block], format: str, look: Look, colour: bool = Fals
         case "latex":
             return latex_chunks(blocks)
         case "svg":
-            from regtui.render.svg import svg
+            from regtui.render.documents.svg import svg
 
             return iter([svg(_pictures(blocks)[0])])
     return _text_chunks(blocks, look, colour)

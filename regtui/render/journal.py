@@ -9,8 +9,8 @@ from rich.cells import cell_len
 
 from regtui.figures import STAR_LEGEND, estimate_figure, figure, stars
 from regtui.render.cells import extent, on_point
-from regtui.render.lines import STYLES, Line, Look, Span, fold, pad, paragraph, wrap
-from regtui.render.tables import GAP, HANG
+from regtui.render.terminal.lines import STYLES, Line, Look, Span, fold, pad, paragraph, wrap
+from regtui.render.terminal.tables import GAP, HANG
 from regtui.views.blocks import Journal
 
 NAME_ROOM, MODEL_ROOM = 20, 18  # wider cells may wrap, so that three models fit in 80 columns

@@ -7,7 +7,7 @@ import numpy as np
 
 from regtui.data.columns import Indices, Mask, Vector
 from regtui.render.scales import Scale
-from regtui.views.blocks import Points, Segments
+from regtui.views.pictures import Points, Segments
 
 BLOCK = 1 << 15  # rows worked on at once, so that the temporaries stay in the cache
 MOST_DIAGONALS = 2_000  # of more, an even selection and the farthest-reaching are drawn

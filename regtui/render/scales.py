@@ -12,8 +12,8 @@ from rich.cells import cell_len
 
 from regtui.data.columns import Vector
 from regtui.figures import brief
-from regtui.render.lines import Look, shorten
-from regtui.views.blocks import Band, Bars, Chart, Curve, Layer, Mark, Points, Rug, Rule, Segments
+from regtui.render.terminal.lines import Look, shorten
+from regtui.views.pictures import Band, Bars, Chart, Curve, Layer, Mark, Points, Rug, Rule, Segments
 
 Direction: TypeAlias = Literal["x", "y"]
 Ticks: TypeAlias = list[tuple[float, str]]

@@ -8,13 +8,13 @@ from regtui.errors import UserError, listing
 from regtui.formula.parser import parse_formula
 from regtui.formula.syntax import Name, Node
 from regtui.formula.terms import DOT, Formula, read_formula
-from regtui.model.covariance import Covariance, covariance
-from regtui.model.error_kind import read_error_kind
-from regtui.model.fit import Model, expression
-from regtui.model.notes import Note, dropped, notes
-from regtui.model.sample import Sample
-from regtui.model.selection import Selection
-from regtui.model.store import Store
+from regtui.model.design.sample import Sample
+from regtui.model.design.selection import Selection
+from regtui.model.design.store import Store
+from regtui.model.diagnostics.notes import Note, dropped, notes
+from regtui.model.inference.covariance import Covariance, covariance
+from regtui.model.inference.error_kind import read_error_kind
+from regtui.model.solve.fit import Model, expression
 from regtui.session.state import State
 
 BYTES_PER_ROW = 64  # residuals, leverage and the like

@@ -4,11 +4,13 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 from regtui.session.state import State
+from regtui.session.table_settings import TableSettings
 
 
 class Snapshot(NamedTuple):
     state: State
     pins: tuple[State, ...] = ()
+    table: TableSettings = TableSettings()
 
 
 @dataclass(frozen=True)

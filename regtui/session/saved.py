@@ -36,7 +36,7 @@ class Saver:
 
     def save(self, saved: Saved) -> None:
         """Quietly does nothing where the folder cannot be written."""
-        state, pins = saved.snapshot
+        state, pins, _ = saved.snapshot
         worthless = self._last is None and not (pins or state != State(state.origin))
         if saved == self._last or worthless or state.origin.location in ("", FRAME):
             return
@@ -93,7 +93,13 @@ def _record(state: State) -> dict[str, Any]:
 
 
 def _state(record: dict[str, Any]) -> State:
-    parts: dict[str, Any] = {"origin": Origin(**record["origin"]), "excluded": frozenset(record["excluded"])}
+    parts: dict[str, Any] = {
+        "origin": Origin(
+            **record["origin"] | {key: tuple(record["origin"].get(key, ())) for key in ("na", "stack")}
+        ),
+        "excluded": frozenset(record["excluded"]),
+        "let": tuple(map(tuple, record.get("let", ()))),
+    }
     return State(**record | parts)
 
 

@@ -20,6 +20,12 @@ class State:
     stamp: str = ""  # of the data in which those rows were chosen
     by: str = ""  # what charts are coloured by
     contrast: str = ""  # hypotheses to test, parted by ';'
+    let: tuple[tuple[str, str], ...] = ()  # named columns, as (name, expression); each may use those before
+    counts: str = ""  # how many times each row was seen
+    time: str = ""
+    unit: str = ""
+    each: str = ""  # fit each group of this column apart
+    label: str = ""  # the model's heading in a table of several
 
     def toggle_row(self, row: int, stamp: str) -> Self:
         """Leave a row out of the fit, or put it back."""
@@ -29,7 +35,7 @@ class State:
     @property
     def model(self) -> Self:
         """Without the choices that change only what is shown."""
-        return replace(self, by="", contrast="")
+        return replace(self, by="", contrast="", label="")
 
     def command(self, ascii_only: bool = False) -> str:
         """The shell command that repeats this."""

@@ -8,7 +8,7 @@ from regtui.data.simulations import is_simulation, simulate
 from regtui.data.source import Source
 from regtui.data.tally import TALLY, tally
 from regtui.errors import UserError
-from regtui.model.store import Store
+from regtui.model.design.store import Store
 from regtui.session.analysis import Analysis
 from regtui.session.state import State
 

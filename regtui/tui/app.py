@@ -20,7 +20,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from regtui.errors import UserError
-from regtui.render.lines import Line, Look, Span, line_width
+from regtui.render.terminal.lines import Line, Look, Span, line_width
 
 if TYPE_CHECKING:
     from regtui.tui.driver import Driver

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from regtui.data.columns import Categories, Numbers
 from regtui.data.origin import Origin
-from regtui.formula.functions import FUNCTIONS
+from regtui.formula.functions.catalogue import FUNCTIONS
 from regtui.formula.syntax import Name, quote, unquote
 from regtui.formula.values import collation, distinct
 from regtui.session.workspace import Workspace

@@ -7,7 +7,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 from regtui.errors import UserError
 from regtui.formula.parser import parse_formula
 from regtui.formula.terms import DOT, Formula, read_formula
-from regtui.render.lines import Look
+from regtui.render.terminal.lines import Look
 from regtui.session.state import State
 from regtui.session.workspace import Workspace
 from regtui.tui import jobs

@@ -10,7 +10,7 @@ from functools import partial
 
 from regtui.data.origin import Origin
 from regtui.data.source import Source
-from regtui.render.lines import Line, Look
+from regtui.render.terminal.lines import Line, Look
 from regtui.session.history import History, Snapshot
 from regtui.session.saved import Saved, Saver
 from regtui.session.state import State
@@ -22,7 +22,7 @@ from regtui.tui.panes.lesson import STEP
 from regtui.tui.worker import Worker, reported
 from regtui.views.blocks import Block
 from regtui.views.registry import VIEWS, Options
-from regtui.views.summary import note_blocks
+from regtui.views.tables.summary import note_blocks
 
 SLOW = 0.4  # seconds of work before the screen says so, and before q stops waiting its turn
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from rich.cells import cell_len
 
 from regtui.formula.parser import MAX_LENGTH
-from regtui.render.lines import STYLES, Line, Look, Span, crop
+from regtui.render.terminal.lines import STYLES, Line, Look, Span, crop
 from regtui.tui.context import Context
 from regtui.tui.desk import Completion, Desk, Editor
 

@@ -11,7 +11,7 @@ from regtui.errors import UserError
 from regtui.figures import count
 from regtui.lessons.files import lesson_text
 from regtui.render.export import export, formats_for, page
-from regtui.render.lines import Look
+from regtui.render.terminal.lines import Look
 from regtui.session.state import State
 from regtui.session.workspace import Workspace
 from regtui.tui import completion

@@ -1,7 +1,7 @@
 """The bottom line: the keys most worth trying here."""
 
 from regtui.data.simulations import family, settings
-from regtui.render.lines import STYLES, Line, Look, Span, line_width
+from regtui.render.terminal.lines import STYLES, Line, Look, Span, line_width
 from regtui.tui.commands import BY_KEY
 from regtui.tui.context import Context
 from regtui.tui.desk import Desk

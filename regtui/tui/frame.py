@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from regtui.errors import UserError
-from regtui.render.lines import STYLES, Line, Look, Span, beside, fit_line, paragraph, shorten
+from regtui.render.terminal.lines import STYLES, Line, Look, Span, beside, fit_line, paragraph, shorten
 from regtui.session.state import State
 from regtui.tui import editor, jobs, menu, status, tabs
 from regtui.tui.context import Context, Pending

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from regtui.errors import UserError
 from regtui.figures import count
-from regtui.render.lines import STYLES, Line, Span, fit_line, line_width, shorten
+from regtui.render.terminal.lines import STYLES, Line, Span, fit_line, line_width, shorten
 from regtui.session.state import State
 from regtui.tui import jobs
 from regtui.tui.context import Context, Pending

@@ -1,6 +1,6 @@
 """The ? screen: the table of commands, in as many columns as fit."""
 
-from regtui.render.lines import STYLES, Line, Look, Span, beside, pad
+from regtui.render.terminal.lines import STYLES, Line, Look, Span, beside, pad
 from regtui.tui.commands import GROUPS
 from regtui.tui.context import Context
 from regtui.tui.desk import Desk

@@ -11,17 +11,17 @@ from regtui.data.origin import Origin
 from regtui.errors import UserError
 from regtui.formula.syntax import Node
 from regtui.formula.terms import Formula
-from regtui.model.covariance import usual_lags
-from regtui.model.fit import expression
-from regtui.model.influence import next_influential
-from regtui.model.sample import Sample
+from regtui.model.design.sample import Sample
+from regtui.model.diagnostics.influence import next_influential
+from regtui.model.inference.covariance import usual_lags
+from regtui.model.solve.fit import expression
 from regtui.session.analysis import Analysis
 from regtui.session.state import State
 from regtui.session.workspace import Workspace
 from regtui.views.blocks import Block
-from regtui.views.plotting import grouping
+from regtui.views.charts.plotting import grouping
 from regtui.views.registry import VIEWS, Options
-from regtui.views.summary import rows_used
+from regtui.views.tables.summary import rows_used
 
 Show: TypeAlias = Callable[[Analysis, Options], list[Block]]
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from regtui.data.origin import FRAME, STDIN, Origin
 from regtui.errors import UserError
-from regtui.render.lines import Look, ascii_locale, to_string
+from regtui.render.terminal.lines import Look, ascii_locale, to_string
 from regtui.session.history import Snapshot
 from regtui.session.saved import Saved, latest
 from regtui.session.state import State
@@ -91,7 +91,7 @@ def _run(start: Saved, ascii: bool, patience: float | None, *given: "Source") ->
         raise error
     state = driver.desk.state
     if not status and state.origin.location:
-        from regtui.render.text import render
+        from regtui.render.terminal.text import render
 
         lines = to_string(render(summary, Look(shutil.get_terminal_size().columns, ascii=ascii)))
         command = state.command(ascii) if state.origin.location != FRAME else ""

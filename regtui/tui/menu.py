@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from rich.cells import cell_len
 
-from regtui.render.lines import STYLES, Line, Look, Span, fit_line, pad, shorten
+from regtui.render.terminal.lines import STYLES, Line, Look, Span, fit_line, pad, shorten
 from regtui.tui.context import Context
 from regtui.tui.desk import Desk, Item, Menu
 from regtui.tui.editor import CANCEL

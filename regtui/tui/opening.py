@@ -30,7 +30,7 @@ CHANGED = (
 
 def begin(saved: Saved, ctx: Context) -> Desk:
     """The first action. If the data cannot be opened there is nothing to explore, and the app ends."""
-    (state, pins), desk = saved.snapshot, ctx.desk
+    (state, pins, _), desk = saved.snapshot, ctx.desk
     try:
         if not state.origin.location:
             return _afresh(teaching.start(saved.lesson, ctx)) if saved.lesson else choose(ctx)

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from regtui.errors import UserError
-from regtui.model.error_kind import PLAIN_KINDS
+from regtui.model.inference.error_kind import PLAIN_KINDS
 from regtui.session.state import State
 from regtui.tui import completion, jobs
 from regtui.tui.context import Context, require_model

@@ -4,8 +4,8 @@ from contextlib import suppress
 
 from regtui.errors import UserError
 from regtui.formula.edits import FOR_RESPONSE, TRANSFORMS
-from regtui.model.notes import Note
-from regtui.render.lines import STYLES, Line, Look, Span, line_width, shorten, wrap
+from regtui.model.diagnostics.notes import Note
+from regtui.render.terminal.lines import STYLES, Line, Look, Span, line_width, shorten, wrap
 from regtui.session.state import State
 from regtui.session.workspace import Workspace
 from regtui.tui.context import Context, Pending

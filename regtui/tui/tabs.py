@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple, TypeAlias
 
 from regtui.formula.syntax import Name
-from regtui.render.lines import Look
+from regtui.render.terminal.lines import Look
 from regtui.tui import jobs
 from regtui.tui.context import Context, job, require_model
 from regtui.tui.desk import Desk
@@ -20,10 +20,11 @@ from regtui.tui.panes.pins import Pins
 from regtui.tui.panes.sheet import Rows
 from regtui.tui.panes.strip import Strip
 from regtui.tui.worker import Job
-from regtui.views import describe, explorer
-from regtui.views.predictions import one_prediction
+from regtui.views import explorer
 from regtui.views.registry import CHARTS, VIEWS, Options
-from regtui.views.report import everything
+from regtui.views.tables import describe
+from regtui.views.tables.predictions import one_prediction
+from regtui.views.tables.report import everything
 
 Bands: TypeAlias = list[list[Pane]]
 

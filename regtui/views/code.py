@@ -1,11 +1,11 @@
 """A script that repeats the fit without regtui."""
 
+from regtui.codegen.python_script import python_script
+from regtui.codegen.r_script import r_script
 from regtui.errors import UserError
 from regtui.session.analysis import Analysis
 from regtui.views.blocks import Block, Prose
 from regtui.views.registry import Options
-from regtui.views.scripts.python_script import python_script
-from regtui.views.scripts.r_script import r_script
 
 WRITERS = {"r": r_script, "python": python_script}
 

@@ -11,16 +11,16 @@ from regtui.data.simulations import is_simulation, truth
 from regtui.errors import UserError, listing
 from regtui.figures import brief, figure
 from regtui.formula.edits import toggled
-from regtui.model.comparison import aic_change, mismatch
-from regtui.model.grid import is_factor, levels, numbers, typical
-from regtui.model.influence import dfbetas, largest, studentised
-from regtui.model.notes import Note, most_influential
+from regtui.model.diagnostics.influence import dfbetas, largest, studentised
+from regtui.model.diagnostics.notes import Note, most_influential
+from regtui.model.inference.comparison import aic_change, mismatch
+from regtui.model.inference.grid import is_factor, levels, numbers, typical
 from regtui.session.analysis import Analysis
 from regtui.views.blocks import Block, Cells, Prose, Table
-from regtui.views.plotting import cell, excluded
-from regtui.views.predictions import inputs
+from regtui.views.charts.plotting import cell, excluded
 from regtui.views.registry import VIEWS, Options
-from regtui.views.tables import beside_data, coefficients, diagnostics, footer, variables
+from regtui.views.tables.broom import beside_data, coefficients, diagnostics, footer, variables
+from regtui.views.tables.predictions import inputs
 
 MOST_BARS = 15
 LEADING = (".fitted", ".resid", ".std.resid", ".cooksd", ".hat")

@@ -52,7 +52,7 @@ class View:
     flags: tuple[str, ...] = ()  # the Options that the command line offers
 
     def __call__(self, analysis: "Analysis", options: Options | None = None) -> "list[Block]":
-        module, name = self.function.split(".")
+        module, name = self.function.rsplit(".", 1)
         body: Callable[[Analysis, Options], list[Block]] = getattr(
             import_module(f"regtui.views.{module}"), name
         )
@@ -62,54 +62,73 @@ class View:
 VIEWS = {
     view.name: view
     for view in (
-        View("summary", "table", "summary.summary", "R's summary of the fit"),
-        View("tidy", "table", "tables.tidy", "one row for each coefficient"),
-        View("glance", "table", "tables.glance", "one row for the whole model"),
-        View("augment", "table", "tables.augment", "one row for each row of data"),
-        View("words", "check", "words.words", "each coefficient in words"),
-        View("anova", "check", "checks.anova", "a test of each term", ("type",)),
-        View("means", "check", "effects.means", "adjusted means and their differences", ("x", "pairs")),
-        View("slopes", "check", "effects.slopes", "slopes within groups", ("x",)),
-        View("vif", "check", "checks.vif", "variance inflation of each term"),
-        View("tests", "check", "checks.tests", "tests of the residuals"),
-        View("contrast", "table", "effects.contrast", "test linear hypotheses", ("hypotheses",)),
+        View("summary", "table", "tables.summary.summary", "R's summary of the fit"),
+        View("tidy", "table", "tables.broom.tidy", "one row for each coefficient"),
+        View("glance", "table", "tables.broom.glance", "one row for the whole model"),
+        View("augment", "table", "tables.broom.augment", "one row for each row of data"),
+        View("words", "check", "tables.words.words", "each coefficient in words"),
+        View("anova", "check", "tables.checks.anova", "a test of each term", ("type",)),
         View(
-            "predict", "table", "predictions.predictions", "the fit at new values", ("at", "new", "interval")
+            "means", "check", "tables.effects.means", "adjusted means and their differences", ("x", "pairs")
         ),
-        View("compare", "table", "compare.compare", "models side by side", ("others", "title", "labels")),
-        View("maths", "table", "maths.maths", "the algebra of the fit, step by step"),
+        View("slopes", "check", "tables.effects.slopes", "slopes within groups", ("x",)),
+        View("vif", "check", "tables.checks.vif", "variance inflation of each term"),
+        View("tests", "check", "tables.checks.tests", "tests of the residuals"),
+        View("contrast", "table", "tables.effects.contrast", "test linear hypotheses", ("hypotheses",)),
+        View(
+            "predict",
+            "table",
+            "tables.predictions.predictions",
+            "the fit at new values",
+            ("at", "new", "interval"),
+        ),
+        View(
+            "compare", "table", "tables.compare.compare", "models side by side", ("others", "title", "labels")
+        ),
+        View("maths", "table", "teaching.maths.maths", "the algebra of the fit, step by step"),
         View("code", "table", "code.code", "a script that repeats the fit", ("lang",)),
-        View("report", "table", "report.report", "everything on one HTML page"),
-        View("describe", "table", "describe.describe", "what was read, column by column"),
-        View("fit", "chart", "fit_chart.fit", "the data with the fitted lines"),
-        View("residuals", "chart", "residual_charts.residuals", "residuals against fitted values"),
-        View("qq", "chart", "residual_charts.qq", "are the residuals normal?"),
-        View("scale-location", "chart", "residual_charts.scale_location", "is their spread constant?"),
-        View("cooks", "chart", "residual_charts.cooks", "Cook's distance of each row"),
-        View("leverage", "chart", "residual_charts.leverage", "residuals against leverage"),
-        View("order", "chart", "residual_charts.order", "residuals in file order"),
-        View("residual-vs", "chart", "predictor_charts.residual_vs", "residuals against a predictor"),
-        View("added-variable", "chart", "predictor_charts.added_variable", "what one predictor adds"),
-        View("component", "chart", "predictor_charts.component", "the shape of one predictor's effect"),
-        View("predictor", "chart", "predictor_charts.predictor", "four views of one predictor"),
-        View("coefficients", "chart", "predictor_charts.coefficients", "estimates with their intervals"),
-        View("histogram", "chart", "data_charts.histogram", "the residuals, or a column"),
-        View("box", "chart", "data_charts.box", "the response within each group"),
-        View("bubble", "chart", "data_charts.bubble", "a scatter sized by count"),
-        View("pairs", "chart", "data_charts.pairs", "each variable against each other"),
-        View("correlation", "chart", "data_charts.correlation", "the correlation matrix"),
+        View("report", "table", "tables.report.report", "everything on one HTML page"),
+        View("describe", "table", "tables.describe.describe", "what was read, column by column"),
+        View("fit", "chart", "charts.fit.fit", "the data with the fitted lines"),
+        View("residuals", "chart", "charts.residuals.residuals", "residuals against fitted values"),
+        View("qq", "chart", "charts.residuals.qq", "are the residuals normal?"),
+        View("scale-location", "chart", "charts.residuals.scale_location", "is their spread constant?"),
+        View("cooks", "chart", "charts.residuals.cooks", "Cook's distance of each row"),
+        View("leverage", "chart", "charts.residuals.leverage", "residuals against leverage"),
+        View("order", "chart", "charts.residuals.order", "residuals in file order"),
+        View("residual-vs", "chart", "charts.predictors.residual_vs", "residuals against a predictor"),
+        View("added-variable", "chart", "charts.predictors.added_variable", "what one predictor adds"),
+        View("component", "chart", "charts.predictors.component", "the shape of one predictor's effect"),
+        View("predictor", "chart", "charts.predictors.predictor", "four views of one predictor"),
+        View("coefficients", "chart", "charts.predictors.coefficients", "estimates with their intervals"),
+        View("histogram", "chart", "charts.data.histogram", "the residuals, or a column"),
+        View("box", "chart", "charts.data.box", "the response within each group"),
+        View("bubble", "chart", "charts.data.bubble", "a scatter sized by count"),
+        View("pairs", "chart", "charts.data.pairs", "each variable against each other"),
+        View("correlation", "chart", "charts.data.correlation", "the correlation matrix"),
         View(
-            "guess", "teaching", "teaching.guess", "a guess at the mean or the slope, and its squared error"
+            "guess",
+            "teaching",
+            "teaching.lesson_views.guess",
+            "a guess at the mean or the slope, and its squared error",
         ),
-        View("loess", "teaching", "teaching.loess", "a smooth curve beside the line"),
-        View("glances", "teaching", "teaching.glances", "one line for each of several models"),
-        View("design", "teaching", "teaching.design", "the distinct rows of the design matrix"),
+        View("loess", "teaching", "teaching.lesson_views.loess", "a smooth curve beside the line"),
+        View("glances", "teaching", "teaching.lesson_views.glances", "one line for each of several models"),
+        View("design", "teaching", "teaching.lesson_views.design", "the distinct rows of the design matrix"),
         View(
-            "variation", "teaching", "teaching.variation", "the variation, split into explained and residual"
+            "variation",
+            "teaching",
+            "teaching.lesson_views.variation",
+            "the variation, split into explained and residual",
         ),
-        View("t", "teaching", "teaching.t_curves", "the t density and distribution function"),
-        View("coverage", "teaching", "teaching.coverage", "the intervals from many simulated samples"),
-        View("both-lines", "teaching", "teaching.both_lines", "y on x, x on y, and y = x"),
+        View("t", "teaching", "teaching.lesson_views.t_curves", "the t density and distribution function"),
+        View(
+            "coverage",
+            "teaching",
+            "teaching.lesson_views.coverage",
+            "the intervals from many simulated samples",
+        ),
+        View("both-lines", "teaching", "teaching.lesson_views.both_lines", "y on x, x on y, and y = x"),
     )
 }
 CHARTS = [name for name, view in VIEWS.items() if view.kind == "chart"]

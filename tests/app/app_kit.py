@@ -3,7 +3,7 @@
 from threading import Event
 
 from regtui.data.origin import Origin
-from regtui.render.lines import Look, to_string
+from regtui.render.terminal.lines import Look, to_string
 from regtui.session.history import Snapshot
 from regtui.session.saved import Saved
 from regtui.session.state import State

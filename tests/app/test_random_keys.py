@@ -5,7 +5,7 @@ from functools import partial
 
 import pytest
 
-from regtui.render.lines import Look, line_width
+from regtui.render.terminal.lines import Look, line_width
 from regtui.tui.commands import BY_KEY
 from regtui.tui.keys import as_keys
 from regtui.tui.mouse import mouse

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from regtui.render.lines import to_string
+from regtui.render.terminal.lines import to_string
 from regtui.tui import driver, jobs
 from regtui.tui.commands import COMMANDS
 from regtui.tui.keys import as_keys

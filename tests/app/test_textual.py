@@ -3,7 +3,7 @@
 import pytest
 
 from regtui.data.origin import Origin
-from regtui.render.lines import Span
+from regtui.render.terminal.lines import Span
 from regtui.session.history import Snapshot
 from regtui.session.saved import Saved
 from regtui.session.state import State

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import regtui
-from regtui.formula.functions import FUNCTIONS
+from regtui.formula.functions.catalogue import FUNCTIONS
 
 ROWS = 24
 NORMAL = np.random.default_rng(0).normal(size=(4, ROWS))

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import regtui
-from regtui.views.blocks import Band, Bars, Curve, Mark, Points, Rug, Rule, Segments
+from regtui.views.pictures import Band, Bars, Curve, Mark, Points, Rug, Rule, Segments
 from regtui.views.registry import CHARTS
 
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from functools import partial
 
 from regtui.errors import UserError
-from regtui.render.charts import Drawing, draw
-from regtui.render.lines import Line, Look, Span
+from regtui.render.terminal.charts.frame import Drawing, draw
+from regtui.render.terminal.lines import Line, Look, Span
 from regtui.session.state import State
 from regtui.session.workspace import Workspace
 from regtui.tui import jobs
@@ -13,8 +13,8 @@ from regtui.tui.context import Context, job
 from regtui.tui.desk import Desk, Item, Menu
 from regtui.tui.panes.pane import Pane
 from regtui.tui.worker import Job
-from regtui.views.blocks import Picture
-from regtui.views.plotting import focus
+from regtui.views.charts.plotting import focus
+from regtui.views.pictures import Picture
 from regtui.views.registry import CHARTS, VIEWS, Options
 
 # These take any column of the data, and remember their own.

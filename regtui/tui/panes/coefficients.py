@@ -4,8 +4,8 @@ from functools import partial
 
 import numpy as np
 
-from regtui.render.lines import STYLES, Line, Look, Span, crop, line_width, pad, paragraph, to_string
-from regtui.render.tables import table_lines
+from regtui.render.terminal.lines import STYLES, Line, Look, Span, crop, line_width, pad, paragraph, to_string
+from regtui.render.terminal.tables import table_lines
 from regtui.session.state import State
 from regtui.session.workspace import Workspace
 from regtui.tui import jobs
@@ -13,8 +13,8 @@ from regtui.tui.desk import Desk
 from regtui.tui.panes.pane import Pane, clamp, next_match, with_scrollbar
 from regtui.views.blocks import Cells, Table
 from regtui.views.explorer import headline
-from regtui.views.summary import blank_for, coefficient_rows
-from regtui.views.tables import percent
+from regtui.views.tables.broom import percent
+from regtui.views.tables.summary import blank_for, coefficient_rows
 
 HEADERS = {"std.error": "se", "statistic": "t", "p.value": "p", "conf.low": "low", "conf.high": "high"}
 # From the most columns to the fewest.

@@ -4,9 +4,9 @@ import numpy as np
 from rich.cells import cell_len
 
 from regtui.data.columns import Numbers
-from regtui.data.dates import parse_date
+from regtui.data.text.dates import parse_date
 from regtui.errors import UserError, suggestion
-from regtui.render.lines import STYLES, Line, Span, pad, shorten
+from regtui.render.terminal.lines import STYLES, Line, Span, pad, shorten
 from regtui.session.state import State
 from regtui.session.workspace import Workspace
 from regtui.tui import jobs
@@ -15,8 +15,8 @@ from regtui.tui.desk import Completion, Desk, Field
 from regtui.tui.panes.pane import Pane, clamp, next_match, restyled, with_scrollbar
 from regtui.tui.worker import Job
 from regtui.views.explorer import Dial, dials
-from regtui.views.predictions import given_values
 from regtui.views.registry import VIEWS, Options
+from regtui.views.tables.predictions import given_values
 
 SLOT = "dials"
 

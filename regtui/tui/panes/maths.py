@@ -1,6 +1,6 @@
 """The algebra of the fit, revealed a step at a time."""
 
-from regtui.render.lines import STYLES, Line, Look, Span
+from regtui.render.terminal.lines import STYLES, Line, Look, Span
 from regtui.session.state import State
 from regtui.session.workspace import Workspace
 from regtui.tui import jobs
@@ -10,8 +10,8 @@ from regtui.tui.panes.page import Scrolling, fitted
 from regtui.tui.panes.pane import clamp
 from regtui.tui.worker import Job
 from regtui.views.blocks import Block
-from regtui.views.maths import steps
 from regtui.views.registry import VIEWS, Options
+from regtui.views.teaching.maths import steps
 
 
 def worked(workspace: Workspace, state: State) -> list[list[Block]]:

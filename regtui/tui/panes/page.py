@@ -2,14 +2,15 @@
 
 from dataclasses import dataclass
 
-from regtui.render.compact import compact_lines
-from regtui.render.lines import Line, Look, Span, to_string
-from regtui.render.text import render
+from regtui.render.terminal.compact import compact_lines
+from regtui.render.terminal.lines import Line, Look, Span, to_string
+from regtui.render.terminal.text import render
 from regtui.session.workspace import Workspace
 from regtui.tui.desk import Desk
 from regtui.tui.panes.pane import Pane, clamp, next_match, restyled, with_scrollbar
 from regtui.tui.worker import Job
-from regtui.views.blocks import Block, Journal, Picture, Prose
+from regtui.views.blocks import Block, Journal, Prose
+from regtui.views.pictures import Picture
 
 LEAST_PICTURE = 7  # lines
 

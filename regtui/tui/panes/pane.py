@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import chain
 
 from regtui.errors import UserError
-from regtui.render.lines import STYLES, Line, Look, Span, fit_line
+from regtui.render.terminal.lines import STYLES, Line, Look, Span, fit_line
 from regtui.tui import jobs
 from regtui.tui.context import Context, job
 from regtui.tui.desk import Desk

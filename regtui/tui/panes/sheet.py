@@ -7,14 +7,14 @@ import numpy as np
 from regtui.data.columns import Categories, Indices
 from regtui.figures import count
 from regtui.render.cells import Words
-from regtui.render.lines import STYLES, Line, Look, Span, fit_line, paragraph
-from regtui.render.tables import TableLayout, footnotes
+from regtui.render.terminal.lines import STYLES, Line, Look, Span, fit_line, paragraph
+from regtui.render.terminal.tables import TableLayout, footnotes
 from regtui.session.workspace import Workspace
 from regtui.tui.desk import Desk
 from regtui.tui.panes.pane import Pane, clamp, no_match, restyled, with_scrollbar
 from regtui.tui.worker import Job
 from regtui.views.blocks import Table
-from regtui.views.browsing import matches, sorted_order
+from regtui.views.tables.browsing import matches, sorted_order
 
 MARGINS = 3  # the cursor and a space on the left, and the scrollbar on the right
 

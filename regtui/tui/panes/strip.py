@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from regtui.render.lines import STYLES, Line, Span
+from regtui.render.terminal.lines import STYLES, Line, Span
 from regtui.tui.desk import Desk
 from regtui.tui.panes.pane import Pane
 

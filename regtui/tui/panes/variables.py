@@ -8,7 +8,7 @@ from regtui.data.origin import Origin
 from regtui.errors import UserError
 from regtui.formula.edits import mark
 from regtui.formula.terms import Formula
-from regtui.render.lines import STYLES, Line, Span, pad, shorten
+from regtui.render.terminal.lines import STYLES, Line, Span, pad, shorten
 from regtui.session.state import State
 from regtui.session.workspace import Workspace
 from regtui.tui.context import Pending, job

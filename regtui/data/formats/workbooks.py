@@ -1,0 +1,86 @@
+"""Excel and OpenDocument sheets. People lay them out as they do text files, so they are read as text."""
+
+import csv
+import io
+import re
+from dataclasses import replace
+from datetime import timedelta
+from typing import Any
+from zipfile import ZipFile
+
+from regtui.data.content import Content, ensure_room, ensure_unpackable, parsing
+from regtui.data.origin import Origin
+from regtui.data.reading import Reading
+from regtui.data.text.delimited import Delimited, empty
+from regtui.data.text.numbers import written
+from regtui.errors import UserError, suggestion
+
+CELL_BYTES = 64
+
+
+def is_workbook(content: Content) -> bool:
+    """Of a zip archive."""
+    with parsing(content.name, "zip"), content.opened() as file, ZipFile(file) as archive:
+        members = archive.infolist()
+        if not any(re.match(r"xl/workbook\.|content\.xml", member.filename) for member in members):
+            return False
+        ensure_unpackable(sum(member.file_size for member in members), content)
+        for member in members:
+            # The reader takes memory for every cell up to the furthest that holds anything.
+            if member.filename.startswith("xl/worksheets/") and not member.is_dir():
+                ensure_room(CELL_BYTES * _cells_spanned(archive.read(member)), content.name)
+        return True
+
+
+def _cells_spanned(sheet: bytes) -> int:
+    corner = re.search(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,7})"', sheet[:4096])
+    if not corner or not re.search(rb'<c r="%b\d+"[^>/]*>' % corner[1], sheet):
+        return 0
+    return int(corner[2]) * sum((letter - 64) * 26**power for power, letter in enumerate(corner[1][::-1]))
+
+
+def read_workbook(content: Content, reading: Reading, origin: Origin) -> Delimited:
+    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+    with parsing(content.name, "a workbook"), content.opened() as file:
+        book = CalamineWorkbook.from_filelike(file)
+        sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+        names = [sheet.name for sheet in sheets]
+        shown = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+        sheet = None
+        for name in [_chosen(origin.sheet, names, content.name)] if origin.sheet else shown or names:
+            candidate = book.get_sheet_by_name(name, load_merged_cells=False)
+            # Pass over empty sheets, and a cover with one column of notes if a table follows.
+            if candidate.height > 1 and candidate.width > 1:
+                sheet = candidate
+                break
+            sheet = sheet or (candidate if candidate.height else None)
+        if sheet is None:
+            raise empty(f"Sheet '{origin.sheet}' of {content.name}" if origin.sheet else content.name)
+        text = io.StringIO()
+        left = sheet.start[1] if sheet.start else 0
+        rows = sheet.to_python(skip_empty_area=False)
+        csv.writer(text, delimiter="\t").writerows(
+            [_text(cell, origin.decimal) for cell in row[left:]] for row in rows
+        )
+    reading = replace(
+        reading, encoding="utf-8", separator="\t", margin=left, sheet=sheet.name, sheets=tuple(names)
+    )
+    return Delimited(Content.of(content.name, text.getvalue().encode()), reading, origin.decimal)
+
+
+def _chosen(asked: str, names: list[str], book: str) -> str:
+    """By name in any letter case, or by number from 1."""
+    choices = {str(number): name for number, name in enumerate(names, 1)} | {
+        name.casefold(): name for name in names
+    }
+    if asked.casefold() not in choices:
+        raise UserError(f"{book} has no sheet named '{asked}'.", suggestion(asked, names, "Sheets"))
+    return choices[asked.casefold()]
+
+
+def _text(cell: Any, decimal: str) -> str:
+    """On one line, so that line numbers are the sheet's row numbers."""
+    if isinstance(cell, str):
+        return " ".join(cell.splitlines())
+    return written(cell / timedelta(days=1) if isinstance(cell, timedelta) else cell, decimal or ".")

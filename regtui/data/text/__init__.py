@@ -1,0 +1,1 @@
+"""Tables as people save them: where the table is, its separators, numbers and dates."""

@@ -1,0 +1,230 @@
+"""Numbers as people write them: 1.234,50 €, (2,089), 12.5%, −3e-4."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from functools import lru_cache
+
+import numpy as np
+import pyarrow as pa
+from pyarrow import csv
+
+from regtui.data.columns import Categories, Numbers, Vector
+from regtui.data.reading import DECIMALS, Spelling
+from regtui.data.text.cells import PADDING, Cells, Habits, Parsed, Shapes, values_of
+
+EXACT = 2.0**53  # every whole number below this is a float
+LONGEST = 400  # characters; the largest float written in full has 309 digits
+MANY_VALUES = 10  # more distinct values than this look like measurements, and fewer may be labels
+
+# What stands for a missing value among numbers and dates, in lower case. Among text these are levels.
+MISSING = frozenset(
+    {"", "na", "n/a", "n.a.", "n.a", "<na>", "nan", "-nan", "nat", "null", "(null)", "none", "nil", "missing"}
+    | {".", "..", "...", "-", "--", "–", "—", "?", "\\n"}
+    | {"#n/a", "#na", "#div/0!", "#value!", "#num!", "#null!", "#ref!", "#name?"}
+)
+
+_GAP = " \xa0\u2009\u202f"
+_MINUS = "-−–"
+_CURRENCY = r"(?:[A-Z]{0,2}\$|[¢-¥₠-₿฿]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|kr\.?|zł|Kč)"
+_NUMBER = re.compile(
+    rf"""[{PADDING}]*+ (?P<before>(?:[{_MINUS}+({_GAP}]|{_CURRENCY})*+)
+    (?: (?P<digits>[.,]?[0-9](?:[0-9.,'’{_GAP}]*[0-9])?\.?) (?P<exponent>(?:[eE][-+]?|D[-+])[0-9]+)?
+      | (?i:inf(?:inity)?|∞) )
+    (?P<after>[^0-9]*)""",
+    re.VERBOSE,
+)
+_UNIT = re.compile(rf"{_CURRENCY}|[%‰]|(?P<word>(?:[^\W\d_]|[°/℃]){{1,8}})|")
+_GROUPED = {
+    # India groups by twos above the first thousand.
+    decimal: re.compile(
+        rf"(?:[0-9]*|[1-9][0-9]{{0,2}}(?P<mark>[{other}'’{_GAP}])(?:[0-9]{{2,3}}(?P=mark))*[0-9]{{3}})"
+        rf"(?:[{decimal}][0-9]*)?"
+    )
+    for decimal, other in (".,", ",.")
+}
+_IP_ADDRESS = re.compile(r"\..*\.[0-9]{2}\.|\.[0-9]{2}\..*\.")
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A text that is a number under at least one decimal mark."""
+
+    match: re.Match[str]
+    thousands: dict[str, str]  # for each decimal mark under which it is a number, the mark that groups it
+    negative: bool
+    unit: str
+    worded: bool  # the unit is a word such as kg, not a sign
+
+    @property
+    def digits(self) -> str:
+        return self.match["digits"] or ""
+
+    @property
+    def decimal(self) -> str:
+        """The decimal mark that this text proves, if any."""
+        return next(iter(self.thousands)) if len(self.thousands) == 1 else ""
+
+    @property
+    def ambiguous(self) -> bool:
+        return len(set(self.thousands.values())) > 1
+
+    @property
+    def bracketed(self) -> bool:
+        return self.negative and not any(sign in self.match["before"] for sign in _MINUS)
+
+    @property
+    def signed(self) -> bool:
+        return bool(self.unit or self.match["before"].strip("+-( "))
+
+
+@lru_cache(maxsize=4096)
+def figure_of(text: str) -> Figure | None:
+    match = _NUMBER.fullmatch(text) if len(text) < LONGEST else None
+    if not match or _IP_ADDRESS.search(digits := match["digits"] or "0"):
+        return None
+    before, after = (re.sub(f"[{PADDING}]", "", match[side]) for side in ("before", "after"))
+    signs = "".join(re.findall(f"[{_MINUS}+()]", before + after))
+    unit = _UNIT.fullmatch(re.sub(f"[{_MINUS}+()]", "", before + after))
+    bracketed = signs == "()" and "(" in before
+    if not unit or "+" in after or not (bracketed or signs in ("", "+", *_MINUS)):
+        return None
+    grouped = {decimal: pattern.fullmatch(digits) for decimal, pattern in _GROUPED.items()}
+    thousands = {decimal: found["mark"] or "" for decimal, found in grouped.items() if found}
+    if match["exponent"]:
+        thousands = {decimal: mark for decimal, mark in thousands.items() if not mark}
+    if not thousands or (unit[0] and not match["digits"]):
+        return None
+    return Figure(match, thousands, signs not in ("", "+"), unit[0], bool(unit["word"]))
+
+
+def is_missing(text: str) -> bool:
+    return text.strip(PADDING).lower() in MISSING
+
+
+def written(value: object, decimal: str = ".") -> str:
+    """A cell that came with a type, as text that can be read in one way only."""
+    if not isinstance(value, float):
+        return str(value).removesuffix(" 00:00:00") if isinstance(value, datetime) else str(value)
+    text = repr(float(value)).removesuffix(".0")
+    return (text + "0" * bool(re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}", text))).replace(".", decimal)
+
+
+def proven_decimals(texts: Iterable[str]) -> set[str]:
+    return {figure.decimal for figure in map(figure_of, texts) if figure and figure.decimal}
+
+
+def parse_numbers(cells: Categories) -> Numbers:
+    """What is not surely a number becomes NaN."""
+    texts = Cells.of(cells.levels, cells.codes)
+    return Numbers(texts.by_row(read_numbers(texts, Habits()).values, np.nan))
+
+
+def read_numbers(cells: Cells, habits: Habits) -> Parsed:
+    shapes = cells.shapes
+    figures = {shape: figure for shape, text in enumerate(shapes.texts) if (figure := figure_of(text))}
+    figures = _in_one_unit(figures, cells)
+    votes: Counter[str] = Counter()
+    for shape, figure in figures.items():
+        votes[figure.decimal] += int(shapes.rows[shape])
+    proven = [mark for mark, _ in votes.most_common() if mark]
+    decimal = habits.decimal if habits.forced or not proven else proven[0]
+
+    def is_sure(figure: Figure) -> bool:
+        if habits.forced or not figure.ambiguous:
+            return (decimal or ".") in figure.thousands
+        if proven:
+            return len(proven) == 1
+        return not habits.wary if "." in figure.digits else bool(decimal)
+
+    sure = {shape: figure for shape, figure in figures.items() if is_sure(figure)}
+    mark, values = decimal or ".", np.full(len(cells.texts), np.nan)
+    for shape, figure in sure.items():
+        values[shapes.members(shape)] = _values(shapes, shape, figure, mark) * (-1 if figure.negative else 1)
+    spelling = Spelling(
+        mark,
+        max((figure.thousands[mark] for figure in sure.values()), default=""),
+        any(figure.signed for figure in sure.values()),
+        any(figure.bracketed for figure in sure.values()),
+    )
+    odd = {
+        shape
+        for shape, figure in sure.items()
+        if figure.unit
+        or figure.bracketed
+        or figure.thousands[mark]
+        or figure.decimal == "," != habits.decimal
+    }
+    every = range(len(shapes.texts))
+    unsure = shapes.where([shape in figures and shape not in sure for shape in every])
+    if len(proven) > 1:
+        dilemma = (
+            "is in doubt: the column has both decimal points and decimal commas",
+            "Write them all one way.",
+        )
+    elif habits.forced:
+        dilemma = (
+            f"is not a number with a decimal {DECIMALS[mark]}",
+            "Leave out --decimal, or give the other mark.",
+        )
+    else:
+        dilemma = (
+            "could be a decimal or a number of thousands",
+            "Give the decimal mark: --decimal . or --decimal ,",
+        )
+    helped = not proven and any(
+        figure.ambiguous and (mark == "," or "," in figure.digits) for figure in sure.values()
+    )
+    return Parsed(values, unsure, spelling, shapes.where([shape in odd for shape in every]), *dilemma, helped)
+
+
+def why_codes(cells: Cells, values: Vector) -> str:
+    """Why these texts, though all digits, must not become numbers; "" if they may."""
+    numbers = cells.shapes.among(~np.isnan(values))
+    if not all(text.lstrip("-").isdigit() for text in numbers):
+        return ""
+    if any(text.startswith("09") for text in numbers):
+        return "leading zeros"
+    if any(
+        float(values[index]) != int(cells.text(index))
+        for index in np.flatnonzero(abs(values) >= EXACT).tolist()
+    ):
+        return "more digits than a number can hold"
+    return ""
+
+
+def _in_one_unit(figures: dict[int, Figure], cells: Cells) -> dict[int, Figure]:
+    """Those in the column's commonest unit: 12% is not a number among 0.12 and 0.3, nor €5 among dollars."""
+    units: Counter[str] = Counter()
+    for shape, figure in figures.items():
+        units[figure.unit] += int(cells.shapes.rows[shape])
+    ranked = [unit for unit, _ in units.most_common()]
+    # People leave the currency sign off some amounts, and that changes nothing.
+    money = {"", next((unit for unit in ranked if re.fullmatch(_CURRENCY, unit)), "")}
+    accepted = money if not ranked or ranked[0] in money else {ranked[0]}
+    kept = {shape: figure for shape, figure in figures.items() if figure.unit in accepted}
+    if any(figure.worded for figure in kept.values()) and not any(figure.decimal for figure in kept.values()):
+        # 5mg, 10mg and 20mg are more likely the names of three groups, and 1A and 2A surely are.
+        return kept if len(cells.categories().levels) > MANY_VALUES and len(units) == 1 else {}
+    return kept
+
+
+def _values(shapes: Shapes, shape: int, figure: Figure, decimal: str) -> Vector:
+    """The sizes of the numbers of one shape, rewritten one to a line for Arrow, which rounds correctly."""
+    if not figure.digits:
+        return np.array([np.inf])
+    text, match = shapes.texts[shape], figure.match
+    kept = [at for at in range(*match.span("digits")) if text[at] in f"09{decimal}"]
+    lines = shapes.pick(shape, [*kept, *range(*match.span("exponent")), kept[0]])
+    lines[:, -1] = ord("\n")
+    if match["exponent"]:
+        lines[:, len(kept)] = ord("e")  # Fortran writes D
+    table = csv.read_csv(
+        pa.BufferReader(lines.tobytes()),
+        csv.ReadOptions(column_names=["value"], use_threads=False),
+        csv.ParseOptions(delimiter=";"),
+        csv.ConvertOptions(column_types={"value": pa.float64()}, decimal_point=decimal),
+    )
+    return np.concatenate([values_of(chunk, np.float64) for chunk in table["value"].chunks])

@@ -1,0 +1,1 @@
+"""Running reductions over partitions, within a memory budget."""

@@ -1,0 +1,1 @@
+"""From the rows in use and the terms to a Design."""

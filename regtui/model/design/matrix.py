@@ -1,0 +1,231 @@
+"""A design matrix that is never built, and the four operations that every statistic is made from.
+
+Work goes by blocks of rows that fit the cache. Parts of one column are loaded into the block, where BLAS is
+quickest; wider ones stay as factor codes, and are summed by code and read by gathering.
+"""
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TypeVar, overload
+
+import numpy as np
+
+from regtui.data.columns import Indices, Matrix, Vector
+from regtui.model.design.windows import Window
+from regtui.work import THREADS, checkpoint, spread
+
+Result = TypeVar("Result")
+Blocks = Iterator[tuple[slice, Matrix]]
+
+EVERY = slice(None)
+BLOCK_CELLS = 2**19
+BLOCK_ROWS = 2048, 65_536  # the fewest and the most
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """One column: (values - shift) in the rows whose code is `cell`, and 0 elsewhere.
+
+    No values means ones, and no codes means all rows. On the same rows, equal keys mean equal parts.
+    """
+
+    key: Hashable
+    at: Indices  # where it stands in the design
+    values: Window | None = None
+    shift: float = 0.0
+    codes: Indices | None = None
+    cell: int = 0
+
+    def load(self, rows: slice, out: Vector) -> None:
+        inside = None if self.codes is None else self.codes[rows] == self.cell
+        if self.values is None:
+            out[:] = 1.0 if inside is None else inside
+        else:
+            np.subtract(self.values[rows], self.shift, out=out)
+            if inside is not None:
+                out *= inside
+
+
+@dataclass(frozen=True, eq=False)
+class Coded:
+    """Several columns like a Part's, one for each of `cells`, so that a row has an entry in at most one."""
+
+    key: Hashable
+    at: Indices
+    values: Window | None
+    shift: float
+    codes: Indices
+    cells: Indices
+    size: int  # how many codes there are
+
+    @overload
+    def scaled(self, rows: slice, by: Vector) -> Vector: ...
+    @overload
+    def scaled(self, rows: slice, by: None) -> Vector | None: ...
+    def scaled(self, rows: slice, by: Vector | None) -> Vector | None:
+        """`by` times its one entry in each of these rows; None stands for ones."""
+        return product(None if self.values is None else self.values[rows] - self.shift, by)
+
+    def spread_out(self, table: Matrix) -> Matrix:
+        """From an entry for each column of the design to one for each code, along the last axis."""
+        full = np.zeros((*table.shape[:-1], self.size))
+        full[..., self.cells] = table[..., self.at]
+        return full
+
+
+@overload
+def product(a: Vector | None, b: Vector) -> Vector: ...
+@overload
+def product(a: Vector | None, b: Vector | None) -> Vector | None: ...
+def product(a: Vector | None, b: Vector | None) -> Vector | None:
+    return b if a is None else a if b is None else a * b
+
+
+def add_by(total: Vector, codes: Indices, values: Vector | None) -> None:
+    """Quicker than `bincount`, which makes a pass to check the codes, and a new table for each block."""
+    np.add.at(total, codes, 1.0 if values is None else values)
+
+
+class Design:
+    def __init__(self, parts: Sequence[Part | Coded], rows: int) -> None:
+        self.parts, self.rows = parts, rows
+        self.width = sum(len(part.at) for part in parts)
+        self.dense = [part for part in parts if isinstance(part, Part)]
+        self.coded = [part for part in parts if isinstance(part, Coded)]
+        self.dense_at: Indices = np.array([part.at[0] for part in self.dense], dtype=np.intp)
+
+    def load(self, rows: slice, out: Matrix) -> None:
+        for part, line in zip(self.dense, out, strict=True):
+            part.load(rows, line)
+
+    def sweep(self, task: Callable[[Blocks], Result], height: int = 0) -> list[Result]:
+        """Give each core a share of the blocks: (rows, dense columns × rows), which it may overwrite."""
+        step = int(np.clip(BLOCK_CELLS // max(1, height, len(self.dense_at)), *BLOCK_ROWS))
+        shares = min(THREADS, -(-self.rows // step)) or 1
+        edges = np.linspace(0, self.rows, shares + 1).astype(int).tolist()
+
+        def blocks(first: int, last: int) -> Blocks:
+            buffer = np.empty(len(self.dense_at) * min(step, last - first))
+            for start in range(first, last, step):
+                checkpoint()
+                rows = slice(start, min(start + step, last))
+                shape = len(self.dense_at), rows.stop - start
+                block = buffer[: shape[0] * shape[1]].reshape(shape)
+                self.load(rows, block)
+                yield rows, block
+
+        def run(share: int) -> Result:
+            with np.errstate(all="ignore"):
+                return task(blocks(edges[share], edges[share + 1]))
+
+        return spread(run, range(shares))
+
+    def multiplier(self, b: Matrix) -> Callable[[slice, Matrix], Matrix]:
+        """The function that gives (XB)′ for one block."""
+        dense = np.ascontiguousarray(b[self.dense_at].T)
+        tables = [part.spread_out(b.T) for part in self.coded]
+
+        def multiply(rows: slice, block: Matrix) -> Matrix:
+            out: Matrix = np.dot(dense, block)
+            for part, table in zip(self.coded, tables, strict=True):
+                gathered, values = table.take(part.codes[rows], axis=1), part.scaled(rows, None)
+                out += gathered if values is None else gathered * values
+            return out
+
+        return multiply
+
+    def times(self, b: Matrix) -> Matrix:
+        """Xb for a vector; for a matrix, (XB)′."""
+        columns = b[:, None] if b.ndim == 1 else b
+        out, multiply = np.empty((columns.shape[1], self.rows)), self.multiplier(columns)
+
+        def fill(blocks: Blocks) -> None:
+            for rows, block in blocks:
+                out[:, rows] = multiply(rows, block)
+
+        self.sweep(fill, len(out))
+        return out[0] if b.ndim == 1 else out
+
+    def cross(self, v: Matrix) -> Matrix:
+        """X′v for a vector; for vectors in rows, VX."""
+        vectors = np.atleast_2d(v)
+
+        def total(blocks: Blocks) -> Matrix:
+            out = np.zeros((len(vectors), self.width))
+            for rows, block in blocks:
+                out[:, self.dense_at] += np.dot(vectors[:, rows], block.T)
+                for part in self.coded:
+                    for line, vector in zip(out, vectors[:, rows], strict=True):
+                        sums = np.bincount(part.codes[rows], part.scaled(rows, vector), part.size)
+                        line[part.at] += sums[part.cells]
+            return out
+
+        out: Matrix = np.sum(self.sweep(total), axis=0)
+        return out[0] if v.ndim == 1 else out
+
+    def dense_sums(self, v: Vector, groups: Indices, number: int) -> Matrix:
+        """X′v within each group, for the dense columns: columns × groups."""
+
+        def total(blocks: Blocks) -> Matrix:
+            out = np.zeros((len(self.dense_at), number))
+            for rows, block in blocks:
+                block *= v[rows]
+                for line, scores in zip(out, block, strict=True):
+                    add_by(line, groups[rows], scores)
+            return out
+
+        return sum(self.sweep(total), np.zeros((len(self.dense_at), number)))
+
+    def group_sums(self, v: Vector, groups: Indices, number: int) -> Matrix:
+        """X′v within each group: columns × groups."""
+        out = np.empty((self.width, number))
+        out[self.dense_at] = self.dense_sums(v, groups, number)
+        for part in self.coded:
+            table = np.zeros(part.size * number)
+            add_by(table, part.codes * number + groups, part.scaled(EVERY, v))
+            out[part.at] = table.reshape(-1, number)[part.cells]
+        return out
+
+    def quadratic(self, m: Matrix) -> Vector:
+        """x′Mx for each row x, with M symmetric."""
+        out = np.empty(self.rows)
+        dense = m[np.ix_(self.dense_at, self.dense_at)]
+        beside = [2 * part.spread_out(m[self.dense_at]) for part in self.coded]
+        own = [part.spread_out(m.diagonal()) for part in self.coded]
+        pairs = [
+            (a, b, 2 * a.spread_out(b.spread_out(m).T).T.ravel())
+            for i, a in enumerate(self.coded)
+            for b in self.coded[:i]
+        ]
+
+        def fill(blocks: Blocks) -> None:
+            for rows, block in blocks:
+                mixed, total = np.dot(dense, block), np.zeros(block.shape[1])
+                for part, table, diagonal in zip(self.coded, beside, own, strict=True):
+                    codes, values = part.codes[rows], part.scaled(rows, None)
+                    for line, entries in zip(mixed, table, strict=True):
+                        line += product(values, entries.take(codes))
+                    total += product(product(values, values), diagonal.take(codes))
+                for a, b, table in pairs:
+                    total += a.scaled(
+                        rows, b.scaled(rows, table.take(a.codes[rows] * b.size + b.codes[rows]))
+                    )
+                out[rows] = total + np.einsum("ij,ij->j", mixed, block)
+
+        self.sweep(fill)
+        return out
+
+
+class Rotated(Design):
+    """The columns XB after those of `anchor`, worked out block by block. Orthonormal for the right B."""
+
+    def __init__(self, design: Design, b: Matrix, anchor: Coded | None) -> None:
+        super().__init__([anchor] if anchor else [], design.rows)
+        self.dense_at = self.width + np.arange(b.shape[1])
+        self.width += b.shape[1]
+        self._design, self._multiply = design, design.multiplier(b)
+
+    def load(self, rows: slice, out: Matrix) -> None:
+        block = np.empty((len(self._design.dense_at), out.shape[1]))
+        self._design.load(rows, block)
+        out[:] = self._multiply(rows, block)

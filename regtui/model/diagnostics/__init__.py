@@ -1,0 +1,1 @@
+"""Influence, residual tests, the numbers that charts plot, and notes."""

@@ -1,0 +1,1 @@
+"""Covariance, tests, means, predictions and validation."""

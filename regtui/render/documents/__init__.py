@@ -1,0 +1,1 @@
+"""Blocks as files to hand over."""

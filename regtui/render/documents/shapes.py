@@ -1,0 +1,225 @@
+"""The layers of a chart as SVG shapes. What is too numerous to draw one by one is reduced to a fine grid."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+from rich.cells import cell_len
+
+from regtui.data.columns import Mask, Vector
+from regtui.render.documents.html import markup
+from regtui.render.raster import Raster, clip, coverage, joined, leaders, occupied, runs, shades, tally
+from regtui.render.scales import Scale
+from regtui.render.terminal.lines import shorten
+from regtui.views.pictures import Band, Bars, Chart, Curve, Mark, Points, Role, Rug, Rule, Segments
+
+CHAR, LINE = 7, 18  # the pixels in one cell of a Scale
+INK, QUIET = "#1d2430", "#5d6878"
+MOST_SHAPES = 2_500
+LEVELS = 6
+
+# Okabe and Ito's colours, which people with any common colour blindness can tell apart.
+_GROUPS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555")
+_ROLES = {"data": "#0072b2", "fit": "#c8321e", "smooth": "#a03c96", "guide": "#8a94a3", "truth": "#009e73"}
+_ROLES |= {"confidence": "#c8321e", "prediction": "#5d6878", "alert": "#c8321e"}
+_DASHED = ("truth", "prediction", "alert")
+# Circle, triangle, square, diamond, inverted triangle and cross, each drawn from its centre.
+_MARKERS = (
+    "m-3 0a3 3 0 1 0 6 0a3 3 0 1 0-6 0",
+    "m0-4 3.7 6.5h-7.4z",
+    "m-2.7-2.7h5.4v5.4h-5.4z",
+    "m0-4 4 4-4 4-4-4z",
+    "m0 4 3.7-6.5h-7.4z",
+    "m-1-4h2v3h3v2h-3v3h-2v-3h-3v-2h3z",
+)
+_SPECK = "m-1.5 0a1.5 1.5 0 1 0 3 0a1.5 1.5 0 1 0-3 0"
+_MARKS = {
+    "extreme": ("m-5 0a5 5 0 1 0 10 0a5 5 0 1 0-10 0", "#c8321e"),
+    "cursor": ("m-7 0a7 7 0 1 0 14 0a7 7 0 1 0-14 0m-4 0h8m6 0h8m-11-11v8m0 6v8", INK),
+    "excluded": ("m-4-4 8 8m0-8-8 8", "#a03c96"),
+    "mean": ("m0-5 5 5-5 5-5-5z", INK),
+}
+_ORDER = (Band, Bars, Rule, Segments, Rug, Points, Curve, Mark)
+
+
+def colour_of(role: Role, group: int | None = None) -> str:
+    return _ROLES[role] if group is None or group < 0 else _GROUPS[group % len(_GROUPS)]
+
+
+def stroke(role: Role, group: int | None = None) -> str:
+    width = 1 if role in ("guide", "prediction") else 1.8
+    dashes = ' stroke-dasharray="5 4"' * (role in _DASHED)
+    return f'fill="none" stroke="{colour_of(role, group)}" stroke-width="{width}"{dashes}'
+
+
+def marker(x: float, y: float, group: int) -> str:
+    return f'<path d="M{x} {y}{_MARKERS[group % len(_MARKERS)]}" fill="{colour_of("data", group)}"/>'
+
+
+def text(x: float, y: float, content: str, anchor: str = "start", fill: str = INK, extra: str = "") -> str:
+    """Text whose middle is at height `y`."""
+    attributes = f'x="{x:.1f}" y="{y + 4:.1f}" text-anchor="{anchor}" fill="{fill}" {extra}'.strip()
+    return f"<text {attributes}>{markup(content)}</text>\n" if content else ""
+
+
+def _path(steps: str, look: str) -> str:
+    return f'<path d="{steps}" {look}/>\n' if steps else ""
+
+
+class Shapes:
+    def __init__(self, chart: Chart, x: Scale, y: Scale):
+        self.chart, self.x, self.y, self.pixels = chart, x, y, Raster(x, y, CHAR, LINE)
+        self.height, self.width = self.pixels.shape
+        marks = [layer for layer in chart.layers if isinstance(layer, Mark)]
+        places = [(x.place(mark.x, CHAR), self.height - y.place(mark.y, LINE)) for mark in marks]
+        # The left, right and middle of everything that a label must keep clear of.
+        self.taken = [
+            (across - 6, across + 6, down) for across, down in places if math.isfinite(across + down)
+        ]
+
+    def draw(self) -> Iterator[str]:
+        for layer in sorted(self.chart.layers, key=lambda layer: _ORDER.index(type(layer))):
+            match layer:
+                case Points():
+                    yield from self._density(layer) if self._dense(layer) else self._points(layer)
+                case Curve() if len(layer.x) > MOST_SHAPES:
+                    yield self._segments(joined(layer.x, layer.y), layer.role, layer.group)
+                case Curve():
+                    steps = "".join(self._through(*run) for run in runs(layer.x, layer.y, self.pixels))
+                    yield _path(steps, stroke(layer.role, layer.group))
+                case Segments():
+                    yield self._segments(layer, layer.role, layer.group)
+                case Band():
+                    yield self._band(layer)
+                case Bars():
+                    yield self._bars(layer)
+                case Rule():
+                    yield self._rule(layer)
+                case Rug():
+                    columns = np.flatnonzero(occupied(layer.x, self.pixels)).tolist()
+                    yield _path("".join(f"M{x}.5 {self.height}v-6" for x in columns), stroke("guide"))
+                case Mark():
+                    yield self._mark(layer)
+
+    @staticmethod
+    def band_look(band: Band) -> str:
+        colour = colour_of(band.role, band.group)
+        outline = f' stroke="{colour}" stroke-dasharray="5 4"' * (band.role in _DASHED)
+        return f'fill="{colour}" fill-opacity="{0.06 if outline else 0.18}"{outline}'
+
+    def _through(self, x: Vector, y: Vector) -> str:
+        pairs = zip(x.tolist(), y.tolist(), strict=True)
+        return "M" + " ".join(f"{across:.1f} {self.height - up:.1f}" for across, up in pairs)
+
+    def _inside(self, x: Vector, y: Vector) -> tuple[Vector, Vector]:
+        """Positions in pixels, pulled in to the edges."""
+        across, up = self.pixels.place(x, y)
+        return across.clip(0, self.width), up.clip(0, self.height)
+
+    def _filled(self, covered: Mask, raster: Raster, look: str) -> str:
+        """The covered slots, as one rectangle for each upright run of them."""
+        across, up = CHAR / raster.across, LINE / raster.up
+        columns, rows = np.nonzero(np.diff(covered.T, axis=1, prepend=False, append=False))
+        spans = zip(columns[::2].tolist(), rows[::2].tolist(), rows[1::2].tolist(), strict=True)
+        steps = (
+            f"M{column * across:g} {self.height - low * up:g}h{across:g}v{(low - high) * up:g}h-{across:g}z"
+            for column, low, high in spans
+        )
+        return _path("".join(steps), look + ' shape-rendering="crispEdges"')
+
+    def _dense(self, points: Points) -> bool:
+        return len(points.x) > min(MOST_SHAPES, max(600, self.width * self.height // 40))
+
+    def _points(self, points: Points) -> Iterator[str]:
+        x, y = self.pixels.place(points.x, points.y)
+        visible = (x >= 0) & (x <= self.width) & (y >= 0) & (y <= self.height)
+        groups = np.full(len(x), -1) if points.groups is None else points.groups
+        for group in np.unique(groups[visible]).tolist():
+            chosen, look = (
+                visible & (groups == group),
+                f'fill="{colour_of("data", group)}" fill-opacity=".65"',
+            )
+            places = zip(x[chosen].tolist(), (self.height - y[chosen]).tolist(), strict=True)
+            if points.sizes is None:
+                shape = _SPECK if self.width < 250 else _MARKERS[max(0, group) % len(_MARKERS)]
+                shapes = [f'<path d="M{across:.1f} {down:.1f}{shape}"/>' for across, down in places]
+            else:
+                sizes = np.nan_to_num(points.sizes, posinf=0).clip(min=0)
+                radii = np.nan_to_num(13 * np.sqrt(sizes[chosen] / sizes.max())).clip(min=1.5).tolist()
+                shapes = [
+                    f'<circle cx="{across:.1f}" cy="{down:.1f}" r="{radius:.1f}"/>'
+                    for (across, down), radius in zip(places, radii, strict=True)
+                ]
+            yield f"<g {look}>{''.join(shapes)}</g>\n"
+
+    def _density(self, points: Points) -> Iterator[str]:
+        """Shading by count, in which a lone point is still dark enough to see."""
+        raster = Raster(self.x, self.y, 2, 5)
+        kinds = 0 if points.groups is None else len(_GROUPS)
+        counts = tally(points, raster, kinds)
+        levels, kind_of = shades(counts.sum(axis=2), 0.5, LEVELS), leaders(counts)
+        for kind in range(kinds + 1):
+            colour = colour_of("data", kind - 1) if kind or not kinds else QUIET
+            for level in range(1, LEVELS + 1):
+                look = f'fill="{colour}" opacity="{0.25 + 0.75 * level / LEVELS:.2f}"'
+                yield self._filled((levels == level) & (kind_of == kind), raster, look)
+
+    def _segments(self, lines: Segments, role: Role, group: int | None) -> str:
+        if len(lines.x0) > MOST_SHAPES:
+            raster = Raster(self.x, self.y, CHAR, LINE // 2)
+            return self._filled(
+                coverage(lines, raster), raster, f'fill="{colour_of(role, group)}" opacity=".7"'
+            )
+        starts, stops = self.pixels.place(lines.x0, lines.y0), self.pixels.place(lines.x1, lines.y1)
+        ends, inside = clip(*starts, *stops, self.pixels.shape)
+        return _path(
+            "".join(self._through(line[::2], line[1::2]) for line in ends.T[inside]), stroke(role, group)
+        )
+
+    def _band(self, band: Band) -> str:
+        every = slice(None, None, len(band.x) // MOST_SHAPES + 1)
+        (x, lower), (_, upper) = (
+            self._inside(band.x[every], edge[every]) for edge in (band.lower, band.upper)
+        )
+        known = ~np.isnan(x + lower + upper)
+        bounds = np.flatnonzero(np.diff(known, prepend=False, append=False)).reshape(-1, 2).tolist()
+        outlines = (
+            self._through(np.append(x[part], x[part][::-1]), np.append(lower[part], upper[part][::-1])) + "z"
+            for part in (slice(*bound) for bound in bounds)
+        )
+        return _path("".join(outlines), self.band_look(band))
+
+    def _bars(self, bars: Bars) -> str:
+        edges, tops = self._inside(bars.edges, bars.heights)
+        zero = self.height - min(max(self.y.place(0.0, LINE), 0), self.height)
+        steps = (
+            f"M{left:.1f} {zero:.1f}V{self.height - top:.1f}H{right:.1f}V{zero:.1f}z"
+            for left, right, top in zip(edges.tolist(), edges[1:].tolist(), tops.tolist(), strict=False)
+            if math.isfinite(left + right + top)
+        )
+        parted = ' stroke="#fff"' * (len(tops) > 0 and bool(np.diff(edges).min() > 7))
+        return _path("".join(steps), f'fill="{colour_of(bars.role)}" opacity=".75"{parted}')
+
+    def _rule(self, rule: Rule) -> str:
+        if (self.x if rule.axis == "x" else self.y).cell(rule.at) is None:
+            return ""
+        if rule.axis == "x":
+            return _path(f"M{self.x.place(rule.at, CHAR):.1f} 0v{self.height}", stroke(rule.role))
+        return _path(f"M0 {self.height - self.y.place(rule.at, LINE):.1f}h{self.width}", stroke(rule.role))
+
+    def _mark(self, mark: Mark) -> str:
+        if self.x.cell(mark.x) is None or self.y.cell(mark.y) is None:
+            return ""
+        x, y = self.x.place(mark.x, CHAR), self.height - self.y.place(mark.y, LINE)
+        shape, colour = _MARKS[mark.role]
+        ring = _path(f"M{x:.1f} {y:.1f}{shape}", f'fill="none" stroke="{colour}" stroke-width="1.6"')
+        label = shorten(mark.label, max(4, min(28, self.x.cells // 2 - 2)))
+        width = cell_len(label) * CHAR
+        for shift in (0, -13, 13) if label else ():
+            for left, anchor in (x + 12, "start"), (x - 12 - width, "end"):
+                right, middle = left + width, y + shift
+                clear = all(right < a or left > b or abs(middle - c) >= 12 for a, b, c in self.taken)
+                if clear and left >= 0 and right <= self.width and middle <= self.height:
+                    self.taken.append((left, right, middle))
+                    return ring + text(left if anchor == "start" else right, middle, label, anchor)
+        return ring

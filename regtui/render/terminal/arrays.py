@@ -1,0 +1,90 @@
+"""Matrices in brackets, elided to the room."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from rich.cells import cell_len
+
+from regtui.figures import brief, figure
+from regtui.render.cells import extent, on_point
+from regtui.render.terminal.lines import STYLES, Line, Look, Span, fold, pad, paragraph, shorten
+from regtui.views.blocks import Array
+
+GAP = 2
+
+
+def array_title(array: Array) -> str:
+    rows, columns = array.shape or array.values.shape
+    return f"{array.name}  ({rows:,} × {columns:,})".strip()
+
+
+def array_cells(
+    array: Array, most_rows: int, most_columns: int
+) -> tuple[list[str], list[str], list[list[str]]]:
+    """Row names, column names and columns of aligned numbers, with dots for what is left out."""
+    (height, width), values = array.shape or array.values.shape, array.values
+    rows, columns = _kept(values.shape[0], height, most_rows), _kept(values.shape[1], width, most_columns)
+    shown = []
+    for column in columns:
+        if column is None:
+            shown.append(["⋱" if row is None else "…" for row in rows])
+            continue
+        numbers = values[[row for row in rows if row is not None], column]
+        # Dummies, counts and data read better without trailing zeros.
+        short = all(float(f"{number:.4g}") == number or number.is_integer() for number in numbers.tolist())
+        write = brief if short else figure
+        texts = ["⋮" if row is None else write(float(values[row, column])) for row in rows]
+        left, right = extent(texts)
+        shown.append([on_point(text, left, right) for text in texts])
+    return _names(array.row_names, rows), _names(array.column_names, columns), shown
+
+
+def array_lines(array: Array, look: Look) -> Iterator[Line]:
+    yield from paragraph(array_title(array), look, "heading")
+    if not np.size(array.values):
+        return
+    most_rows = max(4, look.height - 1 - bool(len(array.column_names)))
+    # Names give way before columns do.
+    trials = (
+        _bracketed(array, look, most_rows, most_columns, longest)
+        for most_columns in range(min(array.values.shape[1] + 1, max(2, look.width // 3)), 1, -1)
+        for longest in (look.width // 3, 16, 12, 9)
+    )
+    for lines in trials:
+        if sum(cell_len(span.text) for span in lines[-1]) <= look.width:
+            break
+    for line in lines:
+        yield from fold(line, look.width)
+
+
+def _bracketed(array: Array, look: Look, most_rows: int, most_columns: int, longest: int) -> list[Line]:
+    row_names, column_names, columns = array_cells(array, most_rows, most_columns)
+    row_names = [shorten(look.spell(name), longest + 4, middle=True) for name in row_names]
+    column_names = [shorten(look.spell(name), longest, middle=True) for name in column_names]
+    margin = max(map(cell_len, row_names)) + 1 if any(row_names) else 0
+    widths = [max(cell_len(name), len(cells[0])) for name, cells in zip(column_names, columns, strict=True)]
+
+    def joined(cells: Sequence[str]) -> str:
+        return (" " * GAP).join(pad(cell, width, ">") for cell, width in zip(cells, widths, strict=True))
+
+    quiet = STYLES["quiet"]
+    lines = [[Span(" " * (margin + 2) + joined(column_names), quiet)]] if any(column_names) else []
+    last = len(row_names) - 1
+    for row, cells in enumerate(zip(*columns, strict=True)):
+        left, right = "[]" if look.ascii or not last else "⎡⎤" if row == 0 else "⎣⎦" if row == last else "⎢⎥"
+        lines.append([Span(pad(row_names[row], margin), quiet), Span(f"{left} {joined(cells)} {right}")])
+    return lines
+
+
+def _kept(known: int, true: int, most: int) -> list[int | None]:
+    """At most `most` places, with None for those left out: the middle ones, or all beyond the `known`."""
+    if true > known:
+        return [*range(min(known, most - 1)), None]
+    if known <= most:
+        return [*range(known)]
+    tail = (most - 1) // 3 or (most > 2)
+    return [*range(most - 1 - tail), None, *range(known - tail, known)]
+
+
+def _names(names: Sequence[str], places: Sequence[int | None]) -> list[str]:
+    return [names[place] if place is not None and place < len(names) else "" for place in places]

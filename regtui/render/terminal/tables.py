@@ -1,0 +1,184 @@
+"""Tables as terminal lines: scrolled a row at a time, squeezed into a pane, or printed whole."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import zip_longest
+
+from rich.cells import cell_len
+
+from regtui.figures import STAR_LEGEND
+from regtui.render.cells import Words, format_of, heading, length_of
+from regtui.render.terminal import lines
+from regtui.render.terminal.lines import STYLES, Line, Look, Span, fold, pad, paragraph, wrap
+from regtui.views.blocks import Table
+
+GAP = 2
+HANG = 2  # the indent of a name's continuation
+LONGEST_TEXT = 28  # in a scrolling table, and the most that a wrapped one insists on
+SHORTEST_NAME = 8
+LONG = 2_000  # a table with more rows is written in batches, one line a row
+BATCH = 20_000
+
+# What a printed table gives up, in order: the longest word sure to stay whole (None if nothing wraps), the
+# gap between columns, and digits.
+CONCESSIONS: list[tuple[int | None, int, int]] = [
+    (word, gap, fewer)
+    for word, gap in [(None, GAP), (LONGEST_TEXT, GAP), (LONGEST_TEXT, 1)]
+    for fewer in (0, 1, 2)
+] + [(16, 1, 1)]
+
+
+class TableLayout:
+    """Fixed widths for a table of any length, so that any row can be written alone, `gap` apart."""
+
+    def __init__(self, table: Table, look: Look, fewer: int = 0, whole: bool = False):
+        """With `fewer` digits than the table asks for. If `whole`, measure every row and shorten no text."""
+        self.look, self.gap, self.length, self.names = look, GAP, length_of(table), list(table.columns)
+        self.formats = [format_of(table, name, look, fewer, whole) for name in self.names]
+        self.headings = [heading(table, *each, look) for each in zip(self.names, self.formats, strict=True)]
+        self.widths = [
+            max(form.width, cell_len(text), 1) for form, text in zip(self.formats, self.headings, strict=True)
+        ]
+        if not whole:
+            self.widths = [
+                min(width, LONGEST_TEXT if isinstance(form, Words) else max(LONGEST_TEXT, form.width))
+                for form, width in zip(self.formats, self.widths, strict=True)
+            ]
+
+    def span(self, columns: Sequence[int] | None = None) -> int:
+        """The width of these columns together, or of all."""
+        widths = self.widths if columns is None else [self.widths[column] for column in columns]
+        return sum(widths) + self.gap * (len(widths) - 1)
+
+    def header(self, columns: Sequence[int], marked: int | None = None) -> Line:
+        line: Line = []
+        for column in columns:
+            style = STYLES["marked" if column == marked else "header"]
+            line += [Span(self._fitted(self.headings[column], column, True), style), Span(" " * self.gap)]
+        return self.look.finish(line[:-1])
+
+    def row(self, index: int, columns: Sequence[int], middle: bool = False) -> Line:
+        """One row, with long text cut at the end or in the `middle`."""
+        cells = (self._fitted(self.formats[column].cell(index), column, middle) for column in columns)
+        return self.look.finish([Span((" " * self.gap).join(cells))])
+
+    def squeeze(self, floors: Sequence[int], columns: Sequence[int]) -> bool:
+        """Narrow the widest of these columns, none below its floor, until they fit; else do nothing."""
+        excess = self.span(columns) - self.look.width
+        if excess > sum(max(0, self.widths[column] - floors[column]) for column in columns):
+            return False
+        for _ in range(excess):
+            loose = (column for column in reversed(columns) if self.widths[column] > floors[column])
+            self.widths[max(loose, key=self.widths.__getitem__)] -= 1
+        return True
+
+    def floors(self, word: int) -> list[int]:
+        """The least widths at which text wraps well, with words up to this length left whole."""
+        return [
+            max(min(word, _least(form)) if isinstance(form, Words) else form.width, min(word, cell_len(text)))
+            for form, text in zip(self.formats, self.headings, strict=True)
+        ]
+
+    def panel(self, columns: Sequence[int]) -> Iterator[Line]:
+        """The header and every row of these columns, with long text continued beneath."""
+        yield from self._wrapped([self.headings[column] for column in columns], columns, STYLES["header"])
+        if self.length <= LONG or self.span(columns) > self.look.width:
+            for row in range(self.length):
+                yield from self._wrapped([self.formats[column].cell(row) for column in columns], columns)
+            return
+        for rows in batches(self.length):
+            cells = [self.formats[column].batch(rows, self.widths[column]) for column in columns]
+            yield from ([Span(text)] for text in map((" " * self.gap).join, zip(*cells, strict=True)))
+
+    def _fitted(self, text: str, column: int, middle: bool) -> str:
+        width = self.widths[column]
+        return pad(lines.shorten(text, width, middle), width, self.formats[column].align)
+
+    def _wrapped(self, cells: Sequence[str], columns: Sequence[int], style: str = "") -> Iterator[Line]:
+        stacks = [
+            wrap(text, self.widths[column], HANG if column == 0 else 0)
+            for text, column in zip(cells, columns, strict=True)
+        ]
+        for parts in zip_longest(*stacks, fillvalue=""):
+            padded = (self._fitted(text, column, False) for text, column in zip(parts, columns, strict=True))
+            yield from fold([Span((" " * self.gap).join(padded), style)], self.look.width)
+
+
+def batches(length: int) -> Iterator[range]:
+    return (range(start, min(length, start + BATCH)) for start in range(0, length, BATCH))
+
+
+def footnotes(table: Table) -> list[str]:
+    starred = table.stars and "p.value" in table.columns and STAR_LEGEND not in table.footer
+    return [STAR_LEGEND] * starred + list(table.footer)
+
+
+def table_lines(table: Table, look: Look, shorten: bool = True) -> list[Line] | None:
+    """One header line and one line a row; None if the numbers leave too little room for the names."""
+    layouts = cache(lambda fewer: TableLayout(table, look, fewer, whole=True))
+    every = range(len(table.columns))
+    for fewer, gap, least in (0, GAP, None), (1, GAP, None), (1, GAP, 20), (1, 1, SHORTEST_NAME):
+        layout = layouts(fewer)
+        layout.gap = gap
+        floors = [
+            least if least and shorten and isinstance(form, Words) else width
+            for form, width in zip(layout.formats, layout.widths, strict=True)
+        ]
+        if layout.squeeze(floors, every):
+            return [layout.header(every), *(layout.row(row, every, True) for row in range(layout.length))]
+    return None
+
+
+def whole_table(table: Table, look: Look) -> Iterator[Line]:
+    """Title, rows and footer. What is too wide loses a digit, else wraps its names, else goes on below."""
+    yield from paragraph(table.title, look, "heading")
+    layout = _fitting(table, look)
+    for number, columns in enumerate(_panels(layout) if table.columns else []):
+        if number:
+            yield []
+        yield from layout.panel(columns)
+    for note in footnotes(table):
+        yield from paragraph(note, look, "quiet")
+
+
+def _fitting(table: Table, look: Look) -> TableLayout:
+    """The layout that gives up least in order to fit; failing that, the full one, which is too wide."""
+    layouts = cache(lambda fewer: TableLayout(table, look, fewer, whole=True))
+    full, every = layouts(0), range(len(table.columns))
+    # Rows of a long table never wrap, so narrowing its text would lose some.
+    if full.length > LONG:
+        return full
+    for word, gap, fewer in CONCESSIONS:
+        layout = layouts(fewer)
+        layout.gap = gap
+        if layout.squeeze(layout.floors(word) if word else layout.widths, every):
+            return layout
+    full.gap = GAP
+    return full
+
+
+def _panels(layout: TableLayout) -> list[list[int]]:
+    """Which columns go together. Text too wide for any panel is narrowed."""
+    every, width = list(range(len(layout.names))), layout.look.width
+    if layout.span() <= width:
+        return [every]
+    repeated = [0] if len(every) > 1 and (layout.length > 1 or isinstance(layout.formats[0], Words)) else []
+    panels = [list(repeated)]
+    for column in every:
+        form = layout.formats[column]
+        room = width // 2 - GAP if column in repeated else width - layout.span(repeated) - GAP
+        layout.widths[column] = min(
+            layout.widths[column], max(room, 2 if isinstance(form, Words) else form.width)
+        )
+        if column not in repeated:
+            if panels[-1] != repeated and layout.span([*panels[-1], column]) > width:
+                panels.append(list(repeated))
+            panels[-1].append(column)
+    return panels
+
+
+def _least(form: Words) -> int:
+    parts = (part for text in form.seen for part in re.findall("[^ :]+:?", text))
+    # Sentences wrapped much narrower than this are hard to read.
+    return max(LONGEST_TEXT // 2, max(map(cell_len, parts), default=0) + HANG)

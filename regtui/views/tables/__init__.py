@@ -1,0 +1,1 @@
+"""Views that are tables and sentences."""

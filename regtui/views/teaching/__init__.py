@@ -1,0 +1,1 @@
+"""Views made for lessons."""

@@ -1,0 +1,238 @@
+import random
+from concurrent.futures import ThreadPoolExecutor
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from render_pictures import gallery, residuals
+from render_samples import AWKWARD
+from rich.cells import cell_len
+
+from regtui.render.documents.svg import svg
+from regtui.render.terminal.charts.frame import draw
+from regtui.render.terminal.lines import Look, to_string
+from regtui.views.pictures import (
+    Axis,
+    Band,
+    Bars,
+    Chart,
+    Curve,
+    Grid,
+    Heatmap,
+    Mark,
+    Points,
+    Rug,
+    Rule,
+    Segments,
+)
+
+UNIT = Axis(limits=(0, 1))
+
+
+def shown(picture, width=60, height=14, ascii=False):
+    return to_string(draw(picture, Look(width, height, ascii)).lines).split("\n")
+
+
+def canvas(layers, **look):
+    """The cells inside the axes of a chart of the unit square."""
+    rows = shown(Chart("", layers, UNIT, UNIT), **look)
+    corner = rows[-2].index("+" if look.get("ascii") else "└")
+    return [row.ljust(look.get("width", 60))[corner + 1 :] for row in rows[:-2]]
+
+
+def inked(rows):
+    return {(row, column) for row, text in enumerate(rows) for column, char in enumerate(text) if char != " "}
+
+
+def find(rows, text):
+    return next((row.index(text), line) for line, row in enumerate(rows) if text in row)
+
+
+def test_points_on_the_limits_land_in_the_corners():
+    rows = canvas([Points(np.array([0, 1, np.nan, 7]), np.array([0, 1, 0.5, 0.5]))], ascii=True)
+    assert inked(rows) == {(len(rows) - 1, 0), (0, len(rows[0]) - 1)}
+
+
+def test_a_mark_lines_up_with_its_ticks():
+    rows = shown(Chart("", [Points(np.array([3.0, 97]), np.array([-22.0, 31])), Mark(60, 20)]))
+    column, line = find(rows, "◆")
+    assert rows[line].split("┤")[0].strip() == "20"
+    assert rows[-2][column] == "┬" and "60" in rows[-1][column - 1 : column + 2]
+
+
+@pytest.mark.parametrize(
+    ("axis", "low", "high", "expected"),
+    [
+        (Axis(), 0.13, 0.91, "0.2 0.4 0.6 0.8"),
+        (Axis(), 1.3e6, 9.1e6, "2M 4M 6M 8M"),
+        (Axis(), 1.3e-9, 9.1e-9, "2e-9 4e-9 6e-9 8e-9"),
+        (Axis(), 1952, 2007, "1960 1980 2000"),
+        (Axis(dates=True), 10_800, 12_200, "2000 2001 2002 2003"),
+        (Axis(categories=["low", "mid", "high"]), 0, 2, "low mid high"),
+    ],
+)
+def test_ticks_are_round(axis, low, high, expected):
+    labels = shown(Chart("", [Points(np.array([low, high], float), np.arange(2.0))], axis), width=36)[-1]
+    assert labels.split() == expected.split()
+
+
+def test_a_lone_outlier_survives_a_dense_cloud():
+    x, y = np.random.default_rng(0).normal(0.25, 0.03, (2, 200_000))
+    x[777] = y[777] = 1
+    rows = canvas([Points(x, y)])
+    assert "█" in "".join(rows) and "\u2800" < rows[0][-1] <= "\u28ff"
+
+
+def test_groups_differ_without_colour():
+    along = np.linspace(0, 1, 8)
+    assert len(set("".join(canvas([Points(along, along, np.arange(8))]))) - {" "}) == 8
+
+
+def test_a_legend_counts_the_groups_it_has_no_room_for():
+    names = [f"g{number}" for number in range(100)]
+    legend = shown(Chart("", [Points(np.arange(100.0), np.arange(100.0), np.arange(100))], groups=names))[0]
+    assert legend.endswith(f"+{100 - legend.count('g')} more")
+
+
+@pytest.mark.parametrize("vertices", [2, 300, 20_000])
+def test_a_curve_is_clipped_where_it_leaves_the_chart(vertices):
+    x = np.linspace(-1e6, 1e6, vertices)
+    rows = canvas([Curve(x, np.full(vertices, 0.55))])
+    assert [row for row in rows if row.strip()] == [rows[5]] and " " not in rows[5]
+
+
+def test_a_missing_vertex_leaves_a_gap():
+    rows = canvas([Curve(np.linspace(0, 1, 5), np.array([0.55, 0.55, np.nan, 0.55, 0.55]))])
+    assert len(rows[5].split()) == 2
+
+
+def test_many_stems_cover_exactly_their_span():
+    x = np.full(100_000, 0.5)
+    cells = inked(canvas([Segments(x, np.full(len(x), 0.01), x, np.linspace(0.01, 0.49, len(x)))]))
+    assert (
+        sorted(row for row, _ in cells) == [6, 7, 8, 9, 10, 11] and len({column for _, column in cells}) == 1
+    )
+
+
+def test_bars_stand_in_proportion_and_the_least_still_shows():
+    rows = canvas([Bars(np.linspace(0, 1, 4), np.array([1, 0.5, 1e-6]))])
+    assert ["".join(row[column] for row in rows).strip() for column in (5, 25, 45)] == [
+        "█" * 12,
+        "█" * 6,
+        "▁",
+    ]
+
+
+def test_the_two_bands_differ_without_colour():
+    x, lower, upper = np.array([0.0, 1]), np.full(2, 0.2), np.full(2, 0.8)
+    solid, dashed = (canvas([Band(x, lower, upper, role)]) for role in ("confidence", "prediction"))
+    assert [len(row.split()) for row in solid if row.strip()] == [1, 1]
+    assert [len(row.split()) > 10 for row in dashed if row.strip()] == [True, True]
+
+
+def test_labels_at_the_edge_and_in_a_huddle_all_show():
+    marks = [Mark(1, 1, "Afghanistan"), Mark(1, 0.99, "Botswana"), Mark(0, 0, "Chad", "cursor")]
+    text = "\n".join(canvas(marks, width=40, height=8))
+    assert all(word in text for word in ("Afghanistan", "Botswana", "◉ Chad"))
+
+
+def test_a_click_finds_the_row_under_it_in_any_cell_of_a_grid():
+    def chart(first, label):
+        x, y = np.array([1.0, 5, 9]), np.array([2.0, 9, 4])
+        return Chart(
+            "title", [Points(x, y, rows=np.arange(3) + first), Mark(5, 9, role=label)], Axis("x"), Axis("y")
+        )
+
+    grid = Grid([chart(0, "mean"), "name", chart(10, "excluded"), chart(20, "cursor")], 2, "Grid")
+    drawing = draw(grid, Look(100, 40))
+    rows = to_string(drawing.lines).split("\n")
+    assert [drawing.row_at(*find(rows, glyph)) for glyph in "◇⊗◉"] == [1, 11, 21]
+    assert draw(Chart("", []), Look()).row_at(5, 5) is None
+
+
+def test_a_heatmap_writes_its_values():
+    rows = shown(Heatmap("r", ["a", "b"], np.array([[1, -0.854], [-0.854, 1]])))
+    assert rows[2].split() == ["a", "·", "-0.85█"]
+
+
+def test_threads_do_not_share_a_figure():
+    chart, sizes = residuals(), [(200, 50), (40, 9), (80, 19)] * 3
+    with ThreadPoolExecutor(3) as pool:
+        assert list(pool.map(lambda size: shown(chart, *size), sizes)) == [
+            shown(chart, *size) for size in sizes
+        ]
+
+
+def check(picture, look):
+    drawing = draw(picture, look)
+    assert len(drawing.lines) == look.height
+    for line in drawing.lines:
+        text = "".join(span.text for span in line)
+        assert cell_len(text) <= look.width and text.isprintable()
+        assert text.isascii() or not look.ascii
+    drawing.row_at(look.width // 2, look.height // 2)
+
+
+def test_every_kind_draws_at_any_size():
+    chance = random.Random(3)
+    for picture in gallery().values():
+        sizes = [
+            (0, 0),
+            (1, 1),
+            (12, 3),
+            (20, 5),
+            *((chance.randrange(130), chance.randrange(40)) for _ in range(4)),
+        ]
+        for size in sizes:
+            check(picture, Look(*size, chance.random() < 0.3))
+
+
+def wild_chart(chance):
+    size = chance.choice([0, 1, 2, 9])
+    pool = chance.choice(
+        [[0.0], [5.0, np.nan], [0, 1, 2, -3.5, np.inf, -np.inf, np.nan], [1e308, -1e308, 1],
+         [1e9, 1e9 + 1e-3], [1e-320, 0], [19_000, 19_000.3, 19_900], [0, 1, 2, 1e15]]
+    )  # fmt: skip
+
+    def values(count=size):
+        return np.array([chance.choice(pool) for _ in range(count)], float)
+
+    def axis():
+        options = [
+            {},
+            {},
+            {"dates": True},
+            {"categories": chance.sample(AWKWARD, 5)},
+            {"limits": tuple(values(2))},
+        ]
+        return Axis(chance.choice(AWKWARD), **chance.choice(options))
+
+    groups, role = np.arange(size) * 7 - 1, chance.choice(["fit", "guide", "prediction", "confidence"])
+    layers = [
+        Points(
+            values(),
+            values(),
+            chance.choice([None, groups]),
+            np.arange(size),
+            chance.choice([None, values()]),
+        ),
+        Curve(values(), values(), role, name=chance.choice(AWKWARD)),
+        Band(values(), values(), values(), role),
+        Segments(values(), values(), values(), values()),
+        Bars(np.sort(values(size + 1)), values()),
+        Rule(chance.choice("xy"), chance.choice(pool)),
+        Rug(values()),
+        *(Mark(*values(2), chance.choice(AWKWARD)) for _ in range(3)),
+    ]
+    title, caption, *names = chance.sample(AWKWARD, 4)
+    return Chart(title, chance.sample(layers, chance.randrange(9)), axis(), axis(), names, caption)
+
+
+def test_no_values_and_no_text_can_break_a_chart(capfd):
+    chance = random.Random(4)
+    for _ in range(200):
+        chart = wild_chart(chance)
+        check(chart, Look(chance.randrange(10, 100), chance.randrange(2, 25), chance.random() < 0.3))
+        image = svg(chart)
+        assert ElementTree.fromstring(image) is not None and "nan" not in image and "inf" not in image
+    assert capfd.readouterr() == ("", "")

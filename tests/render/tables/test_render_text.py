@@ -1,0 +1,162 @@
+import random
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from render_samples import AWKWARD, augmented, awkward_blocks, journal, tidy
+from rich.cells import cell_len
+
+from regtui.data.columns import Numbers
+from regtui.render.terminal.lines import Look, line_width, to_string
+from regtui.render.terminal.tables import TableLayout, table_lines
+from regtui.render.terminal.text import render
+from regtui.views.blocks import Array, Prose, Table
+
+
+def shown(*blocks, **look):
+    return to_string(render(blocks, Look(**look))).split("\n")
+
+
+def cells(values, name="x"):
+    return [row.strip() for row in shown(Table({name: values}))[1:]]
+
+
+def test_numbers_of_any_size_align_on_the_point():
+    rows = shown(Table({"x": np.array([1.23456e-9, -0.0123456, 123.456, 1.5e12])}))[1:]
+    assert rows == ["  1.235e-9", " -0.01235", "123.5", "  1.500e12"]
+
+
+def test_estimates_get_three_decimals_where_six_digits_hold_them():
+    values = np.array([14.11594, 7.43672, -244.9871, 0.0123456, 1234.5678, 999.9996])
+    assert cells(values, "estimate") == ["14.116", "7.437", "-244.987", "0.01235", "1235", "1000"]
+
+
+def test_a_squeezed_table_keeps_the_decimals_of_its_estimates():
+    table = Table({"term": ["a long name for a term"], "estimate": np.array([14.11594])})
+    assert "14.116" in to_string(table_lines(table, Look(width=20)))
+
+
+def test_a_prediction_has_the_digits_to_tell_it_from_its_limits():
+    columns = {".fitted": 2003.421, ".lower": 2003.301, ".upper": 2003.541}
+    row = shown(Table({name: np.array([value]) for name, value in columns.items()}))[1]
+    assert row.split() == ["2003.42", "2003.30", "2003.54"]
+
+
+def test_a_long_name_breaks_between_its_words():
+    assert shown(Prose("household_income_after_tax"), width=20) == ["household_income_", "after_tax"]
+
+
+def test_data_is_shown_as_written():
+    assert cells(Numbers(np.array([21, 22.8, 2.62, np.nan]))) == ["21.00", "22.80", "2.62", "NA"]
+    assert cells(Numbers(np.array([2002, 1318683096.0]))) == ["2002", "1318683096"]
+    assert cells(Numbers(np.array([779.4453145, 12345.678, 1e-9]))) == ["779.45", "12345.68", "1e-9"]
+    assert cells(Numbers(np.array([0.1, 2.5], np.float32).astype(float), coarse=True)) == ["0.1", "2.5"]
+    assert cells(Numbers(np.array([0, 365.5]), "date")) == ["1970-01-01", "1971-01-01 12:00:00"]
+
+
+def test_counts_have_thousands_marks_but_row_numbers_do_not():
+    assert cells(np.array([1704])) == ["1,704"]
+    assert cells(np.array([1704]), ".row") == ["1704"]
+
+
+@pytest.mark.parametrize("stars", [False, True])
+def test_the_tidy_table_fits_80_columns_in_one_piece(stars):
+    rows = shown(tidy(stars=stars))
+    assert rows[0].split() == list(tidy().columns)
+    assert any(row.startswith("log(gdpPercap):  ") for row in rows)
+    assert ("*** p < 0.001" in rows[-1]) == stars
+
+
+def test_a_digit_goes_before_a_name_wraps():
+    table = Table({"term": ["a:b"], "x": np.array([1.23456]), "y": np.array([6.54321])})
+    assert shown(table, width=18)[1] == "a:b   1.235  6.543"
+    assert shown(table, width=17)[1] == "a:b   1.23  6.54"
+
+
+def test_what_cannot_fit_goes_on_below_with_the_first_column():
+    headers = [row.split() for row in shown(tidy(), width=50) if row.startswith("term")]
+    assert len(headers) > 1
+    assert [name for header in headers for name in header[1:]] == list(tidy().columns)[1:]
+
+
+def test_a_pane_gets_one_line_a_row_or_nothing():
+    table = Table(dict(list(tidy().columns.items())[:5]))
+    rows = to_string(table_lines(table, Look(55))).split("\n")
+    assert len(rows) == 6 and max(map(len, rows)) <= 55
+    assert "…" in rows[4] and rows[4].split()[0].endswith("Americas")
+    assert table_lines(table, Look(30)) is None
+
+
+def test_a_long_table_prints_the_cells_that_scrolling_shows():
+    table = augmented(2_500)
+    table.columns[".resid"][:6] = [np.nan, np.inf, 0, 9.9996, -0.099996, 99999.6]
+    table.columns["x"].values[:4] = [np.nan, -np.inf, -0.0, 1e-12]
+    printed = shown(table, width=200)[1:]
+    layout = TableLayout(table, Look(200), whole=True)
+    assert printed == [to_string([layout.row(row, range(8))]) for row in range(2_500)]
+    assert [row.split()[-2] for row in printed[:6]] == ["NA", "Inf", "0", "10.00", "-0.1000", "100000"]
+
+
+def test_an_unmeasured_number_is_never_clipped():
+    values = np.ones(300_000)
+    odd = [-1.234567e-120, 999_999_999_999.0, 1234.5, -0.00012345]
+    values[1001:1005] = odd
+    layout = TableLayout(Table({"figure": values, "data": Numbers(values)}), Look())
+    for row, value in enumerate(odd, 1001):
+        line = layout.row(row, [0, 1])
+        assert line_width(line) == line_width(layout.header([0, 1]))
+        assert [float(cell) for cell in to_string([line]).split()] == pytest.approx(
+            [value] * 2, rel=0.05, abs=0
+        )
+
+
+def test_three_models_share_a_panel_and_more_go_on_below():
+    three, five = shown(journal(3)), shown(journal(5))
+    assert three[2].split() == ["(1)", "(2)", "(3)"]
+    assert sum(row.startswith("(Intercept)") for row in five) == 2
+    first = next(number for number, row in enumerate(three) if row.startswith("(Intercept)"))
+    points = [[at for at, char in enumerate(row) if char == "."] for row in three[first : first + 2]]
+    assert points[0] == points[1] and three[first + 1].split()[0].startswith("(")
+
+
+def test_a_large_matrix_keeps_its_corners_and_states_its_shape():
+    rows = shown(Array("X", np.arange(2000.0).reshape(50, 40)), width=40, height=7)
+    assert rows[0] == "X  (50 × 40)" and len(rows) == 7
+    assert rows[1].split()[:2] == ["⎡", "0"] and rows[-1].split()[-2:] == ["1999", "⎦"]
+    assert "…" in rows[1] and any("⋮" in row for row in rows)
+
+
+def test_notes_hang_from_their_marker_and_tight_blocks_touch():
+    rows = shown(Prose("one two three four", "note"), Prose("a", tight=True), Prose("b"), width=12)
+    assert rows == ["• one two", "  three four", "a", "", "b"]
+
+
+def test_empty_blocks_are_harmless():
+    assert shown(Table({}), augmented(0), Array("X", np.empty((0, 3))), journal(1, []))
+
+
+def test_any_blocks_fit_any_width():
+    chance = random.Random(2)
+    for _ in range(60):
+        look = Look(chance.choice([1, 2, 5, *range(10, 120, 7)]), chance.randrange(25), chance.random() < 0.4)
+        for line in render(
+            [*awkward_blocks(chance.sample(AWKWARD, 4)), tidy(stars=True), augmented(3)], look
+        ):
+            text = "".join(span.text for span in line)
+            assert cell_len(text) <= look.width and text.isprintable()
+            assert text.isascii() or not look.ascii
+
+
+def test_printing_a_table_imports_nothing_heavy():
+    script = """
+import sys
+import regtui.render.terminal.lines
+assert "numpy" not in sys.modules
+import numpy
+from regtui.render.export import Look, Table, export
+for format in "text", "csv", "json", "markdown", "html", "latex":
+    list(export([Table({"x": numpy.ones(3)})], format, Look()))
+assert not {"pandas", "pyarrow", "plotext", "textual"} & set(sys.modules)
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
