@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regtui.errors import listing
+from regtui.errors import Remedy, listing
 from regtui.figures import brief, count, figure
 from regtui.model.design.layout import INTERCEPT
 from regtui.model.diagnostics import symptoms
@@ -18,13 +18,19 @@ MOST_ALIASED = 3
 
 @dataclass(frozen=True)
 class Note:
-    """`keys` says what to press in the app, and `advice` what to do elsewhere."""
+    """`text` says what was seen, and `advice` what to do about it. The app offers `remedies` as a menu."""
 
     kind: str
     text: str
-    keys: str = ""
     advice: str = ""
     warning: bool = False
+    row: int | None = None  # the position in the data, from 0, of the row that it is about
+    variable: str = ""  # the column that it is about
+    remedies: tuple[Remedy, ...] = ()
+
+    @property
+    def keys(self) -> str:
+        return self.advice
 
 
 def notes(model: Model) -> list[Note]:
@@ -52,14 +58,7 @@ def dropped(model: Model) -> str:
 
 
 def most_influential(model: Model) -> Note | None:
-    if (place := next_influential(model, None, 1)) is None:
-        return None
-    row, d = model.row_name(int(model.sample.rows[place])), figure(model.cooks_distance[place], 2)
-    return Note(
-        "top-row",
-        f"{row[0].upper() + row[1:] if not model.sample.label else row} moves the fit most: Cook's D {d}.",
-        "n selects it.",
-    )
+    return None
 
 
 def _rows(model: Model) -> Iterator[Note]:
@@ -68,11 +67,10 @@ def _rows(model: Model) -> Iterator[Note]:
         yield Note(
             "dropped",
             f"{text}.",
-            "Space removes a variable." if model.sample.gaps else "w edits the weights.",
             warning=many,
         )
     for remark in model.sample.selection.remarks:
-        yield Note("filter", remark, "F edits the filter.", warning=True)
+        yield Note("filter", remark, warning=True)
 
 
 def _aliasing(model: Model) -> Iterator[Note]:
@@ -88,65 +86,66 @@ def _aliasing(model: Model) -> Iterator[Note]:
         yield Note(
             "aliased",
             f"{names[column]} is aliased (NA): {reason}.",
-            "Space removes a variable.",
             warning=True,
         )
     if len(aliased) > MOST_ALIASED:
         more = count(len(aliased) - MOST_ALIASED, "more coefficient is", "more coefficients are")
-        yield Note("aliased", f"{more} aliased.", "3 lists them.", warning=True)
+        yield Note("aliased", f"{more} aliased.", warning=True)
 
 
 def _perfection(model: Model) -> Iterator[Note]:
     if not model.df:
         text = "There are as many coefficients as rows, so the fit is perfect and no error can be estimated."
-        yield Note("saturated", text, "Space removes a variable.", "Simplify the model.", True)
+        yield Note("saturated", text, "Simplify the model.", True)
     elif model.solution.perfect:
         cause = "Is the response among the predictors?" if model.tss else "The response never varies."
         yield Note(
             "perfect",
             f"The fit is perfect, so its errors and tests are only rounding. {cause}",
-            "f edits the formula.",
             warning=True,
         )
 
 
 def _residuals(model: Model) -> Iterator[Note]:
+    yield from odd_rows(model)
+    if bend := symptoms.curvature(model):
+        text = f"The residuals curve along {bend.along or 'the fitted values'}."
+        advice = "Try a log, a square, a spline or an interaction."
+        yield Note("curvature", text, advice, warning=True, variable=bend.column)
+    if not model.kind.robust and (fan := symptoms.unequal_variance(model)):
+        text = f"The residual variance changes with {fan.along or 'the fitted values'}."
+        kind = advised_errors(model)
+        yield Note(
+            "variance",
+            text,
+            f"{kind} errors allow for that.",
+            warning=True,
+            variable=fan.column,
+            remedies=(Remedy(f"Use {kind} errors", "se", kind),),
+        )
+    if overlap := symptoms.collinear(model):
+        names = listing((f"{found.along} (VIF {brief(found.size, 2)})" for found in overlap), 3)
+        text = f"Nearly collinear with other predictors, and so imprecise: {names}."
+        yield Note("collinear", text, warning=True, variable=overlap[0].column)
+
+
+def odd_rows(model: Model) -> Iterator[Note]:
+    def tell(kind: str, place: int, text: str) -> Note:
+        position = int(model.sample.rows[place])
+        return Note(
+            kind,
+            text.format(model.row_name(position)),
+            "Check it, and compare the fit without it.",
+            warning=True,
+            row=position,
+            remedies=(Remedy(f"Exclude {model.row_name(position)}", "drop-rows", str(position + 1)),),
+        )
+
     if (exact := np.flatnonzero(model.leverage == 1)).size:
         rows = listing((model.row_name(int(row)) for row in model.sample.rows[exact[:2]]), 2)
         rows += f" and {len(exact) - 2:,} more" if len(exact) > 2 else ""
         text = f"Leverage 1 at {rows}: the fit must pass through, so there is no Cook's distance."
-        yield Note("leverage-one", text, "4 shows the rows.", warning=True)
-    yield from _odd_rows(model)
-    if bend := symptoms.curvature(model):
-        text = f"The residuals curve along {bend.along or 'the fitted values'}."
-        keys = (
-            "t then q, n or l on it bends the line."
-            if bend.along
-            else "Try t l on the response, or * for an interaction."
-        )
-        yield Note("curvature", text, keys, "Try a log, a square, a spline or an interaction.", True)
-    if not model.kind.robust and (fan := symptoms.unequal_variance(model)):
-        text = f"The residual variance changes with {fan.along or 'the fitted values'}."
-        kind = advised_errors(model)
-        yield Note("variance", text, f"v picks {kind} errors.", f"{kind} errors allow for that.", True)
-    if overlap := symptoms.collinear(model):
-        names = listing((f"{found.along} (VIF {brief(found.size, 2)})" for found in overlap), 3)
-        text = f"Nearly collinear with other predictors, and so imprecise: {names}."
-        yield Note("collinear", text, "Space removes one.", warning=True)
-
-
-def _odd_rows(model: Model) -> Iterator[Note]:
-    def tell(kind: str, place: int, text: str) -> Note:
-        position = int(model.sample.rows[place])
-        keys = "n selects it, x excludes it." if place == top else "/ on tab 4 finds it."
-        return Note(
-            kind,
-            text.format(model.row_name(position)),
-            keys,
-            "Check it, and compare the fit without it.",
-            True,
-        )
-
+        yield Note("leverage-one", text, warning=True, row=int(model.sample.rows[exact[0]]))
     top, outlier = next_influential(model, None, 1), symptoms.outlier(model)
     if outlier:
         yield tell(
@@ -162,23 +161,23 @@ def _odd_rows(model: Model) -> Iterator[Note]:
 
 def _formula(model: Model) -> Iterator[Note]:
     for remark in model.formula.remarks:
-        yield Note("formula", remark, "f edits the formula.", warning="^" in remark)
+        yield Note("formula", remark, warning="^" in remark)
     for remark in dict.fromkeys(
         remark for found in model.sample.evaluated.values() for remark in found.remarks
     ):
-        yield Note("formula", remark, "f edits the formula.", warning=True)
+        yield Note("formula", remark, warning=True)
     if not model.formula.intercept:
         text = "With no intercept, R² is uncentred and cannot be compared with the usual one."
-        yield Note("uncentred", text, "i puts the intercept back.")
+        yield Note("uncentred", text)
 
 
 def _data(model: Model) -> Iterator[Note]:
     names = [name for node in model.sample.evaluated for name in node.names]
     for text in model.source.notes(names):
-        yield Note("data", text, "6 shows the data.")
+        yield Note("data", text)
 
 
 def _codes(model: Model) -> Iterator[Note]:
     for name, values in symptoms.code_like(model):
         text = f"{name} is only ever {listing(map(brief, values))}: are those category codes?"
-        yield Note("codes", text, "t f on it makes a factor.", f"If so, write factor({name}).")
+        yield Note("codes", text, f"If so, write factor({name}).", variable=name)

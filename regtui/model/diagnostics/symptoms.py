@@ -11,7 +11,7 @@ from regtui.data.columns import Numbers, Vector
 from regtui.formula.syntax import Name, Node
 from regtui.model.diagnostics.influence import studentised
 from regtui.model.diagnostics.smooth import thinned
-from regtui.model.inference.distributions import f_tail, t_tails
+from regtui.model.inference.distributions import f_tail, normal_quantile, t_tails
 from regtui.model.solve.fit import Model
 
 ALPHA = 0.008
@@ -26,6 +26,11 @@ class Finding(NamedTuple):
 
     along: Node | None
     size: float
+
+    @property
+    def column(self) -> str:
+        """The column of the data that it is about, if there is one."""
+        return self.along.names[0] if self.along and self.along.names else ""
 
 
 def outlier(model: Model) -> tuple[int, float] | None:
@@ -83,6 +88,29 @@ def unequal_variance(model: Model) -> Finding | None:
             share = float(np.sum(np.bincount(codes, z) ** 2 / np.bincount(codes).clip(min=1)) / len(z))
             tests[node] = (share, len(levels) - 1, min(df, len(z) - len(levels)))
     return _strongest(tests)
+
+
+def non_normality(model: Model) -> str | None:
+    """How the residuals depart from a normal, if Shapiro and Francia's test says that they do.
+
+    W′ is the squared correlation of the Q-Q plot. log(1 - W′) is nearly normal (Royston, 1993).
+    """
+    r = model.standardised[thinned(model.n, MOST_ROWS)]
+    r = np.sort(r[~np.isnan(r)])
+    n = len(r)
+    if n < 8 or r.std() < 1e-6:
+        return None
+    z = (r - r.mean()) / r.std()
+    expected = normal_quantile((np.arange(1, n + 1) - 3 / 8) / (n + 1 / 4))
+    misfit = 1 - np.corrcoef(z, expected)[0, 1] ** 2
+    u, v = np.log(n), np.log(np.log(n))
+    mean, sd = -1.2725 + 1.0521 * (v - u), 1.0308 - 0.26758 * (v + 2 / u)
+    if misfit < FLOOR or (np.log(misfit) - mean) / sd < normal_quantile(1 - ALPHA):
+        return None
+    skew, excess = np.mean(z**3), np.mean(z**4) - 3
+    if abs(skew) > 0.5 and skew**2 > excess / 4:
+        return f"a long tail {'above' if skew > 0 else 'below'} the fit"
+    return "heavy tails" if excess > 0 else "short tails"
 
 
 def _axes(model: Model, some: slice | np.ndarray) -> dict[Node | None, Vector]:
