@@ -11,7 +11,7 @@ from rich.cells import cell_len
 
 from regtui.data.columns import Categories, Doubtful, Indices, Mask, Numbers, Vector
 from regtui.figures import brief, estimate_figure, figure, p_figure, stars
-from regtui.render.terminal.lines import Look, pad, shorten
+from regtui.render.terminal.lines import Viewport, pad, shorten
 from regtui.views.blocks import Table
 
 SAMPLE = 200  # a longer column is measured from this many rows and its extremes
@@ -45,16 +45,21 @@ class Words:
     """A column of text. Rows with equal `keys` read the same, so each is spelt once in a batch."""
 
     def __init__(
-        self, text: Callable[[int], str], rows: Indices, keys: NDArray[Any] | None, look: Look, align: str
+        self,
+        text: Callable[[int], str],
+        rows: Indices,
+        keys: NDArray[Any] | None,
+        viewport: Viewport,
+        align: str,
     ):
-        self.text, self.keys, self.look, self.align = text, keys, look, align
+        self.text, self.keys, self.viewport, self.align = text, keys, viewport, align
         if keys is not None and len(rows) > SAMPLE:
             rows = rows[np.unique(keys[rows], return_index=True)[1]]
         self.seen = {self.cell(row) for row in rows.tolist()}
         self.width = max(map(cell_len, self.seen), default=0)
 
     def cell(self, row: int) -> str:
-        return self.look.spell(self.text(row))
+        return self.viewport.spell(self.text(row))
 
     def batch(self, rows: range, width: int | None = None) -> list[str]:
         """Many cells; given a width, shortened and padded to it."""
@@ -257,9 +262,9 @@ def length_of(table: Table) -> int:
     return len(next(iter(table.columns.values()), ()))
 
 
-def format_of(table: Table, name: str, look: Look, fewer: int = 0, thorough: bool = False) -> Format:
+def format_of(table: Table, name: str, viewport: Viewport, fewer: int = 0, thorough: bool = False) -> Format:
     """How to write one column, `fewer` digits short. Only if `thorough` may that take time on a long one."""
-    cells, missing = table.columns[name], look.spell(table.missing)
+    cells, missing = table.columns[name], viewport.spell(table.missing)
     digits = max(table.digits - fewer, min(table.digits, LEAST_DIGITS))
     if isinstance(cells, np.ndarray) and cells.dtype.kind in "iu":
         return (Positions if name == ".row" else Counts)(cells, digits, missing, thorough)
@@ -272,12 +277,12 @@ def format_of(table: Table, name: str, look: Look, fewer: int = 0, thorough: boo
         return Data(cells.values, DATA_DIGITS - fewer, missing, thorough)
     rows = np.arange(len(cells)) if thorough else _sample(len(cells))
     if isinstance(cells, Numbers):
-        return Words(partial(_cell, cells, missing), rows, cells.values, look, "<")
+        return Words(partial(_cell, cells, missing), rows, cells.values, viewport, "<")
     if isinstance(cells, Categories | Doubtful):
         levels, align = (cells, "<") if isinstance(cells, Categories) else (cells.cells, ">")
-        return Words(partial(_cell, levels, missing), rows, levels.codes, look, align)
+        return Words(partial(_cell, levels, missing), rows, levels.codes, viewport, align)
     texts: Sequence[Any] | NDArray[Any] = cells
-    words = Words(lambda row: str(texts[row]), rows, None, look, "<")
+    words = Words(lambda row: str(texts[row]), rows, None, viewport, "<")
     if any(words.seen) and all(map(_NUMERAL.fullmatch, words.seen)):
         words.align = ">"
     return words
@@ -294,9 +299,9 @@ def _interval_widths(table: Table, name: str) -> Vector | None:
     return None
 
 
-def heading(table: Table, name: str, form: Format, look: Look) -> str:
+def heading(table: Table, name: str, form: Format, viewport: Viewport) -> str:
     """A column's header, which stands over its numbers rather than over their stars."""
-    return look.spell(table.headers.get(name, name)) + " " * (Starred.TRAIL * isinstance(form, Starred))
+    return viewport.spell(table.headers.get(name, name)) + " " * (Starred.TRAIL * isinstance(form, Starred))
 
 
 def _cell(column: Numbers | Categories, missing: str, row: int) -> str:

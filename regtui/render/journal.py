@@ -9,7 +9,7 @@ from rich.cells import cell_len
 
 from regtui.figures import STAR_LEGEND, estimate_figure, figure, stars
 from regtui.render.cells import extent, on_point
-from regtui.render.terminal.lines import STYLES, Line, Look, Span, fold, pad, paragraph, wrap
+from regtui.render.terminal.lines import STYLES, Line, Span, Viewport, fold, pad, paragraph, wrap
 from regtui.render.terminal.tables import GAP, HANG
 from regtui.views.blocks import Journal
 
@@ -44,9 +44,9 @@ def journal_parts(journal: Journal) -> Parts:
     return Parts(head, rows[: len(names)], rows[len(names) :], [*legend, *journal.footer])
 
 
-def journal_lines(journal: Journal, look: Look) -> Iterator[Line]:
+def journal_lines(journal: Journal, viewport: Viewport) -> Iterator[Line]:
     parts = journal_parts(journal)
-    head, body, foot = ([[look.spell(cell) for cell in row] for row in rows] for rows in parts[:3])
+    head, body, foot = ([[viewport.spell(cell) for cell in row] for row in rows] for rows in parts[:3])
     natural = [max(map(cell_len, column)) for column in zip(*head, *body, *foot, strict=True)]
     least = [
         max(
@@ -58,25 +58,25 @@ def journal_lines(journal: Journal, look: Look) -> Iterator[Line]:
         )
         for column in range(len(natural))
     ]
-    least[0] = max(2, min(natural[0], NAME_ROOM, look.width - max(least[1:], default=0) - GAP))
-    yield from paragraph(journal.title, look, "heading")
-    for number, columns in enumerate(_panels(least, look.width)):
+    least[0] = max(2, min(natural[0], NAME_ROOM, viewport.width - max(least[1:], default=0) - GAP))
+    yield from paragraph(journal.title, viewport, "heading")
+    for number, columns in enumerate(_panels(least, viewport.width)):
         if number:
             yield []
-        widths = _grown(columns, least, natural, look.width)
-        rule = min(look.width, sum(widths.values()) + GAP * (len(widths) - 1))
+        widths = _grown(columns, least, natural, viewport.width)
+        rule = min(viewport.width, sum(widths.values()) + GAP * (len(widths) - 1))
         yield [Span("═" * rule, STYLES["rule"])]
-        yield from _stack(head[:1], widths, look, STYLES["header"])
-        yield from _stack(head[1:], widths, look)
+        yield from _stack(head[:1], widths, viewport, STYLES["header"])
+        yield from _stack(head[1:], widths, viewport)
         yield [Span("─" * rule, STYLES["rule"])]
         for estimates, errors in zip(body[::2], body[1::2], strict=True):
-            yield from _stack([estimates, errors], widths, look)
+            yield from _stack([estimates, errors], widths, viewport)
         yield [Span("─" * rule, STYLES["rule"])]
         for row in foot:
-            yield from _stack([row], widths, look)
+            yield from _stack([row], widths, viewport)
         yield [Span("═" * rule, STYLES["rule"])]
     for note in parts.notes:
-        yield from paragraph(note, look, "quiet")
+        yield from paragraph(note, viewport, "quiet")
 
 
 def coefficient(
@@ -116,7 +116,9 @@ def _grown(columns: list[int], least: Sequence[int], natural: Sequence[int], wid
     return widths
 
 
-def _stack(rows: list[list[str]], widths: dict[int, int], look: Look, style: str = "") -> Iterator[Line]:
+def _stack(
+    rows: list[list[str]], widths: dict[int, int], viewport: Viewport, style: str = ""
+) -> Iterator[Line]:
     """Rows that belong together, so that a long name continues beside its own standard error."""
     stacks = [
         [part for row in rows if column or row[0] for part in wrap(row[column], width, 0 if column else HANG)]
@@ -127,4 +129,4 @@ def _stack(rows: list[list[str]], widths: dict[int, int], look: Look, style: str
             pad(part, width, "^" if column else "<")
             for part, (column, width) in zip(parts, widths.items(), strict=True)
         ]
-        yield from fold([Span((" " * GAP).join(cells), style)], look.width)
+        yield from fold([Span((" " * GAP).join(cells), style)], viewport.width)

@@ -1,7 +1,8 @@
 """What a view returns. Numbers stay numbers here: `render` owns rounding, width and colour."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Literal, TypeAlias
 
 from regtui.data.columns import Column, Indices, Matrix, Vector
@@ -10,19 +11,34 @@ from regtui.views.pictures import Picture
 # A Vector holds computed figures, shown to a few significant digits. Indices are counts or positions.
 # A Column holds the user's data, shown as it is as far as room allows.
 Cells: TypeAlias = Vector | Indices | Column | Sequence[str]
+Columns: TypeAlias = Mapping[str, Cells]
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
     """Columns of equal length, which may be millions. A column named `p.value` is written as p-values."""
 
-    columns: Mapping[str, Cells]
+    columns: Columns
     title: str = ""
     footer: Sequence[str] = ()  # for readers; CSV and JSON leave it out
     headers: Mapping[str, str] = field(default_factory=dict)  # what readers see in place of a column's name
     stars: bool = False  # beside `p.value`, with their legend underneath
     missing: str = "NA"
     digits: int = 4
+    # For rows that need not fit in memory: each call yields them all, in order, some at a time. `columns`
+    # then holds only some rows, which the app shows and which settle the widths of a printed table.
+    batches: Callable[[], Iterable[Columns]] | None = None
+
+    def every_batch(self) -> Iterable[Columns]:
+        return self.batches() if self.batches else [self.columns]
+
+
+def streamed(batches: Callable[[], Iterable[Columns]], title: str = "", footer: Sequence[str] = ()) -> Table:
+    """A table of one batch or more, with the first as its `columns`. That batch is not computed twice."""
+    started = iter(batches())
+    first = next(started)
+    unread = [chain([first], started)]
+    return Table(first, title, footer, batches=lambda: unread.pop() if unread else batches())
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from regtui.render.documents.sheets import Row, Sheet, margins, sheet_of
-from regtui.render.terminal.lines import Look, printable, to_string
+from regtui.render.terminal.lines import Viewport, printable, to_string
 from regtui.render.terminal.spelling import GREEK, spell_out
 from regtui.render.terminal.text import render
 from regtui.views.blocks import Block, Prose
@@ -16,7 +16,7 @@ PAGE_ROWS = 40  # a longer table has to break across pages
 PAGE_COLUMNS = 76  # characters of small type across an article's text
 WIDEST = 125  # characters of the smallest type across the paper; further columns go in a table below
 LONGEST_CELL = 40  # longer text is set as a paragraph
-CHART = Look(width=80, height=24, ascii=True)
+CHART = Viewport(width=80, height=24, ascii=True)
 
 _MATHS = {letter: "\\" + name for letter, name in GREEK.items()}
 _MATHS |= {"<": "<", ">": ">", "|": "|", "−": "-", "′": "'", "~": r"\sim", "ᵀ": r"^\top"}

@@ -7,7 +7,7 @@ from itertools import chain, islice
 from rich.cells import cell_len
 
 from regtui.render.documents.sheets import Row, Sheet, sheet_of
-from regtui.render.terminal.lines import Look, pad, to_string
+from regtui.render.terminal.lines import Viewport, pad, to_string
 from regtui.render.terminal.text import render
 from regtui.views.blocks import Block, Prose
 from regtui.views.pictures import Chart, Grid
@@ -20,27 +20,27 @@ _RULES = {"<": ":{}-", "^": ":{}:", ">": "-{}:"}
 _FRAMES = {"heading": "## {}", "note": "- {}", "warning": "- **Warning:** {}"}
 
 
-def markdown_chunks(blocks: Sequence[Block], look: Look) -> Iterator[str]:
+def markdown_chunks(blocks: Sequence[Block], viewport: Viewport) -> Iterator[str]:
     for number, block in enumerate(blocks):
         if number:
             yield "\n"
         if isinstance(block, Prose) and block.role in ("code", "equation"):
-            yield _fenced("\n".join(map(look.spell, block.text.expandtabs(4).split("\n"))))
+            yield _fenced("\n".join(map(viewport.spell, block.text.expandtabs(4).split("\n"))))
         elif isinstance(block, Prose):
-            yield _FRAMES.get(block.role, "{}").format(_sentence(block.text, look)) + "\n"
+            yield _FRAMES.get(block.role, "{}").format(_sentence(block.text, viewport)) + "\n"
         elif isinstance(block, Chart | Grid):
-            yield _fenced(to_string(render([block], look)))
+            yield _fenced(to_string(render([block], viewport)))
         else:
-            yield from _table(sheet_of(block), look)
+            yield from _table(sheet_of(block), viewport)
 
 
-def _escaped(text: str, look: Look) -> str:
-    text = look.spell(text).strip()
+def _escaped(text: str, viewport: Viewport) -> str:
+    text = viewport.spell(text).strip()
     return text if _NUMBER.fullmatch(text) else _SPECIAL.sub(r"\\\g<0>", text)
 
 
-def _sentence(text: str, look: Look) -> str:
-    return _BLOCK_START.sub(r"\1\\\2", _escaped(text, look))
+def _sentence(text: str, viewport: Viewport) -> str:
+    return _BLOCK_START.sub(r"\1\\\2", _escaped(text, viewport))
 
 
 def _fenced(text: str) -> str:
@@ -48,11 +48,11 @@ def _fenced(text: str) -> str:
     return f"{fence}\n{text}\n{fence}\n"
 
 
-def _table(sheet: Sheet, look: Look) -> Iterator[str]:
+def _table(sheet: Sheet, viewport: Viewport) -> Iterator[str]:
     if sheet.title.strip():
-        yield f"### {_escaped(sheet.title, look)}\n\n"
+        yield f"### {_escaped(sheet.title, viewport)}\n\n"
     head = sheet.head or [[""] * len(sheet.aligns)]
-    rows = ([_escaped(cell, look) for cell in row] for row in chain(head, sheet.body, sheet.foot))
+    rows = ([_escaped(cell, viewport) for cell in row] for row in chain(head, sheet.body, sheet.foot))
     first = list(islice(rows, 200))
     widths = [max(3, *map(cell_len, column)) for column in zip(*first, strict=True)]
 
@@ -65,4 +65,4 @@ def _table(sheet: Sheet, look: Look) -> Iterator[str]:
     if widths:
         yield from map(written, chain([first[0], rule], first[1:], rows))
     if sheet.notes:
-        yield "\n" + "\\\n".join(_sentence(note, look) for note in sheet.notes if note.strip()) + "\n"
+        yield "\n" + "\\\n".join(_sentence(note, viewport) for note in sheet.notes if note.strip()) + "\n"

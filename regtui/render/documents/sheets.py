@@ -6,7 +6,7 @@ from typing import NamedTuple
 from regtui.render.cells import Figures, Format, format_of, heading, length_of
 from regtui.render.journal import journal_parts
 from regtui.render.terminal.arrays import array_cells, array_title
-from regtui.render.terminal.lines import Look
+from regtui.render.terminal.lines import Viewport
 from regtui.render.terminal.tables import batches, footnotes
 from regtui.views.blocks import Array, Journal, Table
 from regtui.views.pictures import Heatmap
@@ -31,9 +31,9 @@ class Sheet(NamedTuple):
 def sheet_of(block: Table | Journal | Array | Heatmap) -> Sheet:
     match block:
         case Table():
-            look, length = Look(), length_of(block)
-            formats = {name: format_of(block, name, look, thorough=True) for name in block.columns}
-            head = [heading(block, name, form, look) for name, form in formats.items()]
+            viewport, length = Viewport(), length_of(block)
+            formats = {name: format_of(block, name, viewport, thorough=True) for name in block.columns}
+            head = [heading(block, name, form, viewport) for name, form in formats.items()]
             aligns = "".join(form.align for form in formats.values())
             return Sheet(
                 block.title, aligns, [head], _body([*formats.values()], length), length, (), footnotes(block)

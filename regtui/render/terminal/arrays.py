@@ -7,7 +7,7 @@ from rich.cells import cell_len
 
 from regtui.figures import brief, figure
 from regtui.render.cells import extent, on_point
-from regtui.render.terminal.lines import STYLES, Line, Look, Span, fold, pad, paragraph, shorten
+from regtui.render.terminal.lines import STYLES, Line, Span, Viewport, fold, pad, paragraph, shorten
 from regtui.views.blocks import Array
 
 GAP = 2
@@ -39,28 +39,30 @@ def array_cells(
     return _names(array.row_names, rows), _names(array.column_names, columns), shown
 
 
-def array_lines(array: Array, look: Look) -> Iterator[Line]:
-    yield from paragraph(array_title(array), look, "heading")
+def array_lines(array: Array, viewport: Viewport) -> Iterator[Line]:
+    yield from paragraph(array_title(array), viewport, "heading")
     if not np.size(array.values):
         return
-    most_rows = max(4, look.height - 1 - bool(len(array.column_names)))
+    most_rows = max(4, viewport.height - 1 - bool(len(array.column_names)))
     # Names give way before columns do.
     trials = (
-        _bracketed(array, look, most_rows, most_columns, longest)
-        for most_columns in range(min(array.values.shape[1] + 1, max(2, look.width // 3)), 1, -1)
-        for longest in (look.width // 3, 16, 12, 9)
+        _bracketed(array, viewport, most_rows, most_columns, longest)
+        for most_columns in range(min(array.values.shape[1] + 1, max(2, viewport.width // 3)), 1, -1)
+        for longest in (viewport.width // 3, 16, 12, 9)
     )
     for lines in trials:
-        if sum(cell_len(span.text) for span in lines[-1]) <= look.width:
+        if sum(cell_len(span.text) for span in lines[-1]) <= viewport.width:
             break
     for line in lines:
-        yield from fold(line, look.width)
+        yield from fold(line, viewport.width)
 
 
-def _bracketed(array: Array, look: Look, most_rows: int, most_columns: int, longest: int) -> list[Line]:
+def _bracketed(
+    array: Array, viewport: Viewport, most_rows: int, most_columns: int, longest: int
+) -> list[Line]:
     row_names, column_names, columns = array_cells(array, most_rows, most_columns)
-    row_names = [shorten(look.spell(name), longest + 4, middle=True) for name in row_names]
-    column_names = [shorten(look.spell(name), longest, middle=True) for name in column_names]
+    row_names = [shorten(viewport.spell(name), longest + 4, middle=True) for name in row_names]
+    column_names = [shorten(viewport.spell(name), longest, middle=True) for name in column_names]
     margin = max(map(cell_len, row_names)) + 1 if any(row_names) else 0
     widths = [max(cell_len(name), len(cells[0])) for name, cells in zip(column_names, columns, strict=True)]
 
@@ -71,7 +73,9 @@ def _bracketed(array: Array, look: Look, most_rows: int, most_columns: int, long
     lines = [[Span(" " * (margin + 2) + joined(column_names), quiet)]] if any(column_names) else []
     last = len(row_names) - 1
     for row, cells in enumerate(zip(*columns, strict=True)):
-        left, right = "[]" if look.ascii or not last else "⎡⎤" if row == 0 else "⎣⎦" if row == last else "⎢⎥"
+        left, right = (
+            "[]" if viewport.ascii or not last else "⎡⎤" if row == 0 else "⎣⎦" if row == last else "⎢⎥"
+        )
         lines.append([Span(pad(row_names[row], margin), quiet), Span(f"{left} {joined(cells)} {right}")])
     return lines
 

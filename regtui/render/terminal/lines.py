@@ -52,12 +52,13 @@ _PART = re.compile("[^:]+:*|:+")
 _SYLLABLE = re.compile("[^_(]+[_(]*|[_(]+")
 
 
-class Look(NamedTuple):
+class Viewport(NamedTuple):
     """The room on offer, where `height` is that of one picture, and whether only ASCII will do."""
 
     width: int = 80
     height: int = 20
     ascii: bool = False
+    braille: bool = True  # False where the font lacks it, as on the Linux console
 
     def spell(self, text: str) -> str:
         """Any text, ready to be measured and laid out."""
@@ -66,6 +67,9 @@ class Look(NamedTuple):
     def finish(self, line: Line) -> Line:
         """A line already laid out, in the characters this terminal has."""
         return [Span(to_ascii(text), style) for text, style in line] if self.ascii else line
+
+
+Look = Viewport
 
 
 def ascii_locale() -> bool:
@@ -149,9 +153,11 @@ def _pieces(word: str, room: int, width: int) -> Iterator[str]:
             yield from chop_cells(bit, room) if cell_len(bit.rstrip()) > width else [bit]
 
 
-def paragraph(text: str, look: Look, meaning: str = "plain") -> list[Line]:
+def paragraph(text: str, viewport: Viewport, meaning: str = "plain") -> list[Line]:
     """Text wrapped to the width, in one of `STYLES`; no lines for no text."""
-    return [[Span(row, STYLES[meaning])] for row in wrap(look.spell(text), look.width)] if text else []
+    return (
+        [[Span(row, STYLES[meaning])] for row in wrap(viewport.spell(text), viewport.width)] if text else []
+    )
 
 
 def beside(columns: Sequence[Sequence[Line]], widths: Sequence[int], gap: int | str | Span = 2) -> list[Line]:

@@ -10,7 +10,7 @@ from rich.cells import cell_len
 from regtui.figures import STAR_LEGEND
 from regtui.render.cells import Words, format_of, heading, length_of
 from regtui.render.terminal import lines
-from regtui.render.terminal.lines import STYLES, Line, Look, Span, fold, pad, paragraph, wrap
+from regtui.render.terminal.lines import STYLES, Line, Span, Viewport, fold, pad, paragraph, wrap
 from regtui.views.blocks import Table
 
 GAP = 2
@@ -32,11 +32,18 @@ CONCESSIONS: list[tuple[int | None, int, int]] = [
 class TableLayout:
     """Fixed widths for a table of any length, so that any row can be written alone, `gap` apart."""
 
-    def __init__(self, table: Table, look: Look, fewer: int = 0, whole: bool = False):
+    def __init__(self, table: Table, viewport: Viewport, fewer: int = 0, whole: bool = False):
         """With `fewer` digits than the table asks for. If `whole`, measure every row and shorten no text."""
-        self.look, self.gap, self.length, self.names = look, GAP, length_of(table), list(table.columns)
-        self.formats = [format_of(table, name, look, fewer, whole) for name in self.names]
-        self.headings = [heading(table, *each, look) for each in zip(self.names, self.formats, strict=True)]
+        self.viewport, self.gap, self.length, self.names = (
+            viewport,
+            GAP,
+            length_of(table),
+            list(table.columns),
+        )
+        self.formats = [format_of(table, name, viewport, fewer, whole) for name in self.names]
+        self.headings = [
+            heading(table, *each, viewport) for each in zip(self.names, self.formats, strict=True)
+        ]
         self.widths = [
             max(form.width, cell_len(text), 1) for form, text in zip(self.formats, self.headings, strict=True)
         ]
@@ -56,16 +63,16 @@ class TableLayout:
         for column in columns:
             style = STYLES["marked" if column == marked else "header"]
             line += [Span(self._fitted(self.headings[column], column, True), style), Span(" " * self.gap)]
-        return self.look.finish(line[:-1])
+        return self.viewport.finish(line[:-1])
 
     def row(self, index: int, columns: Sequence[int], middle: bool = False) -> Line:
         """One row, with long text cut at the end or in the `middle`."""
         cells = (self._fitted(self.formats[column].cell(index), column, middle) for column in columns)
-        return self.look.finish([Span((" " * self.gap).join(cells))])
+        return self.viewport.finish([Span((" " * self.gap).join(cells))])
 
     def squeeze(self, floors: Sequence[int], columns: Sequence[int]) -> bool:
         """Narrow the widest of these columns, none below its floor, until they fit; else do nothing."""
-        excess = self.span(columns) - self.look.width
+        excess = self.span(columns) - self.viewport.width
         if excess > sum(max(0, self.widths[column] - floors[column]) for column in columns):
             return False
         for _ in range(excess):
@@ -83,7 +90,7 @@ class TableLayout:
     def panel(self, columns: Sequence[int]) -> Iterator[Line]:
         """The header and every row of these columns, with long text continued beneath."""
         yield from self._wrapped([self.headings[column] for column in columns], columns, STYLES["header"])
-        if self.length <= LONG or self.span(columns) > self.look.width:
+        if self.length <= LONG or self.span(columns) > self.viewport.width:
             for row in range(self.length):
                 yield from self._wrapped([self.formats[column].cell(row) for column in columns], columns)
             return
@@ -102,7 +109,7 @@ class TableLayout:
         ]
         for parts in zip_longest(*stacks, fillvalue=""):
             padded = (self._fitted(text, column, False) for text, column in zip(parts, columns, strict=True))
-            yield from fold([Span((" " * self.gap).join(padded), style)], self.look.width)
+            yield from fold([Span((" " * self.gap).join(padded), style)], self.viewport.width)
 
 
 def batches(length: int) -> Iterator[range]:
@@ -114,9 +121,9 @@ def footnotes(table: Table) -> list[str]:
     return [STAR_LEGEND] * starred + list(table.footer)
 
 
-def table_lines(table: Table, look: Look, shorten: bool = True) -> list[Line] | None:
+def table_lines(table: Table, viewport: Viewport, shorten: bool = True) -> list[Line] | None:
     """One header line and one line a row; None if the numbers leave too little room for the names."""
-    layouts = cache(lambda fewer: TableLayout(table, look, fewer, whole=True))
+    layouts = cache(lambda fewer: TableLayout(table, viewport, fewer, whole=True))
     every = range(len(table.columns))
     for fewer, gap, least in (0, GAP, None), (1, GAP, None), (1, GAP, 20), (1, 1, SHORTEST_NAME):
         layout = layouts(fewer)
@@ -130,21 +137,21 @@ def table_lines(table: Table, look: Look, shorten: bool = True) -> list[Line] | 
     return None
 
 
-def whole_table(table: Table, look: Look) -> Iterator[Line]:
+def whole_table(table: Table, viewport: Viewport) -> Iterator[Line]:
     """Title, rows and footer. What is too wide loses a digit, else wraps its names, else goes on below."""
-    yield from paragraph(table.title, look, "heading")
-    layout = _fitting(table, look)
+    yield from paragraph(table.title, viewport, "heading")
+    layout = _fitting(table, viewport)
     for number, columns in enumerate(_panels(layout) if table.columns else []):
         if number:
             yield []
         yield from layout.panel(columns)
     for note in footnotes(table):
-        yield from paragraph(note, look, "quiet")
+        yield from paragraph(note, viewport, "quiet")
 
 
-def _fitting(table: Table, look: Look) -> TableLayout:
+def _fitting(table: Table, viewport: Viewport) -> TableLayout:
     """The layout that gives up least in order to fit; failing that, the full one, which is too wide."""
-    layouts = cache(lambda fewer: TableLayout(table, look, fewer, whole=True))
+    layouts = cache(lambda fewer: TableLayout(table, viewport, fewer, whole=True))
     full, every = layouts(0), range(len(table.columns))
     # Rows of a long table never wrap, so narrowing its text would lose some.
     if full.length > LONG:
@@ -160,7 +167,7 @@ def _fitting(table: Table, look: Look) -> TableLayout:
 
 def _panels(layout: TableLayout) -> list[list[int]]:
     """Which columns go together. Text too wide for any panel is narrowed."""
-    every, width = list(range(len(layout.names))), layout.look.width
+    every, width = list(range(len(layout.names))), layout.viewport.width
     if layout.span() <= width:
         return [every]
     repeated = [0] if len(every) > 1 and (layout.length > 1 or isinstance(layout.formats[0], Words)) else []

@@ -16,13 +16,13 @@ from regtui.data.columns import Categories, Numbers
 from regtui.errors import UserError
 from regtui.render.documents import records
 from regtui.render.export import export, formats_for, page
-from regtui.render.terminal.lines import Look, printable
+from regtui.render.terminal.lines import Viewport, printable
 from regtui.views.blocks import Prose, Table
 from regtui.views.pictures import Chart, Mark
 
 
 def written(format, *blocks):
-    return "".join(export(blocks, format, Look()))
+    return "".join(export(blocks, format, Viewport()))
 
 
 class Parsed(HTMLParser):
@@ -123,7 +123,7 @@ def test_svg_is_small_at_any_size_and_keeps_its_labels():
 def test_an_unsuitable_format_names_those_that_suit():
     assert formats_for([tidy()]) == ["text", "csv", "json", "markdown", "html", "latex"]
     with pytest.raises(UserError, match=r"no table .* CSV.* text, markdown, html, latex, svg\."):
-        export([residuals()], "csv", Look())
+        export([residuals()], "csv", Viewport())
 
 
 def test_latex_too_wide_for_the_paper_goes_on_below():

@@ -8,8 +8,8 @@ from rich.style import Style
 
 from regtui.render.terminal.lines import (
     STYLES,
-    Look,
     Span,
+    Viewport,
     beside,
     crop,
     fit_line,
@@ -32,7 +32,7 @@ def test_ascii_keeps_every_cell_in_place():
 
 
 def test_ascii_spells_words_before_layout():
-    assert Look(ascii=True).spell("σ ≤ R², β̂ = (X′X)⁻¹") == "sigma <= R2, betahat = (X'X)^-1"
+    assert Viewport(ascii=True).spell("σ ≤ R², β̂ = (X′X)⁻¹") == "sigma <= R2, betahat = (X'X)^-1"
 
 
 def test_shortening_keeps_the_start_or_both_ends():

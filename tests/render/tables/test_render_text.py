@@ -8,14 +8,14 @@ from render_samples import AWKWARD, augmented, awkward_blocks, journal, tidy
 from rich.cells import cell_len
 
 from regtui.data.columns import Numbers
-from regtui.render.terminal.lines import Look, line_width, to_string
+from regtui.render.terminal.lines import Viewport, line_width, to_string
 from regtui.render.terminal.tables import TableLayout, table_lines
 from regtui.render.terminal.text import render
 from regtui.views.blocks import Array, Prose, Table
 
 
-def shown(*blocks, **look):
-    return to_string(render(blocks, Look(**look))).split("\n")
+def shown(*blocks, **viewport):
+    return to_string(render(blocks, Viewport(**viewport))).split("\n")
 
 
 def cells(values, name="x"):
@@ -34,7 +34,7 @@ def test_estimates_get_three_decimals_where_six_digits_hold_them():
 
 def test_a_squeezed_table_keeps_the_decimals_of_its_estimates():
     table = Table({"term": ["a long name for a term"], "estimate": np.array([14.11594])})
-    assert "14.116" in to_string(table_lines(table, Look(width=20)))
+    assert "14.116" in to_string(table_lines(table, Viewport(width=20)))
 
 
 def test_a_prediction_has_the_digits_to_tell_it_from_its_limits():
@@ -82,10 +82,10 @@ def test_what_cannot_fit_goes_on_below_with_the_first_column():
 
 def test_a_pane_gets_one_line_a_row_or_nothing():
     table = Table(dict(list(tidy().columns.items())[:5]))
-    rows = to_string(table_lines(table, Look(55))).split("\n")
+    rows = to_string(table_lines(table, Viewport(55))).split("\n")
     assert len(rows) == 6 and max(map(len, rows)) <= 55
     assert "…" in rows[4] and rows[4].split()[0].endswith("Americas")
-    assert table_lines(table, Look(30)) is None
+    assert table_lines(table, Viewport(30)) is None
 
 
 def test_a_long_table_prints_the_cells_that_scrolling_shows():
@@ -93,7 +93,7 @@ def test_a_long_table_prints_the_cells_that_scrolling_shows():
     table.columns[".resid"][:6] = [np.nan, np.inf, 0, 9.9996, -0.099996, 99999.6]
     table.columns["x"].values[:4] = [np.nan, -np.inf, -0.0, 1e-12]
     printed = shown(table, width=200)[1:]
-    layout = TableLayout(table, Look(200), whole=True)
+    layout = TableLayout(table, Viewport(200), whole=True)
     assert printed == [to_string([layout.row(row, range(8))]) for row in range(2_500)]
     assert [row.split()[-2] for row in printed[:6]] == ["NA", "Inf", "0", "10.00", "-0.1000", "100000"]
 
@@ -102,7 +102,7 @@ def test_an_unmeasured_number_is_never_clipped():
     values = np.ones(300_000)
     odd = [-1.234567e-120, 999_999_999_999.0, 1234.5, -0.00012345]
     values[1001:1005] = odd
-    layout = TableLayout(Table({"figure": values, "data": Numbers(values)}), Look())
+    layout = TableLayout(Table({"figure": values, "data": Numbers(values)}), Viewport())
     for row, value in enumerate(odd, 1001):
         line = layout.row(row, [0, 1])
         assert line_width(line) == line_width(layout.header([0, 1]))
@@ -139,13 +139,15 @@ def test_empty_blocks_are_harmless():
 def test_any_blocks_fit_any_width():
     chance = random.Random(2)
     for _ in range(60):
-        look = Look(chance.choice([1, 2, 5, *range(10, 120, 7)]), chance.randrange(25), chance.random() < 0.4)
+        viewport = Viewport(
+            chance.choice([1, 2, 5, *range(10, 120, 7)]), chance.randrange(25), chance.random() < 0.4
+        )
         for line in render(
-            [*awkward_blocks(chance.sample(AWKWARD, 4)), tidy(stars=True), augmented(3)], look
+            [*awkward_blocks(chance.sample(AWKWARD, 4)), tidy(stars=True), augmented(3)], viewport
         ):
             text = "".join(span.text for span in line)
-            assert cell_len(text) <= look.width and text.isprintable()
-            assert text.isascii() or not look.ascii
+            assert cell_len(text) <= viewport.width and text.isprintable()
+            assert text.isascii() or not viewport.ascii
 
 
 def test_printing_a_table_imports_nothing_heavy():
@@ -154,9 +156,9 @@ import sys
 import regtui.render.terminal.lines
 assert "numpy" not in sys.modules
 import numpy
-from regtui.render.export import Look, Table, export
+from regtui.render.export import Viewport, Table, export
 for format in "text", "csv", "json", "markdown", "html", "latex":
-    list(export([Table({"x": numpy.ones(3)})], format, Look()))
+    list(export([Table({"x": numpy.ones(3)})], format, Viewport()))
 assert not {"pandas", "pyarrow", "plotext", "textual"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True)
