@@ -1,0 +1,87 @@
+from functools import reduce
+
+import numpy as np
+import pytest
+
+from regtui.data.columns import Categories, Numbers
+from regtui.data.suspects import CodeCensus, check_codes, check_levels, may_hold_code, without_codes
+from regtui.errors import Remedy, UserError
+
+
+def spread(low, high):
+    return np.random.default_rng(1).uniform(low, high, 60).round(2).tolist()
+
+
+def verdict(values, na=(), parts=1):
+    values = np.array(values, float)
+    if not may_hold_code(np.nanmin(values), np.nanmax(values)):
+        return None
+    census = reduce(CodeCensus.merge, map(CodeCensus.of, np.array_split(values, parts)))
+    try:
+        check_codes("x", census, na)
+    except UserError as error:
+        return error
+    return None
+
+
+@pytest.mark.parametrize("parts", [1, 7, 200])
+@pytest.mark.parametrize(
+    ("values", "codes"),
+    [
+        ([*spread(10, 90), -999, -999, np.nan], ["-999"]),
+        ([*spread(-20, 35), 9999, 9999], ["9999"]),
+        ([*spread(-20, 35), *np.float32([-99.9, -99.9])], ["-99.9"]),
+        ([*spread(2, 1479), -200, -200], ["-200"]),
+        ([*spread(0, 90_000), -999, -999], ["-999"]),
+        ([1, 2, 3, 4, 5, 99, 99, 98], ["99", "98"]),
+        ([0, 1, -9, -9], ["-9"]),
+        ([*spread(10, 90), -999], []),
+        ([*spread(10, 90), 99, 99], []),
+        ([*spread(5, 21), 42.195, 42.195], []),
+        ([0, 1, 10, 1000, 1000], []),
+        ([0, 11, 33, 99, 99], []),
+        ([-1, -1, 1, 1], []),
+        ([-100, -100, 0, 0, 100, 100], []),
+        ([-300, -300, -200, -200, -100, -100, 0], []),
+        ([*spread(-18, 30), -20, -20], []),
+    ],
+)
+def test_codes_are_told_from_real_values(values, codes, parts):
+    error = verdict(values, parts=parts)
+    offered = [remedy.value for remedy in error.remedies] if error else []
+    assert offered == ([*codes, "none"] if codes else [])
+
+
+def test_a_code_can_be_kept():
+    values = [*spread(10, 90), -999, -999]
+    assert "--na -999" in str(verdict(values)) and "2 rows" in str(verdict(values))
+    assert verdict(values, ["none"]) is None
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        {"West": 9, "west": 1},
+        {">50K": 9, ">50K.": 9},
+        {"Ａ": 9, "A": 9},
+        {"M": 30, "m": 1},
+        {"No": 9, "no": 9},
+    ],
+)
+def test_a_level_spelt_twice_is_refused(rows):
+    with pytest.raises(UserError, match=r"factor\(g\)"):
+        check_levels("g", rows)
+
+
+def test_the_commonest_spelling_is_offered():
+    with pytest.raises(UserError) as caught:
+        check_levels("a b", {"west": 1, "West": 9, "AA": 40, "Aa": 20, "aa": 1, "B": 8, "b": 9, "WEST": 0})
+    merged = '`a b` = case_when(`a b` == "west" ~ "West", TRUE ~ `a b`)'
+    assert caught.value.remedies[0] == Remedy("Merge them under the commonest spelling", "let", merged)
+
+
+def test_named_codes_become_missing():
+    numbers = without_codes(Numbers(np.array([1, -99.0, 3])), ["-99.00", "ND", "none"])
+    assert numbers.missing().tolist() == [False, True, False]
+    text = without_codes(Categories(np.array([0, 1, 2, -1]), ["ND", "none", "a"]), ["ND", "none"])
+    assert [text.text(row) for row in range(4)] == ["NA", "none", "a", "NA"]
