@@ -25,41 +25,61 @@ class Reading:
     row_numbers: bool = False  # the first field has no name and only counts the rows, so it is left out
     margin: int = 0  # empty columns to the left of a sheet's table
     untidy: bool = False  # a strict reader would find other names or other rows
+    repair: str = ""  # what the file needed that a generated script cannot do: "summary rows among the data"
+    guessed_encoding: bool = False
     sheet: str = ""
     sheets: tuple[str, ...] = ()
 
-    def _decisions(self) -> list[tuple[str, str, str]]:
-        """A label, a value, and a phrase if the value is worth a mention."""
-        separator, decimal = SEPARATORS.get(self.separator, repr(self.separator)), DECIMALS[self.decimal]
-        sheet = f"'{self.sheet}' (of {listing(self.sheets, 6)})" if len(self.sheets) > 1 else self.sheet
-        skipped = f"{count(self.skipped, 'line')} above the table" if self.skipped else ""
-        first = "row numbers, left out" if self.row_numbers else "row names" * self.row_names
-        return [
-            ("format", self.format, ""),
-            ("compression", self.compression, ""),
-            ("sheet", sheet, f"sheet {sheet}" * (len(self.sheets) > 1)),
-            ("encoding", self.encoding, f"encoding {self.encoding}" * (self.encoding not in ("", "utf-8"))),
-            (
-                "separator",
-                self.separator and separator,
-                f"separator {separator}" * (self.separator not in ",\t"),
-            ),
-            ("decimal mark", self.separator and decimal, "decimal comma" * (self.decimal == ",")),
-            ("skipped", skipped, skipped and f"{skipped} skipped"),
-            ("left out", f"{count(self.footer, 'row')} below the table" if self.footer else "", ""),
-            ("header", "none" * (not self.header), "no header (columns are V1, V2, ...)" * (not self.header)),
-            ("first field", first, "row names in the first field" * self.row_names),
-        ]
-
     def facts(self) -> list[tuple[str, str]]:
+        """Each decision under its label."""
+        facts = {"format": self.format, "compression": self.compression, "sheet": self._sheet_among_others()}
         # A sheet passes through text on its way in, which is no fact about the file.
-        hidden = ("encoding", "separator") if self.sheet else ()
-        return [(label, value) for label, value, _ in self._decisions() if value and label not in hidden]
+        if not self.sheet:
+            facts |= {"encoding": self.encoding, "separator": self._separator_name()}
+        if self.separator:
+            facts["decimal mark"] = DECIMALS[self.decimal]
+        if self.skipped:
+            facts["skipped"] = f"{count(self.skipped, 'line')} above the table"
+        if self.footer:
+            facts["left out"] = f"{count(self.footer, 'row')} below the table"
+        if not self.header:
+            facts["header"] = "none"
+        if self.row_numbers:
+            facts["first field"] = "row numbers, left out"
+        elif self.row_names:
+            facts["first field"] = "row names"
+        return [(label, value) for label, value in facts.items() if value]
 
     def unusual(self) -> str:
         """One sentence on whatever differs from UTF-8 with commas or tabs under a header."""
-        phrases = [phrase for _, _, phrase in self._decisions() if phrase]
+        phrases = []
+        if len(self.sheets) > 1:
+            phrases.append(f"sheet {self._sheet_among_others()}")
+        if self.encoding not in ("", "utf-8"):
+            phrases.append(f"encoding {self.encoding}")
+        if self.separator not in ("", ",", "\t"):
+            phrases.append(f"separator {self._separator_name()}")
+        if self.decimal == ",":
+            phrases.append("decimal comma")
+        if self.skipped:
+            phrases.append(f"{count(self.skipped, 'line')} above the table skipped")
+        if not self.header:
+            phrases.append("no header (columns are V1, V2, ...)")
+        if self.row_names:
+            phrases.append("row names in the first field")
         return f"Read with {', '.join(phrases)}." if phrases else ""
+
+    def name_hint(self) -> str:
+        """What to add to the hint when a column's name is not found."""
+        if self.guessed_encoding and self.encoding == "cp1252":
+            return "The encoding cp1252 was a guess: if names look garbled, give --encoding, such as cp1251."
+        return ""
+
+    def _sheet_among_others(self) -> str:
+        return f"'{self.sheet}' (of {listing(self.sheets, 6)})" if len(self.sheets) > 1 else self.sheet
+
+    def _separator_name(self) -> str:
+        return SEPARATORS.get(self.separator, repr(self.separator)) if self.separator else ""
 
 
 @dataclass(frozen=True)
@@ -73,4 +93,5 @@ class Spelling:
     missing: tuple[str, ...] = ()  # the marks seen, other than an empty cell and NA
     date_format: str = ""  # for strptime; "ISO8601" if the cells mix ISO forms, "mixed" if they mix others
     padded: bool = False  # spaces around text were dropped
-    duration: bool = False  # lengths of time became days
+    duration: bool = False  # lengths of time became numbers
+    repair: str = ""  # what the cells needed that a generated script cannot do: "lengths of time"
