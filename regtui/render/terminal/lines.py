@@ -6,13 +6,16 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import zip_longest
-from typing import NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from rich.cells import cell_len, chop_cells, set_cell_size
 
 from regtui.render.terminal.spelling import printable as printable
 from regtui.render.terminal.spelling import spell_out
 from regtui.render.terminal.spelling import to_ascii as to_ascii
+
+if TYPE_CHECKING:
+    from rich.style import Style
 
 
 class Span(NamedTuple):
@@ -41,11 +44,6 @@ STYLES = {
     "marked": "bold reverse",
 }
 
-_COLOURS = ("black", "red", "green", "yellow", "blue", "magenta", "cyan", "white")
-_CODES = {"bold": 1, "dim": 2, "italic": 3, "underline": 4, "reverse": 7}
-_CODES |= {name: 30 + number for number, name in enumerate(_COLOURS)}
-_CODES |= {f"bright_{name}": 90 + number for number, name in enumerate(_COLOURS)}
-
 # A word with the spaces after it; and, for a word too long for a line, the places where a name can break.
 _WORD = re.compile(" *[^ ]+ *")
 _PART = re.compile("[^:]+:*|:+")
@@ -59,6 +57,8 @@ class Viewport(NamedTuple):
     height: int = 20
     ascii: bool = False
     braille: bool = True  # False where the font lacks it, as on the Linux console
+    colour: bool = True
+    shade: str = ""  # a colour slightly off the background, such as "color(236)", if that is known
 
     def spell(self, text: str) -> str:
         """Any text, ready to be measured and laid out."""
@@ -75,7 +75,8 @@ Look = Viewport
 def ascii_locale() -> bool:
     """Whether the locale is not UTF-8. Asked of the environment, as Python swaps C for C.UTF-8."""
     swapped = sys.flags.utf8_mode and os.environ.get("LC_CTYPE") in ("C.UTF-8", "C.utf8")
-    names = (os.environ.get(name) for name in ("LC_ALL", *["LC_CTYPE"] * (not swapped), "LANG"))
+    variables = ("LC_ALL", "LANG") if swapped else ("LC_ALL", "LC_CTYPE", "LANG")
+    names = map(os.environ.get, variables)
     return os.name == "posix" and "utf" not in next(filter(None, names), "").lower()
 
 
@@ -141,7 +142,7 @@ def wrap(text: str, width: int, indent: int = 0) -> list[str]:
         for piece in _pieces(word, room, width):
             if cell_len(lines[-1] + piece.rstrip()) > width:
                 hang = min(indent, width - cell_len(piece.strip()))
-                lines.append(" " * hang * any(map(str.strip, lines)))
+                lines.append(" " * hang if any(map(str.strip, lines)) else "")
             lines[-1] += piece if lines == [""] or lines[-1].strip() else piece.lstrip()
     return [line.rstrip() for line in lines if line.strip()] or [""]
 
@@ -182,14 +183,18 @@ def to_string(lines: Iterable[Line], colour: bool = False) -> str:
 def _coloured(line: Line) -> str:
     parts: list[str] = []
     for text, style in reversed(line):
-        if shown := text if parts else text.rstrip(" "):
-            parts.append(f"{_escape(style)}{shown}\x1b[0m" if style else shown)
+        # Spaces at the end of a line show only if they have a background.
+        shown = text if parts or "on" in style.split() else text.rstrip(" ")
+        if shown:
+            parts.append(_style(style).render(shown) if style else shown)
     return "".join(reversed(parts))
 
 
 @cache
-def _escape(style: str) -> str:
-    return f"\x1b[{';'.join(str(_CODES[word]) for word in style.split())}m"
+def _style(name: str) -> "Style":
+    from rich.style import Style
+
+    return Style.parse(name)
 
 
 def _cut(text: str, start: int, width: int) -> str:

@@ -109,7 +109,7 @@ def rows_used(analysis: Analysis) -> str:
 def note_blocks(notes: Iterable[Note], keys: bool = False) -> list[Block]:
     return [
         Prose(
-            f"{note.text} {note.keys if keys else note.advice}".strip(),
+            f"{note.text} {note.advice}".strip(),
             "warning" if note.warning else "note",
             tight=i > 0,
         )
