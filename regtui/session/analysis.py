@@ -14,6 +14,7 @@ from regtui.model.design.store import Store
 from regtui.model.diagnostics.notes import Note, dropped, notes
 from regtui.model.inference.covariance import Covariance, covariance
 from regtui.model.inference.error_kind import read_error_kind
+from regtui.model.inference.estimate import Estimate, estimate
 from regtui.model.solve.fit import Model, expression
 from regtui.session.state import State
 
@@ -81,6 +82,18 @@ class Analysis:
     @property
     def cov(self) -> Covariance:
         return self.model.remember("covariance", covariance)
+
+    @property
+    def estimate(self) -> Estimate:
+        return self.model.remember("estimate", estimate)
+
+    approximate = hypothetical = False
+
+    def with_state(self, state: State) -> "Analysis":
+        return replace(self, state=state)
+
+    def sampled(self) -> "Analysis":
+        return self
 
     @property
     def notes(self) -> list[Note]:

@@ -16,7 +16,7 @@ MOST_OPEN = 4
 
 
 class Workspace:
-    def __init__(self, *given: Source) -> None:
+    def __init__(self, *given: Source, memory: object = None, scheduler: object = None) -> None:
         """`given` Sources, like a pipe, could not be opened again, and so are never let go."""
         self._given = {source.origin: Store(source) for source in given}
         self._opened: dict[Origin, Store] = {}

@@ -40,6 +40,15 @@ class Sample:
         if not self.size:
             raise self._emptiness()
 
+    whole, counts = True, None
+
+    @property
+    def drawn(self) -> Mask:
+        return np.ones(self.size, dtype=bool)
+
+    def reduce(self, task: Any, merge: Any = None, names: Sequence[str] = ()) -> Any:
+        return task(self)
+
     def _kept(self) -> Mask | None:
         kept = np.ones(len(self.selection), dtype=bool)
         for node in self.gaps:

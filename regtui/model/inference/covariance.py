@@ -31,7 +31,10 @@ class Covariance:
             return self.model.sigma**2 * (loadings @ loadings.T)
         return loadings @ self.middle @ loadings.T
 
-    def errors(self, loadings: Matrix, times_middle: Matrix | None = None) -> Vector:
+    def errors(self, loadings: Matrix) -> Vector:
+        return self.errors_of(loadings)
+
+    def errors_of(self, loadings: Matrix, times_middle: Matrix | None = None) -> Vector:
         if self.middle is None:
             return self.model.sigma * _root(np.einsum("ij,ij->i", loadings, loadings))
         mixed = loadings @ self.middle if times_middle is None else times_middle
@@ -40,7 +43,7 @@ class Covariance:
     def coefficient_errors(self) -> Vector:
         solution = self.model.solution
         mixed = None if self.middle is None else solution.reported(solution.root.times(self.middle))
-        return np.where(solution.kept, self.errors(solution.loadings, mixed), np.nan)
+        return np.where(solution.kept, self.errors_of(solution.loadings, mixed), np.nan)
 
     def row_errors(self, design: Design) -> Vector:
         """The standard error of the fitted value in each row of a working design."""

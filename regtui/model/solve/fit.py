@@ -1,7 +1,9 @@
 """A fitted model. Whatever has a value for each row is worked out when first asked for."""
 
 from collections.abc import Callable, Hashable
+from dataclasses import replace
 from functools import cached_property
+from types import SimpleNamespace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -14,6 +16,7 @@ from regtui.model.design.layout import Layout
 from regtui.model.design.sample import Sample
 from regtui.model.design.selection import Selection
 from regtui.model.inference.error_kind import ErrorKind
+from regtui.model.solve.fitted import FittedRows
 from regtui.model.solve.solution import Solution
 from regtui.work import LONG
 
@@ -31,13 +34,20 @@ def expression(text: str, selection: Selection) -> Node | None:
 
 
 class Model:
-    def __init__(self, selection: Selection, formula: Formula, weights: Node | None, kind: ErrorKind) -> None:
+    def __init__(
+        self,
+        selection: Selection,
+        formula: Formula,
+        weights: Node | None,
+        kind: ErrorKind,
+        complete: Any = (),
+    ) -> None:
         self.formula, self.kind, self.source = formula, kind, selection.store.source
         self.clustering = expression(self.kind.cluster, selection)
         for variable in formula.removed:  # a misspelt `- name` must not pass for done
             if isinstance(variable, Name) and not self.source.has(variable.name):
                 selection.evaluate(variable)
-        nodes = [formula.response, *formula.variables, *filter(None, [self.clustering])]
+        nodes = [formula.response, *formula.variables, *filter(None, [self.clustering]), *complete]
         self.sample = Sample(selection, nodes, weights)
         self.y = self.sample.response(formula.response).values
         self.n = self.sample.size
@@ -164,6 +174,53 @@ class Model:
         distance *= self.standardised
         distance *= self.leverage
         return distance
+
+    absorbed, within_r_squared = None, np.nan
+
+    def __getattr__(self, name: str) -> Any:
+        if name in ("rank", "rss", "perfect", "mean", "total_weight", "centred_squares", "gram"):
+            return getattr(self.solution, name)
+        raise AttributeError(name)
+
+    @property
+    def on_hand(self) -> FittedRows:
+        return FittedRows(self)
+
+    def reduce(self, task: Any, merge: Any = None, names: Any = ()) -> Any:
+        return task(self.on_hand)
+
+    def stream(self, task: Any, names: Any = ()) -> Any:
+        yield task(self.on_hand)
+
+    def residual_quartiles(self) -> Vector:
+        return np.quantile(self.weighted_residuals, [0, 0.25, 0.5, 0.75, 1])
+
+    def durbin_watson(self) -> float:
+        e = self.weighted_residuals
+        return float(np.sum(np.diff(e) ** 2) / (e @ e))
+
+    def component(self, b: Vector) -> Vector:
+        return self.layout.design(centred=False).times(np.nan_to_num(b))
+
+    def added_variable(self, column: int) -> Vector:
+        solution = self.solution
+        row = solution.loadings[column]
+        return solution.weighted(solution.design.times(solution.root.times(row / (row @ row))))
+
+    def regress(self, task: Any) -> Any:
+        spans = self.layout.unit is not None
+        layout = self.layout if spans else Layout(replace(self.formula, intercept=True), self.sample)
+        found = Solution(layout, task(self.on_hand), None)
+        return SimpleNamespace(rss=found.rss, tss=found.centred_squares[-1], rank=found.rank)
+
+    def refit(
+        self, formula: Formula | None = None, kind: ErrorKind | None = None, complete: Any = ()
+    ) -> "Model":
+        sample = self.sample
+        return Model(sample.selection, formula or self.formula, sample.weighting, kind or self.kind, complete)
+
+    def same_rows(self, other: "Model") -> bool:
+        return np.array_equal(self.sample.rows, other.sample.rows)
 
     def row_label(self, position: int) -> str:
         """The label of a row of the data, or else its number."""

@@ -32,6 +32,7 @@ class Solution:
         extra += [] if layout.formula.intercept else [Part(((), 0.0, ()), np.array([p + 1]))]
         self._joined = joined = Design([*self.design.parts, *extra], self.design.rows)
         gram = self._products(joined, shared=name is not None)
+        self.gram = gram[: p + 1, : p + 1]
         self.norms = np.sqrt(gram.diagonal()[:p])
         self._rounding = layout.rounding(self.norms)
         self.factored = factorise(Problem(joined, p, root_weights, gram, self.tolerance))
