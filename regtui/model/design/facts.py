@@ -20,8 +20,7 @@ class Moments(NamedTuple):
 
 
 def _column(sample: Sample, of: str | Node) -> Column:
-    column = sample.column(of) if isinstance(of, str) else sample.value(of)
-    return column  # type: ignore[return-value]
+    return sample.column(of) if isinstance(of, str) else sample.value(of)
 
 
 def _known(sample: Sample, of: str | Node) -> Vector:
