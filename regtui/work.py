@@ -2,15 +2,16 @@
 
 import gc
 import os
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from functools import cache
 from threading import Event
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar
 
 if TYPE_CHECKING:
-    from concurrent.futures import ThreadPoolExecutor
+    from concurrent.futures import Future, ThreadPoolExecutor
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -19,6 +20,16 @@ Result = TypeVar("Result")
 THREADS = min(4, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
 LONG = 100_000  # rows, from which a column is worth a thread, and its memory a thought
 
+# Runs a task on each item, here or on a cluster, and gives the results in order.
+Mapper: TypeAlias = Callable[[Callable[[Any], Any], Sequence[Any]], Iterator[Any]]
+
+
+class Progress(NamedTuple):
+    doing: str
+    share: float  # of the pass under way, from 0 to 1; a job may take several passes
+
+
+_watcher: ContextVar[Callable[[Progress], None] | None] = ContextVar("watcher", default=None)
 _stop: ContextVar[Event | None] = ContextVar("stop", default=None)
 _pooled: ContextVar[bool] = ContextVar("pooled", default=False)
 
@@ -64,25 +75,53 @@ def _pool(process: int) -> tuple["ThreadPoolExecutor", Any]:
     return ThreadPoolExecutor(THREADS, "regtui"), ThreadpoolController()
 
 
+@contextmanager
+def watching(watcher: Callable[[Progress], None]) -> Iterator[None]:
+    """Tell `watcher`, on this thread, how far each pass over the data has got."""
+    token = _watcher.set(watcher)
+    try:
+        yield
+    finally:
+        _watcher.reset(token)
+
+
+def report(done: float, total: float, doing: str = "Reading") -> None:
+    watcher = _watcher.get()
+    if watcher is not None and not _pooled.get():
+        watcher(Progress(doing, done / total if total else 1.0))
+
+
 def spread(task: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """`task` of each item, in order. Worth it where the task spends a millisecond or more inside numpy."""
+    return list(in_order(task, items, ahead=len(items)))
 
-    def run(item: Item) -> Result:
-        checkpoint()
-        return task(item)
+
+def in_order(
+    task: Callable[[Item], Result], items: Sequence[Item], ahead: int = 2 * THREADS
+) -> Iterator[Result]:
+    """Like `spread`, but each result is handed over when its turn comes, so that few are held at once."""
 
     def run_pooled(item: Item) -> Result:
         _pooled.set(True)
-        return run(item)
+        checkpoint()
+        return task(item)
 
     if len(items) < 2 or THREADS < 2 or _pooled.get():
-        return [run(item) for item in items]
+        for item in items:
+            checkpoint()
+            yield task(item)
+        return
     pool, libraries = _pool(os.getpid())
+    waiting: deque[Future[Result]] = deque()
     # BLAS's own threads would spin on the cores that ours need.
     with libraries.limit(limits=1, user_api="blas"):
-        futures = [pool.submit(copy_context().run, run_pooled, item) for item in items]
         try:
-            return [future.result() for future in futures]
+            for item in items:
+                waiting.append(pool.submit(copy_context().run, run_pooled, item))
+                if len(waiting) > ahead:
+                    yield waiting.popleft().result()
+            while waiting:
+                yield waiting.popleft().result()
         finally:
-            for future in futures:
+            for future in waiting:
                 future.cancel()

@@ -24,6 +24,9 @@ class Numbers:
     values: Vector
     kind: Literal["number", "logical", "date"] = "number"
     coarse: bool = False  # fractions stored as float32, so good to seven digits only
+    unit: str = ""  # of a length of time or a count of periods, in the plural: "seconds", "quarters"
+    offset: Vector | None = None  # of zoned times, which are held in UTC: the days to add in each row
+    format: str = ""  # for strptime, by which the reader guessed these dates from text
 
     def __len__(self) -> int:
         return len(self.values)
@@ -37,7 +40,12 @@ class Numbers:
         return np.isnan(self.values)
 
     def take(self, rows: Indices | slice) -> "Numbers":
-        return replace(self, values=self.values[rows])
+        offsets = None if self.offset is None else self.offset[rows]
+        return replace(self, values=self.values[rows], offset=offsets)
+
+    def local(self) -> Vector:
+        """Times by the clock where they were taken."""
+        return self.values if self.offset is None else self.values + self.offset
 
     def text(self, row: int) -> str:
         """One cell, exactly."""
@@ -58,6 +66,7 @@ class Categories:
     codes: Codes
     levels: Sequence[str]
     ordered: bool = False
+    numbers: Vector | None = None  # if the levels are labels for numbers, as in Stata: those numbers
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -72,16 +81,22 @@ class Categories:
         code = int(self.codes[row])
         return "NA" if code < 0 else self.levels[code]
 
+    def labelled_numbers(self) -> Numbers | None:
+        """The numbers behind the labels, if the file has any."""
+        if self.numbers is None:
+            return None
+        return Numbers(np.append(self.numbers, np.nan)[self.codes])
+
 
 @dataclass(frozen=True, eq=False)
-class Doubtful:
+class MixedColumn:
     """A column that cannot be used as it stands: numbers with stray text, or a spelling with two meanings."""
 
     cells: Categories  # as written
     numbers: Numbers  # NaN in the doubtful rows
     doubts: Mask
-    rows: Indices  # each cell's position in the data
-    complain: Callable[[int], UserError]  # the error for the cell at this position in the data
+    rows: Indices  # each cell's position in the column as it was read
+    complain: Callable[[int], UserError]  # the error for the cell at such a position
 
     def __len__(self) -> int:
         return len(self.cells)
@@ -89,12 +104,12 @@ class Doubtful:
     def missing(self) -> Mask:
         return self.cells.missing()
 
-    def take(self, rows: Indices | slice) -> "Doubtful | Numbers":
+    def take(self, rows: Indices | slice) -> "MixedColumn | Numbers":
         """Plain numbers once the doubtful rows are left out."""
         doubts, numbers = self.doubts[rows], self.numbers.take(rows)
         if not doubts.any():
             return numbers
-        return Doubtful(self.cells.take(rows), numbers, doubts, self.rows[rows], self.complain)
+        return MixedColumn(self.cells.take(rows), numbers, doubts, self.rows[rows], self.complain)
 
     def text(self, row: int) -> str:
         return self.cells.text(row)
@@ -102,5 +117,13 @@ class Doubtful:
     def error(self) -> UserError:
         return self.complain(int(self.rows[self.doubts.argmax()]))
 
+    def usable(self) -> Numbers:
+        """The numbers, unless a cell is in doubt. In a batch of a longer column, none may be."""
+        if self.doubts.any():
+            raise self.error()
+        return self.numbers
 
-Column: TypeAlias = Numbers | Categories | Doubtful
+
+Doubtful = MixedColumn
+
+Column: TypeAlias = Numbers | Categories | MixedColumn

@@ -50,12 +50,13 @@ NOT_TABLES = {
 }
 
 
-def open_source(origin: Origin, piped: bytes | None = None) -> Source:
+def open_source(origin: Origin, piped: bytes | None = None, memory: int | None = None) -> Source:
+    """`memory` is the budget in bytes, if the user gave one."""
     content = _locate(origin.location, piped)
     table = _table(content, _checked(origin))
     if not table.names:
         raise UserError(f"{content.name} has no columns.")
-    return Source(table, origin, content.name, content.stamp or _digest(content.data), content.path)
+    return Source(table, origin, content.name, content.stamp or _digest(content.data), content.path, memory)
 
 
 def frame_source(frame: "pd.DataFrame", name: str = "data") -> Source:

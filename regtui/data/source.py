@@ -2,31 +2,53 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+
+from regtui.data.batches import Batch, Partition, Reader
+from regtui.data.budget import default_budget, too_large
 from regtui.data.columns import Categories, Column
 from regtui.data.origin import Origin
 from regtui.data.reading import Reading, Spelling
-from regtui.data.table import Memory, Table, Typed, text_head
+from regtui.data.table import Memory, Rule, Table, Typed, text_head
 from regtui.errors import UserError, listing, suggestion
+from regtui.work import Mapper, in_order, spread
 
 if TYPE_CHECKING:
     import pandas as pd
 
 # Beyond this a column is an identifier, and nobody fits it as a factor.
 MOST_LEVELS_COMPARED = 20_000
+# Longer data is streamed even if it fits: a pass over the files then costs little more than one over memory.
+MOST_ROWS_KEPT = 12_000_000
+BYTES_PER_CELL = 24  # eight for the value, and as much twice over for what is worked out from it
+TYPICAL_COLUMNS = 24  # that one analysis reads
+GLIMPSE_ROWS, GLIMPSE_PLACES = 100_000, 6
+SMALL = 64 * 2**20  # bytes, which can be had for a step that needs whole columns, whatever the budget
 
 
 class Source:
     """One thread uses it at a time."""
 
-    def __init__(self, table: Table, origin: Origin, name: str, stamp: str = "", path: Path | None = None):
+    def __init__(
+        self,
+        table: Table,
+        origin: Origin,
+        name: str,
+        stamp: str = "",
+        path: Path | None = None,
+        memory: int | None = None,
+    ):
+        self.budget = default_budget() if memory is None else memory  # in bytes
         self.origin, self.name, self.stamp, self.path = origin, name, stamp, path
         self.names, self._twins = distinct_names(table.names)
         self._table = table
         self._positions = {name: position for position, name in enumerate(self.names)}
         self._read: dict[str, Typed] = {}
+        self._rules: dict[str, Rule] = {}
 
     @property
     def rows(self) -> int:
@@ -42,6 +64,61 @@ class Source:
         """The share done of the load under way. Any thread may look."""
         return self._table.progress
 
+    @cached_property
+    def streamed(self) -> bool:
+        """Whether the rows stay on disk, to be read again in each pass."""
+        size = BYTES_PER_CELL * self.rows * min(len(self.names), TYPICAL_COLUMNS)
+        return (size > self.budget or self.rows > MOST_ROWS_KEPT) and bool(self._table.parts())
+
+    @cached_property
+    def partitions(self) -> tuple[Partition, ...]:
+        """The rows as they lie on disk, in order. Empty if they can only be read whole."""
+        found, first = [], 0
+        for part in self._table.parts():
+            found.append(Partition(first, part))
+            first += part.rows
+        return tuple(found)
+
+    def fits(self, names: Iterable[str]) -> bool:
+        """Whether these columns can be held whole, beside those that already are."""
+        size = BYTES_PER_CELL * self.rows * len({*names, *self._read})
+        return size <= max(self.budget, SMALL) or not self.partitions
+
+    def reader(self, names: Iterable[str], mapper: Mapper = in_order) -> Reader:
+        """What reads these columns from any partition. To settle a column's type may take a pass, once."""
+        wanted = dict(sorted((self._position(name), name) for name in set(names)))
+        if fresh := {position: name for position, name in wanted.items() if name not in self._rules}:
+            self._rules.update(zip(fresh.values(), self._table.rules(fresh, mapper), strict=True))
+        return Reader(wanted, tuple(self._rules[name] for name in wanted.values()))
+
+    def whole(self, names: Iterable[str]) -> Batch:
+        """These columns in all rows. They are kept."""
+        names = list(names)
+        self.load(names)
+        return Batch({name: self.column(name) for name in names}, range(self.rows))
+
+    def glimpse(self, names: Iterable[str]) -> Batch:
+        """Quickly, some rows from a few places through the data. It is no fair sample."""
+        if not self.streamed:
+            return self.whole(names).take(slice(None, None, max(1, self.rows // GLIMPSE_ROWS)))
+        reader = self.reader(names)
+        chosen = self.partitions[:: -(-len(self.partitions) // GLIMPSE_PLACES)]
+
+        def first_rows(partition: Partition) -> Batch:
+            batch = next(reader.batches(partition))
+            return batch.take(np.arange(0, len(batch), max(1, len(batch) * len(chosen) // GLIMPSE_ROWS)))
+
+        return Batch.joined(spread(first_rows, chosen))
+
+    def folder_keys(self) -> Batch:
+        """The columns that come from `key=value` folders, with one row for each partition."""
+        keys = self._table.keys()
+        return Batch({self.names[at]: column for at, column in keys.items()}, range(len(self.partitions)))
+
+    def variable_label(self, name: str) -> str:
+        """The file's own description of a column, if it has one."""
+        return self._table.labels.get(self._positions.get(name, -1), "")
+
     def has(self, name: str) -> bool:
         return name in self._positions or name in self._twins
 
@@ -54,13 +131,15 @@ class Source:
         unread = {name for name in names if name in self._positions and name not in self._read}
         wanted = dict(sorted((self._positions[name], name) for name in unread))
         if wanted:
+            if not self.fits(unread):
+                raise too_large(self.name, BYTES_PER_CELL * self.rows * len(unread), self.budget)
             self._read.update(zip(wanted.values(), self._table.read(wanted), strict=True))
 
     def column(self, name: str) -> Column:
         return self._typed(name).column
 
     def spelling(self, name: str) -> Spelling | None:
-        return self._typed(name).spelling
+        return self._story(name).spelling
 
     def may_be_text(self, name: str) -> bool:
         """False if the first rows show that it is not, without reading the rest."""
@@ -74,6 +153,8 @@ class Source:
     def notes(self, names: Iterable[str]) -> list[str]:
         """What a careful reader would mention about the rows and about these columns."""
         known = [name for name in dict.fromkeys(names) if name in self._positions]
+        if self.streamed or not self.fits(known):
+            return [*self._table.notes, *(note for rule in self.reader(known).rules for note in rule.notes)]
         self.load(known)
         notes = list(self._table.notes)
         for name in known:
@@ -87,14 +168,24 @@ class Source:
         respelt = {name for name, typed in self._read.items() if typed.respell}
         return frame_of({name: self.column(name) for name in self.names}, respelt)
 
+    def _story(self, name: str) -> Typed | Rule:
+        return self.reader([name]).rules[0] if self.streamed else self._typed(name)
+
     def _typed(self, name: str) -> Typed:
+        self._position(name)
+        self.load([name])
+        return self._read[name]
+
+    def _position(self, name: str) -> int:
         if name in self._twins:
             twins = self._twins[name]
             raise UserError(f"{len(twins)} columns are named '{name}'.", f"Say which: {listing(twins)}.")
         if name not in self._positions:
-            raise UserError(f"There is no column named '{name}'.", suggestion(name, self.names, "Columns"))
-        self.load([name])
-        return self._read[name]
+            raise UserError(
+                f"There is no column named '{name}'.",
+                f"{suggestion(name, self.names, 'Columns')} {self.reading.name_hint()}".strip(),
+            )
+        return self._positions[name]
 
     def _head(self, name: str) -> Categories | None:
         if name in self._read:

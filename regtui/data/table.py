@@ -1,13 +1,23 @@
-"""What a Source asks of each file format."""
+"""What a Source asks of each file format.
+
+A Table can be read whole, a column at a time. One that lies on disk may also offer Parts, to be read one by
+one. A column must have one type in all of them, so each Part is first examined, the Evidence is merged, and
+the Rule that follows from it is handed to every Part.
+"""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from operator import methodcaller
+from typing import Any, Literal, Self, TypeAlias
 
 from regtui.data.columns import Categories, Column
 from regtui.data.reading import Reading, Spelling
+from regtui.work import Mapper
 
 HEAD_ROWS = 200
+
+Wanted: TypeAlias = Mapping[int, str]  # positions of columns, and what messages should call each
 
 
 @dataclass(frozen=True)
@@ -17,7 +27,42 @@ class Typed:
     column: Column
     spelling: Spelling | None = None
     notes: tuple[str, ...] = ()
-    respell: bool = False  # a Doubtful whose good cells only the rest of the file could explain
+    respell: bool = False  # a MixedColumn whose good cells only the rest of the file could explain
+
+
+@dataclass(frozen=True)
+class Rule:
+    """How one column is read in every Part. A format may subclass it, with plain data only."""
+
+    kind: Literal["number", "logical", "date", "text", "mixed"]
+    spelling: Spelling | None = None
+    notes: tuple[str, ...] = ()
+
+
+class Evidence(ABC):
+    """What some Parts show about the type of one column. Plain data, which does not grow with the rows."""
+
+    @abstractmethod
+    def merge(self, later: Self) -> Self:
+        """With the evidence of the rows that follow, which may be in another file."""
+
+    @abstractmethod
+    def rule(self, name: str) -> Rule:
+        """The decision, once all the evidence is in."""
+
+
+class Part(ABC):
+    """Consecutive rows of a Table. It says where they are and holds none, so it can be sent to a worker."""
+
+    rows: int
+
+    @abstractmethod
+    def examine(self, wanted: Wanted) -> Sequence[Evidence]:
+        """The evidence for each of these columns."""
+
+    @abstractmethod
+    def batches(self, wanted: Wanted, rules: Sequence[Any]) -> Iterator[list[Column]]:
+        """These columns, each read by its Rule, in one or more runs of rows."""
 
 
 class Table(ABC):
@@ -26,6 +71,7 @@ class Table(ABC):
     names: Sequence[str]
     reading = Reading("memory")
     notes: tuple[str, ...] = ()
+    labels: Mapping[int, str] = {}  # what the file says that the column at a position means
     progress: float | None = None
 
     @abstractmethod
@@ -39,6 +85,21 @@ class Table(ABC):
     @abstractmethod
     def head(self, position: int) -> Categories | None:
         """The first cells of a column, or None if they show that it is not text."""
+
+    def parts(self) -> Sequence[Part]:
+        """The rows in order, or nothing if the table can only be read whole."""
+        return ()
+
+    def keys(self) -> Mapping[int, Column]:
+        """By position, the columns that are constant in each Part, with one row for each."""
+        return {}
+
+    def rules(self, wanted: Wanted, mapper: Mapper) -> list[Rule]:
+        """Examine every Part, wherever `mapper` runs its tasks."""
+        merged: Sequence[Evidence] = ()
+        for found in mapper(methodcaller("examine", wanted), self.parts()):
+            merged = [old.merge(new) for old, new in zip(merged, found, strict=True)] if merged else found
+        return [evidence.rule(name) for evidence, name in zip(merged, wanted.values(), strict=True)]
 
 
 class Memory(Table):

@@ -1,1 +1,1 @@
-"""Running reductions over partitions, within a memory budget."""
+"""Passes over the data: reducers, the executors that run them, and the cache of what they found."""

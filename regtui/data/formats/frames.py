@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from regtui.data.columns import Categories, Column, Doubtful, Numbers
+from regtui.data.columns import Categories, Column, MixedColumn, Numbers
 from regtui.data.reading import Reading, Spelling
 from regtui.data.table import HEAD_ROWS, Table, Typed, text_head
 from regtui.data.text.cells import FEW, Cells, Habits, Levels
@@ -143,7 +143,7 @@ def frame_of(columns: Mapping[str, Column], respelt: Container[str] = ()) -> pd.
 
 
 def _values(column: Column, respell: bool = False) -> Any:
-    if isinstance(column, Doubtful):
+    if isinstance(column, MixedColumn):
         texts = _values(column.cells)
         if respell:
             read = np.flatnonzero(~column.numbers.missing())

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regtui.data.columns import Categories, Column, Doubtful, Numbers, Vector
+from regtui.data.columns import Categories, Column, MixedColumn, Numbers, Vector
 from regtui.figures import brief, count
 from regtui.formula.values import as_categories
 from regtui.session.analysis import Analysis
@@ -31,7 +31,7 @@ class Profile(NamedTuple):
 
 def profile(column: Column) -> Profile:
     missing = int(column.missing().sum())
-    numbers = column.numbers if isinstance(column, Doubtful) else column
+    numbers = column.numbers if isinstance(column, MixedColumn) else column
     if isinstance(numbers, Categories) or numbers.kind == "logical":
         levels = as_categories(numbers)
         counts = np.bincount(levels.codes[levels.codes >= 0], minlength=1)
@@ -43,7 +43,7 @@ def profile(column: Column) -> Profile:
         return Profile(
             kind, missing, np.full(7, np.nan), int(np.count_nonzero(counts)), values, _bars(counts[top])
         )
-    kind = "doubtful" if isinstance(column, Doubtful) else numbers.kind
+    kind = "doubtful" if isinstance(column, MixedColumn) else numbers.kind
     x = np.sort(numbers.values if numbers.finite else numbers.values[np.isfinite(numbers.values)])
     if not x.size:
         return Profile(
@@ -130,7 +130,7 @@ def columns_read(analysis: Analysis, options: Options) -> list[Block]:
     notes = [
         Prose(str(column.error()), "warning", tight=True)
         for column in doubtful
-        if isinstance(column, Doubtful)
+        if isinstance(column, MixedColumn)
     ]
     notes += [Prose(text, "note", tight=True) for text in source.notes(source.names)]
     blocks += [Prose("Notes", "heading"), *notes] if notes else []

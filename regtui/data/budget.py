@@ -1,0 +1,84 @@
+"""How much memory this process may use. Light enough to import before the first paint."""
+
+import os
+import re
+import sys
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from regtui.errors import UserError
+
+UNITS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "t": 10**12}
+ALWAYS_FITS = 32 * 2**20
+PROCESS_GROUPS, GROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
+
+
+def parse_size(given: str | int) -> int:
+    """Bytes, from a size such as 2GB, 512MiB or 0."""
+    found = re.fullmatch(r"\s*(\d+\.?\d*|\.\d+)\s*(?:([kmgt])(i?))?b?\s*", str(given).lower())
+    if not found:
+        raise UserError(f"'{given}' is not an amount of memory.", "Give one such as 500MB or 2GB, or 0.")
+    unit = 1024 ** list(UNITS).index(found[2]) if found[3] else UNITS[found[2] or ""]
+    return int(float(found[1]) * unit)
+
+
+def spelt_size(size: float) -> str:
+    return f"{size / 1e9:,.1f} GB" if size >= 1e9 else f"{size / 1e6:,.0f} MB"
+
+
+@cache
+def default_budget() -> int:
+    """Half of what this process may use."""
+    return min([_installed(), *_group_limits(), *_room_under_ulimits()]) // 2
+
+
+def _installed() -> int:
+    if sys.platform == "win32":
+        import psutil
+
+        return psutil.virtual_memory().total
+    return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+
+
+def _group_limits() -> list[int]:
+    """The limits of our control group and of those above it, as set by Docker, systemd and Slurm."""
+    limits = []
+    with suppress(OSError):
+        for line in PROCESS_GROUPS.read_text().splitlines():
+            _, controllers, group = line.split(":", 2)
+            if not controllers:  # version 2
+                root, name = GROUPS, "memory.max"
+            elif "memory" in controllers.split(","):
+                root, name = GROUPS / "memory", "memory.limit_in_bytes"
+            else:
+                continue
+            own = Path(group.lstrip("/"))
+            for folder in (own, *own.parents):
+                with suppress(OSError, ValueError):  # absent, or "max"
+                    limits.append(int((root / folder / name).read_text()))
+    return limits
+
+
+def _room_under_ulimits() -> list[int]:
+    """`ulimit -v` and `-d` count the libraries and the threads' stacks too, so give what is left."""
+    if sys.platform == "win32":
+        return []
+    import resource
+
+    room = []
+    for kind, counter in ((resource.RLIMIT_AS, "vms"), (resource.RLIMIT_DATA, "data")):
+        limit = resource.getrlimit(kind)[0]
+        if limit != resource.RLIM_INFINITY:
+            import psutil
+
+            room.append(max(0, limit - getattr(psutil.Process().memory_info(), counter, 0)))
+    return room
+
+
+def too_large(name: str, size: float, budget: float) -> UserError:
+    return UserError(
+        f"{name} is too large for this step, which needs whole columns: about {spelt_size(size)} "
+        f"of memory, where the budget is {spelt_size(budget)}.",
+        "Raise it with --memory, or read fewer rows with --max-rows.",
+    )
