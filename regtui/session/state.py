@@ -3,9 +3,10 @@
 import re
 import shlex
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 from regtui.data.origin import Origin
+from regtui.session.settings import READER, SETTINGS, STATE, Setting
 
 
 @dataclass(frozen=True)
@@ -37,28 +38,38 @@ class State:
         """Without the choices that change only what is shown."""
         return replace(self, by="", contrast="", label="")
 
+    def with_option(self, option: str, text: str) -> Self:
+        """As if `--option text` were added to the command line. The option "formula" replaces the formula."""
+        if option == "formula":
+            return replace(self, formula=text)
+        setting = SETTINGS[option]
+        holder = self.origin if setting in READER else self
+        change: dict[str, Any] = {setting.field: setting.updated(getattr(holder, setting.field), text)}
+        if setting in READER:
+            return replace(self, origin=replace(self.origin, **change))
+        if setting.field == "excluded":
+            change["excluded"] |= self.excluded
+        return replace(self, **change)
+
     def command(self, ascii_only: bool = False) -> str:
         """The shell command that repeats this."""
-        origin = self.origin
-        options = {
-            "where": self.where,
-            "weights": self.weights,
-            "se": "" if self.se == "classical" else self.se,
-            "level": "" if self.level == State.level else str(self.level),
-            "drop-rows": ",".join(map(str, sorted(self.excluded))),
-            "by": self.by,
-            **{name: getattr(origin, name) for name in ("sep", "decimal", "encoding", "sheet")},
-        }
         # A leading '-' would be taken for an option.
-        words = [
-            "regtui",
-            re.sub("^-(?=.)", "./-", origin.location),
-            *[re.sub("^-", " -", self.formula)] * bool(self.formula),
-        ]
-        for name, value in options.items():
-            if value:
-                words += [f"--{name}={value}"] if value.startswith("-") else [f"--{name}", value]
+        words = ["regtui", re.sub("^-(?=.)", "./-", self.origin.location)]
+        if self.formula:
+            words.append(re.sub("^-", " -", self.formula))
+        words += _options(self, State(self.origin), STATE)
+        words += _options(self.origin, Origin(self.origin.location), READER)
         return " ".join(_quoted(word, ascii_only) for word in words)
+
+
+def _options(given: object, defaults: object, settings: tuple[Setting, ...]) -> list[str]:
+    words = []
+    for setting in settings:
+        value, name = getattr(given, setting.field), f"--{setting.option}"
+        if value != getattr(defaults, setting.field):
+            for text in setting.write(value):
+                words += [f"{name}={text}"] if text.startswith("-") else [name, text]
+    return words
 
 
 def _quoted(word: str, ascii_only: bool) -> str:

@@ -10,6 +10,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Literal
 
 from regtui.errors import UserError, suggestion
+from regtui.session.table_settings import TableSettings
 
 if TYPE_CHECKING:
     from regtui.data.source import Source
@@ -39,6 +40,19 @@ class Options:
     labels: tuple[str, ...] = ()
     lang: str = "r"
     guess: int = 0  # steps from the first guess
+    table: TableSettings = TableSettings()  # its `keep` and `drop` also serve tidy and the coefficient chart
+    raw: bool = False  # the points as they are, not adjusted for the other predictors
+    bins: int = 0  # steps finer or, below zero, coarser than a histogram's usual bins
+    bin_width: float | None = None
+    means: bool = False  # each group's mean, and the pooled line
+    squares: bool = False  # a square on each residual
+    by_factor: str = ""  # means within each level of this
+    adjust: str = "holm"
+    average: str = "equal"
+    versus: str = ""  # the control level
+    folds: int | str = 10  # how many, or a column
+    criterion: str = "AIC"
+    unseen: str = "error"  # or "missing": what to predict for a level that the fit has not seen
 
 
 @dataclass(frozen=True)
@@ -50,9 +64,11 @@ class View:
     function: str
     purpose: str
     flags: tuple[str, ...] = ()  # the Options that the command line offers
+    grouped: str = ""  # the function that stands in when each group is fitted apart
 
     def __call__(self, analysis: "Analysis", options: Options | None = None) -> "list[Block]":
-        module, name = self.function.rsplit(".", 1)
+        function = self.grouped if self.grouped and analysis.state.each else self.function
+        module, name = function.rsplit(".", 1)
         body: Callable[[Analysis, Options], list[Block]] = getattr(
             import_module(f"regtui.views.{module}"), name
         )
@@ -62,14 +78,37 @@ class View:
 VIEWS = {
     view.name: view
     for view in (
-        View("summary", "table", "tables.summary.summary", "R's summary of the fit"),
-        View("tidy", "table", "tables.broom.tidy", "one row for each coefficient"),
-        View("glance", "table", "tables.broom.glance", "one row for the whole model"),
+        View(
+            "summary",
+            "table",
+            "tables.summary.summary",
+            "R's summary of the fit",
+            grouped="tables.groups.summary",
+        ),
+        View(
+            "tidy",
+            "table",
+            "tables.broom.tidy",
+            "one row for each coefficient",
+            ("terms",),
+            "tables.groups.tidy",
+        ),
+        View(
+            "glance",
+            "table",
+            "tables.broom.glance",
+            "one row for the whole model",
+            grouped="tables.groups.glance",
+        ),
         View("augment", "table", "tables.broom.augment", "one row for each row of data"),
         View("words", "check", "tables.words.words", "each coefficient in words"),
         View("anova", "check", "tables.checks.anova", "a test of each term", ("type",)),
         View(
-            "means", "check", "tables.effects.means", "adjusted means and their differences", ("x", "pairs")
+            "means",
+            "check",
+            "tables.effects.means",
+            "adjusted means and their differences",
+            ("x", "pairs", "means"),
         ),
         View("slopes", "check", "tables.effects.slopes", "slopes within groups", ("x",)),
         View("vif", "check", "tables.checks.vif", "variance inflation of each term"),
@@ -80,17 +119,29 @@ VIEWS = {
             "table",
             "tables.predictions.predictions",
             "the fit at new values",
-            ("at", "new", "interval"),
+            ("at", "new", "interval", "unseen"),
         ),
         View(
-            "compare", "table", "tables.compare.compare", "models side by side", ("others", "title", "labels")
+            "compare",
+            "table",
+            "tables.compare.compare",
+            "models side by side",
+            ("others", "table"),
+            "tables.groups.compare",
         ),
+        View("effects", "table", "tables.absorbed.effects", "the absorbed effects"),
+        View(
+            "validate", "table", "tables.validation.validate", "the error on rows held out", ("folds", "new")
+        ),
+        View("step", "table", "tables.validation.step", "stepwise selection of terms", ("criterion",)),
         View("maths", "table", "teaching.maths.maths", "the algebra of the fit, step by step"),
         View("code", "table", "code.code", "a script that repeats the fit", ("lang",)),
         View("report", "table", "tables.report.report", "everything on one HTML page"),
         View("describe", "table", "tables.describe.describe", "what was read, column by column"),
+        View("clean", "table", "tables.clean.clean", "the table as it was read, as plain CSV"),
         View("fit", "chart", "charts.fit.fit", "the data with the fitted lines"),
         View("residuals", "chart", "charts.residuals.residuals", "residuals against fitted values"),
+        View("check", "chart", "charts.check.check", "the four assumptions, each with a verdict"),
         View("qq", "chart", "charts.residuals.qq", "are the residuals normal?"),
         View("scale-location", "chart", "charts.residuals.scale_location", "is their spread constant?"),
         View("cooks", "chart", "charts.residuals.cooks", "Cook's distance of each row"),
@@ -101,6 +152,9 @@ VIEWS = {
         View("component", "chart", "charts.predictors.component", "the shape of one predictor's effect"),
         View("predictor", "chart", "charts.predictors.predictor", "four views of one predictor"),
         View("coefficients", "chart", "charts.predictors.coefficients", "estimates with their intervals"),
+        View("interaction", "chart", "charts.estimates.interaction", "means of one factor within another"),
+        View("event", "chart", "charts.estimates.event", "an event study along time"),
+        View("forest", "chart", "charts.estimates.forest", "the estimate in each group"),
         View("histogram", "chart", "charts.data.histogram", "the residuals, or a column"),
         View("box", "chart", "charts.data.box", "the response within each group"),
         View("bubble", "chart", "charts.data.bubble", "a scatter sized by count"),
