@@ -59,7 +59,7 @@ class Saver:
 
 
 def _portable(saved: Saved) -> Saved:
-    """With paths that hold from any folder, and without the models of DataFrames, which cannot be reopened."""
+    """With paths that hold from any folder, and without models of DataFrames, which cannot be reopened."""
 
     def on_disk(snapshot: Snapshot) -> Snapshot:
         return snapshot._replace(pins=tuple(pin for pin in snapshot.pins if pin.origin.location != FRAME))

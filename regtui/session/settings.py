@@ -56,6 +56,9 @@ def whole_number(least: int, most: int | None = None) -> Callable[[str], int]:
     return _number(int, lambda number: least <= number <= most, f"a whole number from {least} to {most}")
 
 
+positive_number = _number(float, lambda number: 0 < number < float("inf"), "a number above zero")
+
+
 def named(text: str) -> tuple[str, str]:
     """NAME=VALUE."""
     name, equals, value = text.partition("=")
