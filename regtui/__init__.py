@@ -6,11 +6,11 @@ from regtui.errors import UserError
 
 TYPE_CHECKING = False  # spares the import of `typing`
 if TYPE_CHECKING:
-    from regtui.api import Fit, compare, lm, load
+    from regtui.api import Fit, compare, lm, load, open
     from regtui.tui.launch import explore
 
 __version__ = "0.1.0"
-__all__ = ["Fit", "UserError", "compare", "explore", "lm", "load"]
+__all__ = ["Fit", "UserError", "compare", "explore", "lm", "load", "open"]
 
 
 def __getattr__(name: str) -> object:

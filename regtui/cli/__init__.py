@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 
-from regtui.cli.arguments import parse
+from regtui.cli.parsing import parse
 from regtui.errors import UserError
 
 

@@ -117,7 +117,9 @@ FLAGS: dict[str, Arguments] = {
     "pairs": {"--pairs": _switch("only the pairwise differences")},
     "means": {
         "--by": _option("within each level of this factor", "COLUMN", dest="by_factor"),
-        "--adjust": _option("for many comparisons (default: holm)", choices=("holm", "tukey"), type=str.lower),
+        "--adjust": _option(
+            "for many comparisons (default: holm)", choices=("holm", "tukey"), type=str.lower
+        ),
         "--average": _option("over other factors (default: equal)", choices=("equal", "proportional")),
         "--versus": _option("compare each level with this control", "LEVEL"),
     },

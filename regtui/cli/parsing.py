@@ -14,10 +14,6 @@ from regtui.data.datasets import DATASETS
 from regtui.session.settings import SETTINGS
 from regtui.session.stored import is_analysis
 
-SUFFIXES = {
-    ".txt": "text", ".csv": "csv", ".json": "json", ".md": "markdown", ".markdown": "markdown", ".html": "html",
-    ".htm": "html", ".tex": "latex", ".svg": "svg", ".docx": "docx",
-}  # fmt: skip
 SCRIPT_SUFFIXES = {".r": "r", ".py": "python"}
 
 
@@ -178,8 +174,12 @@ def _take_format_from_name(call: Call) -> str:
         if vars(call).setdefault("lang", SCRIPT_SUFFIXES[suffix]) != SCRIPT_SUFFIXES[suffix]:
             return f"--lang {call.lang} does not suit a file named {suffix}"
     elif suffix and not call.format:
-        if SUFFIXES.get(suffix) not in formats:
-            known = [ending for ending, format in SUFFIXES.items() if format in formats]
-            return f"{suffix} is no format of this command; end the name in {' '.join(known)}, or give --format"
-        call.format = SUFFIXES[suffix]
+        from regtui.render.export import SUFFIXES
+
+        endings = {ending: format for format in formats for ending in SUFFIXES.get(format, ())}
+        if suffix not in endings:
+            return (
+                f"this command cannot write {suffix}; end the name in {' '.join(endings)}, or give --format"
+            )
+        call.format = endings[suffix]
     return ""

@@ -4,62 +4,72 @@ import io
 import os
 import shutil
 import sys
-from argparse import Namespace
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, TextIO
 
+from regtui.cli.parsing import Call
 from regtui.errors import UserError
-from regtui.render.terminal.lines import STYLES, Line, Look, Span, ascii_locale, to_string, wrap
+from regtui.render.terminal.lines import STYLES, Line, Span, Viewport, ascii_locale, to_string, wrap
 
 if TYPE_CHECKING:
     from regtui.views.blocks import Block
 
-
-def look_of(call: Namespace, stream: TextIO | None = None) -> Look:
-    size = shutil.get_terminal_size() if (stream or sys.stdout).isatty() else os.terminal_size((80, 24))
-    width = getattr(call, "width", None) or max(20, size.columns)
-    height = getattr(call, "height", None) or max(10, min(size.lines - 2, width // 3))
-    return Look(width, height, getattr(call, "ascii", False) or ascii_locale())
+WITHOUT_BRAILLE = ("linux", "vt100", "vt102", "vt220", "dumb")
 
 
-def colourful(stream: TextIO) -> bool:
-    return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+def is_dumb() -> bool:
+    return os.environ.get("TERM") == "dumb"
 
 
-def write(chunks: Iterable[str]) -> None:
+def viewport_of(call: Call, stream: TextIO | None) -> Viewport:
+    """For a stream, or with None for a file, which is written the same way whatever the terminal."""
+    on_terminal = stream is not None and stream.isatty()
+    size = _size_of(stream) if stream and on_terminal else os.terminal_size((80, 24))
+    width = call.width or max(20, size.columns)
+    return Viewport(
+        width,
+        call.height or max(10, min(size.lines - 2, width // 3)),
+        ascii=call.ascii or (stream is not None and ascii_locale()),
+        braille=not (on_terminal and os.environ.get("TERM") in WITHOUT_BRAILLE),
+        colour=on_terminal and not os.environ.get("NO_COLOR") and not is_dumb(),
+    )
+
+
+def _size_of(terminal: TextIO) -> os.terminal_size:
+    """The terminal's own word comes first: an exported COLUMNS outlives a resize."""
+    try:
+        size = os.get_terminal_size(terminal.fileno())
+    except (OSError, ValueError):
+        return shutil.get_terminal_size()
+    return size if size.columns else shutil.get_terminal_size()
+
+
+def print_chunks(chunks: Iterable[str]) -> None:
     """As UTF-8 whatever the locale: what is meant for an ASCII terminal is ASCII already."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     sys.stdout.writelines(chunks)
 
 
-def show(blocks: "Sequence[Block]", call: Namespace) -> None:
-    from regtui.render.export import export
-
-    format, look = call.format or "text", look_of(call)
-    if format != "text":
-        look = look._replace(ascii=call.ascii)
-    write(export(blocks, format, look, colourful(sys.stdout)))
-
-
-def remark(blocks: "Sequence[Block]", call: Namespace) -> None:
+def remark(blocks: "Sequence[Block]", call: Call) -> None:
     from regtui.render.terminal.text import render
 
     if blocks:
         sys.stdout.flush()
-        print(to_string(render(blocks, look_of(call, sys.stderr)), colourful(sys.stderr)), file=sys.stderr)
+        viewport = viewport_of(call, sys.stderr)
+        print(to_string(render(blocks, viewport), viewport.colour), file=sys.stderr)
 
 
-def complain(error: UserError, call: Namespace) -> None:
+def complain(error: UserError, call: Call) -> None:
     """Lines are wrapped only for a person to read, so that a log keeps one line for each."""
-    look = look_of(call, sys.stderr)
+    viewport = viewport_of(call, sys.stderr)
 
     def lines(text: str, meaning: str) -> list[Line]:
-        rows = wrap(look.spell(text), look.width) if sys.stderr.isatty() else [look.spell(text)]
-        return [[Span(row, STYLES[meaning])] for row in rows if text]
+        if not text:
+            return []
+        rows = wrap(viewport.spell(text), viewport.width) if sys.stderr.isatty() else [viewport.spell(text)]
+        return [[Span(row, STYLES[meaning])] for row in rows]
 
-    pointer = [look.finish([Span(Look().spell(row))]) for row in error.pointer(look.width - 4)]
-    text = to_string(
-        [*lines(error.message, "error"), *pointer, *lines(error.hint, "plain")], colourful(sys.stderr)
-    )
-    print(text, file=sys.stderr)
+    pointer = [viewport.finish([Span(Viewport().spell(row))]) for row in error.pointer(viewport.width - 4)]
+    everything = [*lines(error.message, "error"), *pointer, *lines(error.hint, "plain")]
+    print(to_string(everything, viewport.colour), file=sys.stderr)

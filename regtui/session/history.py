@@ -17,8 +17,12 @@ class Snapshot(NamedTuple):
     @property
     def models(self) -> tuple[State, ...]:
         """What a table compares: the pins and, until two are pinned, the model in hand beside them."""
-        pinned = [pin.model for pin in self.pins]
-        if len(pinned) < 2 and self.state.formula and self.state.model not in pinned:
+        return self.every_model if len(self.pins) < 2 else self.pins
+
+    @property
+    def every_model(self) -> tuple[State, ...]:
+        """What a report or a script covers: the pins, then the model in hand unless it is one of them."""
+        if self.state.formula and self.state.model not in [pin.model for pin in self.pins]:
             return (*self.pins, self.state)
         return self.pins
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from fnmatch import fnmatch
 from pathlib import Path
-from typing import IO
+from typing import BinaryIO
 
 from regtui.data.origin import TALLY, is_path, is_pattern
 from regtui.errors import UserError
@@ -35,7 +35,7 @@ def refuse_data(path: str, locations: Iterable[str]) -> None:
 
 
 @contextmanager
-def replacing(path: str) -> Iterator[IO[bytes]]:
+def replacing(path: str) -> Iterator[BinaryIO]:
     """A file whose content becomes that of `path`, but only if the block ends well.
 
     It has no name while it is written, so a process that is killed leaves none of the user's rows behind.
@@ -55,7 +55,7 @@ def replacing(path: str) -> Iterator[IO[bytes]]:
         raise UserError(f"{path} cannot be written: {error.strerror}.", "Choose another place.") from None
 
 
-def _put_in_place(content: IO[bytes], target: str) -> None:
+def _put_in_place(content: BinaryIO, target: str) -> None:
     """Through a draft in plain sight, so that a full disk leaves the old file whole."""
     draft = f"{target}.{os.getpid()}.part"
     try:

@@ -1,0 +1,46 @@
+"""From whatever a program holds to a Source."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from regtui.api.keywords import with_reader_settings
+from regtui.data.opening import frame_source
+from regtui.data.origin import Origin
+from regtui.data.source import Source
+from regtui.errors import UserError
+from regtui.session.workspace import Workspace
+
+Data: TypeAlias = pd.DataFrame | Mapping[str, Any] | Sequence[Mapping[str, Any]] | str | os.PathLike[str]
+
+
+def open_data(data: Data, **reading: Any) -> Source:
+    if isinstance(data, str | os.PathLike):
+        return Workspace().store(with_reader_settings(Origin(os.fspath(data)), **reading)).source
+    frame = _as_frame(data)
+    if frame.columns.empty:
+        raise UserError("The data has no columns.")
+    return frame_source(frame)
+
+
+def _as_frame(data: Any) -> pd.DataFrame:
+    """From a frame, a mapping of columns, one row, or a list of rows."""
+    if isinstance(data, pd.DataFrame):
+        return data
+    if isinstance(data, pd.Series):
+        data = data.to_dict()
+    if isinstance(data, Mapping) and all(map(np.isscalar, data.values())):
+        data = [data]
+    records = isinstance(data, list) and all(isinstance(row, Mapping) for row in data)
+    if not (records or isinstance(data, Mapping)):
+        raise UserError(
+            f"regtui cannot take data of type {type(data).__name__}.",
+            "Give a DataFrame, an Arrow table, a path or a dataset's name.",
+        )
+    try:
+        return pd.DataFrame(data)
+    except ValueError as error:
+        raise UserError(f"These columns do not make a table: {error}.") from None

@@ -1,0 +1,42 @@
+"""A command's result, to standard output or to the file that `--output` names."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import BinaryIO
+
+from regtui.cli.parsing import Call
+from regtui.cli.terminal import print_chunks, remark, viewport_of
+from regtui.errors import UserError
+from regtui.render.export import export, write
+from regtui.session.writing import replacing
+from regtui.views.blocks import Block, Prose
+
+
+def show(blocks: Sequence[Block], call: Call, title: str = "") -> None:
+    """With a `title`, HTML is a whole page and not a fragment."""
+    format = call.format or "text"
+    if format == "text" and not call.output:
+        viewport = viewport_of(call, sys.stdout)
+        print_chunks(export(blocks, format, viewport, viewport.colour))
+        return
+    if format == "docx" and not call.output and sys.stdout.isatty():
+        raise UserError("A Word document cannot be shown in a terminal.", "Write --output table.docx.")
+    with _destination(call) as file:
+        advice = write(blocks, format, file, viewport_of(call, None), title)
+    remark([Prose(text, "note") for text in advice], call)
+
+
+def show_text(text: str, call: Call) -> None:
+    with _destination(call) as file:
+        file.write(text.encode("utf-8", "replace"))
+
+
+@contextmanager
+def _destination(call: Call) -> Iterator[BinaryIO]:
+    if call.output:
+        with replacing(call.output) as file:
+            yield file
+    else:
+        sys.stdout.flush()
+        yield sys.stdout.buffer
