@@ -6,18 +6,26 @@ from regtui.errors import UserError
 
 TYPE_CHECKING = False  # spares the import of `typing`
 if TYPE_CHECKING:
-    from regtui.api import Fit, compare, lm, load, open
+    from regtui.api import Fit, compare, lm, load
+    from regtui.api import open as open
     from regtui.tui.launch import explore
 
 __version__ = "0.1.0"
-__all__ = ["Fit", "UserError", "compare", "explore", "lm", "load", "open"]
+__all__ = [
+    "Fit",
+    "UserError",
+    "compare",
+    "explore",
+    "lm",
+    "load",
+]  # `import *` must not hide Python's own `open`
 
 
 def __getattr__(name: str) -> object:
-    if name not in __all__:
+    if name not in __all__ and name != "open":
         raise AttributeError(f"module 'regtui' has no attribute {name!r}")
     return getattr(import_module("regtui.tui.launch" if name == "explore" else "regtui.api"), name)
 
 
 def __dir__() -> list[str]:
-    return [*__all__, "__version__"]
+    return [*__all__, "open", "__version__"]

@@ -24,7 +24,7 @@ Terms = str | Sequence[str] | None
 
 
 class _Lease:
-    """Shared by a fit and those made from it. When the last of them goes, so does the memory of their cache."""
+    """Shared by a fit and those made from it. When the last of them goes, so does their cache."""
 
     def __init__(self, analysis: Analysis) -> None:
         finalize(self, analysis.store.clear).atexit = False
@@ -98,9 +98,9 @@ class GroupFits(Results):
 
     def test(self) -> pd.DataFrame:
         """The Wald test that the groups' coefficients differ."""
-        from regtui.views.tables.groups import test
+        from regtui.views.tables.groups import differ
 
-        return frame_of_blocks(test(self._analysis, Options(records=True)))
+        return frame_of_blocks(differ(self._analysis, Options(records=True)))
 
     def plot(self, kind: str = "forest", x: str = "", width: int = 0, height: int = 20) -> Output:
         """The estimate of one predictor in each group."""
@@ -144,7 +144,7 @@ class Fit(Results):
         average: str = "equal",
         versus: object = None,
     ) -> pd.DataFrame:
-        """A factor's adjusted means, or with `pairs` their differences, or with `versus` those from a control.
+        """A factor's adjusted means, or their differences: all `pairs`, or each level `versus` a control.
 
         `by` gives them within each level of another factor. `adjust` is "holm" or "tukey", and `average` is
         "equal" or "proportional".
@@ -186,6 +186,12 @@ class Fit(Results):
         if as_text(formula, "The formula") != ". ~ .":  # written anew, it may order an interaction otherwise
             state = replace(state, formula=str(updated(self._analysis.formula, formula)))
         return Fit(replace(self._analysis, state=state), self)
+
+    def step(self, criterion: str = "AIC") -> "Fit":
+        """The model that stepwise selection by "AIC" or "BIC" leaves. `show("step")` has its path."""
+        from regtui.views.tables.validation import selected
+
+        return Fit(replace(self._analysis, state=selected(self._analysis, criterion)), self)
 
     def each(self, column: str) -> GroupFits:
         """This model, fitted to each group of the column apart."""

@@ -49,8 +49,10 @@ def lm(
     """
     if not isinstance(formula, str):
         raise UserError("The formula comes first, as text.", 'Write lm("y ~ x", data).')
-    model = {"where": where, "weights": weights, "se": se, "level": level, "drop_rows": drop_rows}
-    model |= {"let": let, "counts": counts, "time": time, "unit": unit}
+    model = {
+        "where": where, "weights": weights, "se": se, "level": level, "drop_rows": drop_rows,
+        "let": let, "counts": counts, "time": time, "unit": unit,
+    }  # fmt: skip
     for name in reading.keys() - READER_KEYWORDS:
         hint = suggestion(name, [*model, *READER_KEYWORDS, "memory", "scheduler"], "Settings")
         raise UserError(f"There is no setting named '{name}'.", hint)

@@ -94,15 +94,8 @@ def _folds(text: str) -> int | str:
     return whole_number(2)(text) if text.lstrip("-").isdecimal() else text
 
 
-def _memory(text: str) -> str:
-    from regtui.engine.budget import parse_size
-
-    parse_size(text)
-    return text
-
-
 RESOURCES = {
-    "--memory": _option("the most to keep of the rows, such as 2GB", "SIZE", type=_checked(_memory)),
+    "--memory": _option("the most to keep of the rows, such as 2GB", "SIZE"),
     "--scheduler": _option("run on the Dask cluster at this address", "ADDRESS"),
 }
 # The arguments behind each of a view's `flags`. Each sets the field of Options that has its name.

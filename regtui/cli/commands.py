@@ -4,13 +4,13 @@ import sys
 
 from regtui.cli.arguments import OPEN
 from regtui.cli.parsing import Call
-from regtui.cli.terminal import is_dumb, print_chunks, viewport_of
-from regtui.data.origin import STDIN, Origin
+from regtui.cli.terminal import is_dumb, print_chunks
+from regtui.data.origin import Origin
 from regtui.errors import UserError
 from regtui.session.history import Snapshot
 from regtui.session.settings import SETTINGS, TABLE
 from regtui.session.state import State
-from regtui.session.stored import Saved, at, is_analysis, read_saved
+from regtui.session.stored import Saved, is_analysis, read_saved
 from regtui.work import importing
 
 
@@ -21,7 +21,9 @@ def carry_out(call: Call) -> int:
 
         print_chunks([completion_script(call.shell), "\n"])
     elif interactive and (call.command == OPEN or call.name):
-        return _open_app(call)
+        from regtui.cli.launching import open_app
+
+        return open_app(call, *_start(call))
     elif call.command in ("datasets", "lesson"):
         _print_teaching(call)
     else:
@@ -53,19 +55,6 @@ def _with_option(snapshot: Snapshot, option: str, text: str) -> Snapshot:
     if SETTINGS[option] in TABLE:
         return snapshot.with_option(option, text)
     return snapshot.map(lambda state: state.with_option(option, text))
-
-
-def _open_app(call: Call) -> int:
-    from regtui.tui.launch import Launch, run
-
-    ascii = viewport_of(call, sys.stdout).ascii
-    if call.command == "lesson":
-        return run(Launch(lesson=call.name, ascii=ascii))
-    saved, message = _start(call)
-    state = saved.snapshot.state
-    if not state.origin.location and not sys.stdin.isatty():
-        state = at(state, STDIN)
-    return run(Launch(state, resume=call.resume, ascii=ascii))
 
 
 def _print_teaching(call: Call) -> None:

@@ -34,7 +34,12 @@ def print_view(call: Call, saved: Saved, message: str) -> None:
     first, *others = analyses = [workspace.analyse(state) for state in states]
     name = _view_name(call, states[0])
     call.format = call.format or USUAL_FORMATS.get(name, "")
-    options = replace(_options(call, workspace), others=tuple(others), table=saved.snapshot.table)
+    options = replace(
+        _options(call, workspace),
+        others=tuple(others),
+        table=saved.snapshot.table,
+        title=saved.snapshot.table.title,
+    )
     if name == "code" and call.format in ("", "text"):  # never wrapped, since it is to be run
         from regtui.views.code import script
 

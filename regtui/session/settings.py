@@ -152,7 +152,7 @@ def _listed(items: Any) -> list[str]:
     return [",".join(map(str, items))]
 
 
-_LEVEL = _number(float, lambda p: 0 < p < 1, "between 0 and 1, such as 0.95")
+_LEVEL = _number(float, lambda p: 0 < p < 1, "between 0 and 1, such as 0.9; for 95%, give 0.95")
 
 # Fields of an Origin.
 READER = (

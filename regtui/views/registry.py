@@ -127,7 +127,7 @@ VIEWS = {
             "tables.compare.compare",
             "models side by side",
             ("others", "table"),
-            "tables.groups.compare",
+            "tables.groups.side_by_side",
         ),
         View("effects", "table", "tables.absorbed.effects", "the absorbed effects"),
         View(
