@@ -9,8 +9,8 @@ from regtui.codegen.fragments import Binding, Code, infix
 from regtui.codegen.intake import Field
 from regtui.codegen.page import call
 from regtui.codegen.translation import Arguments, Constant, Translator
+from regtui.formula.functions import numeric
 from regtui.formula.functions.catalogue import canonical
-from regtui.formula.functions.numeric import ELEMENTWISE
 from regtui.formula.operators import COMPARISONS
 from regtui.formula.syntax import Call, Chain, Node, Number, Prefix
 from regtui.formula.values import as_float, is_constant
@@ -26,6 +26,7 @@ SUMMARIES = {
     "sd": "std",
     "var": "var",
 }
+ELEMENTWISE = (*numeric.ELEMENTWISE, "square", "qlogis", "plogis")
 
 HELPERS = {
     "days": '''\

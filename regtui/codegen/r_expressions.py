@@ -11,8 +11,8 @@ from regtui.codegen.intake import Field, unreadable
 from regtui.codegen.page import call
 from regtui.codegen.translation import Arguments, Constant, Translator, arguments_of
 from regtui.data.columns import Numbers
+from regtui.formula.functions import numeric
 from regtui.formula.functions.catalogue import canonical
-from regtui.formula.functions.numeric import ELEMENTWISE
 from regtui.formula.syntax import Call, Chain, Name, Node, Number
 from regtui.formula.values import as_categories, as_float, as_numbers, is_constant, settled
 
@@ -20,6 +20,7 @@ RESERVED = re.compile(r"if|else|repeat|while|function|for|in|next|break|TRUE|FAL
 BINDINGS = {"|": Binding.OR, "&": Binding.AND, "+": Binding.SUM, "-": Binding.SUM, "*": Binding.PRODUCT}
 BINDINGS |= {"/": Binding.PRODUCT, "%%": Binding.SPECIAL, "%/%": Binding.SPECIAL}
 LARGEST_INTEGER = 2**31 - 1
+ELEMENTWISE = (*numeric.ELEMENTWISE, "square", "qlogis", "plogis")
 
 HELPERS = {
     "days": """\

@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache, lru_cache
-from inspect import signature
 from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
@@ -27,10 +26,9 @@ REMEMBERED = 32  # values, each of which may be a million rows
 
 
 def arguments_of(node: Call) -> Arguments:
-    parameters = signature(FUNCTIONS[canonical(node.function)])
-    learn = [None] * ("learn" in parameters.parameters)
-    keywords = {key.replace(".", "_"): value for key, value in node.keywords}
-    return dict(parameters.bind(*learn, *node.arguments, **keywords).arguments)
+    function = FUNCTIONS[canonical(node.function)]
+    learns = function.learns and canonical(node.function) != "factor"
+    return ({"learn": None} if learns else {}) | function.arguments(node)
 
 
 class Translator(ABC):

@@ -1,33 +1,45 @@
 """The value of an expression on some rows of the data."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from inspect import signature
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from regtui.data.columns import Column, Mask, Numbers
-from regtui.errors import UserError, suggestion
-from regtui.formula.functions.catalogue import FUNCTIONS, canonical
-from regtui.formula.operators import ARITHMETIC, apply, check_range
-from regtui.formula.syntax import Call, Chain, Name, Node, Number, Prefix, String
-from regtui.formula.values import FALSE, TRUE, Basis, Value, as_numbers, logical, scalar
+from regtui.errors import UserError
+from regtui.formula.functions.catalogue import function_of
+from regtui.formula.operators import ARITHMETIC, COMPARISONS, apply, check_range
+from regtui.formula.syntax import Call, Chain, Name, Node, Number, Prefix, String, unbracketed
+from regtui.formula.values import (
+    FALSE,
+    TRUE,
+    Basis,
+    Contrast,
+    Value,
+    as_numbers,
+    is_constant,
+    logical,
+    scalar,
+)
+from regtui.formula.whole import Whole
 from regtui.work import checkpoint
+
+Memory: TypeAlias = dict[Node, Any]  # what each call has learned, as plain data
 
 # A column of the same name comes first.
 CONSTANTS: dict[str, Value] = {
-    "TRUE": TRUE, "True": TRUE, "T": TRUE, "FALSE": FALSE, "False": FALSE, "F": FALSE, "Treatment": (),
-    "NA": scalar(np.nan), "np.nan": scalar(np.nan), "Inf": scalar(np.inf), "np.inf": scalar(np.inf),
+    "TRUE": TRUE, "True": TRUE, "T": TRUE, "FALSE": FALSE, "False": FALSE, "F": FALSE,
+    "NA": scalar(np.nan), "NA_real_": scalar(np.nan), "NA_character_": scalar(np.nan),
+    "np.nan": scalar(np.nan), "Inf": scalar(np.inf), "np.inf": scalar(np.inf),
     "pi": scalar(np.pi), "np.pi": scalar(np.pi), "np.e": scalar(np.e),
+    **{
+        spelling: Contrast(kind)
+        for kind in ("treatment", "sum", "poly", "helmert")
+        for spelling in (f"contr.{kind}", kind.title())
+    },
 }  # fmt: skip
 LAST_DAY = 2_932_896  # 9999-12-31
-ADVICE = {
-    "offset": "Subtract it from the response instead: I(y - z) ~ x.",
-    "ln": "The natural logarithm is log().",
-    "cbind": "Fit one response at a time.",
-    "Sum": "Factors are coded against a reference level; `means` gives each level's mean.",
-}
 
 
 @dataclass(frozen=True)
@@ -40,11 +52,12 @@ class Fault:
 
 @dataclass
 class Scope:
-    """`memory` holds what transforms have learned; pass a fit's memory to evaluate new rows as it did."""
+    """Some rows. A transform that is not in `memory` yet learns from them, as if they were all the data."""
 
     has: Callable[[str], bool]
     column: Callable[[str], Column]
-    memory: dict[Node, Any] = field(default_factory=dict)
+    memory: Memory = field(default_factory=dict)
+    answers: Mapping[Node, Sequence[Any]] | None = None  # while transforms learn in passes; see learning.py
     faults: list[Fault] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
     counted: int = 0  # the numbers that ranges such as 1:10 have made
@@ -79,6 +92,8 @@ class Scope:
                 value = self.evaluate(operands[0])
                 for symbol, operand in node.links():
                     inputs = [value, self.evaluate(operand)]
+                    if symbol in ("&", "|") and any(map(_is_bare, inputs)):
+                        raise _bare_value(node)
                     value = apply(symbol, inputs[0], inputs[1], self.remarks)
                     if symbol in ARITHMETIC:
                         self._watch(node, inputs, value)
@@ -90,26 +105,25 @@ class Scope:
         return self._call(node)
 
     def _call(self, node: Call) -> Value:
-        name = canonical(node.function)
-        if name not in FUNCTIONS:
-            hint = ADVICE.get(name) or suggestion(name, FUNCTIONS, "Functions")
-            raise UserError(f"There is no function named '{node.function}'.", hint)
-        body, parameters = FUNCTIONS[name], signature(FUNCTIONS[name])
+        function = function_of(node)
+        function.arguments(node)
 
-        def learn(study: Callable[[], Any]) -> Any:
+        def learn(study: Callable[[Whole], Any]) -> Any:
             if node not in self.memory:
-                self.memory[node] = study()
+                # A summary of constants, as in max(2), needs no other batch.
+                if self.answers is None or all(map(is_constant, [*arguments, *keywords.values()])):
+                    self.memory[node] = study(Whole())
+                else:
+                    self.memory[node] = study(Whole(node, self.answers[node]))
             return self.memory[node]
 
         arguments = [self.evaluate(argument) for argument in node.arguments]
         keywords = {key.replace(".", "_"): self.evaluate(value) for key, value in node.keywords}
-        try:
-            bound = parameters.bind(*[learn] * ("learn" in parameters.parameters), *arguments, **keywords)
-        except TypeError:
-            taken = ", ".join(key.replace("_", ".") for key in parameters.parameters if key != "learn")
-            hint = f"For row by row, use p{name}()." if name in ("min", "max") else f"It takes: {taken}."
-            raise UserError(f"These arguments do not fit {node.function}().", hint) from None
-        value = body(*bound.args, **bound.kwargs)
+        value = (
+            function.value(learn, *arguments, **keywords)
+            if function.learns
+            else function.value(*arguments, **keywords)
+        )
         self._watch(node, arguments, value)
         return value
 
@@ -129,6 +143,39 @@ class Scope:
                 rows = rows & ~given.missing()
         if rows.any():
             self.faults.append(Fault(node, rows))
+
+
+def constant(node: Node) -> Value:
+    """The value of an expression that may name no column."""
+
+    def refuse(name: str) -> Column:
+        raise UserError(f"This needs a fixed value, not '{name}'.", "Text goes in quotes.")
+
+    return Scope(lambda _: False, refuse).evaluate(node)
+
+
+def _is_bare(value: Value) -> bool:
+    """A fixed number or text, which as a test would hold in every row or in none."""
+    if isinstance(value, Numbers):
+        return is_constant(value) and value.kind != "logical" and not value.missing()
+    return isinstance(value, str)
+
+
+def _bare_value(node: Chain) -> UserError:
+    first, *rest = map(unbracketed, node.operands)
+    hint = "Each side of | and & is a whole test. For any of several values, write x %in% c(1, 2)."
+    if (
+        isinstance(first, Chain)
+        and first.operators[0] in COMPARISONS
+        and not any(part.names for part in rest)
+    ):
+        column, value = first.operands
+        among = f"{column} %in% c({', '.join(map(str, (value, *rest)))})"
+        if first.operators[0] in ("==", "!="):
+            hint = f"Did you mean {among if first.operators[0] == '==' else f'!({among})'}?"
+        else:
+            hint = f"Name the column on each side, as in {column} > {value} & {column} < {rest[-1]}."
+    return node.error(f"A value stands alone beside '{node.operators[0]}', so it tests nothing.", hint)
 
 
 def _check_dates(value: Value) -> None:

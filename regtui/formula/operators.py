@@ -1,15 +1,17 @@
 """Arithmetic, comparison and logic, with R's rules for missing values."""
 
 import operator
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
-from regtui.data.columns import Categories, Doubtful, Numbers
+from regtui.data.columns import Categories, MixedColumn, Numbers
 from regtui.data.text.dates import parse_date
 from regtui.errors import UserError, suggestion
 from regtui.formula.values import (
+    Case,
     Value,
     as_categories,
     as_float,
@@ -41,6 +43,8 @@ def apply(symbol: str, left: Value, right: Value, remarks: list[str]) -> Value:
         return compare(symbol, left, right, remarks)
     if symbol == "%in%":
         return membership(left, right, remarks)
+    if symbol == "~":
+        return Case(left, right)
     if symbol == ":":
         first, last = as_float(left), as_float(right)
         check_range(abs(last - first))
@@ -53,12 +57,11 @@ def apply(symbol: str, left: Value, right: Value, remarks: list[str]) -> Value:
             (a.values == 0) | (b.values == 0) if symbol == "&" else (abs(a.values) > 0) | (abs(b.values) > 0)
         )
         return logical(~settles if symbol == "&" else settles, ~settles & (a.missing() | b.missing()))
-    dated = symbol in "+-" and (a.kind == "date") != (b.kind == "date")
-    return Numbers(
-        np.asarray(ARITHMETIC[symbol](a.values, b.values)),
-        "date" if dated else "number",
-        a.coarse or b.coarse,
-    )
+    values, coarse = np.asarray(ARITHMETIC[symbol](a.values, b.values)), a.coarse or b.coarse
+    if symbol in "+-" and (a.kind == "date") != (b.kind == "date"):
+        offsets = (a if a.kind == "date" else b).offset
+        return Numbers(values, "date", coarse, offset=offsets)
+    return Numbers(values, "number", coarse)
 
 
 def check_range(numbers: float) -> None:
@@ -71,8 +74,10 @@ def compare(symbol: str, left: Value, right: Value, remarks: list[str]) -> Numbe
         return compare(MIRRORED.get(symbol, symbol), right, left, remarks)
     if isinstance(right, tuple):
         raise UserError("A comparison takes one value.", "For any of several, write x %in% c(…).")
+    if symbol in ("==", "!=") and isinstance(right, Numbers) and is_constant(right) and right.missing():
+        raise UserError("Nothing is equal or unequal to NA.", "To find missing values, write is.na(x).")
     test = COMPARISONS[symbol]
-    if isinstance(left, Doubtful) and isinstance(right, str) and symbol in ("==", "!="):
+    if isinstance(left, MixedColumn) and isinstance(right, str) and symbol in ("==", "!="):
         left = left.cells
     if isinstance(left, Categories) and isinstance(right, Categories):
         levels = sorted({*left.levels, *right.levels}, key=collation)
@@ -85,7 +90,12 @@ def compare(symbol: str, left: Value, right: Value, remarks: list[str]) -> Numbe
         )
     a = as_numbers(left)
     b = in_units_of(a, right)
-    return logical(test(a.values, b.values), a.missing() | b.missing())
+    return logical(test(a.local() if is_local_time(right) else a.values, b.values), a.missing() | b.missing())
+
+
+def is_local_time(value: Value) -> bool:
+    """A date or time that is typed with no zone means the clock where the data was taken."""
+    return isinstance(value, str) and not re.search(r":\d\d(\.\d+)? ?(Z|UTC|GMT|[-+]\d)", value)
 
 
 def membership(left: Value, right: Value, remarks: list[str]) -> Numbers:
@@ -111,14 +121,23 @@ def _level_test(symbol: str, column: Categories, value: Value, remarks: list[str
         place = list(column.levels).index(level)
         return [test(other, place) for other in range(len(column.levels))]
     if not isinstance(value, str):
-        raise UserError(
-            "Text cannot be compared with a number by size.", "as.numeric(x) reads text as numbers."
-        )
+        try:
+            return [test(float(other), as_float(value)) for other in column.levels]
+        except ValueError:
+            raise UserError(
+                "Text cannot be compared with a number by size.", "as.numeric(x) reads text as numbers."
+            ) from None
     return [test(collation(other), collation(level)) for other in column.levels]
 
 
 def _no_such_level(level: str, column: Categories) -> str:
     return f"No row has the value '{level}'. {suggestion(level, column.levels[:2000], 'Values')}"
+
+
+def common_remarks(earlier: Sequence[str], later: Sequence[str]) -> tuple[str, ...]:
+    """The remarks on two runs of rows together: a value is absent only if it is absent from both."""
+    absent = {remark.partition("'. ")[0] for remark in later}
+    return tuple(remark for remark in earlier if remark.partition("'. ")[0] in absent)
 
 
 def in_units_of(column: Numbers, value: Value) -> Numbers:

@@ -8,7 +8,19 @@ from typing import Any
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedInput, UnexpectedToken
 
 from regtui.errors import UserError
-from regtui.formula.syntax import Call, Chain, Name, Node, Number, Place, Prefix, String, unquote
+from regtui.formula.syntax import (
+    Call,
+    Chain,
+    Keywords,
+    Name,
+    Node,
+    Number,
+    Place,
+    Prefix,
+    String,
+    invocation,
+    unquote,
+)
 
 MAX_LENGTH = 50_000
 MAX_DEPTH = 60
@@ -79,16 +91,19 @@ def _syntax_error(fault: UnexpectedInput, text: str) -> UserError:
         unclosed = text.count("(") > text.count(")") and not re.search(r"[-+*/:^,=<>&|(]\s*$", text)
         hint = "A ')' is missing." if unclosed else "Something must follow here."
         return UserError("The text ends too soon.", hint, text=text, span=(end, end + 1))
-    if found in "\"'`":
+    if len(found) == 1 and found in "\"'`":
         message, hint = f"This {found} is never closed.", f"Add the closing {found}."
     else:
         message = f"'{found}' was not expected here."
         hint = {
             "=": "To compare, write ==. A formula has ~ between its sides.",
             ")": "Check the brackets, and that each operator has something on both sides.",
-            "~": "A ')' is missing before it." if text.count("~") == 1 else "A formula has one '~'.",
+            "~": "A ')' is missing before it."
+            if text.count("~") == 1
+            else "A formula has one '~': regtui fits no instruments.",
             **dict.fromkeys(("<", "<=", ">", ">="), "For a range, write a < x & x < b, or between(x, a, b)."),
             "$": "Name the column alone, without its table.",
+            "[": "To choose rows, use a filter. For an earlier row, lag(x); for a slope by group, g:x.",
         }.get(found, "Is an operator missing or doubled? A name with spaces or signs goes in `backticks`.")
     return UserError(message, hint, text=text, span=(start, start + len(found)))
 
@@ -129,9 +144,7 @@ def _node(tree: Any, text: str, depth: int) -> Node:
     return Chain(tuple(map(inner, tree.children[::2])), operators, place=place)
 
 
-def _call(
-    name: str, arguments: tuple[Node, ...], keywords: tuple[tuple[str, Node], ...], place: Place
-) -> Node:
+def _call(name: str, arguments: tuple[Node, ...], keywords: Keywords, place: Place) -> Node:
     if name == "Q" and len(arguments) == 1 and isinstance(arguments[0], String):
         return Name(arguments[0].value, place=place)
     # A name may hold dots, so `x.mean()` arrives here as a call of `x.mean`.
@@ -139,4 +152,4 @@ def _call(
     if owner not in ("", "np", "numpy", "pd") and method in METHODS:
         column = Name(owner, place=place._replace(end=place.start + len(owner)))
         return Call(METHODS[method], (column, *arguments), keywords, place=place)
-    return Call(name, arguments, keywords, place=place)
+    return invocation(name, arguments, keywords, place)

@@ -3,9 +3,13 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from regtui.errors import UserError
+
+SHIFTS = ("lag", "lead", "diff")
+
+Keywords: TypeAlias = tuple[tuple[str, "Node"], ...]
 
 
 class Place(NamedTuple):
@@ -34,6 +38,20 @@ class Node:
         """The names it mentions, in order, each once."""
         return tuple(dict.fromkeys(node.name for node in self.walk() if isinstance(node, Name)))
 
+    @property
+    def roots(self) -> tuple[str, ...]:
+        """Like `names`, but lag(x) counts as x."""
+        return tuple(
+            dict.fromkeys(node.name for node in self.walk_lags() if isinstance(node, Name) and not node.shift)
+        )
+
+    def walk_lags(self) -> Iterator["Node"]:
+        """Like `walk`, and into the arguments of lag, lead and diff."""
+        for node in self.walk():
+            yield node
+            if isinstance(node, Name) and node.shift:
+                yield from node.shift.walk_lags()
+
     def blame(self, error: UserError) -> UserError:
         return error.at(self.place.text, self.place[1:]) if self.place else error
 
@@ -43,11 +61,14 @@ class Node:
 
 @dataclass(frozen=True)
 class Name(Node):
+    """A column. lag(x) is one too: it needs other rows than its own, so the Source makes it."""
+
     name: str
+    shift: "Call | None" = field(default=None, compare=False)  # the lag, lead or diff that it stands for
 
     def __str__(self) -> str:
         plain = re.fullmatch(r"([^\W\d]|\.(?!\d))[\w.]*", self.name) and self.name != "not"
-        return self.name if plain else quote(self.name, "`")
+        return self.name if plain or self.shift else quote(self.name, "`")
 
 
 @dataclass(frozen=True)
@@ -76,7 +97,7 @@ class String(Node):
 class Call(Node):
     function: str
     arguments: tuple[Node, ...]
-    keywords: tuple[tuple[str, Node], ...] = ()
+    keywords: Keywords = ()
 
     @property
     def children(self) -> tuple[Node, ...]:
@@ -99,7 +120,7 @@ class Prefix(Node):
         return (self.operand,)
 
     def __str__(self) -> str:
-        return f"{self.operator}{self.operand}{')' * (self.operator == '(')}"
+        return f"({self.operand})" if self.operator == "(" else f"{self.operator}{self.operand}"
 
 
 @dataclass(frozen=True)
@@ -129,11 +150,50 @@ def quote(text: str, mark: str) -> str:
 
 
 def unquote(quoted: str) -> str:
+    """A backslash that escapes nothing stays, so that the pattern "\\d+" may be typed with one or two."""
+
     def character(match: re.Match[str]) -> str:
-        return (
-            chr(int(match[1][1:], 16))
-            if len(match[1]) == 3
-            else {"n": "\n", "t": "\t"}.get(match[1], match[1])
-        )
+        escaped = match[1]
+        if len(escaped) > 1:
+            return chr(int(escaped[1:], 16))
+        if escaped in "\\\"'`":
+            return escaped
+        return {"n": "\n", "t": "\t"}.get(escaped, match[0])
 
     return re.sub(r"\\(x[0-9a-f]{2}|.)", character, quoted[1:-1], flags=re.DOTALL)
+
+
+def invocation(
+    function: str, arguments: tuple[Node, ...], keywords: Keywords = (), place: Place | None = None
+) -> Node:
+    """A call, or for a lag, lead or difference, the column that stands for the call."""
+    call = Call(function, arguments, keywords, place=place)
+    return Name(str(call), call, place=place) if function.rpartition("::")[2] in SHIFTS else call
+
+
+def unbracketed(node: Node) -> Node:
+    while isinstance(node, Prefix) and node.operator == "(":
+        node = node.operand
+    return node
+
+
+def substitute(node: Node, old: Node, new: Node) -> Node:
+    def argument(child: Node) -> Node:
+        return substitute(child, old, new)
+
+    def operand(child: Node) -> Node:
+        return Prefix("(", new) if child == old and isinstance(new, Chain | Prefix) else argument(child)
+
+    match node:
+        case _ if node == old:
+            return new
+        case Name(_, Call() as shift):
+            return argument(shift)
+        case Call(function, arguments, keywords):
+            named = tuple((key, argument(value)) for key, value in keywords)
+            return invocation(function, tuple(map(argument, arguments)), named)
+        case Prefix(operator, inner):
+            return Prefix(operator, operand(inner))
+        case Chain(operands, operators):
+            return Chain(tuple(map(operand, operands)), operators)
+    return node

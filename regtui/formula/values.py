@@ -1,24 +1,17 @@
 """What expressions work on, and how one kind of value is taken as another."""
 
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Protocol, TypeAlias, TypeVar
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from regtui.data.columns import Categories, Codes, Column, Doubtful, Indices, Mask, Numbers, Vector
+from regtui.data.columns import Categories, Codes, Column, Indices, Mask, MixedColumn, Numbers, Vector
 from regtui.errors import UserError
 
-Learned = TypeVar("Learned")
-
 MAX_LEVELS = 10_000
-
-
-class Learn(Protocol):
-    """Runs `study` on the data being fitted, and gives the same answer ever after."""
-
-    def __call__(self, study: Callable[[], Learned]) -> Learned: ...
+JOINT = "\x1f"  # between the levels that make up a combination
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +27,21 @@ class Basis:
         return Basis(tuple(column.take(rows) for column in self.columns))
 
 
-# A constant is a str, or Numbers without dimensions. A tuple is what c() makes.
+class Contrast(NamedTuple):
+    """How C() is to code a factor."""
+
+    kind: str
+    reference: "Value" = ()
+
+
+class Case(NamedTuple):
+    """`test ~ value`, in case_when()."""
+
+    test: "Value"
+    value: "Value"
+
+
+# A constant is a str, or Numbers without dimensions. A tuple is what c() makes, a Contrast or a Case.
 Value: TypeAlias = Column | Basis | str | tuple["Value", ...]
 
 
@@ -59,10 +66,12 @@ def is_constant(value: Value) -> bool:
 def as_numbers(value: Value) -> Numbers:
     if isinstance(value, Numbers):
         return value
-    if isinstance(value, Doubtful):
-        raise value.error()
+    if isinstance(value, MixedColumn):
+        return value.usable()
     if isinstance(value, Categories | str):
         raise UserError("This needs numbers, but was given text.", 'Compare text instead, as in g == "a".')
+    if isinstance(value, Contrast | Case):
+        raise UserError("This needs numbers.", "A coding belongs in C(), and a ~ in case_when().")
     raise UserError("This needs one column of numbers, but was given several values.")
 
 
@@ -77,10 +86,14 @@ def as_float(value: Value) -> float:
     return float(as_numbers(value).values)
 
 
+def as_flag(value: Value) -> bool:
+    return bool(as_float(value))
+
+
 def as_whole(value: Value, what: str, least: int, most: int) -> int:
     number = as_float(value)
     if not (number.is_integer() and least <= number <= most):
-        raise UserError(f"The {what} must be a whole number from {least} to {most}.")
+        raise UserError(f"The {what} must be a whole number from {least} to {most:,}.")
     return int(number)
 
 
@@ -103,7 +116,7 @@ def as_text(value: Value) -> str:
 
 
 def as_column(value: Value) -> Column:
-    if isinstance(value, Basis | str | tuple) or is_constant(value):
+    if not isinstance(value, Numbers | Categories | MixedColumn) or is_constant(value):
         raise UserError("This needs a single column of the data.")
     return value
 
@@ -111,10 +124,7 @@ def as_column(value: Value) -> Column:
 def present(value: Value) -> Vector:
     """The values that a transform may learn from."""
     numbers = as_numbers(value)
-    values = np.atleast_1d(numbers.values if numbers.finite else numbers.values[np.isfinite(numbers.values)])
-    if not values.size:
-        raise UserError("There are no values here to work from.", "Every one is missing or infinite.")
-    return values
+    return np.atleast_1d(numbers.values if numbers.finite else numbers.values[np.isfinite(numbers.values)])
 
 
 def renumbered(codes: Codes) -> tuple[Vector, Indices]:
@@ -142,17 +152,29 @@ def distinct(values: Vector) -> tuple[Vector, Codes]:
     return levels, codes
 
 
-def as_categories(value: Value) -> Categories:
+def as_categories(value: Value, limited: bool = True) -> Categories:
+    """Numbers become levels in rising order. They are not marked as ordered: other rows may have others."""
     column = as_column(value)
-    if isinstance(column, Doubtful):
+    if isinstance(column, MixedColumn):
         return column.cells
     if isinstance(column, Categories):
         return column
     levels, codes = distinct(column.values)
-    check_levels(len(levels))
-    return relabel(
-        Categories(codes, (), ordered=True), [*map(Numbers(levels, column.kind).text, range(len(levels)))]
-    )
+    if limited:
+        check_levels(len(levels))
+    return relabel(Categories(codes, ()), [*map(Numbers(levels, column.kind).text, range(len(levels)))])
+
+
+def crossed(columns: Sequence[Categories]) -> Categories:
+    """A level for each combination that occurs, its parts joined by JOINT."""
+    result = columns[0]
+    for column in columns[1:]:
+        size = len(column.levels)
+        pairs = result.codes * np.float64(size) + column.codes
+        found, codes = distinct(np.where(result.missing() | column.missing(), np.nan, pairs))
+        places = (divmod(int(pair), size) for pair in found.tolist())
+        result = Categories(codes, [result.levels[a] + JOINT + column.levels[b] for a, b in places])
+    return result
 
 
 def check_levels(levels: int, name: str = "This") -> None:
@@ -189,8 +211,27 @@ def reorder(column: Categories, levels: Sequence[str]) -> Categories:
 
 def collation(level: str) -> tuple[str, str, str]:
     """Dictionary order: letters first, then accents, then lower case before upper, as R sorts."""
+    if level.isascii():
+        return level.lower(), level.lower(), level.swapcase()
     folded = unicodedata.normalize("NFKD", level.casefold())
     return "".join(c for c in folded if not unicodedata.combining(c)), folded, level.swapcase()
+
+
+def in_order(levels: Sequence[str], ordered: bool) -> list[str]:
+    """Levels with no order of their own sort as numbers if they all are, and otherwise as in a dictionary."""
+    if ordered:
+        return list(levels)
+    try:
+        return sorted(levels, key=lambda level: (float(level), level))
+    except ValueError:
+        return sorted(levels, key=collation)
+
+
+def merged_levels(parts: Iterable[tuple[Sequence[str], bool]]) -> list[str]:
+    """The final order of the levels of several batches, each given with whether it is ordered."""
+    every = list(parts)
+    levels = dict.fromkeys(level for some, _ in every for level in some)
+    return in_order(list(levels), any(ordered for _, ordered in every))
 
 
 def settled(column: Categories, name: str = "This") -> Categories:
@@ -199,12 +240,8 @@ def settled(column: Categories, name: str = "This") -> Categories:
     gaps = codes.min(initial=0) < 0
     used = np.flatnonzero(np.bincount(codes[codes >= 0] if gaps else codes, minlength=1))
     check_levels(len(used), name)
-    places = used.tolist()
-    if not column.ordered:
-        try:
-            places.sort(key=lambda place: (float(column.levels[place]), column.levels[place]))
-        except ValueError:
-            places.sort(key=lambda place: collation(column.levels[place]))
+    where = {column.levels[place]: place for place in used.tolist()}
+    places = [where[level] for level in in_order(list(where), column.ordered)]
     if places != list(range(len(places))):
         mapping = np.full(len(column.levels) + 1, -1)  # a missing code reads the entry at the end
         mapping[places] = np.arange(len(places))

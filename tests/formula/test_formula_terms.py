@@ -38,7 +38,7 @@ def test_terms_stand_in_the_order_of_r(right, terms):
 
 @pytest.mark.parametrize(
     ("right", "intercept"),
-    [("a-1+1", True), ("0+a", False), ("a+0", False), ("-1+a", False), ("a-0", True), ("a-(b+1)", False)],
+    [("a-1+1", True), ("0+a", False), ("a+0", False), ("-1+a", False), ("a-0", True), ("a+b-(b+1)", False)],
 )
 def test_the_last_word_on_the_intercept_holds(right, intercept):
     assert read_formula(f"y ~ {right}").intercept is intercept
@@ -116,7 +116,11 @@ def test_a_written_formula_reads_back_as_the_same_model():
         return f"({side(depth - 1)} {pick(['+', '+', '*', ':', '/', '-'])} {side(pick(range(depth)))})"
 
     for _ in range(300):
-        formula = read_formula(f"y ~ {side(3)} {pick(['', '- 1'])}")
+        formula = updated(read_formula("y ~ 1"), f"y ~ {side(3)} {pick(['', '- 1', '| g^h', '+ offset(z)'])}")
         again = read_formula(str(formula))
         assert [*map(set, again.terms)] == [*map(set, formula.terms)]
-        assert again.intercept == formula.intercept
+        assert (again.intercept, again.effects, again.offsets) == (
+            formula.intercept,
+            formula.effects,
+            formula.offsets,
+        )

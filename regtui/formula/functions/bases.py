@@ -1,10 +1,8 @@
-"""Orthogonal polynomials and splines, column for column as R's `poly`, `bs` and `ns`.
+"""Orthogonal polynomials and splines, column for column as R's `poly`, `bs` and `ns`."""
 
-Each returns the function that makes the columns, so that prediction reuses what was learned from the fit.
-"""
-
-from collections.abc import Callable, Iterator
-from typing import TypeAlias
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -15,41 +13,99 @@ from regtui.work import checkpoint, spread
 Expansion: TypeAlias = Callable[[Vector], list[Vector]]
 
 
-def orthogonal_polynomials(x: Vector, degree: int) -> Expansion:
-    """By the recurrence p₊ = (x - a) p - b p₋, with each p scaled to length 1 on the data."""
-    if len(np.unique(x[:1000])) <= degree and len(np.unique(x)) <= degree:
+class Points(NamedTuple):
+    """Weighted points at `origin + offsets`."""
+
+    origin: float
+    offsets: Vector
+    weights: Vector
+
+
+@dataclass(frozen=True, eq=False)
+class Recurrence:
+    """Polynomials of length 1 on the data: b[k] p[k+1] = (x - centre - a[k]) p[k] - b[k-1] p[k-1]."""
+
+    centre: float
+    rows: float
+    a: Vector
+    b: Vector
+
+    def columns(self, x: Vector) -> list[Vector]:
+        u, columns = x - self.centre, []
+        earlier, latest, back = np.zeros_like(u), np.full_like(u, self.rows**-0.5), 0.0
+        for a, b in zip(self.a, self.b, strict=True):
+            earlier, latest, back = latest, ((u - a) * latest - back * earlier) / b, b
+            columns.append(latest)
+        return columns
+
+
+def _recurrence(points: Points, steps: int) -> Recurrence:
+    """Stieltjes' procedure, on the polynomials times the roots of the weights."""
+    rows = float(points.weights.sum())
+    middle = float(points.weights @ points.offsets) / rows
+    centre = points.origin + middle
+    u = points.offsets - (centre - points.origin)
+    a, b = np.zeros(steps), np.zeros(steps)
+    earlier, latest = np.zeros_like(u), np.sqrt(points.weights / rows)
+    for k in range(steps):
+        checkpoint()
+        raised = u * latest
+        a[k] = raised @ latest
+        raised -= a[k] * latest + b[k - 1] * earlier
+        b[k] = np.linalg.norm(raised)
+        earlier, latest = latest, raised / b[k]
+    return Recurrence(centre, rows, a, b)
+
+
+def recurrence_of(points: Points, degree: int) -> Recurrence:
+    if len(points.offsets) <= degree:
         raise UserError(
             f"A polynomial of degree {degree} needs more than {degree} different values.", "Lower it."
         )
-    centre, start = x.mean(), len(x) ** -0.5
-    steps: list[tuple[float, float]] = []
-
-    def columns(at: Vector) -> Iterator[Vector]:
-        u = at - centre
-        earlier, latest, back = np.zeros_like(u), np.full_like(u, start), 0.0
-        for order in range(degree):
-            raised = u * latest
-            learning = order == len(steps)
-            a = float(raised @ latest) if learning else steps[order][0]
-            raised -= a * latest + back * earlier
-            if learning:
-                steps.append((a, float(np.linalg.norm(raised))))
-            back = steps[order][1]
-            raised /= back
-            earlier, latest = latest, raised
-            yield latest
-
-    for _ in columns(x):  # the first pass learns the steps
-        checkpoint()
-    return lambda at: list(columns(at))
+    return _recurrence(points, degree)
 
 
-def quantile_knots(x: Vector, number: int, bounds: Vector) -> Vector:
+@dataclass(frozen=True)
+class Outline:
+    """Reduces a column, in one pass, to a few points that have the same orthogonal polynomials.
+
+    Gauss quadrature with m points gives every sum of powers below 2m exactly (Golub and Welsch, 1969), and
+    those sums are all that the polynomials depend on.
+    """
+
+    degree: int
+
+    def map(self, x: Vector) -> Points:
+        if len(np.unique(x[:1000])) > self.enough:
+            return self._condensed(Points(0.0, x, np.ones(len(x))))
+        values, counts = np.unique(x, return_counts=True)
+        return self._condensed(Points(0.0, values, counts.astype(float)))
+
+    def merge(self, first: Points, second: Points) -> Points:
+        origin = first.origin or second.origin
+        offsets = np.concatenate([part.offsets + (part.origin - origin) for part in (first, second)])
+        distinct, places = np.unique(offsets, return_inverse=True)
+        weights = np.bincount(places, np.concatenate([first.weights, second.weights]))
+        return self._condensed(Points(origin, distinct, weights.astype(float)))
+
+    @property
+    def enough(self) -> int:
+        """Up to this many different values are kept as they are."""
+        return 8 * (self.degree + 1)
+
+    def _condensed(self, points: Points) -> Points:
+        if len(points.offsets) <= self.enough:
+            return points
+        found = _recurrence(points, self.degree + 1)
+        if not np.isfinite(found.a).all():
+            raise UserError("These values are too large or too small for a polynomial.", "Rescale them.")
+        nodes, vectors = np.linalg.eigh(np.diag(found.a) + np.diag(found.b[:-1], -1))
+        return Points(found.centre, nodes, found.rows * vectors[0] ** 2)
+
+
+def off_the_bounds(knots: Vector, bounds: Vector) -> Vector:
     """Knots that land on a boundary move an eighth of the way to the next knot, as in R."""
-    inside = x[(x >= bounds[0]) & (x <= bounds[1])]
-    knots = (
-        np.quantile(inside, np.linspace(0, 1, number + 2)[1:-1]) if number and inside.size else np.empty(0)
-    )
+    knots = knots.copy()
     for bound, neighbour in zip(bounds, (np.min, np.max), strict=True):
         if (on := knots == bound).any():
             if on.all():

@@ -1,7 +1,8 @@
-"""Functions of dates."""
+"""Functions of dates and times. Each reads the clock of the place where the time was taken."""
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,41 +10,61 @@ import numpy as np
 from regtui.data.columns import Categories, Numbers
 from regtui.data.text.dates import parse_date, parse_dates
 from regtui.errors import UserError
-from regtui.formula.values import (
-    Value,
-    as_categories,
-    as_numbers,
-    as_text,
-    scalar,
-)
+from regtui.formula.functions.declaring import Use, function
+from regtui.formula.values import Value, as_column, as_numbers, as_text, scalar
+
+ISO = "%Y-%m-%d"
+# Days in floating point can fall short of a whole second by a microsecond or so.
+SLACK = 1e-4 / 86_400
 
 
+def _as_date_spelt(use: Use) -> str:
+    x = use.value("x")
+    if isinstance(x, Numbers) and ("format" not in use.given or (x.kind == "date" and not x.format)):
+        return use.fill("{x:day}")
+    return use.dates("x", as_text(use.value("format")) if "format" in use.given else ISO)
+
+
+@function("as.Date", r=_as_date_spelt, python=_as_date_spelt)
 def as_date(x: Value, format: Value | None = None) -> Value:
+    if isinstance(x, Numbers) and format is None:
+        return Numbers(np.asarray(np.floor(x.local() + SLACK)), "date")
     if isinstance(x, str) and format is None:
         return replace(scalar(parse_date(x)), kind="date")
-    if isinstance(x, Numbers):
-        return Numbers(np.floor(x.values), "date")
-    cells = Categories(np.zeros(1, int), [x]) if isinstance(x, str) else as_categories(x)
-    dates = parse_dates(cells, "%Y-%m-%d" if format is None else as_text(format))
-    return replace(dates, values=dates.values.reshape(())) if isinstance(x, str) else dates
+    spelling = ISO if format is None else as_text(format)
+    if isinstance(x, str):
+        return replace(
+            scalar(parse_dates(Categories(np.zeros(1, int), [x]), spelling).values[0]), kind="date"
+        )
+    return parse_dates(as_column(x), spelling)
 
 
-def year(x: Value) -> Value:
-    return _part(x, lambda days: days.astype("datetime64[Y]").astype(int) + 1970)
+def _months(moments: Any) -> Any:
+    return moments.astype("datetime64[M]").astype(int)
 
 
-def month(x: Value) -> Value:
-    return _part(x, lambda days: days.astype("datetime64[M]").astype(int) % 12 + 1)
+# For each part: its value from moments in whole hours, and the part's name in a script.
+PARTS: dict[str, tuple[Callable[[Any], Any], str]] = {
+    "year": (lambda moments: _months(moments) // 12 + 1970, "%Y"),
+    "month": (lambda moments: _months(moments) % 12 + 1, "%m"),
+    "weekday": (lambda moments: (moments.astype(int) // 24 + 3) % 7 + 1, "%u"),  # Monday is 1
+    "hour": (lambda moments: moments.astype(int) % 24, "%H"),
+}
 
 
-def weekday(x: Value) -> Value:
-    """Monday is 1."""
-    return _part(x, lambda days: (days.astype(int) + 3) % 7 + 1)
-
-
-def _part(x: Value, part: Callable[[Any], Any]) -> Numbers:
+def _part(name: str, x: Value) -> Numbers:
     dates = as_numbers(x)
     if dates.kind != "date":
-        raise UserError("This needs a date.", 'as.Date(x, "%d/%m/%Y") reads text as dates.')
-    days = np.floor(np.nan_to_num(dates.values)).astype(int).astype("datetime64[D]")
-    return Numbers(np.where(dates.missing(), np.nan, part(days)))
+        raise UserError("This needs a date.", 'as.Date(x, "%d/%m/%Y") reads text or digits as dates.')
+    hours = np.floor((np.nan_to_num(dates.local()) + SLACK) * 24).astype(int).astype("datetime64[h]")
+    return Numbers(np.where(dates.missing(), np.nan, PARTS[name][0](hours)))
+
+
+for _name, (_, _code) in PARTS.items():
+    _spelling = f'calendar({{x:local}}, "{_code}")'
+    function(_name, r=_spelling, python=_spelling)(partial(_part, _name))
+
+
+@function("quarter", same_as="(month(x) + 2) %/% 3")
+def quarter(x: Value) -> Value:
+    return Numbers(np.asarray((_part("month", x).values + 2) // 3))

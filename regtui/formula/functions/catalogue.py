@@ -1,57 +1,29 @@
-"""The table of functions. Only these can be called, and a function's parameters are its keywords."""
+"""Every function that a formula may call, under each of its names."""
 
-from collections.abc import Callable
+from regtui.errors import UserError, suggestion
+from regtui.formula.functions import calendar, choices, curves, factors, numeric, summaries, text
+from regtui.formula.functions.declaring import DECLARED, Arguments, Function
+from regtui.formula.syntax import SHIFTS, Call
 
-import numpy as np
-
-from regtui.formula.functions import calendar, curves, factors, numeric
-from regtui.formula.operators import apply, compare, membership
-from regtui.formula.values import Value, as_column, as_items, as_numbers, logical, mapped
-
-FUNCTIONS: dict[str, Callable[..., Value]] = {
-    "I": lambda x: x,
-    "c": lambda *items: tuple(item for given in items for item in as_items(given)),
-    "log": numeric.log,
-    **{name: numeric.elementwise(change) for name, change in numeric.ELEMENTWISE.items()},
-    "power": lambda x, y: apply("^", x, y, []),
-    "round": numeric.rounded,
-    "pmax": numeric.row_by_row(np.maximum),
-    "pmin": numeric.row_by_row(np.minimum),
-    "as.numeric": numeric.as_numeric,
-    "as.integer": lambda x: mapped(numeric.as_numeric(x), np.trunc),
-    **{name: numeric.summary(name) for name in numeric.SUMMARIES},
-    "quantile": numeric.quantile,
-    "cor": numeric.cor,
-    "scale": numeric.scale,
-    "center": numeric.center,
-    "standardize": numeric.standardize,
-    "poly": curves.poly,
-    "ns": curves.ns,
-    "bs": curves.bs,
-    "factor": factors.factor,
-    "relevel": factors.relevel,
-    "C": factors.categorical,
-    "Treatment": lambda reference=None: () if reference is None else (reference,),
-    "cut": factors.cut,
-    "ifelse": factors.ifelse,
-    "tolower": factors.recased(str.lower),
-    "toupper": factors.recased(str.upper),
-    "is.na": lambda x: logical(as_column(x).missing()),
-    "notna": lambda x: logical(~as_column(x).missing()),
-    "is.finite": lambda x: logical(np.isfinite(as_numbers(x).values)),
-    "is.element": lambda x, set: membership(x, set, []),
-    "between": lambda x, left, right: apply("&", compare(">=", x, left, []), compare("<=", x, right, []), []),
-    "as.Date": calendar.as_date,
-    "year": calendar.year,
-    "month": calendar.month,
-    "weekday": calendar.weekday,
-}
+SUBJECTS = (calendar, choices, curves, factors, numeric, summaries, text)  # each declares its own
+FUNCTIONS = DECLARED
+NAMES = (*FUNCTIONS, *SHIFTS)
 ALIASES = {
     "as.factor": "factor", "as.character": "factor", "as.double": "as.numeric", "centre": "center",
-    "where": "ifelse", "maximum": "pmax", "minimum": "pmin", "ceil": "ceiling", "absolute": "abs",
-    "arcsin": "asin", "arccos": "acos", "arctan": "atan", "arcsinh": "asinh",
-    "isnan": "is.na", "isin": "is.element",
+    "where": "ifelse", "if_else": "ifelse", "maximum": "pmax", "minimum": "pmin", "ceil": "ceiling",
+    "absolute": "abs", "arcsin": "asin", "arccos": "acos", "arctan": "atan", "arcsinh": "asinh",
+    "isnan": "is.na", "isin": "is.element", "fct_lump": "fct_lump_n", "substring": "substr",
 }  # fmt: skip
+ADVICE = {
+    "ln": "The natural logarithm is log().",
+    "cbind": "Fit one response at a time.",
+    "s": "For a smooth curve, use a spline: ns(x, 4).",
+    "l": "For the period before, write lag(x).",
+    "d": "For the change since the period before, write diff(x).",
+    "ordered": "For trends over the levels, write C(x, contr.poly).",
+    "paste": "To combine columns, use interaction(a, b).",
+    "paste0": "To combine columns, use interaction(a, b).",
+}
 
 
 def canonical(name: str) -> str:
@@ -59,3 +31,15 @@ def canonical(name: str) -> str:
     name = name.rpartition("::")[2].replace("numpy.", "np.", 1)
     name = name if name in FUNCTIONS else name.removeprefix("np.")
     return ALIASES.get(name, name)
+
+
+def function_of(call: Call) -> Function:
+    name = canonical(call.function)
+    if name not in FUNCTIONS:
+        hint = ADVICE.get(name) or suggestion(name, NAMES, "Functions")
+        raise call.blame(UserError(f"There is no function named '{call.function}'.", hint))
+    return FUNCTIONS[name]
+
+
+def arguments_of(call: Call) -> Arguments:
+    return function_of(call).arguments(call)

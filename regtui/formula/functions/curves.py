@@ -1,23 +1,27 @@
 """`poly`, `ns` and `bs` as a formula calls them. Their mathematics is in `bases`."""
 
+from functools import partial
+
 import numpy as np
 
 from regtui.data.columns import Numbers, Vector
 from regtui.data.content import ensure_room
+from regtui.errors import UserError
 from regtui.formula.functions import bases
+from regtui.formula.functions.declaring import Use, function
 from regtui.formula.values import (
     FALSE,
     Basis,
-    Learn,
     Value,
     as_column,
-    as_float,
+    as_flag,
     as_floats,
     as_numbers,
     as_whole,
     present,
     scalar,
 )
+from regtui.formula.whole import Learn, Whole
 
 ONE, THREE = scalar(1), scalar(3)
 MAX_DEGREE, MAX_DF = 25, 200
@@ -29,24 +33,65 @@ def _expanded(x: Value, expand: bases.Expansion) -> Basis:
     return Basis(tuple(map(Numbers, expand(values))))
 
 
+def _poly_in_r(use: Use) -> str:
+    degree = as_whole(use.value("degree"), "degree", 1, MAX_DEGREE) if "degree" in use.given else 1
+    if "raw" in use.given and as_flag(use.value("raw")):
+        return use.fill("poly({x}, {order}, raw = TRUE)", order=degree)
+    if not use.has_gaps("x"):
+        return use.fill("poly({x}, {order})", order=degree)
+    # poly() refuses missing values unless it is told what it would have learned.
+    template = 'poly({x}, degree = {order}, coefs = attr(poly(na.omit({x}), {order}), "coefs"))'
+    return use.fill(template, order=degree)
+
+
+@function("poly", r=_poly_in_r, python="poly({x}{rest})")
 def poly(learn: Learn, x: Value, degree: Value = ONE, raw: Value = FALSE) -> Value:
     order = as_whole(degree, "degree", 1, MAX_DEGREE)
-    if as_float(raw):
+    if as_flag(raw):
         return _expanded(x, lambda v: [v**power for power in range(1, order + 1)])
-    return _expanded(x, learn(lambda: bases.orthogonal_polynomials(present(x), order)))
+
+    def study(whole: Whole) -> bases.Recurrence:
+        return bases.recurrence_of(whole.reduce(bases.Outline(order), present(x)), order)
+
+    return _expanded(x, learn(study).columns)
 
 
 def _knots(
-    x: Value, df: Value | None, knots: Value | None, bounds: Value | None, fixed: int
+    whole: Whole, x: Value, df: Value | None, knots: Value | None, bounds: Value | None, fixed: int
 ) -> tuple[Vector, Vector]:
     """A spline's inner knots and bounds. It has `fixed` columns even with no knot."""
-    values = present(x)
-    ends = np.array([values.min(), values.max()]) if bounds is None else np.sort(as_floats(bounds))
-    if knots is not None or df is None or len(ends) != 2:
-        return np.empty(0) if knots is None else as_floats(knots)[:MAX_DF], ends
-    return bases.quantile_knots(values, as_whole(df, "df", fixed, MAX_DF) - fixed, ends), ends
+    inner = 0 if knots is not None or df is None else as_whole(df, "df", fixed, MAX_DF) - fixed
+    shares = np.linspace(0, 1, inner + 2)
+    if bounds is not None:
+        ends = np.sort(as_floats(bounds))
+        if len(ends) != 2:
+            raise UserError("Boundary.knots takes two numbers.")
+        values = as_numbers(x).values
+        inside = Numbers(values[(values >= ends[0]) & (values <= ends[1])])
+        found = whole.quantiles(inside, shares[1:-1]) if inner else np.empty(0)
+    elif inner:
+        found = whole.quantiles(x, shares)
+        ends, found = found[[0, -1]], found[1:-1]
+    else:
+        moments = whole.moments(x)
+        ends, found = np.array([moments.low, moments.high]), np.empty(0)
+    if knots is None:
+        return bases.off_the_bounds(found, ends), ends
+    if len(as_floats(knots)) > MAX_DF:
+        raise UserError(f"A spline may have at most {MAX_DF} knots.")
+    return as_floats(knots), ends
 
 
+def _spline_in_python(name: str, use: Use) -> str:
+    knots, bounds = use.learned()
+    options = "".join(
+        f", {option}={{{option}:raw}}" for option in ("degree", "intercept") if option in use.given
+    )
+    template = name + "({x}, knots={inner}, bounds={ends}" + options + ")"
+    return use.fill(template, inner=knots.tolist(), ends=bounds.tolist())
+
+
+@function("ns", r="ns({x}{rest})", python=partial(_spline_in_python, "ns"))
 def ns(
     learn: Learn,
     x: Value,
@@ -55,11 +100,12 @@ def ns(
     intercept: Value = FALSE,
     Boundary_knots: Value | None = None,
 ) -> Value:
-    whole = bool(as_float(intercept))
-    inner, bounds = learn(lambda: _knots(x, df, knots, Boundary_knots, 1 + whole))
-    return _expanded(x, bases.natural_spline(inner, bounds, whole))
+    full = as_flag(intercept)
+    inner, bounds = learn(lambda whole: _knots(whole, x, df, knots, Boundary_knots, 1 + full))
+    return _expanded(x, bases.natural_spline(inner, bounds, full))
 
 
+@function("bs", r="bs({x}{rest})", python=partial(_spline_in_python, "bs"))
 def bs(
     learn: Learn,
     x: Value,
@@ -69,6 +115,6 @@ def bs(
     intercept: Value = FALSE,
     Boundary_knots: Value | None = None,
 ) -> Value:
-    order, whole = as_whole(degree, "degree", 1, 10), bool(as_float(intercept))
-    inner, bounds = learn(lambda: _knots(x, df, knots, Boundary_knots, order + whole))
-    return _expanded(x, bases.b_spline(inner, bounds, order, whole))
+    order, full = as_whole(degree, "degree", 1, 10), as_flag(intercept)
+    inner, bounds = learn(lambda whole: _knots(whole, x, df, knots, Boundary_knots, order + full))
+    return _expanded(x, bases.b_spline(inner, bounds, order, full))

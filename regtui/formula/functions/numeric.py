@@ -1,118 +1,124 @@
-"""Functions from numbers to numbers: row by row, or learned from the whole column."""
+"""Functions from numbers to numbers, row by row."""
 
 from collections.abc import Callable
-from dataclasses import replace
-from functools import reduce
-from typing import Any
+from functools import partial, reduce
 
 import numpy as np
 
-from regtui.data.columns import Categories, Doubtful, Vector
+from regtui.data.columns import Categories, MixedColumn, Numbers, Vector
 from regtui.data.text.numbers import parse_numbers
-from regtui.errors import UserError
-from regtui.formula.values import (
-    FALSE,
-    TRUE,
-    Learn,
-    Value,
-    as_column,
-    as_float,
-    as_floats,
-    as_numbers,
-    as_whole,
-    mapped,
-    present,
-    scalar,
-)
+from regtui.formula.functions.declaring import Use, function
+from regtui.formula.operators import apply
+from regtui.formula.values import Value, as_column, as_float, as_items, as_numbers, as_whole, mapped
 
-ELEMENTWISE: dict[str, Callable[[Vector], Vector]] = {
+# R's name, and numpy's function.
+ELEMENTWISE: dict[str, np.ufunc] = {
     "log2": np.log2, "log10": np.log10, "log1p": np.log1p, "exp": np.exp, "expm1": np.expm1, "sqrt": np.sqrt,
     "abs": np.abs, "sign": np.sign, "floor": np.floor, "ceiling": np.ceil, "trunc": np.trunc,
     "sin": np.sin, "cos": np.cos, "tan": np.tan, "asin": np.arcsin, "acos": np.arccos, "atan": np.arctan,
-    "sinh": np.sinh, "cosh": np.cosh, "tanh": np.tanh, "asinh": np.arcsinh, "square": np.square,
-    "qlogis": lambda p: np.log(p / (1 - p)), "plogis": lambda x: 1 / (1 + np.exp(-x)),
-}  # fmt: skip
-SUMMARIES: dict[str, Callable[[Vector], Any]] = {
-    "mean": np.mean, "median": np.median, "min": np.min, "max": np.max, "sum": np.sum,
-    "sd": lambda x: np.sqrt(_variance(x)), "var": lambda x: _variance(x),
-    "np.std": np.std, "np.var": np.var,  # numpy divides by n
+    "sinh": np.sinh, "cosh": np.cosh, "tanh": np.tanh, "asinh": np.arcsinh,
 }  # fmt: skip
 
 
-def _variance(x: Vector) -> float:
-    return float(np.sum((x - x.mean()) ** 2) / np.float64(len(x) - 1))
+def _elementwise(change: Callable[[Vector], Vector], x: Value) -> Value:
+    return mapped(x, change)
 
 
-def elementwise(change: Callable[[Vector], Vector]) -> Callable[..., Value]:
-    return lambda x: mapped(x, change)
+for _name, _change in ELEMENTWISE.items():
+    function(_name, r=_name + "({x})", python=f"np.{_change.__name__}({{x}})")(partial(_elementwise, _change))
 
 
-def summary(name: str) -> Callable[..., Value]:
-    def summarise(learn: Learn, x: Value, *, na_rm: Value = TRUE) -> Value:
-        dated = as_numbers(x).kind == "date" and name in ("mean", "median", "min", "max")
-        return learn(lambda: replace(scalar(SUMMARIES[name](present(x))), kind="date" if dated else "number"))
-
-    return summarise
+@function("I", same_as="x")
+def as_it_is(x: Value) -> Value:
+    return x
 
 
-def row_by_row(pick: Callable[[Vector, Vector], Vector]) -> Callable[..., Value]:
-    """pmax or pmin."""
-
-    def extreme(x: Value, *more: Value) -> Value:
-        return mapped(x, lambda values: reduce(pick, (as_numbers(other).values for other in more), values))
-
-    return extreme
+@function("c")
+def combined(*items: Value) -> Value:
+    return tuple(item for given in items for item in as_items(given))
 
 
+@function("offset", same_as="as.numeric(x)")
+def offset(x: Value) -> Value:
+    return mapped(as_column(x), np.asarray)
+
+
+def _log_in_python(use: Use) -> str:
+    return use.fill("(np.log({x}) / np.log({base}))" if "base" in use.given else "np.log({x})")
+
+
+@function("log", r="log({x}{rest})", python=_log_in_python)
 def log(x: Value, base: Value | None = None) -> Value:
     return mapped(x, np.log if base is None else lambda v: np.log(v) / np.log(as_float(base)))
 
 
+@function("square", same_as="x^2")
+def square(x: Value) -> Value:
+    return mapped(x, np.square)
+
+
+@function("power", same_as="x^y")
+def power(x: Value, y: Value) -> Value:
+    return apply("^", x, y, [])
+
+
+@function("qlogis", r="qlogis({x})", same_as="log(x / (1 - x))")
+def logit(x: Value) -> Value:
+    return mapped(x, lambda p: np.log(p / (1 - p)))
+
+
+@function("plogis", r="plogis({x})", same_as="1 / (1 + exp(-x))")
+def logistic(x: Value) -> Value:
+    return mapped(x, lambda v: 1 / (1 + np.exp(-v)))
+
+
+@function("round", r="round({x}{rest})", python="rounded({x}{rest})")
 def rounded(x: Value, digits: Value | None = None) -> Value:
-    return mapped(x, lambda v: np.round(v, 0 if digits is None else as_whole(digits, "digits", -15, 15)))
+    """As in R, the nearer of the two candidates wins, and the even one in a tie.
+
+    So 0.15 goes down, since it is stored as a little less. numpy multiplies first, finds 1.5, and goes up.
+    """
+    places = 0 if digits is None else as_whole(digits, "digits", -15, 15)
+
+    def nearest(values: Vector) -> Vector:
+        size, scale = np.abs(values), 10.0**places
+        steps = np.floor(size * scale)
+        down, up = steps / scale, np.ceil(size * scale) / scale
+        below, above = size - down, up - size
+        chosen = np.where((below < above) | ((below == above) & (steps % 2 == 0)), down, up)
+        # With more than 15 digits asked for, there is nothing to round.
+        precise = places + (np.frexp(size)[1] - 0.5) * np.log10(2) > 15
+        return np.where(precise, values, np.copysign(chosen, values))
+
+    return mapped(x, nearest if places else np.rint)
 
 
-def quantile(learn: Learn, x: Value, probs: Value, *, na_rm: Value = TRUE) -> Value:
-    shares = as_floats(probs)
-    if not ((shares >= 0) & (shares <= 1)).all():
-        raise UserError("Quantiles run from 0 to 1.")
-    found = learn(lambda: tuple(map(scalar, np.quantile(present(x), shares))))
-    return found if isinstance(probs, tuple) else found[0]
+def _extreme_in_r(name: str, use: Use) -> str:
+    return f"{name}({', '.join([use.fill('{x}'), *use.each('more')])})"
 
 
-def cor(learn: Learn, x: Value, y: Value) -> Value:
-    pair = np.array([as_numbers(as_column(column)).values for column in (x, y)])
-    both = pair[:, np.isfinite(pair).all(axis=0)]
-    return learn(lambda: scalar(np.corrcoef(both)[0, 1] if both.shape[1] > 1 else np.nan))
+def _extreme_in_python(name: str, use: Use) -> str:
+    return reduce(lambda a, b: f"np.{name}({a}, {b})", use.each("more"), use.fill("{x:atom}"))
 
 
-def scale(learn: Learn, x: Value, center: Value = TRUE, scale: Value = TRUE) -> Value:
-    def study() -> tuple[float, float]:
-        values, middle, spread = present(x), as_float(center), as_float(scale)
-        if as_numbers(center).kind == "logical":
-            middle *= values.mean()
-        if as_numbers(scale).kind == "logical":
-            if spread and middle and np.ptp(values) <= 1e-13 * abs(middle):
-                raise UserError("A constant cannot be scaled.", "Leave it out of the model.")
-            spread = np.sqrt(np.sum((values - middle) ** 2) / np.float64(len(values) - 1)) if spread else 1.0
-        return middle, spread
-
-    middle, spread = learn(study)
-    return mapped(x, lambda v: (v - middle) / spread)
+def _extreme(pick: np.ufunc, x: Value, *more: Value) -> Value:
+    return mapped(x, lambda values: reduce(pick, (as_numbers(other).values for other in more), values))
 
 
-def center(learn: Learn, x: Value) -> Value:
-    return scale(learn, x, scale=FALSE)
+for _name, _change in (("pmax", np.maximum), ("pmin", np.minimum)):
+    function(_name, partial(_extreme_in_r, _name), partial(_extreme_in_python, _change.__name__))(
+        partial(_extreme, _change)
+    )
 
 
-def standardize(learn: Learn, x: Value) -> Value:
-    """As in statsmodels, the variance divides by n."""
-    middle, spread = learn(lambda: (present(x).mean(), present(x).std()))
-    return mapped(x, lambda v: (v - middle) / spread)
-
-
-def as_numeric(x: Value) -> Value:
-    """Text that is not a number becomes missing."""
+@function("as.numeric", r="{x:parsed}", python="{x:parsed}")
+def as_numeric(x: Value) -> Numbers:
+    """A labelled column gives its codes. Other text that is not a number becomes missing."""
     if isinstance(x, Categories):
-        return parse_numbers(x)
-    return mapped(x.numbers if isinstance(x, Doubtful) else x, lambda v: v)
+        return parse_numbers(x) if (codes := x.labelled_numbers()) is None else codes
+    return mapped(x.numbers if isinstance(x, MixedColumn) else x, np.asarray)
+
+
+@function("as.integer", same_as="trunc(as.numeric(x))")
+def as_integer(x: Value) -> Value:
+    return mapped(as_numeric(x), np.trunc)

@@ -1,0 +1,102 @@
+"""How a function is declared: its value, and how a script in R or in Python says the same.
+
+A function's parameters are its keywords, with '_' for R's '.'. If the first is `learn`, the function
+works something out from all the rows; see `whole.py`.
+
+A spelling is a template, or a function that fills one in. In a template, {x} is the code for the argument
+x as numbers, and a format asks for it otherwise:
+
+    {x:atom}    in brackets, if a method is to follow    {x:test}    as true or false
+    {x:text}    as the text of its levels                {x:parsed}  as as.numeric(x) gives it
+    {x:raw}     as whatever it is                        {x:local}   a time, on its own clock
+    {x:day}     the date of a time
+
+{rest} is the arguments after the first as keywords, each behind a comma.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from inspect import Signature, signature
+from typing import Any, Protocol, TypeAlias, TypeVar
+
+from regtui.errors import UserError
+from regtui.formula.syntax import Call, Node
+from regtui.formula.values import Value
+
+# A call's arguments by parameter name. A parameter that takes any number of them holds a tuple.
+Arguments: TypeAlias = dict[str, Any]
+Body = TypeVar("Body", bound=Callable[..., Value])
+
+
+class Use(Protocol):
+    """One call of a function, while it is being written into a script."""
+
+    given: Arguments
+
+    def fill(self, template: str, **constants: Any) -> str:
+        """The template with the arguments in it, and these constants as literals."""
+
+    def each(self, name: str, format: str = "") -> list[str]:
+        """The code for each of the arguments that the parameter `*name` took."""
+
+    def value(self, name: str = "") -> Value:
+        """The value of this argument, or of the whole call."""
+
+    def has_gaps(self, name: str) -> bool: ...
+
+    def learned(self) -> Any: ...
+
+    def recoded(self, name: str, labels: Mapping[str, str]) -> str:
+        """Code that gives the argument's levels these labels, and makes the rest missing."""
+
+    def dates(self, name: str, format: str) -> str:
+        """Code that reads the argument's cells as dates in this format."""
+
+    def refusal(self, why: str) -> UserError: ...
+
+
+Spelling: TypeAlias = str | Callable[[Use], str]
+
+
+@dataclass(frozen=True)
+class Function:
+    value: Callable[..., Value]
+    r: Spelling = ""
+    python: Spelling = ""
+    # For a language with no spelling: the same thing in a formula's own terms.
+    same_as: str | Callable[[Arguments], Node] = ""
+
+    @cached_property
+    def parameters(self) -> Signature:
+        every = signature(self.value)
+        return every.replace(parameters=[each for each in every.parameters.values() if each.name != "learn"])
+
+    @cached_property
+    def learns(self) -> bool:
+        return "learn" in signature(self.value).parameters
+
+    def arguments(self, call: Call) -> Arguments:
+        keywords = {key.replace(".", "_"): value for key, value in call.keywords}
+        try:
+            if len(keywords) == len(call.keywords):
+                return self.parameters.bind(*call.arguments, **keywords).arguments
+        except TypeError:
+            pass
+        hint = f"It takes: {', '.join(name.replace('_', '.') for name in self.parameters.parameters)}."
+        if call.function in ("min", "max"):
+            hint = f"For row by row, use p{call.function}()."
+        raise call.error(f"These arguments do not fit {call.function}().", hint)
+
+
+DECLARED: dict[str, Function] = {}
+
+
+def function(
+    name: str, r: Spelling = "", python: Spelling = "", same_as: str | Callable[[Arguments], Node] = ""
+) -> Callable[[Body], Body]:
+    def declare(body: Body) -> Body:
+        DECLARED[name] = Function(body, r, python, same_as)
+        return body
+
+    return declare

@@ -1,0 +1,72 @@
+"""The passes in which transforms learn from data that comes batch by batch."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from regtui.data.columns import Column
+from regtui.engine.executors import Reducer
+from regtui.formula.evaluate import Memory, Scope
+from regtui.formula.functions.catalogue import function_of
+from regtui.formula.syntax import Call, Node
+from regtui.formula.whole import Question, Unlearned
+
+
+class Rows(Protocol):
+    """A Batch, or anything like one."""
+
+    def has(self, name: str) -> bool: ...
+
+    def column(self, name: str) -> Column: ...
+
+
+def learners(nodes: Iterable[Node]) -> list[Call]:
+    """The calls in these expressions that may learn, the innermost first."""
+    calls = [part for node in nodes for part in node.walk() if isinstance(part, Call)]
+    return [call for call in dict.fromkeys(reversed(calls)) if function_of(call).learns]
+
+
+def learn(
+    nodes: Iterable[Node], probe: Rows, run: Callable[[Reducer[Any, Any]], Any], known: Memory | None = None
+) -> Memory:
+    """All that these expressions learn, for a Scope to evaluate any batch with.
+
+    `run` makes one pass over the rows and gives the reducer's summary. `probe` is any batch, even an empty
+    one. Transforms share passes, so there are as many as the most deeply nested one needs, and often none.
+    """
+    calls, memory = learners(nodes), dict(known or {})
+    answers: dict[Node, list[Any]] = {call: [] for call in calls}
+    going: dict[Node, Question] = {}
+    while True:
+        for call in calls:
+            if call not in memory:
+                try:
+                    Scope(probe.has, probe.column, memory, answers).evaluate(call)
+                except Unlearned as wanted:
+                    going.setdefault(wanted.key, wanted.question)
+        if not going:
+            return memory
+        reducers = {node: question.reducer() for node, question in going.items()}
+        for node, summary in zip(reducers, run(_Pass(memory, answers, reducers)), strict=True):
+            going[node].update(summary)
+            if going[node].done:
+                answers[node].append(going.pop(node).values)
+
+
+@dataclass(frozen=True)
+class _Pass:
+    memory: Memory
+    answers: Mapping[Node, Sequence[Any]]
+    reducers: Mapping[Node, Reducer[Any, Any]]
+
+    def map(self, rows: Rows) -> list[Any]:
+        summaries = []
+        for call, reducer in self.reducers.items():
+            try:
+                Scope(rows.has, rows.column, dict(self.memory), self.answers).evaluate(call)
+            except Unlearned as wanted:
+                summaries.append(reducer.map(wanted.item))
+        return summaries
+
+    def merge(self, earlier: list[Any], later: list[Any]) -> list[Any]:
+        return [each.merge(a, b) for each, a, b in zip(self.reducers.values(), earlier, later, strict=True)]
