@@ -7,10 +7,10 @@ import numpy as np
 
 from regtui.data.columns import Indices, Mask, Vector
 from regtui.render.scales import Scale
-from regtui.views.pictures import Points, Segments
+from regtui.views.pictures import Points, Segments, Squares
 
 BLOCK = 1 << 15  # rows worked on at once, so that the temporaries stay in the cache
-MOST_DIAGONALS = 2_000  # of more, an even selection and the farthest-reaching are drawn
+MOST_LINES, MOST_SQUARES = 500, 150
 FAR = 1e12  # in slots: beyond this, only the direction of a point matters
 
 
@@ -83,15 +83,29 @@ def occupied(x: Vector, raster: Raster) -> Mask:
     return found[1:-1]
 
 
-def shades(counts: Vector, sparse: float, levels: int) -> Indices:
-    """0 for counts up to `sparse`; above that 1 to `levels`, between a linear and a logarithmic scale."""
-    share = (counts / max(counts.max(initial=0), 4 * sparse)) ** 0.45
-    return np.where(counts > sparse, np.clip(np.ceil(share * levels), 1, levels), 0).astype(np.intp)
+def shades(counts: Vector, levels: int) -> Indices:
+    """From 0 for a lone point to `levels` - 1 for the fullest slots, on about a square-root scale."""
+    fullest = max(counts.max(initial=0), 2 * levels)
+    share = ((counts - 1).clip(min=0) / (fullest - 1)) ** 0.45
+    return np.minimum(share * levels, levels - 1).astype(np.intp)
 
 
 def leaders(counts: Vector) -> Indices:
-    """The kind that holds most of each slot's points, or 0 where none does."""
-    return np.where(counts.max(axis=2) > 0.6 * counts.sum(axis=2), counts.argmax(axis=2), 0)
+    """The kind that shows in each slot, chosen so that no kind is hidden.
+
+    A shared slot is drawn by lot, each kind's chance being the share of its own points that lie there.
+    A small group thus shows through a large one, and a region that is mixed looks mixed.
+    """
+    shares = counts / counts.sum(axis=(0, 1)).clip(min=1e-300)
+    chosen: Indices = (shares / np.random.default_rng(0).exponential(size=counts.shape)).argmax(axis=2)
+    present = np.flatnonzero(shares.any(axis=(0, 1)))
+    occupied = counts.any(axis=2)
+    for kind in present:
+        slots = np.bincount(chosen[occupied], minlength=counts.shape[2])
+        spare = shares[:, :, kind] * (slots[chosen] > 1)
+        if not slots[kind] and spare.any():
+            chosen.flat[spare.argmax()] = kind
+    return chosen
 
 
 def clip(x0: Vector, y0: Vector, x1: Vector, y1: Vector, shape: tuple[int, int]) -> tuple[Vector, Mask]:
@@ -121,38 +135,22 @@ def runs(x: Vector, y: Vector, raster: Raster) -> list[Vector]:
     return stretches
 
 
-def coverage(lines: Segments, raster: Raster) -> Mask:
-    """The slots that any of these lines passes through."""
-    if lines.x0 is lines.x1 or np.array_equal(lines.x0, lines.x1):
-        return _stems(lines.x0, lines.y0, lines.y1, raster)
-    if lines.y0 is lines.y1 or np.array_equal(lines.y0, lines.y1):
-        return _stems(lines.y0, lines.x0, lines.x1, Raster(raster.y, raster.x, raster.up, raster.across)).T
-    chosen: slice | Indices = slice(None)
-    if len(lines.x0) > MOST_DIAGONALS:
-        reach = [
-            pick(ends) for ends in (lines.x0, lines.y0, lines.x1, lines.y1) for pick in (np.argmin, np.argmax)
-        ]
-        chosen = np.append(np.linspace(0, len(lines.x0) - 1, MOST_DIAGONALS).astype(np.intp), reach)
-    starts, stops = (
-        raster.place(lines.x0[chosen], lines.y0[chosen]),
-        raster.place(lines.x1[chosen], lines.y1[chosen]),
-    )
+def strokes(lines: Segments, raster: Raster) -> Vector:
+    """The ends of the lines inside the grid, as [x0 y0 x1 y1, line]. A crowd is merged or thinned first."""
+    if len(lines.x0) > MOST_LINES:
+        if np.array_equal(lines.x0, lines.x1, equal_nan=True):
+            return _merged_stems(lines.x0, lines.y0, lines.y1, raster)
+        if np.array_equal(lines.y0, lines.y1, equal_nan=True):
+            turned = Raster(raster.y, raster.x, raster.up, raster.across)
+            return _merged_stems(lines.y0, lines.x0, lines.x1, turned)[[1, 0, 3, 2]]
+    chosen = slice(None, None, len(lines.x0) // MOST_LINES + 1)
+    starts = raster.place(lines.x0[chosen], lines.y0[chosen])
+    stops = raster.place(lines.x1[chosen], lines.y1[chosen])
     ends, inside = clip(*starts, *stops, raster.shape)
-    x0, y0, x1, y1 = ends[:, inside]
-    steps = np.maximum(np.abs(x1 - x0), np.abs(y1 - y0)).astype(np.intp) + 2
-    line = np.repeat(np.arange(len(steps)), steps)
-    share = (np.arange(len(line)) - (np.cumsum(steps) - steps)[line]) / (steps - 1)[line]
-    covered = np.zeros(raster.shape, bool)
-    rows, columns = y0[line] + share * (y1 - y0)[line], x0[line] + share * (x1 - x0)[line]
-    covered[rows.astype(np.intp), columns.astype(np.intp)] = True
-    return covered
+    return ends[:, inside]
 
 
-def joined(x: Vector, y: Vector) -> Segments:
-    return Segments(x[:-1], y[:-1], x[1:], y[1:])
-
-
-def _stems(x: Vector, start: Vector, end: Vector, raster: Raster) -> Mask:
+def _merged_stems(x: Vector, start: Vector, end: Vector, raster: Raster) -> Vector:
     """Upright lines in any number: count where they begin and end, then add up each column."""
     height, width = (size + 2 for size in raster.shape)
     change = np.zeros((height + 1) * width, np.intp)
@@ -162,7 +160,30 @@ def _stems(x: Vector, start: Vector, end: Vector, raster: Raster) -> Mask:
         columns = raster.columns(x[block])
         change += np.bincount(raster.rows(low) * width + columns, minlength=len(change))
         change[width:] -= np.bincount(raster.rows(high) * width + columns, minlength=len(change) - width)
-    return change.reshape(-1, width).cumsum(axis=0)[1:-2, 1:-1] > 0
+    columns, lows, highs = upright_runs(change.reshape(-1, width).cumsum(axis=0)[1:-2, 1:-1] > 0)
+    return np.array([columns, lows, columns, highs - 1]) + 0.5
+
+
+def upright_runs(covered: Mask) -> tuple[Indices, Indices, Indices]:
+    """Each unbroken stack of covered slots: its column, its first row, and the row after its last."""
+    columns, rows = np.nonzero(np.diff(covered.T, axis=1, prepend=False, append=False))
+    return columns[::2], rows[::2], rows[1::2]
+
+
+def outlines(squares: Squares, raster: Raster) -> list[Vector]:
+    """The sides of the squares, in slots that are taken to be square. Each leans away from the line."""
+    chosen = slice(None, None, len(squares.x) // MOST_SQUARES + 1)
+    x, y = raster.place(squares.x[chosen], squares.y[chosen])
+    _, fitted = raster.place(squares.x[chosen], squares.fitted[chosen])
+    known = ~np.isnan(x + y + fitted)
+    x, y, fitted = x[known], y[known], fitted[known]
+    rising = len(x) > 1 and fitted[x.argmax()] > fitted[x.argmin()]
+    far = x + (fitted - y if rising else y - fitted)
+    paths = []
+    for corners in np.array([[x, x, far, far, x], [fitted, y, y, fitted, fitted]]).transpose(2, 0, 1):
+        ends, inside = clip(*corners[:, :-1], *corners[:, 1:], raster.shape)
+        paths += [side.reshape(2, 2).T for side in ends.T[inside]]
+    return paths
 
 
 def nearest_row(layers: list[Points], raster: Raster, across: float, up: float) -> int | None:

@@ -5,17 +5,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from itertools import pairwise
-from typing import Literal, TypeAlias, TypeVar
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 from rich.cells import cell_len
 
 from regtui.data.columns import Vector
 from regtui.figures import brief
-from regtui.render.terminal.lines import Look, shorten
-from regtui.views.pictures import Band, Bars, Chart, Curve, Layer, Mark, Points, Rug, Rule, Segments
+from regtui.render.terminal.lines import Viewport, shorten
+from regtui.views.pictures import Bars, Chart, Direction, extent
 
-Direction: TypeAlias = Literal["x", "y"]
 Ticks: TypeAlias = list[tuple[float, str]]
 Values = TypeVar("Values", float, Vector)
 
@@ -23,6 +22,7 @@ HUGE = 1e300  # limits stay inside this, so that their difference is finite
 EPOCH = datetime(1970, 1, 1)
 FIRST_DAY, LAST_DAY = -719_000, 2_932_000  # the years 1 to 9999
 
+_SUFFIXES = ((1e9, "B"), (1e6, "M"), (1e3, "k"))
 _MINUTES = (1, 2, 5, 15, 30, 60, 180, 360, 720)
 _DAYS = (1, 2, 7, 14)
 _MONTHS = (1, 2, 3, 6, 12, 24, 60, 120, 240, 600, 1200, 2400, 6000, 12_000, 24_000, 60_000)
@@ -41,87 +41,65 @@ class Scale:
         """The distance from the low edge, in cells or parts of one."""
         return (values - self.low) * (self.cells * per_cell / (self.high - self.low))
 
+    def value_at(self, place: float) -> float:
+        return self.low + place * (self.high - self.low) / self.cells
+
     def cell(self, value: float) -> int | None:
         return min(int(self.place(value)), self.cells - 1) if self.low <= value <= self.high else None
 
 
-def scales(chart: Chart, width: int, height: int, look: Look, air: float = 0) -> tuple[Scale, Scale, int]:
+def scales(
+    chart: Chart, width: int, height: int, viewport: Viewport, air: float = 0
+) -> tuple[Scale, Scale, int]:
     """The x and y scales, and the margin that y's labels and axis take out of the width.
 
     `air` is the share of each range left empty at both ends, for a drawing that is not bound to whole cells.
     """
-    y = _ticked(chart, "y", height, look, air, longest=max(4, width * 2 // 5))
+    y = _ticked(chart, "y", height, viewport, air, longest=max(4, width * 2 // 5))
     margin = max(1, *(cell_len(label) for _, label in y.ticks)) + 1
-    return _ticked(chart, "x", max(1, width - margin), look, air), y, margin
+    return _ticked(chart, "x", max(1, width - margin), viewport, air), y, margin
 
 
 def bare_scale(chart: Chart, direction: Direction, cells: int, air: float = 0) -> Scale:
     """A scale with no ticks, just wide enough for everything."""
-    axis = chart.x if direction == "x" else chart.y
+    axis = chart.axis(direction)
     if axis.limits and np.isfinite(axis.limits).all():
         low, high = sorted(axis.limits)
     elif axis.categories:
         low, high = -0.5, len(axis.categories) - 0.5
     else:
-        found = [_extent(values) for layer in chart.layers for values in _coordinates(layer, direction)]
-        low, high = min([HUGE, *(low for low, _ in found)]), max([-HUGE, *(high for _, high in found)])
-        low, high = (low, high) if low <= high else (0, 1)
+        low, high = extent(chart, direction) or (0, 1)
     low, high = (min(max(float(limit), -HUGE), HUGE) for limit in (low, high))
     if high - low <= max(1e-13 * abs(low), 1 / HUGE):
         room = 1 if (axis.dates and FIRST_DAY < low < LAST_DAY) or abs(low) < 1 / HUGE else abs(low) / 10
         low, high = low - room, high + room
     # Rounding must not push a value that lies on a limit out of the chart.
     slack = (high - low) * 1e-9
-    air *= (high - low) * (not axis.limits and not axis.categories)
-    return Scale(
-        low - slack - air * (low < 0 or not _grounded(chart, direction)), high + slack + air, cells, []
-    )
+    above = 0 if axis.limits or axis.categories else air * (high - low)
+    below = 0 if low >= 0 and _grounded(chart, direction) else above
+    return Scale(low - slack - below, high + slack + above, cells, [])
 
 
 def _grounded(chart: Chart, direction: Direction) -> bool:
-    return direction == "y" and any(isinstance(layer, Bars) for layer in chart.layers)
+    return direction == "y" and bool(chart.layers_of(Bars))
 
 
 def _ticked(
-    chart: Chart, direction: Direction, cells: int, look: Look, air: float, longest: int = 0
+    chart: Chart, direction: Direction, cells: int, viewport: Viewport, air: float, longest: int = 0
 ) -> Scale:
     """A scale with as many round ticks as read comfortably; at least one."""
-    axis = chart.x if direction == "x" else chart.y
+    axis = chart.axis(direction)
     bare, fixed = bare_scale(chart, direction, cells, air), bool(axis.limits or air)
     if axis.categories:
         bare = bare if fixed else _evened(bare, 1, 0.5 if direction == "y" else 0.8) or bare
-        ticks = _names(bare, [look.spell(name) for name in axis.categories], longest)
+        ticks = _names(bare, [viewport.spell(name) for name in axis.categories], longest)
     elif axis.dates and FIRST_DAY < bare.low < bare.high < LAST_DAY:
         ticks = next((ticks for ticks in _dates(bare) if _roomy(bare, ticks, direction)), [])
+    elif axis.base and abs(math.log10(axis.base)) * max(-bare.low, bare.high) < 100:
+        ticks = _original_units(bare, axis.base, direction)
     else:
         return _numeric(bare, direction, fixed, _grounded(chart, direction))
     return Scale(bare.low, bare.high, cells, ticks or [(bare.low, "")])
-
-
-def _coordinates(layer: Layer, direction: Direction) -> Sequence[Vector | float]:
-    across = direction == "x"
-    match layer:
-        case Points() | Curve() | Mark():
-            return [layer.x if across else layer.y]
-        case Band():
-            return [layer.x] if across else [layer.lower, layer.upper]
-        case Segments():
-            return [layer.x0, layer.x1] if across else [layer.y0, layer.y1]
-        case Bars():
-            return [layer.edges] if across else [layer.heights, 0.0]
-        case Rule():
-            return [layer.at] * (layer.axis == direction)
-        case Rug():
-            return [layer.x] * across
-
-
-def _extent(values: Vector | float) -> tuple[float, float]:
-    """The least and greatest finite value, or a pair in the wrong order if there is none."""
-    array = np.asarray(values, float).ravel()
-    low, high = np.fmin.reduce(array, initial=math.inf), np.fmax.reduce(array, initial=-math.inf)
-    if low == -math.inf or high == math.inf:
-        return _extent(array[np.isfinite(array)])
-    return float(low), float(high)
 
 
 def _numeric(bare: Scale, direction: Direction, fixed: bool, grounded: bool) -> Scale:
@@ -136,7 +114,8 @@ def _numeric(bare: Scale, direction: Direction, fixed: bool, grounded: bool) -> 
         _evened(bare, step, 0.8, grounded) if least <= step <= 3 * least else None for step in plain + spare
     ]
     # Rows are so few that uneven gaps would show, which makes a less round step the lesser evil.
-    evens = zip([] if fixed else trials, plain + spare * (direction == "y"), strict=False)
+    steps = plain + spare if direction == "y" else plain
+    evens = zip([] if fixed else trials, steps, strict=False)
     candidates = [(even, step) for even, step in evens if even]
     candidates += [(bare, step) for step in plain if step >= least]
     candidates += [(bare, step) for step in reversed(plain) if unit <= step < least]
@@ -169,9 +148,9 @@ def _multiples(bare: Scale, step: float) -> Ticks:
     values = [number * step for number in range(math.ceil(bare.low / step), math.floor(bare.high / step) + 1)]
     largest = max(abs(bare.low), abs(bare.high), step)
     mantissa, power = f"{step:.1e}".split("e")
-    last_place = int(power) - (not mantissa.endswith("0"))
+    last_place = int(power) if mantissa.endswith("0") else int(power) - 1
     digits = min(15, max(1, math.floor(math.log10(largest)) - last_place + 1))
-    units = [(1e9, "B"), (1e6, "M"), (1e3, "k")] if 2e4 <= largest < 1e12 and digits <= 3 else []
+    units = _SUFFIXES if 2e4 <= largest < 1e12 and digits <= 3 else ()
     unit, suffix = next((pair for pair in units if largest >= pair[0]), (1.0, ""))
     if unit == 1 and (largest < 1e-3 or largest >= 1e12):
         texts = [f"{value:.{digits - 1}e}".split("e") for value in values]
@@ -181,6 +160,34 @@ def _multiples(bare: Scale, step: float) -> Ticks:
         labels = [f"{value / unit:.{decimals}f}{suffix}" for value in values]
     inside = zip(values, labels, strict=True)
     return [(value, label if value else "0") for value, label in inside if bare.cell(value) is not None]
+
+
+def _original_units(bare: Scale, base: float, direction: Direction) -> Ticks:
+    """Ticks for logarithms, at round values of what was logged: 100, 200, 500, 1k."""
+    low, high = base**bare.low, base**bare.high
+    first, last = math.floor(math.log10(low)), math.ceil(math.log10(high))
+    choices = []
+    if high < 6 * low:  # so narrow that evenly spaced values read best
+        for ticks in (10, 6, 4, 3):
+            plain = _numeric(Scale(low, high, 2 * ticks, []), "y", fixed=True, grounded=False)
+            choices.append(plain.ticks)
+    for digits, stride in [((1, 2, 5), 1), ((1, 3), 1), *(((1,), stride) for stride in (1, 2, 3, 5, 10, 50))]:
+        values = [digit * 10.0**power for power in range(first, last + 1, stride) for digit in digits]
+        choices.append([(value, _short(value)) for value in values if low <= value <= high])
+    for choice in choices:
+        logged = [(math.log(value, base), label) for value, label in choice]
+        logged = [tick for tick in logged if bare.cell(tick[0]) is not None]
+        if logged and _roomy(bare, logged, direction):
+            return logged
+    middle = (bare.low + bare.high) / 2
+    return [(middle, brief(base**middle, 2))]
+
+
+def _short(value: float) -> str:
+    for unit, suffix in _SUFFIXES:
+        if unit <= value < 1e12:
+            return brief(value / unit) + suffix
+    return brief(value)
 
 
 def _spacing(bare: Scale, direction: Direction) -> float:

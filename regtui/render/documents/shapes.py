@@ -1,17 +1,41 @@
 """The layers of a chart as SVG shapes. What is too numerous to draw one by one is reduced to a fine grid."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from rich.cells import cell_len
 
 from regtui.data.columns import Mask, Vector
 from regtui.render.documents.html import markup
-from regtui.render.raster import Raster, clip, coverage, joined, leaders, occupied, runs, shades, tally
+from regtui.render.raster import (
+    Raster,
+    leaders,
+    occupied,
+    outlines,
+    runs,
+    shades,
+    strokes,
+    tally,
+    upright_runs,
+)
 from regtui.render.scales import Scale
 from regtui.render.terminal.lines import shorten
-from regtui.views.pictures import Band, Bars, Chart, Curve, Mark, Points, Role, Rug, Rule, Segments
+from regtui.views.pictures import (
+    Band,
+    Bars,
+    Boxes,
+    Chart,
+    Curve,
+    Layer,
+    Mark,
+    Points,
+    Role,
+    Rug,
+    Rule,
+    Segments,
+    Squares,
+)
 
 CHAR, LINE = 7, 18  # the pixels in one cell of a Scale
 INK, QUIET = "#1d2430", "#5d6878"
@@ -19,10 +43,23 @@ MOST_SHAPES = 2_500
 LEVELS = 6
 
 # Okabe and Ito's colours, which people with any common colour blindness can tell apart.
-_GROUPS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555")
-_ROLES = {"data": "#0072b2", "fit": "#c8321e", "smooth": "#a03c96", "guide": "#8a94a3", "truth": "#009e73"}
-_ROLES |= {"confidence": "#c8321e", "prediction": "#5d6878", "alert": "#c8321e"}
-_DASHED = ("truth", "prediction", "alert")
+# Their vermilion is left out, because red is kept for outliers.
+_GROUPS = ("#0072b2", "#e69f00", "#cc79a7", "#009e73", "#56b4e9", "#222222", "#7a5cc9", "#8c8c8c")
+RED = "#d21f1f"
+_ROLES: dict[Role, str] = {
+    "data": "#0072b2",
+    "fit": "#a03c96",
+    "smooth": "#d98a00",
+    "pooled": INK,
+    "ghost": "#b4bcc8",
+    "truth": "#009e73",
+    "residual": "#f0483e",
+    "guide": "#8a94a3",
+    "confidence": "#a03c96",
+    "prediction": QUIET,
+    "alert": RED,
+}
+_DASHED = ("pooled", "alert")
 # Circle, triangle, square, diamond, inverted triangle and cross, each drawn from its centre.
 _MARKERS = (
     "m-3 0a3 3 0 1 0 6 0a3 3 0 1 0-6 0",
@@ -33,23 +70,41 @@ _MARKERS = (
     "m-1-4h2v3h3v2h-3v3h-2v-3h-3v-2h3z",
 )
 _SPECK = "m-1.5 0a1.5 1.5 0 1 0 3 0a1.5 1.5 0 1 0-3 0"
+_RING = "m-5 0a5 5 0 1 0 10 0a5 5 0 1 0-10 0"
 _MARKS = {
-    "extreme": ("m-5 0a5 5 0 1 0 10 0a5 5 0 1 0-10 0", "#c8321e"),
+    "outlier": (_RING, RED),
+    "extreme": (_RING, INK),
     "cursor": ("m-7 0a7 7 0 1 0 14 0a7 7 0 1 0-14 0m-4 0h8m6 0h8m-11-11v8m0 6v8", INK),
-    "excluded": ("m-4-4 8 8m0-8-8 8", "#a03c96"),
-    "mean": ("m0-5 5 5-5 5-5-5z", INK),
+    "excluded": ("m-4-4 8 8m0-8-8 8", RED),
+    "mean": ("m0-6 6 6-6 6-6-6z", INK),
 }
-_ORDER = (Band, Bars, Rule, Segments, Rug, Points, Curve, Mark)
+_BACK_TO_FRONT = (Band, Bars, Boxes, Rule, Squares, Segments, Rug, Points, Curve, Mark)
 
 
 def colour_of(role: Role, group: int | None = None) -> str:
     return _ROLES[role] if group is None or group < 0 else _GROUPS[group % len(_GROUPS)]
 
 
-def stroke(role: Role, group: int | None = None) -> str:
-    width = 1 if role in ("guide", "prediction") else 1.8
-    dashes = ' stroke-dasharray="5 4"' * (role in _DASHED)
-    return f'fill="none" stroke="{colour_of(role, group)}" stroke-width="{width}"{dashes}'
+def stroke(role: Role, group: int | None = None, among_groups: bool = False) -> str:
+    colour = colour_of(role, group)
+    if among_groups and group is None and role in ("fit", "smooth"):
+        colour = INK  # its own colour would claim it for one of the groups
+    width = 1 if role in ("guide", "ghost", "residual") else 1.8
+    dashes = ' stroke-dasharray="5 4"' if role in _DASHED else ""
+    return f'fill="none" stroke="{colour}" stroke-width="{width}"{dashes}'
+
+
+def band_paint(band: Band) -> str:
+    return f'fill="{colour_of(band.role, band.group)}" fill-opacity="{0.1 if band.role == "prediction" else 0.18}"'
+
+
+def _depth(layer: Layer) -> float:
+    role = getattr(layer, "role", "")
+    if role == "truth":
+        return _BACK_TO_FRONT.index(Mark) - 0.5
+    if role in ("ghost", "guide"):
+        return _BACK_TO_FRONT.index(Rule)
+    return _BACK_TO_FRONT.index(type(layer))
 
 
 def marker(x: float, y: float, group: int) -> str:
@@ -62,8 +117,8 @@ def text(x: float, y: float, content: str, anchor: str = "start", fill: str = IN
     return f"<text {attributes}>{markup(content)}</text>\n" if content else ""
 
 
-def _path(steps: str, look: str) -> str:
-    return f'<path d="{steps}" {look}/>\n' if steps else ""
+def _path(steps: str, paint: str) -> str:
+    return f'<path d="{steps}" {paint}/>\n' if steps else ""
 
 
 class Shapes:
@@ -78,17 +133,19 @@ class Shapes:
         ]
 
     def draw(self) -> Iterator[str]:
-        for layer in sorted(self.chart.layers, key=lambda layer: _ORDER.index(type(layer))):
+        for layer in sorted(self.chart.layers, key=_depth):
             match layer:
                 case Points():
                     yield from self._density(layer) if self._dense(layer) else self._points(layer)
-                case Curve() if len(layer.x) > MOST_SHAPES:
-                    yield self._segments(joined(layer.x, layer.y), layer.role, layer.group)
                 case Curve():
-                    steps = "".join(self._through(*run) for run in runs(layer.x, layer.y, self.pixels))
-                    yield _path(steps, stroke(layer.role, layer.group))
+                    paint = stroke(layer.role, layer.group, among_groups=bool(self.chart.groups))
+                    yield self._paths(runs(layer.x, layer.y, self.pixels), paint)
                 case Segments():
-                    yield self._segments(layer, layer.role, layer.group)
+                    yield self._segments(layer)
+                case Squares():
+                    yield self._paths(outlines(layer, self.pixels), stroke("residual"))
+                case Boxes():
+                    yield from self._boxes(layer)
                 case Band():
                     yield self._band(layer)
                 case Bars():
@@ -101,11 +158,8 @@ class Shapes:
                 case Mark():
                     yield self._mark(layer)
 
-    @staticmethod
-    def band_look(band: Band) -> str:
-        colour = colour_of(band.role, band.group)
-        outline = f' stroke="{colour}" stroke-dasharray="5 4"' * (band.role in _DASHED)
-        return f'fill="{colour}" fill-opacity="{0.06 if outline else 0.18}"{outline}'
+    def _paths(self, paths: Iterable[Vector], paint: str) -> str:
+        return _path("".join(self._through(*path) for path in paths), paint)
 
     def _through(self, x: Vector, y: Vector) -> str:
         pairs = zip(x.tolist(), y.tolist(), strict=True)
@@ -116,16 +170,15 @@ class Shapes:
         across, up = self.pixels.place(x, y)
         return across.clip(0, self.width), up.clip(0, self.height)
 
-    def _filled(self, covered: Mask, raster: Raster, look: str) -> str:
+    def _filled(self, covered: Mask, raster: Raster, paint: str) -> str:
         """The covered slots, as one rectangle for each upright run of them."""
         across, up = CHAR / raster.across, LINE / raster.up
-        columns, rows = np.nonzero(np.diff(covered.T, axis=1, prepend=False, append=False))
-        spans = zip(columns[::2].tolist(), rows[::2].tolist(), rows[1::2].tolist(), strict=True)
+        spans = np.transpose(upright_runs(covered)).tolist()
         steps = (
             f"M{column * across:g} {self.height - low * up:g}h{across:g}v{(low - high) * up:g}h-{across:g}z"
             for column, low, high in spans
         )
-        return _path("".join(steps), look + ' shape-rendering="crispEdges"')
+        return _path("".join(steps), paint + ' shape-rendering="crispEdges"')
 
     def _dense(self, points: Points) -> bool:
         return len(points.x) > min(MOST_SHAPES, max(600, self.width * self.height // 40))
@@ -135,9 +188,9 @@ class Shapes:
         visible = (x >= 0) & (x <= self.width) & (y >= 0) & (y <= self.height)
         groups = np.full(len(x), -1) if points.groups is None else points.groups
         for group in np.unique(groups[visible]).tolist():
-            chosen, look = (
+            chosen, paint = (
                 visible & (groups == group),
-                f'fill="{colour_of("data", group)}" fill-opacity=".65"',
+                f'fill="{colour_of(points.role, group)}" fill-opacity="{0.65 if points.role == "data" else 1}"',
             )
             places = zip(x[chosen].tolist(), (self.height - y[chosen]).tolist(), strict=True)
             if points.sizes is None:
@@ -150,31 +203,34 @@ class Shapes:
                     f'<circle cx="{across:.1f}" cy="{down:.1f}" r="{radius:.1f}"/>'
                     for (across, down), radius in zip(places, radii, strict=True)
                 ]
-            yield f"<g {look}>{''.join(shapes)}</g>\n"
+            yield f"<g {paint}>{''.join(shapes)}</g>\n"
 
     def _density(self, points: Points) -> Iterator[str]:
         """Shading by count, in which a lone point is still dark enough to see."""
         raster = Raster(self.x, self.y, 2, 5)
         kinds = 0 if points.groups is None else len(_GROUPS)
         counts = tally(points, raster, kinds)
-        levels, kind_of = shades(counts.sum(axis=2), 0.5, LEVELS), leaders(counts)
+        totals, kind_of = counts.sum(axis=2), leaders(counts)
+        levels = np.where(totals > 0, shades(totals, LEVELS), -1)
         for kind in range(kinds + 1):
             colour = colour_of("data", kind - 1) if kind or not kinds else QUIET
-            for level in range(1, LEVELS + 1):
-                look = f'fill="{colour}" opacity="{0.25 + 0.75 * level / LEVELS:.2f}"'
-                yield self._filled((levels == level) & (kind_of == kind), raster, look)
+            for level in range(LEVELS):
+                paint = f'fill="{colour}" opacity="{0.35 + 0.65 * level / (LEVELS - 1):.2f}"'
+                yield self._filled((levels == level) & (kind_of == kind), raster, paint)
 
-    def _segments(self, lines: Segments, role: Role, group: int | None) -> str:
-        if len(lines.x0) > MOST_SHAPES:
-            raster = Raster(self.x, self.y, CHAR, LINE // 2)
-            return self._filled(
-                coverage(lines, raster), raster, f'fill="{colour_of(role, group)}" opacity=".7"'
-            )
-        starts, stops = self.pixels.place(lines.x0, lines.y0), self.pixels.place(lines.x1, lines.y1)
-        ends, inside = clip(*starts, *stops, self.pixels.shape)
-        return _path(
-            "".join(self._through(line[::2], line[1::2]) for line in ends.T[inside]), stroke(role, group)
-        )
+    def _segments(self, lines: Segments) -> str:
+        paths = (ends.reshape(2, 2).T for ends in strokes(lines, self.pixels).T)
+        return self._paths(paths, stroke(lines.role, lines.group))
+
+    def _boxes(self, boxes: Boxes) -> Iterator[str]:
+        half = min(0.3, 40 * (self.x.high - self.x.low) / self.width)
+        left, right = boxes.x - half, boxes.x + half
+        for box in range(len(boxes.x)):
+            sides = np.array([left[box], right[box]])
+            yield self._band(Band(sides, np.full(2, boxes.lower[box]), np.full(2, boxes.upper[box]), "data"))
+        yield self._segments(Segments(left, boxes.median, right, boxes.median, "data"))
+        yield self._segments(Segments(boxes.x, boxes.lowest, boxes.x, boxes.lower, "data"))
+        yield self._segments(Segments(boxes.x, boxes.upper, boxes.x, boxes.highest, "data"))
 
     def _band(self, band: Band) -> str:
         every = slice(None, None, len(band.x) // MOST_SHAPES + 1)
@@ -183,11 +239,11 @@ class Shapes:
         )
         known = ~np.isnan(x + lower + upper)
         bounds = np.flatnonzero(np.diff(known, prepend=False, append=False)).reshape(-1, 2).tolist()
-        outlines = (
+        parts = (
             self._through(np.append(x[part], x[part][::-1]), np.append(lower[part], upper[part][::-1])) + "z"
             for part in (slice(*bound) for bound in bounds)
         )
-        return _path("".join(outlines), self.band_look(band))
+        return _path("".join(parts), band_paint(band))
 
     def _bars(self, bars: Bars) -> str:
         edges, tops = self._inside(bars.edges, bars.heights)
@@ -197,7 +253,7 @@ class Shapes:
             for left, right, top in zip(edges.tolist(), edges[1:].tolist(), tops.tolist(), strict=False)
             if math.isfinite(left + right + top)
         )
-        parted = ' stroke="#fff"' * (len(tops) > 0 and bool(np.diff(edges).min() > 7))
+        parted = ' stroke="#fff"' if len(tops) and np.diff(edges).min() > 7 else ""
         return _path("".join(steps), f'fill="{colour_of(bars.role)}" opacity=".75"{parted}')
 
     def _rule(self, rule: Rule) -> str:
@@ -212,7 +268,8 @@ class Shapes:
             return ""
         x, y = self.x.place(mark.x, CHAR), self.height - self.y.place(mark.y, LINE)
         shape, colour = _MARKS[mark.role]
-        ring = _path(f"M{x:.1f} {y:.1f}{shape}", f'fill="none" stroke="{colour}" stroke-width="1.6"')
+        fill = "none" if mark.group is None else colour_of("data", mark.group)
+        ring = _path(f"M{x:.1f} {y:.1f}{shape}", f'fill="{fill}" stroke="{colour}" stroke-width="1.6"')
         label = shorten(mark.label, max(4, min(28, self.x.cells // 2 - 2)))
         width = cell_len(label) * CHAR
         for shift in (0, -13, 13) if label else ():
@@ -221,5 +278,5 @@ class Shapes:
                 clear = all(right < a or left > b or abs(middle - c) >= 12 for a, b, c in self.taken)
                 if clear and left >= 0 and right <= self.width and middle <= self.height:
                     self.taken.append((left, right, middle))
-                    return ring + text(left if anchor == "start" else right, middle, label, anchor)
+                    return ring + text(left if anchor == "start" else right, middle, label, anchor, colour)
         return ring

@@ -1,29 +1,39 @@
 """Pictures as SVG: titles, legends, axes and grids around the shapes that `shapes` draws."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 from rich.cells import cell_len
 
 from regtui.render.documents.html import markup
-from regtui.render.documents.shapes import CHAR, INK, LINE, QUIET, Shapes, colour_of, marker, stroke, text
+from regtui.render.documents.shapes import (
+    CHAR,
+    INK,
+    LINE,
+    QUIET,
+    RED,
+    Shapes,
+    band_paint,
+    colour_of,
+    marker,
+    stroke,
+    text,
+)
 from regtui.render.scales import bare_scale, scales
-from regtui.render.terminal.lines import Look, shorten, wrap
-from regtui.views.pictures import Band, Chart, Curve, Grid, Heatmap, Layer, Picture, Points
+from regtui.render.terminal.lines import Viewport, shorten, wrap
+from regtui.views.pictures import Band, Chart, Curve, Grid, Heatmap, Picture, Points
 
 WIDTH, HEIGHT, EDGE = 784, 480, 16
 AIR = 0.04
+MOST_LISTED = 24
 GRID_LINE = "#e4e8ee"
 
 
 def svg(picture: Picture) -> str:
     """A standalone image on its own white ground, so that it reads on any page."""
     columns = (WIDTH - 2 * EDGE) // CHAR
-    groups = () if isinstance(picture, Heatmap) else picture.groups
-    heading, top = _heading(
-        picture.title, groups, picture.layers if isinstance(picture, Chart) else (), WIDTH - 2 * EDGE
-    )
+    heading, top = _heading(picture, WIDTH - 2 * EDGE)
     with np.errstate(all="ignore"):
         if isinstance(picture, Chart):
             height = max(HEIGHT - 80, min(60, len(picture.y.categories) + 3) * LINE)
@@ -48,37 +58,47 @@ def _at(x: float, y: float, content: str) -> str:
     return f'<g transform="translate({x:.1f} {y:.1f})">\n{content}</g>\n'
 
 
-def _heading(
-    title: str, groups: Sequence[str], layers: Sequence[Layer], width: int, size: int = 15
-) -> tuple[str, int]:
+def _heading(picture: Picture, width: int, size: int = 15) -> tuple[str, int]:
     """The title and legend, and their height."""
-    entries = {name: marker(7, 0, group) for group, name in enumerate(groups[:24])}
-    if len(groups) > len(entries):
-        entries[f"and {len(groups) - len(entries):,} more"] = ""
-    for layer in layers:
+    title, entries = picture.title, {}
+    if not isinstance(picture, Heatmap) and picture.groups:
+        groups = picture.groups
+        if picture.grouping:
+            entries[f"{picture.grouping}:"] = ""
+        entries |= {name: marker(7, 0, group) for group, name in enumerate(groups[:MOST_LISTED])}
+        if len(groups) > MOST_LISTED:
+            entries[f"and {len(groups) - MOST_LISTED:,} more"] = ""
+    for layer in picture.layers if isinstance(picture, Chart) else ():
         if isinstance(layer, Curve) and layer.name:
-            entries.setdefault(layer.name, f'<path d="M-2 0h18" {stroke(layer.role, layer.group)}/>')
+            paint = stroke(layer.role, layer.group, among_groups=bool(getattr(picture, "groups", ())))
+            entries.setdefault(layer.name, f'<path d="M-2 0h18" {paint}/>')
         elif isinstance(layer, Band) and layer.name:
-            entries.setdefault(layer.name, f'<path d="M-2 -5h18v10h-18z" {Shapes.band_look(layer)}/>')
+            entries.setdefault(layer.name, f'<path d="M-2 -5h18v10h-18z" {band_paint(layer)}/>')
         elif isinstance(layer, Points) and layer.sizes is not None:
             entries["area shows count"] = f'<circle cx="7" r="6" fill="{colour_of("data")}" opacity=".55"/>'
     shown = shorten(title, width * 12 // (CHAR * size))
     parts = [text(0, 8, shown, extra=f'font-size="{size}" font-weight="bold"')] if title else []
     x, y = 0, 26 if title else 0
+    if isinstance(picture, Chart) and picture.verdict:
+        colour = RED if picture.warning else colour_of("truth")
+        parts.append(
+            text(width - 12, 8, shorten(picture.verdict, width // CHAR - cell_len(shown) - 3), "end", colour)
+        )
     for name, sample in entries.items():
-        name = shorten(name, 32)
-        room = 34 + cell_len(name) * CHAR
+        name, indent = shorten(name, 32), 21 if sample else 0
+        room = indent + 13 + cell_len(name) * CHAR
         if x and x + room > width:
             x, y = 0, y + LINE
-        parts.append(_at(x + 2, y + 6, sample + text(21, 0, name)))
+        parts.append(_at(x + 2, y + 6, sample + text(indent, 0, name)))
         x += room
-    return "".join(parts), y + (LINE + 4) * bool(entries)
+    return "".join(parts), y + LINE + 4 if entries else y
 
 
 def _chart(chart: Chart, width: int, height: int) -> Iterator[str]:
-    left, bottom = LINE * bool(chart.y.label), LINE * (1.4 + bool(chart.x.label))
+    left = LINE if chart.y.label else 0
+    bottom = LINE * (2.4 if chart.x.label else 1.4)
     x, y, margin = scales(
-        chart, (width - left) // CHAR - 2, max(2, int((height - bottom) // LINE)), Look(), AIR
+        chart, (width - left) // CHAR - 2, max(2, int((height - bottom) // LINE)), Viewport(), AIR
     )
     left += margin * CHAR + 4
     shapes = Shapes(chart, x, y)
@@ -109,18 +129,15 @@ def _grid(grid: Grid) -> tuple[str, int]:
     for number, cell in enumerate(grid.cells):
         across, up = max(1, (width - 10) // CHAR), max(1, (height - 8) // LINE)
         border = f'<path d="M-3 -3h{across * CHAR + 6}v{up * LINE + 6}H-3z" fill="none" stroke="#c5ccd6"/>'
-        if isinstance(cell, str):
-            name = text(
-                across * CHAR / 2, up * LINE / 2, shorten(cell, across), "middle", extra='font-weight="bold"'
-            )
-            content = border * grid.bare + name
-        elif grid.bare:
+        if grid.bare:
             shapes = Shapes(cell, bare_scale(cell, "x", across, AIR), bare_scale(cell, "y", up, AIR))
-            content = border + "".join(shapes.draw())
+            name = text(2, 6, shorten(cell.title, across), extra='font-weight="bold"')
+            content = border + "".join(shapes.draw()) + name
         else:
-            cell = replace(cell, groups=()) if grid.groups else cell
-            heading, top = _heading(cell.title, cell.groups, cell.layers, width, size=13)
-            content = heading + _at(0, top, "".join(_chart(cell, width - 8, height - top - 4)))
+            heading, top = _heading(replace(cell, groups=()) if grid.groups else cell, width, size=13)
+            bottom = LINE + 6 if cell.caption else 0
+            content = heading + _at(0, top, "".join(_chart(cell, width - 8, height - top - bottom - 4)))
+            content += text(0, height - bottom, shorten(cell.caption, across), fill=QUIET)
         height = up * LINE + 10 if grid.bare else height
         parts.append(_at(number % columns * width + 3, number // columns * height + 3, content))
     return "".join(parts), -(-len(grid.cells) // columns) * height
@@ -137,7 +154,7 @@ def _heatmap(heatmap: Heatmap) -> tuple[str, int]:
         parts.append(text(-6, middle, name, "end", extra=small))
         parts.append(text(0, 0, name, extra=f'{small} transform="translate({middle} -8) rotate(-45)"'))
         for column, value in enumerate(heatmap.values[row, : len(names)].tolist()):
-            fill, strength = colour_of("fit" if value < 0 else "data"), abs(value) if abs(value) < 2 else 0
+            fill, strength = colour_of("alert" if value < 0 else "data"), abs(value) if abs(value) < 2 else 0
             square = f"M{column * side} {row * side}h{side - 1}v{side - 1}h{1 - side}z"
             parts.append(f'<path d="{square}" fill="{fill}" opacity="{0.04 + 0.9 * strength:.2f}"/>\n')
             if side >= 34:
@@ -145,6 +162,7 @@ def _heatmap(heatmap: Heatmap) -> tuple[str, int]:
                 parts.append(
                     text((column + 0.5) * side, middle, figure, "middle", "#fff" if strength > 0.7 else INK)
                 )
-    rest = f"The first {len(names)} of {len(heatmap.names):,}." * (len(names) < len(heatmap.names))
-    parts.append(text(0, side * len(names) + 10, rest, fill=QUIET))
+    if len(names) < len(heatmap.names):
+        rest = f"The first {len(names)} of {len(heatmap.names):,}."
+        parts.append(text(0, side * len(names) + 10, rest, fill=QUIET))
     return _at(margin, top, "".join(parts)), top + side * len(names) + LINE

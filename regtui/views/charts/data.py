@@ -227,7 +227,7 @@ def pairs(analysis: Analysis, options: Options) -> list[Block]:
         return Chart("", [straight(x, y), Points(x, y, groups.codes), *cursor])
 
     cells = [
-        row if row == column else panel(numbers[column], numbers[row])
+        Chart(row, [bins(numbers[row])]) if row == column else panel(numbers[column], numbers[row])
         for row in numbers
         for column in numbers
     ]

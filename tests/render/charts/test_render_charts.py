@@ -9,8 +9,8 @@ from render_samples import AWKWARD
 from rich.cells import cell_len
 
 from regtui.render.documents.svg import svg
-from regtui.render.terminal.charts.frame import draw
-from regtui.render.terminal.lines import Look, to_string
+from regtui.render.terminal.charts.drawing import draw
+from regtui.render.terminal.lines import Viewport, to_string
 from regtui.views.pictures import (
     Axis,
     Band,
@@ -30,14 +30,14 @@ UNIT = Axis(limits=(0, 1))
 
 
 def shown(picture, width=60, height=14, ascii=False):
-    return to_string(draw(picture, Look(width, height, ascii)).lines).split("\n")
+    return to_string(draw(picture, Viewport(width, height, ascii)).lines).split("\n")
 
 
-def canvas(layers, **look):
+def canvas(layers, **viewport):
     """The cells inside the axes of a chart of the unit square."""
-    rows = shown(Chart("", layers, UNIT, UNIT), **look)
-    corner = rows[-2].index("+" if look.get("ascii") else "└")
-    return [row.ljust(look.get("width", 60))[corner + 1 :] for row in rows[:-2]]
+    rows = shown(Chart("", layers, UNIT, UNIT), **viewport)
+    corner = rows[-2].index("+" if viewport.get("ascii") else "└")
+    return [row.ljust(viewport.get("width", 60))[corner + 1 :] for row in rows[:-2]]
 
 
 def inked(rows):
@@ -144,10 +144,10 @@ def test_a_click_finds_the_row_under_it_in_any_cell_of_a_grid():
         )
 
     grid = Grid([chart(0, "mean"), "name", chart(10, "excluded"), chart(20, "cursor")], 2, "Grid")
-    drawing = draw(grid, Look(100, 40))
+    drawing = draw(grid, Viewport(100, 40))
     rows = to_string(drawing.lines).split("\n")
     assert [drawing.row_at(*find(rows, glyph)) for glyph in "◇⊗◉"] == [1, 11, 21]
-    assert draw(Chart("", []), Look()).row_at(5, 5) is None
+    assert draw(Chart("", []), Viewport()).row_at(5, 5) is None
 
 
 def test_a_heatmap_writes_its_values():
@@ -163,14 +163,14 @@ def test_threads_do_not_share_a_figure():
         ]
 
 
-def check(picture, look):
-    drawing = draw(picture, look)
-    assert len(drawing.lines) == look.height
+def check(picture, viewport):
+    drawing = draw(picture, viewport)
+    assert len(drawing.lines) == viewport.height
     for line in drawing.lines:
         text = "".join(span.text for span in line)
-        assert cell_len(text) <= look.width and text.isprintable()
-        assert text.isascii() or not look.ascii
-    drawing.row_at(look.width // 2, look.height // 2)
+        assert cell_len(text) <= viewport.width and text.isprintable()
+        assert text.isascii() or not viewport.ascii
+    drawing.row_at(viewport.width // 2, viewport.height // 2)
 
 
 def test_every_kind_draws_at_any_size():
@@ -184,7 +184,7 @@ def test_every_kind_draws_at_any_size():
             *((chance.randrange(130), chance.randrange(40)) for _ in range(4)),
         ]
         for size in sizes:
-            check(picture, Look(*size, chance.random() < 0.3))
+            check(picture, Viewport(*size, chance.random() < 0.3))
 
 
 def wild_chart(chance):
@@ -232,7 +232,7 @@ def test_no_values_and_no_text_can_break_a_chart(capfd):
     chance = random.Random(4)
     for _ in range(200):
         chart = wild_chart(chance)
-        check(chart, Look(chance.randrange(10, 100), chance.randrange(2, 25), chance.random() < 0.3))
+        check(chart, Viewport(chance.randrange(10, 100), chance.randrange(2, 25), chance.random() < 0.3))
         image = svg(chart)
         assert ElementTree.fromstring(image) is not None and "nan" not in image and "inf" not in image
     assert capfd.readouterr() == ("", "")

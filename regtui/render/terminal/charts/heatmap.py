@@ -1,50 +1,71 @@
-"""A correlation matrix as shaded figures, down to shades alone where the room is small."""
+"""A correlation matrix as shaded tiles with their figures, down to shades alone where the room is small."""
+
+from collections.abc import Iterator
 
 from rich.cells import cell_len
 
-from regtui.render.terminal.charts.palette import glyphs
-from regtui.render.terminal.lines import STYLES, Line, Look, Span, pad, shorten
+from regtui.render.scales import Scale
+from regtui.render.terminal.charts.palette import symbols
+from regtui.render.terminal.charts.plotter import Text, plot
+from regtui.render.terminal.lines import STYLES, Line, Viewport, pad, shorten
 from regtui.views.pictures import Heatmap
 
-# The widths of a cell that holds "▓-0.85", "▓-.85", "-.85", and "-▓".
-FULL, SHORT, PLAIN, SHADE = 7, 6, 5, 3
+# The widths of a tile that holds " ▓-0.85", " -.85" and " -▓", and the widest that is worth having.
+FULL, SHORT, SHADE, WIDEST = 7, 5, 3, 16
+TALLEST = 5
 
 
-def heatmap_lines(heatmap: Heatmap, look: Look) -> list[Line]:
-    """At most `look.height` lines, which must be three or more."""
-    names = [look.spell(name) for name in heatmap.names]
+def heatmap_lines(heatmap: Heatmap, viewport: Viewport) -> list[Line]:
+    """At most `viewport.height` lines, which must be three or more."""
+    names = [viewport.spell(name) for name in heatmap.names]
     longest = max(map(cell_len, names), default=0)
-    rows = len(names) if len(names) < look.height else look.height - 2
-    least_margin = min(longest, 10) + 3
-    each = min(max(FULL, min(longest + 1, 12)), max(SHADE, (look.width - least_margin) // max(1, rows)))
-    each = each if each >= PLAIN else SHADE
-    shown = max(0, min(rows, (look.width - least_margin) // each))
-    headers = [shorten(name, each - 1) for name in names[:shown]]
-    labels = names[:shown]
-    if each < min(longest + 1, SHORT) or len(set(headers)) < shown:
+    rows = len(names) if len(names) < viewport.height else viewport.height - 2
+    room = viewport.width - min(longest, 14) - 3
+    width = min(WIDEST, room // max(1, rows))
+    width = width if width >= SHORT else SHADE
+    shown = max(0, min(rows, room // width))
+    height = max(1, min(TALLEST, width // 3, (viewport.height - 1) // max(1, len(names))))
+    headers, labels = [shorten(name, width - 1) for name in names[:shown]], names[:shown]
+    if width <= min(longest, SHORT) or len(set(headers)) < shown:
         headers = [str(number + 1) for number in range(shown)]
         labels = [f"{number:>{len(str(shown))}} {name}" for number, name in zip(headers, labels, strict=True)]
-    margin = min(max(map(cell_len, labels), default=0), look.width - each * shown)
-    lines = [[Span(" " * margin + "".join(pad(header, each, ">") for header in headers), STYLES["header"])]]
+    margin = min(max(map(cell_len, labels), default=0), viewport.width - width * shown)
+
+    lines = 1 + shown * height + (1 if shown < len(names) else 0)
+    texts = []
     for row, label in enumerate(labels):
-        cells = (
-            _cell(float(heatmap.values[row, column]), each, row == column, look) for column in range(shown)
-        )
-        lines.append([Span(pad(shorten(label, margin), margin)), *cells])
+        top = lines - 2 - row * height
+        texts.append(Text(margin + row * width + 1, lines - 1, pad(headers[row], width - 1, "^"), "bold"))
+        texts.append(Text(0, top - (height - 1) // 2, shorten(label, margin), "bold"))
+        for column in range(shown):
+            value = float(heatmap.values[row, column])
+            for line, (text, style) in enumerate(_tile(value, width - 1, height, row == column, viewport)):
+                texts.append(Text(margin + column * width + 1, top - line, text, style))
     if shown < len(names):
-        lines.append([Span(f"The first {shown} of {len(names):,} fit here.", STYLES["quiet"])])
-    return lines
+        rest = shorten(f"The first {shown} of {len(names):,} fit here.", viewport.width)
+        texts.append(Text(0, 0, rest, STYLES["quiet"]))
+    texts = [text for text in texts if text.text.strip()]
+    return plot(texts, Scale(0, 1, viewport.width, []), Scale(0, 1, lines, []), 0, viewport)
 
 
-def _cell(value: float, width: int, diagonal: bool, look: Look) -> Span:
+def _tile(
+    value: float, width: int, height: int, diagonal: bool, viewport: Viewport
+) -> Iterator[tuple[str, str]]:
+    """Each line of a tile, and its style."""
     if diagonal or not abs(value) < 2:
-        return Span(pad("·" if diagonal else "NA", width, ">"), STYLES["quiet"])
-    level = sum(abs(value) >= step for step in (0.2, 0.4, 0.6, 0.8))
-    shade, figure = glyphs("shades", look.ascii)[level], f"{round(value, 2) + 0.0:5.2f}"
-    short = figure.replace("0.", ".").replace("1.00", "1.0")
-    sign = " " if not level else "-" if value < 0 else "+"
-    text = {SHADE: sign + (shade if level else "·"), PLAIN: short, SHORT: short + shade}.get(
-        width, figure + shade
-    )
-    colour = "red" if value < 0 else "bright_blue"
-    return Span(pad(text, width, ">"), ("dim", "", colour, colour, f"bold {colour}")[level])
+        shade, figure, style = " ", "·" if diagonal else "NA", STYLES["quiet"]
+    else:
+        level = min(4, int(abs(value) / 0.2))
+        shade, figure = symbols("shades", viewport)[level], f"{round(value, 2) + 0.0:.2f}"
+        style = "dim" if not level else "red" if value < 0 else "bright_blue"
+        if width < SHORT - 1:
+            figure = "·" if not level else "-" if value < 0 else "+"
+        elif width < FULL - 1:
+            figure = figure.replace("0.", ".").replace("1.00", "1.0")
+        elif width >= FULL + 2:
+            figure = f" {figure} "
+    for line in range(height):
+        if line == (height - 1) // 2:
+            yield figure.center(width, shade), style
+        elif line < height - 1 or height < 3:  # a tall tile ends with a gap
+            yield shade * width, style

@@ -1,120 +1,100 @@
-"""The marker and colour of each group and role in a terminal chart, and the legend that explains them."""
+"""The symbol and colour of each group and role. The colours are the terminal's own, so they suit its ground."""
 
-from collections.abc import Sequence
+from regtui.render.terminal.lines import Span, Viewport
+from regtui.views.pictures import Mark, Role
 
-import numpy as np
+# Red is kept for outliers, so no group has it.
+GROUP_COLOURS = ("bright_blue", "yellow", "magenta", "green", "cyan", "default", "blue", "bright_black")
+KINDS = len(GROUP_COLOURS)
 
-from regtui.figures import brief
-from regtui.render.terminal.lines import STYLES, Line, Look, Span, line_width, shorten
-from regtui.views.pictures import Band, Curve, Layer, Points, Role
-
-# Five colours and eight markers have no common factor, so forty groups all differ.
-COLOURS = ("bright_blue", "red", "green", "magenta", "cyan")
-KINDS = 40
-NEUTRAL = "bright_blue"
-
-ROLES: dict[Role, str] = {
-    "data": NEUTRAL,
-    "fit": "red",
-    "smooth": "magenta",
+ROLE_STYLES: dict[Role, str] = {
+    "data": "bright_blue",
+    "fit": "bold magenta",
+    "smooth": "bold yellow",
+    "pooled": "bold",
+    "ghost": "dim",
+    "truth": "bold green",
+    "residual": "bold bright_red",
     "guide": "dim",
-    "truth": "green",
-    "confidence": "dim red",
-    "prediction": "bright_blue",
+    "confidence": "magenta",
+    "prediction": "dim",
     "alert": "red",
 }
-DASHED: tuple[Role, ...] = ("truth", "prediction", "alert")
-MARKS = {"extreme": "bold red", "cursor": "bold reverse", "excluded": "bold magenta", "mean": "bold"}
+DASHED: tuple[Role, ...] = ("pooled", "prediction", "alert")
+MARK_STYLES = {
+    "outlier": "bold red",
+    "extreme": "bold",
+    "cursor": "bold reverse",
+    "excluded": "red",
+    "mean": "bold",
+}
 
-# Each set of characters, and its stand-in for an ASCII terminal.
-_GLYPHS = {
-    "groups": ("●+▲×■○▼□", "o+^xsvz="),
+# Each set of symbols, and its stand-in for a terminal whose font has few.
+_SYMBOLS = {
+    "groups": ("●▲■▼◀▶★✚", "OXSVZCWU"),
+    "hollow groups": ("○△□▽◁▷☆+", "oxsvzcwu"),
+    "point": ("●", "o"),
+    "speck": ("·", "."),
+    "density": ("·•●", ".o#"),
+    "bubbles": ("·•○●", ".oO#"),
     "shades": (" ░▒▓█", " :+%#"),
-    "bubbles": ("·•○●", ".oO@"),
     "bars": (" ▁▂▃▄▅▆▇█", " __.===##"),
-    "band": ("⣉⣉⣉", "..."),
-    "line": ("⠤⠤⠤", "---"),
-    "dashed": ("⠤ ⠤", ". ."),
+    "line": ("──", "--"),
+    "dashes": ("╌╌", ".."),
+    "outlier": ("◆", "*"),
     "extreme": ("◆", "*"),
     "cursor": ("◉", "@"),
-    "excluded": ("⊗", "X"),
+    "excluded": ("⊗", "%"),
     "mean": ("◇", "M"),
 }
 
 
-def glyphs(name: str, ascii: bool) -> str:
-    return _GLYPHS[name][ascii]
+def is_plain(viewport: Viewport) -> bool:
+    """A font without braille, as on the Linux console, lacks most other symbols too."""
+    return viewport.ascii or not viewport.braille
 
 
-def marker(group: int, ascii: bool) -> Span:
-    markers = glyphs("groups", ascii)
-    return Span(markers[group % len(markers)], COLOURS[group % len(COLOURS)])
+def symbols(name: str, viewport: Viewport) -> str:
+    rich, plain = _SYMBOLS[name]
+    return plain if is_plain(viewport) else rich
 
 
-def style_of(role: Role, group: int | None) -> str:
-    if group is None or group < 0:
-        return ROLES[role]
-    return "dim " * (role in ("guide", "confidence", "prediction")) + COLOURS[group % len(COLOURS)]
+def group_sample(group: int, viewport: Viewport) -> Span:
+    return Span(symbols("groups", viewport)[group % KINDS], GROUP_COLOURS[group % KINDS])
 
 
-def bubble_steps(points: Points) -> list[float]:
-    """The least count for each size of bubble."""
-    sizes = (
-        np.ones(1) if points.sizes is None else points.sizes[np.isfinite(points.sizes) & (points.sizes > 0)]
-    )
-    if not len(sizes):
-        return [1.0]
-    least, most = float(sizes.min()), float(sizes.max())
-    steps = [float(f"{least + (most - least) * share:.2g}") for share in (0.08, 0.25, 0.55)]
-    return sorted({least, *(max(least, float(np.ceil(step)) if least >= 1 else step) for step in steps)})
+def style_of(role: Role, group: int | None = None, among_groups: bool = False) -> str:
+    if group is not None and group >= 0:
+        colour = GROUP_COLOURS[group % KINDS]
+        return f"dim {colour}" if role in ("guide", "ghost", "prediction") else colour
+    if among_groups and role in ("fit", "smooth", "confidence"):
+        return "bold"  # its own colour would claim it for one of the groups
+    return ROLE_STYLES[role]
 
 
-def legend_entries(groups: Sequence[str], layers: Sequence[Layer], look: Look) -> list[tuple[Span, str]]:
-    """A sample and a name for each group, named curve or band, and size of bubble."""
-    scattered = not layers or any(isinstance(layer, Points) and layer.groups is not None for layer in layers)
-    entries = [
-        (
-            marker(group, look.ascii)
-            if scattered
-            else Span(glyphs("line", look.ascii), style_of("fit", group)),
-            name,
-        )
-        for group, name in enumerate(groups)
-    ]
-    named: dict[str, Span] = {}
-    for layer in layers:
-        if isinstance(layer, Curve | Band) and layer.name:
-            kind = "dashed" if layer.role in DASHED else "band" if isinstance(layer, Band) else "line"
-            named.setdefault(layer.name, Span(glyphs(kind, look.ascii), style_of(layer.role, layer.group)))
-        elif isinstance(layer, Points) and layer.sizes is not None:
-            for glyph, step in zip(glyphs("bubbles", look.ascii), bubble_steps(layer), strict=False):
-                named.setdefault(f"{brief(step, 2)}+", Span(glyph, NEUTRAL))
-    return entries + [(sample, name) for name, sample in named.items()]
+def mark_style(mark: Mark) -> str:
+    if mark.group is None:
+        return MARK_STYLES[mark.role]
+    return f"bold reverse {GROUP_COLOURS[mark.group % KINDS]}"
 
 
-def legend(entries: Sequence[tuple[Span, str]], look: Look, most_lines: int) -> list[Line]:
-    """Entries flowed into lines. Names are shortened first; any still left out are counted."""
-    if not entries or most_lines < 1:
-        return []
-    for longest in (40, 20, 12, 8, 6):
-        lines, shown = _flowed(entries, look, most_lines, longest)
-        if shown == len(entries):
-            return lines
-    lines, shown = _flowed(
-        entries, look._replace(width=look.width - len(f"  +{len(entries)} more")), most_lines, 12
-    )
-    return [*lines[:-1], [*lines[-1], Span(f"  +{len(entries) - shown} more", STYLES["quiet"])]]
+def band_filling(role: Role, viewport: Viewport) -> Span | None:
+    """A tinted ground if the terminal's is known, or else a faint stipple, which suits any.
+
+    None where either would drown the data: the band's edges are drawn instead.
+    """
+    if viewport.ascii or not viewport.colour:
+        return None
+    if not viewport.shade:
+        return Span("░", "dim bright_black" if role == "prediction" else "dim")
+    if role == "prediction":
+        return Span(" ", f"on {viewport.shade}")
+    return Span(" ", f"on {_deeper(viewport.shade)}")
 
 
-def _flowed(
-    entries: Sequence[tuple[Span, str]], look: Look, most: int, longest: int
-) -> tuple[list[Line], int]:
-    lines: list[Line] = [[]]
-    for shown, (sample, name) in enumerate(entries):
-        entry = [sample, Span(" " + shorten(look.spell(name), longest))]
-        if line_width(lines[-1] + entry) + 2 * bool(lines[-1]) > look.width:
-            if len(lines) == most or not lines[-1]:
-                return lines, shown
-            lines.append([])
-        lines[-1] += [Span("  "), *entry] if lines[-1] else entry
-    return lines, len(entries)
+def _deeper(shade: str) -> str:
+    """Two steps further from the ground along the 256-colour palette's ramp of greys."""
+    number = shade.removeprefix("color(").removesuffix(")")
+    if not number.isdigit() or int(number) < 232:
+        return shade
+    return f"color({int(number) + 2 if int(number) < 244 else int(number) - 2})"

@@ -1,0 +1,191 @@
+"""A chart's layers as shapes for plotext, in the order that keeps each readable."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from regtui.data.columns import Vector
+from regtui.render.raster import Raster, occupied, outlines, runs, strokes
+from regtui.render.scales import Scale
+from regtui.render.terminal.charts.labels import marked
+from regtui.render.terminal.charts.palette import DASHED, band_filling, is_plain, style_of, symbols
+from regtui.render.terminal.charts.plotter import (
+    ACROSS,
+    BRAILLE,
+    LEVEL,
+    UP,
+    UPRIGHT,
+    Dots,
+    Fill,
+    Paths,
+    Shape,
+)
+from regtui.render.terminal.charts.points import scatter
+from regtui.render.terminal.lines import Viewport
+from regtui.views.pictures import (
+    Band,
+    Bars,
+    Boxes,
+    Chart,
+    Curve,
+    Mark,
+    Points,
+    Role,
+    Rug,
+    Rule,
+    Segments,
+    Squares,
+)
+
+DOTS_TO_CELLS = np.array([[1 / ACROSS], [1 / UP]])
+DASH, GAP = 4, 3  # in dots
+BOX_WIDTH = 0.6  # of the distance between boxes
+
+
+def shapes_of(chart: Chart, x: Scale, y: Scale, viewport: Viewport) -> list[Shape]:
+    """From back to front: areas, guides, most points, lines, the other points, the truth, and marks."""
+    cells, dots = Raster(x, y), Raster(x, y, ACROSS, UP)
+    scatters = [scatter(points, x, y, viewport) for points in chart.layers_of(Points)]
+    among_groups = any(points.groups is not None for points in chart.layers_of(Points))
+
+    def lines(*roles: Role) -> Iterator[Shape]:
+        for layer in chart.layers:
+            if isinstance(layer, Curve | Segments | Rule) and layer.role in roles:
+                yield from _line(layer, dots, among_groups)
+
+    shapes: list[Shape] = []
+    for band in sorted(chart.layers_of(Band), key=lambda band: band.role != "prediction"):
+        shapes += _band(band, dots, viewport)
+    for bars in chart.layers_of(Bars):
+        shapes += _bars(bars, cells, viewport)
+    for boxes in chart.layers_of(Boxes):
+        shapes += _boxes(boxes, cells)
+    for rug in chart.layers_of(Rug):
+        columns = np.flatnonzero(occupied(rug.x, dots))
+        shapes.append(Dots((columns + 0.5) / ACROSS, np.full(len(columns), 0.5 / UP), BRAILLE, "dim"))
+    shapes += lines("guide", "ghost")
+    for squares in chart.layers_of(Squares):
+        shapes.append(_braille(outlines(squares, dots), "residual", style_of("residual")))
+    shapes += lines("data", "confidence", "prediction")
+    # Among few points a residual may cover the line where they meet. Among many, the line must show.
+    crowded = any(found.behind for found in scatters)
+    if crowded:
+        shapes += lines("residual")
+    shapes += [behind for found in scatters for behind in found.behind]
+    shapes += lines("alert", "pooled", "smooth")
+    shapes += lines("fit")
+    if not crowded:
+        shapes += lines("residual")
+    shapes += [in_front for found in scatters for in_front in found.in_front]
+    shapes += lines("truth")
+    filled = np.zeros(cells.shape, bool)
+    for found in scatters:
+        filled |= found.filled
+    return [*shapes, *marked(chart.layers_of(Mark), x, y, filled, viewport)]
+
+
+def _line(layer: Curve | Segments | Rule, dots: Raster, among_groups: bool) -> Iterator[Shape]:
+    if isinstance(layer, Rule):
+        yield from _rule(layer, dots.x, dots.y)
+        return
+    style = style_of(layer.role, layer.group, among_groups)
+    if isinstance(layer, Curve):
+        yield _braille(runs(layer.x, layer.y, dots), layer.role, style)
+        return
+    ends = strokes(layer, dots)
+    paths = list(ends.T.reshape(-1, 2, 2).transpose(0, 2, 1))
+    # A ruled line is bolder than dots, but takes whole cells, so that many would run together.
+    if (ends[0] == ends[2]).all() and (len(paths) <= dots.x.cells or layer.role == "residual"):
+        yield Paths([path * DOTS_TO_CELLS for path in paths], UPRIGHT, style)
+    elif (ends[1] == ends[3]).all() and len(paths) <= dots.y.cells:
+        yield Paths([path * DOTS_TO_CELLS for path in paths], LEVEL, style)
+    else:
+        yield Paths([path * DOTS_TO_CELLS for path in paths], BRAILLE, style)
+
+
+def _braille(paths: list[Vector], role: Role, style: str) -> Shape:
+    if role in DASHED and paths:
+        x, y = np.hstack([_dashes(path) for path in paths]) * DOTS_TO_CELLS
+        return Dots(x, y, BRAILLE, style)
+    return Paths([path * DOTS_TO_CELLS for path in paths], BRAILLE, style)
+
+
+def _dashes(path: Vector) -> Vector:
+    along = np.append(0, np.cumsum(np.abs(np.diff(path)).max(axis=0)))
+    steps = np.arange(0, along[-1] + 1)
+    steps = steps[steps % (DASH + GAP) < DASH]
+    return np.array([np.interp(steps, along, path[0]), np.interp(steps, along, path[1])])
+
+
+def _rule(rule: Rule, x: Scale, y: Scale) -> Iterator[Shape]:
+    cell = (x if rule.axis == "x" else y).cell(rule.at)
+    if cell is None:
+        return
+    if rule.axis == "x":
+        path, symbol = [[cell, cell], [0, y.cells - 1]], "┃" if rule.role == "truth" else UPRIGHT
+    else:
+        path, symbol = [[0, x.cells - 1], [cell, cell]], "━" if rule.role == "truth" else LEVEL
+    yield Paths([np.array(path) + 0.5], symbol, style_of(rule.role))
+
+
+def _band(band: Band, dots: Raster, viewport: Viewport) -> Iterator[Shape]:
+    """A cell is shaded if its middle is inside the band."""
+    filling = band_filling(band.role, viewport)
+    if filling is None:
+        for edge in (band.lower, band.upper):
+            yield _braille(runs(band.x, edge, dots), band.role, style_of(band.role, band.group))
+        return
+    if not len(band.x):
+        return
+    cells = Raster(dots.x, dots.y)
+    (x, lower), (_, upper) = cells.place(band.x, band.lower), cells.place(band.x, band.upper)
+    middles = np.arange(cells.x.cells) + 0.5
+    low = np.ceil(np.interp(middles, x, lower) - 0.5).clip(min=0)
+    high = np.floor(np.interp(middles, x, upper) - 0.5).clip(max=cells.y.cells - 1)
+    shown = (low <= high) & (middles >= np.fmin.reduce(x) - 0.5) & (middles <= np.fmax.reduce(x) + 0.5)
+    yield Fill(middles[shown], low[shown] + 0.5, high[shown] + 0.5, *filling)
+
+
+def _bars(bars: Bars, cells: Raster, viewport: Viewport) -> Iterator[Shape]:
+    """Each column takes the bar at its middle, or the tallest of several that share it."""
+    if not len(bars.heights):
+        return
+    x, y, style = cells.x, cells.y, style_of(bars.role)
+    edges, tops = x.place(bars.edges), np.nan_to_num(bars.heights, posinf=0, neginf=0)
+    middles = np.arange(x.cells) + 0.5
+    under = np.searchsorted(edges, middles, "right")
+    heights = np.concatenate([[0], tops, [0]])[under]
+    narrow = (np.diff(edges) < 1) & (edges[:-1] >= 0) & (edges[:-1] < x.cells)
+    np.maximum.at(heights, edges[:-1][narrow].astype(np.intp), tops[narrow])
+
+    ground = round(min(max(y.place(0.0), 0), y.cells - 1))
+    eighths = np.round((y.place(heights) - ground) * 8).clip(
+        1, 8 * (y.cells - ground)
+    )  # the least still shows
+    whole, rest = np.divmod(np.where(heights > 0, eighths, 0), 8)
+    glyphs = symbols("bars", viewport)
+    parted = np.diff(under, append=under[-1]) > 0
+    if np.diff(edges).min() < 3 or is_plain(viewport):
+        parted[:] = False
+    for chosen, glyph in ((whole > 0) & ~parted, glyphs[8]), ((whole > 0) & parted, "▉"):
+        yield Fill(
+            middles[chosen], np.full(chosen.sum(), ground + 0.5), ground + whole[chosen] - 0.5, glyph, style
+        )
+    for level in range(1, 8):
+        yield Dots(middles[rest == level], ground + whole[rest == level] + 0.5, glyphs[level], style)
+
+
+def _boxes(boxes: Boxes, cells: Raster) -> Iterator[Shape]:
+    style = style_of("data")
+    yield from _line(
+        Segments(boxes.x, boxes.lowest, boxes.x, boxes.highest, "data"), Raster(*cells[:2], ACROSS, UP), False
+    )
+    half = min(6, int(cells.x.place(cells.x.low + BOX_WIDTH) / 2))
+    for place, *quartiles in np.array([boxes.x, boxes.lower, boxes.median, boxes.upper]).T.tolist():
+        middle, (lower, median, upper) = cells.x.cell(place), map(cells.y.cell, quartiles)
+        if middle is None or lower is None or median is None or upper is None:
+            continue
+        columns = np.arange(max(0, middle - half), min(cells.x.cells, middle + half + 1)) + 0.5
+        level = np.full(len(columns), 0.5)
+        yield Fill(columns, level + lower, level + upper, "▒", style)
+        yield Dots(columns, level + median, "█", style)

@@ -1,0 +1,92 @@
+"""A scatter of any size, reduced to at most one symbol a cell or one dot a slot."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from regtui.data.columns import Indices, Mask
+from regtui.render.raster import Raster, leaders, shades, tally
+from regtui.render.scales import Scale
+from regtui.render.terminal.charts.palette import GROUP_COLOURS, KINDS, is_plain, style_of, symbols
+from regtui.render.terminal.charts.plotter import ACROSS, BRAILLE, UP, Dots
+from regtui.render.terminal.lines import Viewport
+from regtui.views.pictures import Points
+
+# In points for each cell of the canvas.
+FEW = 1 / 4  # up to here each is drawn large, in front of the lines
+DENSE = 1.0  # from here dots would merge into one blot, so a symbol's size shows the count
+
+
+class Scatter(NamedTuple):
+    behind: list[Dots]  # the lines
+    in_front: list[Dots]
+    filled: Mask  # the cells that hold points, as [row from the bottom, column]
+
+
+def scatter(points: Points, x: Scale, y: Scale, viewport: Viewport) -> Scatter:
+    counts = tally(points, Raster(x, y), 0 if points.groups is None else KINDS)
+    totals = counts.sum(axis=2)
+    filled, load = totals > 0, len(points.x) / totals.size
+    few = load <= FEW or points.role != "data"
+    if points.groups is not None:
+        levels = shades(totals, 3) if load > DENSE else np.where(totals > 1, 2, 1)
+        if few and totals.max(initial=0) <= 3:
+            levels[:] = 2
+        return _around_lines(list(_grouped(leaders(counts), levels, filled, viewport)), filled, few)
+    style = style_of(points.role)
+    if points.sizes is not None:
+        glyphs = symbols("bubbles", viewport)
+        levels = np.searchsorted(bubble_steps(points)[1:], totals, "right")
+    elif few:
+        glyphs, levels = symbols("point", viewport), np.zeros_like(totals, np.intp)
+    elif load > DENSE or is_plain(viewport):
+        glyphs = symbols("density", viewport)
+        levels = shades(totals, len(glyphs))
+    else:
+        rows, columns = np.nonzero(tally(points, Raster(x, y, ACROSS, UP))[:, :, 0])
+        return Scatter([Dots((columns + 0.5) / ACROSS, (rows + 0.5) / UP, BRAILLE, style)], [], filled)
+    dots = [_in_cells(filled & (levels == level), glyph, style) for level, glyph in enumerate(glyphs)]
+    return _around_lines(dots, filled, few)
+
+
+def _in_cells(cells: Mask, symbol: str, style: str) -> Dots:
+    rows, columns = np.nonzero(cells)
+    return Dots(columns + 0.5, rows + 0.5, symbol, style)
+
+
+def _grouped(kinds: Indices, levels: Indices, filled: Mask, viewport: Viewport) -> Iterator[Dots]:
+    """Shape and colour tell the group. Its symbol is a speck, hollow or solid as the cell holds more rows."""
+    speck = symbols("speck", viewport)
+    yield _in_cells(filled & (kinds == 0), speck, "dim")
+    for group in range(KINDS):
+        hollow, solid = symbols("hollow groups", viewport)[group], symbols("groups", viewport)[group]
+        for level, symbol in enumerate([speck if viewport.colour else hollow, hollow, solid]):
+            yield _in_cells(filled & (kinds == group + 1) & (levels == level), symbol, GROUP_COLOURS[group])
+
+
+def _around_lines(layers: list[Dots], filled: Mask, few: bool) -> Scatter:
+    """A cell shows a point or a line, not both. In a crowd they take turns, so that neither is buried."""
+    layers = [dots for dots in layers if len(dots.x)]
+    if few:
+        return Scatter([], layers, filled)
+    around = np.pad(filled, 1).astype(int)
+    neighbours = around[:-2, 1:-1] + around[2:, 1:-1] + around[1:-1, :-2] + around[1:-1, 2:]
+    in_front = (neighbours < 2) | ((neighbours < 4) & (np.arange(filled.shape[1]) % 2 == 0))
+    found = Scatter([], [], filled)
+    for dots in layers:
+        front = in_front[dots.y.astype(int), dots.x.astype(int)]
+        found.in_front.append(dots._replace(x=dots.x[front], y=dots.y[front]))
+        found.behind.append(dots._replace(x=dots.x[~front], y=dots.y[~front]))
+    return found
+
+
+def bubble_steps(points: Points) -> list[float]:
+    """The least count for each size of bubble."""
+    sizes = np.ones(1) if points.sizes is None else points.sizes
+    sizes = sizes[np.isfinite(sizes) & (sizes > 0)]
+    if not len(sizes):
+        return [1.0]
+    least, most = float(sizes.min()), float(sizes.max())
+    steps = [float(f"{least + (most - least) * share:.2g}") for share in (0.08, 0.25, 0.55)]
+    return sorted({least, *(max(least, float(np.ceil(step))) for step in steps)})
