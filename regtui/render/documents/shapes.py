@@ -95,7 +95,8 @@ def stroke(role: Role, group: int | None = None, among_groups: bool = False) -> 
 
 
 def band_paint(band: Band) -> str:
-    return f'fill="{colour_of(band.role, band.group)}" fill-opacity="{0.1 if band.role == "prediction" else 0.18}"'
+    opacity = 0.1 if band.role == "prediction" else 0.18
+    return f'fill="{colour_of(band.role, band.group)}" fill-opacity="{opacity}"'
 
 
 def _depth(layer: Layer) -> float:
@@ -188,10 +189,8 @@ class Shapes:
         visible = (x >= 0) & (x <= self.width) & (y >= 0) & (y <= self.height)
         groups = np.full(len(x), -1) if points.groups is None else points.groups
         for group in np.unique(groups[visible]).tolist():
-            chosen, paint = (
-                visible & (groups == group),
-                f'fill="{colour_of(points.role, group)}" fill-opacity="{0.65 if points.role == "data" else 1}"',
-            )
+            chosen, opacity = visible & (groups == group), 0.65 if points.role == "data" else 1
+            paint = f'fill="{colour_of(points.role, group)}" fill-opacity="{opacity}"'
             places = zip(x[chosen].tolist(), (self.height - y[chosen]).tolist(), strict=True)
             if points.sizes is None:
                 shape = _SPECK if self.width < 250 else _MARKERS[max(0, group) % len(_MARKERS)]

@@ -152,7 +152,7 @@ def gallery():
         "dense": residuals(100_000),
         "pairs": Grid(
             [
-                a
+                Chart(a, [])
                 if a == b
                 else Chart(
                     "",

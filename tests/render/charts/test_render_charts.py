@@ -29,8 +29,8 @@ from regtui.views.pictures import (
 UNIT = Axis(limits=(0, 1))
 
 
-def shown(picture, width=60, height=14, ascii=False):
-    return to_string(draw(picture, Viewport(width, height, ascii)).lines).split("\n")
+def shown(picture, width=60, height=14, **abilities):
+    return to_string(draw(picture, Viewport(width, height, **abilities)).lines).split("\n")
 
 
 def canvas(layers, **viewport):
@@ -80,7 +80,7 @@ def test_a_lone_outlier_survives_a_dense_cloud():
     x, y = np.random.default_rng(0).normal(0.25, 0.03, (2, 200_000))
     x[777] = y[777] = 1
     rows = canvas([Points(x, y)])
-    assert "█" in "".join(rows) and "\u2800" < rows[0][-1] <= "\u28ff"
+    assert "●" in "".join(rows) and rows[0][-1] == "·"
 
 
 def test_groups_differ_without_colour():
@@ -125,7 +125,9 @@ def test_bars_stand_in_proportion_and_the_least_still_shows():
 
 def test_the_two_bands_differ_without_colour():
     x, lower, upper = np.array([0.0, 1]), np.full(2, 0.2), np.full(2, 0.8)
-    solid, dashed = (canvas([Band(x, lower, upper, role)]) for role in ("confidence", "prediction"))
+    solid, dashed = (
+        canvas([Band(x, lower, upper, role)], colour=False) for role in ("confidence", "prediction")
+    )
     assert [len(row.split()) for row in solid if row.strip()] == [1, 1]
     assert [len(row.split()) > 10 for row in dashed if row.strip()] == [True, True]
 
@@ -143,7 +145,7 @@ def test_a_click_finds_the_row_under_it_in_any_cell_of_a_grid():
             "title", [Points(x, y, rows=np.arange(3) + first), Mark(5, 9, role=label)], Axis("x"), Axis("y")
         )
 
-    grid = Grid([chart(0, "mean"), "name", chart(10, "excluded"), chart(20, "cursor")], 2, "Grid")
+    grid = Grid([chart(0, "mean"), Chart("empty", []), chart(10, "excluded"), chart(20, "cursor")], 2, "Grid")
     drawing = draw(grid, Viewport(100, 40))
     rows = to_string(drawing.lines).split("\n")
     assert [drawing.row_at(*find(rows, glyph)) for glyph in "◇⊗◉"] == [1, 11, 21]
@@ -152,7 +154,10 @@ def test_a_click_finds_the_row_under_it_in_any_cell_of_a_grid():
 
 def test_a_heatmap_writes_its_values():
     rows = shown(Heatmap("r", ["a", "b"], np.array([[1, -0.854], [-0.854, 1]])))
-    assert rows[2].split() == ["a", "·", "-0.85█"]
+    assert [row.replace("█", " ").split() for row in rows if "-" in row] == [
+        ["a", "·", "-0.85"],
+        ["b", "-0.85", "·"],
+    ]
 
 
 def test_threads_do_not_share_a_figure():

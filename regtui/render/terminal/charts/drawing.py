@@ -123,7 +123,7 @@ def draw(picture: Picture, viewport: Viewport) -> Drawing:
 
 
 def _joined(line: Line) -> Line:
-    """Fewer spans, and so fewer escape codes to send: a blank joins the span before it if that looks the same."""
+    """Fewer escape codes to send: a blank joins the span before it, if that looks the same."""
     joined: Line = []
     for text, style in line:
         before = joined[-1].style if joined else None

@@ -1,4 +1,4 @@
-"""The symbol and colour of each group and role. The colours are the terminal's own, so they suit its ground."""
+"""The symbol and colour of each group and role. The colours are the terminal's own."""
 
 from regtui.render.terminal.lines import Span, Viewport
 from regtui.views.pictures import Mark, Role

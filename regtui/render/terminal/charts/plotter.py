@@ -1,7 +1,7 @@
 """The one adapter to plotext, which draws the axes and everything inside them.
 
 It is given places on the canvas, never data: a NaN or a far-away vertex would abort the process.
-A place is counted in cells from the canvas's lower left corner, so (0.5, 0.5) is the middle of the first cell.
+Places are in cells from the lower left corner, so (0.5, 0.5) is the middle of the first cell.
 """
 
 import re
