@@ -9,7 +9,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 from typing import BinaryIO
 
-from regtui.data.origin import TALLY, is_path, is_pattern
+from regtui.data.origin import TALLY, anywhere, is_path, is_pattern
 from regtui.errors import UserError
 
 
@@ -20,10 +20,16 @@ def belongs_to(path: str, location: str) -> bool:
         return False
     target, data = os.path.expanduser(path), os.path.expanduser(location)
     if is_pattern(data):
-        return fnmatch(os.path.abspath(target), os.path.abspath(data))
+        return _matches(os.path.abspath(target), anywhere(data))
     if os.path.isdir(data):
         return Path(os.path.realpath(target)).is_relative_to(os.path.realpath(data))
     return os.path.exists(target) and os.path.exists(data) and os.path.samefile(target, data)
+
+
+def _matches(path: str, pattern: str) -> bool:
+    if "**" in pattern:  # it stands for any number of folders, as a star does to fnmatch
+        return fnmatch(path, pattern.replace("**/", "*"))
+    return Path(path).match(pattern)
 
 
 def refuse_data(path: str, locations: Iterable[str]) -> None:
