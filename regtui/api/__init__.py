@@ -2,7 +2,7 @@
 
 from regtui.api.fit import Fit, GroupFits
 from regtui.api.functions import compare, lm, load, open
-from regtui.api.inputs import Data, open_data
+from regtui.api.inputs import Data, open_data, workspace_for
 from regtui.api.keywords import with_settings
 from regtui.api.output import Output
 
@@ -17,4 +17,5 @@ __all__ = [
     "open",
     "open_data",
     "with_settings",
+    "workspace_for",
 ]

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from regtui.api.fit import Fit, GroupFits, Results
-from regtui.api.inputs import Data, open_data
+from regtui.api.inputs import Data, open_data, workspace_for
 from regtui.api.keywords import READER_KEYWORDS, with_settings, with_table_settings
 from regtui.api.output import Output
 from regtui.errors import UserError, suggestion
@@ -56,21 +56,18 @@ def lm(
     for name in reading.keys() - READER_KEYWORDS:
         hint = suggestion(name, [*model, *READER_KEYWORDS, "memory", "scheduler"], "Settings")
         raise UserError(f"There is no setting named '{name}'.", hint)
-    source = open_data(data, **reading)
+    workspace, origin = workspace_for(data, memory, scheduler, **reading)
     if isinstance(data, pd.DataFrame) and data.empty:
         raise UserError("The data has no rows.")
-    resources = {k: v for k, v in {"memory": memory, "scheduler": scheduler}.items() if v is not None}
-    workspace = Workspace(source, **resources)
-    return Fit(workspace.analyse(with_settings(State(source.origin, formula), **model)))
+    return Fit(workspace.analyse(with_settings(State(origin, formula), **model)))
 
 
-def open(path: str | os.PathLike[str], **resources: Any) -> list[Fit | GroupFits]:
-    """The fits of a saved analysis: its pins in order, then the model in hand if that is not pinned.
-
-    The keywords are `memory` and `scheduler`.
-    """
+def open(
+    path: str | os.PathLike[str], *, memory: str | int | None = None, scheduler: Any = None
+) -> list[Fit | GroupFits]:
+    """The fits of a saved analysis: its pins in order, then the model in hand if that is not pinned."""
     snapshot = read_saved(path).snapshot
-    workspace = Workspace(**resources)
+    workspace = Workspace(memory=memory, scheduler=scheduler)
     fits: list[Fit | GroupFits] = []
     for state in snapshot.every_model:
         kind = GroupFits if state.each else Fit

@@ -18,12 +18,22 @@ Data: TypeAlias = pd.DataFrame | Mapping[str, Any] | Sequence[Mapping[str, Any]]
 
 
 def open_data(data: Data, **reading: Any) -> Source:
+    workspace, origin = workspace_for(data, **reading)
+    return workspace.store(origin).source
+
+
+def workspace_for(
+    data: Data, memory: str | int | None = None, scheduler: Any = None, **reading: Any
+) -> tuple[Workspace, Origin]:
+    """A Workspace that can open this data, and the Origin by which a State names it."""
     if isinstance(data, str | os.PathLike):
-        return Workspace().store(with_reader_settings(Origin(os.fspath(data)), **reading)).source
+        origin = with_reader_settings(Origin(os.fspath(data)), **reading)
+        return Workspace(memory=memory, scheduler=scheduler), origin
     frame = _as_frame(data)
     if frame.columns.empty:
         raise UserError("The data has no columns.")
-    return frame_source(frame)
+    source = frame_source(frame)
+    return Workspace(source, memory=memory, scheduler=scheduler), source.origin
 
 
 def _as_frame(data: Any) -> pd.DataFrame:

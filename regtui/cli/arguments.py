@@ -4,6 +4,7 @@ import argparse
 from collections.abc import Callable
 from typing import Any
 
+from regtui.data.budget import parse_size
 from regtui.errors import UserError
 from regtui.session import settings
 from regtui.session.settings import Setting, named, whole_number
@@ -95,7 +96,7 @@ def _folds(text: str) -> int | str:
 
 
 RESOURCES = {
-    "--memory": _option("the most to keep of the rows, such as 2GB", "SIZE"),
+    "--memory": _option("the most to keep of the rows, such as 2GB", "SIZE", type=_checked(parse_size)),
     "--scheduler": _option("run on the Dask cluster at this address", "ADDRESS"),
 }
 # The arguments behind each of a view's `flags`. Each sets the field of Options that has its name.

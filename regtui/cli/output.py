@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import BinaryIO
 
 from regtui.cli.parsing import Call
+from regtui.cli.progress import progress_bar
 from regtui.cli.terminal import print_chunks, remark, viewport_of
 from regtui.errors import UserError
 from regtui.render.export import export, write
@@ -16,13 +17,16 @@ from regtui.views.blocks import Block, Prose
 def show(blocks: Sequence[Block], call: Call, title: str = "") -> None:
     """With a `title`, HTML is a whole page and not a fragment."""
     format = call.format or "text"
+    # A long table is still being worked out while it is written.
+    is_redirected = bool(call.output) or not sys.stdout.isatty()
     if format == "text" and not call.output:
         viewport = viewport_of(call, sys.stdout)
-        print_chunks(export(blocks, format, viewport, viewport.colour))
+        with progress_bar(call, wanted=is_redirected):
+            print_chunks(export(blocks, format, viewport, viewport.colour))
         return
-    if format == "docx" and not call.output and sys.stdout.isatty():
+    if format == "docx" and not is_redirected:
         raise UserError("A Word document cannot be shown in a terminal.", "Write --output table.docx.")
-    with _destination(call) as file:
+    with progress_bar(call, wanted=is_redirected), _destination(call) as file:
         advice = write(blocks, format, file, viewport_of(call, None), title)
     remark([Prose(text, "note") for text in advice], call)
 

@@ -26,7 +26,7 @@ class Call(argparse.Namespace):
     width: int | None = None
     height: int | None = None
     seed: int | None = None
-    memory: str | None = None
+    memory: int | None = None
     scheduler: str | None = None
     ascii = resume = answers = False
 

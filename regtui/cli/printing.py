@@ -6,6 +6,7 @@ from dataclasses import fields, replace
 from regtui.cli.arguments import BY_GROUP, OPEN, WITHOUT_MODEL
 from regtui.cli.output import show, show_text
 from regtui.cli.parsing import Call
+from regtui.cli.progress import progress_bar
 from regtui.cli.terminal import is_dumb, remark
 from regtui.data.origin import STDIN, Origin
 from regtui.errors import UserError
@@ -29,29 +30,24 @@ def print_view(call: Call, saved: Saved, message: str) -> None:
     _check(call, states)
     if message:
         remark([Prose(message, "warning")], call)
-    resources = {name: value for name in ("memory", "scheduler") if (value := getattr(call, name))}
-    workspace = Workspace(**resources)
-    first, *others = analyses = [workspace.analyse(state) for state in states]
-    name = _view_name(call, states[0])
+    name, workspace = _view_name(call, states[0]), Workspace(memory=call.memory, scheduler=call.scheduler)
     call.format = call.format or USUAL_FORMATS.get(name, "")
-    options = replace(
-        _options(call, workspace),
-        others=tuple(others),
-        table=saved.snapshot.table,
-        title=saved.snapshot.table.title,
-    )
-    if name == "code" and call.format in ("", "text"):  # never wrapped, since it is to be run
-        from regtui.views.code import script
-
-        show_text(script(first, options.lang), call)
-    else:
+    with progress_bar(call):
+        first, *others = analyses = [workspace.analyse(state) for state in states]
+        table = saved.snapshot.table
+        options = replace(_options(call, workspace), others=tuple(others), table=table, title=table.title)
         blocks = VIEWS[name](first, options)
+    if name == "code" and call.format in ("", "text"):  # never wrapped, since it is to be run
+        show_text("".join(f"{block.text}\n" for block in blocks if isinstance(block, Prose)), call)
+    else:
         whole_page = name == "report" or call.output
         show(blocks, call, (states[0].formula or first.source.name) if whole_page else "")
-        if options.records:  # the cautions beside a table have no place in CSV or JSON
-            remark([block for block in blocks if getattr(block, "role", "") == "warning"], call)
+    if options.records:  # the cautions beside a table have no place in CSV or JSON
+        remark([block for block in blocks if getattr(block, "role", "") == "warning"], call)
     if name != "describe":
-        _print_notes(analyses, call, thorough=name in ("summary", "report"))
+        with progress_bar(call):
+            notes = _notes(analyses, call, thorough=name in ("summary", "report"))
+        remark(note_blocks(notes), call)
 
 
 def _states(call: Call, snapshot: Snapshot) -> list[State]:
@@ -105,7 +101,7 @@ def _options(call: Call, workspace: Workspace) -> Options:
     return Options(**given, records=call.format in ("csv", "json"))
 
 
-def _print_notes(analyses: list[Analysis], call: Call, thorough: bool) -> None:
+def _notes(analyses: list[Analysis], call: Call, thorough: bool) -> list[Note]:
     """A summary gets every note; other commands those that change how their numbers are to be read."""
     first, notes = analyses[0], []
     if unusual := first.source.reading.unusual():
@@ -117,8 +113,8 @@ def _print_notes(analyses: list[Analysis], call: Call, thorough: bool) -> None:
             notes += [Note("data", text) for text in analysis.source.notes(())]
     if call.format in ("csv", "json"):
         if first.state.formula and not first.state.each and first.model.kind.robust:
-            notes.append(Note("errors", f"Standard errors: {first.cov.description}."))
+            notes.append(Note("errors", f"Standard errors: {first.estimate.description}."))
     elif sys.stdout.isatty() and not call.output and call.command not in ("code", "plot"):
         under_the_table = first.conditions()
         notes = [note for note in notes if note.text not in under_the_table]
-    remark(note_blocks(dict.fromkeys(notes)), call)
+    return list(dict.fromkeys(notes))

@@ -165,5 +165,5 @@ def test_no_edit_of_a_file_ends_in_a_traceback():
             holder = holder[key]
         holder[key] = generator.choice(junk)
         Path("a.regtui").write_text(json.dumps(record))
-        status, _, err = run(generator.choice(["compare", "summary"]), "a.regtui", REGTUI_DEBUG="1")
-        assert status == 0 or (status == 1 and err)
+        status, _, err = run(generator.choice(["compare", "summary"]), "a.regtui")
+        assert status == 0 or (status == 1 and "has a bug" not in err), record
