@@ -16,6 +16,7 @@ from regtui.formula.values import (
     TRUE,
     Basis,
     Contrast,
+    PartlyUndefined,
     Value,
     as_numbers,
     is_constant,
@@ -76,7 +77,12 @@ class Scope:
     def _value(self, node: Node) -> Value:
         match node:
             case Name(name):
-                return CONSTANTS[name] if name in CONSTANTS and not self.has(name) else self.column(name)
+                if name in CONSTANTS and not self.has(name):
+                    return CONSTANTS[name]
+                column = self.column(name)
+                if isinstance(column, PartlyUndefined):
+                    self.faults.append(Fault(node, column.undefined))
+                return column
             case Number(number):
                 return scalar(number)
             case String(text):

@@ -61,12 +61,19 @@ def parse_expression(text: str) -> Node:
     return _node(tree, text, 0)
 
 
+@lru_cache(256)
+def parse_sides(text: str) -> tuple[Node, ...]:
+    """The two sides of a formula, or the one of an expression."""
+    return parse_formula(text) if _parse(text).data == "formula" else (parse_expression(text),)
+
+
 @cache
 def _parser() -> Lark:
     grammar = Path(__file__).with_name("grammar.lark").read_text(encoding="utf-8")
     return Lark(grammar, parser="lalr", propagate_positions=True)
 
 
+@lru_cache(4)
 def _parse(text: str) -> Tree[Token]:
     if len(text) > MAX_LENGTH:
         raise UserError(

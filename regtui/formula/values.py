@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -25,6 +25,16 @@ class Basis:
 
     def take(self, rows: Indices | slice) -> "Basis":
         return Basis(tuple(column.take(rows) for column in self.columns))
+
+
+@dataclass(frozen=True, eq=False)
+class PartlyUndefined(Numbers):
+    """A named column in which some NaNs are not missing values, but results such as 0/0."""
+
+    undefined: Mask = field(kw_only=True)
+
+    def take(self, rows: Indices | slice) -> "PartlyUndefined":
+        return replace(self, values=self.values[rows], undefined=self.undefined[rows])
 
 
 class Contrast(NamedTuple):

@@ -19,6 +19,19 @@ from regtui.formula.terms import read_formula
         ("y ~ b", edits.transformed, ["a", "q"], "y ~ b + a + I(a^2)"),
         ("y ~ a + I(a^2)", edits.transformed, ["a", "o"], "y ~ a"),
         ("log(y) ~ a", edits.transformed, ["y", "r"], "sqrt(y) ~ a"),
+        ("y ~ a + offset(z) | g^h", edits.toggled, ["b"], "y ~ a + b + offset(z) | g^h"),
+        ("y ~ a + offset(z) | g", edits.with_response, ["b"], "b ~ a + offset(z) | g"),
+        ("y ~ a | g + h", edits.with_response, ["g"], "g ~ a | h"),
+        ("y ~ a * factor(g)", edits.absorbed, ["g"], "y ~ a + a:factor(g) | g"),
+        ("y ~ g | h", edits.absorbed, ["g"], "y ~ 1 | h + g"),
+        ("y ~ a | g + h^k", edits.absorbed, ["h"], "y ~ a | g"),
+        ("y ~ a | g", edits.toggled, ["g"], "y ~ a + g"),
+        ("y ~ a * b | g", edits.transformed, ["a", "b"], "y ~ lag(a) * b | g"),
+        ("y ~ lag(a, 2)", edits.transformed, ["a", "d"], "y ~ diff(a)"),
+        ("y ~ a", edits.transformed, ["y", "d"], "diff(y) ~ a"),
+        ("diff(y) ~ a", edits.transformed, ["y", "o"], "y ~ a"),
+        ("log(y) ~ a", edits.transformed, ["y", "b"], "log(y) ~ a + lag(log(y))"),
+        ("y ~ a + lag(a) + b", edits.toggled, ["a"], "y ~ b"),
     ],
 )
 def test_an_edit_reaches_every_term_of_its_column(before, edit, arguments, after):
@@ -35,6 +48,11 @@ def test_a_second_reference_level_replaces_the_first():
 def test_marks_name_each_columns_transform():
     formula = read_formula("log(y) ~ a + I(a^2) + b + poly(c, 2) + I(1/d)")
     assert [edits.mark(formula, name) for name in "yabcde"] == ["log", "quad", "", "poly", "expr", ""]
+
+
+def test_marks_show_lags_effects_and_offsets():
+    formula = read_formula("diff(y) ~ lag(a) + lead(b, 2) + offset(c) | d^e")
+    assert [edits.mark(formula, name) for name in "yabcde"] == ["diff", "lag", "lead", "off", "abs", "abs"]
 
 
 def test_the_response_cannot_be_added_or_made_a_spline():

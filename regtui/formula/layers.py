@@ -1,0 +1,283 @@
+"""Sources that add columns to the Source below them: one named column, or any lag."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+
+from regtui.data.batches import Batch, Partition, Reader, same_type
+from regtui.data.columns import Categories, Column, Mask, MixedColumn, Numbers
+from regtui.data.reading import Spelling
+from regtui.data.source import Source
+from regtui.data.table import Rule, text_head
+from regtui.engine.executors import Executor, Scan
+from regtui.errors import UserError, suggestion
+from regtui.formula.evaluate import CONSTANTS, Memory, Scope
+from regtui.formula.learning import learn, learners
+from regtui.formula.naming import expression_in
+from regtui.formula.parser import parse_expression
+from regtui.formula.shifts import shift_named, shift_parts, shifted
+from regtui.formula.syntax import Name, Node
+from regtui.formula.timeline import Timeline, timeline, too_large_to_sort
+from regtui.formula.values import PartlyUndefined, as_column, is_constant
+from regtui.work import Mapper, in_order
+
+
+def column_of(node: Node, batch: Batch, memory: Memory) -> Column:
+    scope = Scope(batch.has, batch.column, memory)
+    value = scope.evaluate(node)
+    if isinstance(value, str):
+        return Categories(np.zeros(len(batch), np.int8), [value])
+    if isinstance(value, Numbers) and is_constant(value):
+        return Numbers(np.full(len(batch), value.values), value.kind)
+    try:
+        column = as_column(value)
+    except UserError:
+        raise node.error(f"{node} is not one column.", "Write it in the formula instead.") from None
+    if isinstance(column, Numbers) and scope.faults:
+        undefined = np.any(np.broadcast_arrays(*(fault.rows for fault in scope.faults)), axis=0)
+        return PartlyUndefined(
+            column.values, column.kind, column.coarse, undefined=undefined & column.missing()
+        )
+    return column
+
+
+def check_names(node: Node, source: Source) -> None:
+    for part in node.walk_lags():
+        if isinstance(part, Name) and not source.has(part.name) and part.name not in CONSTANTS:
+            Scope(source.has, source.column).evaluate(part)
+
+
+class Layer(Source):
+    """Makes some columns, and passes every question about the others to the Source below."""
+
+    def __init__(self, below: Source) -> None:
+        super().__init__(below._table, below.origin, below.name, below.stamp, below.path, below.budget)
+        self.below, self.names = below, below.names
+        self._made: dict[str, Column] = {}
+
+    def makes(self, name: str) -> bool:
+        raise NotImplementedError
+
+    def inputs(self, name: str) -> list[str]:
+        """The columns below that one of this layer's is made from."""
+        raise NotImplementedError
+
+    def _make(self, name: str) -> Column:
+        raise NotImplementedError
+
+    def _remarks(self, name: str) -> list[str]:
+        raise NotImplementedError
+
+    def _maker(self, name: str, mapper: Mapper) -> tuple[list[str], Callable[[Batch], Column]]:
+        """The columns to read below, and something picklable that makes this column from a batch of them."""
+        raise NotImplementedError
+
+    def _needed(self, names: Iterable[str]) -> list[str]:
+        every = (each for name in names for each in (self.inputs(name) if self.makes(name) else [name]))
+        return list(dict.fromkeys(every))
+
+    @property
+    def rows(self) -> int:
+        return self.below.rows
+
+    @cached_property
+    def streamed(self) -> bool:
+        return self.below.streamed
+
+    @cached_property
+    def partitions(self) -> tuple[Partition, ...]:
+        return self.below.partitions
+
+    def has(self, name: str) -> bool:
+        return self.makes(name) or self.below.has(name)
+
+    def fits(self, names: Iterable[str]) -> bool:
+        return self.below.fits(self._needed(names))
+
+    def load(self, names: Iterable[str]) -> None:
+        self.below.load(self._needed(names))
+
+    def column(self, name: str) -> Column:
+        if not self.has(name):
+            raise self.no_column(name)
+        if not self.makes(name):
+            return self.below.column(name)
+        if name not in self._made:
+            self._made[name] = self._make(name)
+        return self._made[name]
+
+    def no_column(self, name: str) -> UserError:
+        hint = f"{suggestion(name, self.names, 'Columns')} {self.reading.name_hint()}"
+        return UserError(f"There is no column named '{name}'.", hint.strip())
+
+    def reader(self, names: Iterable[str], mapper: Mapper = in_order) -> Reader:
+        wanted = list(dict.fromkeys(names))
+        makers = {name: self._maker(name, mapper) for name in wanted if self.makes(name)}
+        if not makers:
+            return self.below.reader(wanted, mapper)
+        passed = [name for name in wanted if name not in makers]
+        below = self.below.reader([*passed, *(each for read, _ in makers.values() for each in read)], mapper)
+        rules = dict(zip(below.wanted.values(), below.rules, strict=True))
+        probe = next(below.batches(self.partitions[0])).take(slice(0))
+        rules |= {name: _rule(make(probe)) for name, (_, make) in makers.items()}
+        made = {name: make for name, (_, make) in makers.items()}
+        return _LayerReader(dict(enumerate(wanted)), tuple(rules[name] for name in wanted), below, made)
+
+    def folder_keys(self) -> Batch:
+        keys = self.below.folder_keys()
+        return Batch({name: key for name, key in keys.columns.items() if not self.makes(name)}, keys.rows)
+
+    def variable_label(self, name: str) -> str:
+        return "" if self.makes(name) else self.below.variable_label(name)
+
+    def is_renamed(self, name: str) -> bool:
+        return not self.makes(name) and self.below.is_renamed(name)
+
+    def spelling(self, name: str) -> Spelling | None:
+        return None if self.makes(name) else self.below.spelling(name)
+
+    def notes(self, names: Iterable[str]) -> list[str]:
+        names = list(names)
+        own = [remark for name in names if self.makes(name) for remark in self._remarks(name)]
+        return list(dict.fromkeys([*self.below.notes(self._needed(names)), *own]))
+
+    def _head(self, name: str) -> Categories | None:
+        if not self.makes(name):
+            return self.below._head(name)
+        return text_head(self.glimpse([name]).column(name) if self.streamed else self.column(name))
+
+
+class Named(Layer):
+    """`--let "name = text"`. It is worked out on all rows, before any filter."""
+
+    def __init__(
+        self, below: Source, name: str, text: str, memory: Memory | None = None, teachers: Mask | None = None
+    ) -> None:
+        super().__init__(below)
+        if not name or name == ".":
+            raise UserError(f"'{name}' cannot name a column.", "Write ratio = debt / equity.")
+        self.column_name, self.text, self.replaces = name, text, name in below.names
+        self.names = below.names if self.replaces else (*below.names, name)
+        self.node = expression_in(text, below)
+        check_names(self.node, below)
+        self._memory = memory if learners([self.node]) else {}
+        self._teachers = teachers
+
+    def makes(self, name: str) -> bool:
+        return name == self.column_name
+
+    def inputs(self, name: str) -> list[str]:
+        return [each for each in self.node.names if each not in CONSTANTS or self.below.has(each)]
+
+    def memory(self, mapper: Mapper = in_order) -> Memory:
+        """What the expression learns from the data."""
+        if self._memory is None:
+            names = self.inputs(self.column_name)
+            recipe = _Among(self._teachers)
+            if self.below.streamed or not self.below.fits(names):
+                probe = next(self.below.reader(names, mapper).batches(self.partitions[0])).take(slice(0))
+                scan, passes = Scan(self.below, names), _Passes(mapper)
+                self._memory = learn([self.node], probe, lambda each: passes.run(scan, recipe, [each])[0])
+            else:
+                memory: Memory = {}
+                column = column_of(self.node, recipe(self.below.whole(names)), memory)
+                self._memory = memory
+                if self._teachers is None:
+                    self._made[self.column_name] = column
+        return self._memory
+
+    def _make(self, name: str) -> Column:
+        memory = self.memory()
+        if name in self._made:
+            return self._made[name]
+        return column_of(self.node, self.below.whole(self.inputs(name)), memory)
+
+    def _maker(self, name: str, mapper: Mapper) -> tuple[list[str], Callable[[Batch], Column]]:
+        return self.inputs(name), partial(column_of, self.node, memory=self.memory(mapper))
+
+    def _remarks(self, name: str) -> list[str]:
+        return (
+            [f"{name} is not the data's own column: it was replaced by {self.node}."] if self.replaces else []
+        )
+
+
+class Lagged(Layer):
+    """Has a column for any lag, lead or difference, under the name that the parser gives it."""
+
+    def __init__(self, below: Source, time: str, unit: str) -> None:
+        super().__init__(below)
+        self.time, self.unit = time, unit
+
+    @cached_property
+    def timeline(self) -> Timeline:
+        return timeline(self.below, self.time, self.unit)
+
+    def makes(self, name: str) -> bool:
+        return name not in self.names and shift_named(name) is not None
+
+    def inputs(self, name: str) -> list[str]:
+        nodes = [
+            parse_expression(name),
+            *(expression_in(text, self.below) for text in (self.time, self.unit) if text.strip()),
+        ]
+        roots = (root for node in nodes for root in node.roots)
+        return [root for root in dict.fromkeys(roots) if root not in CONSTANTS or self.below.has(root)]
+
+    def _make(self, name: str) -> Column:
+        call = shift_named(name)
+        assert call is not None
+        if not self.below.fits(self.inputs(name)):
+            raise too_large_to_sort(self)
+        shift = shift_parts(call)
+        check_names(shift.x, self)
+        column = column_of(shift.x, self.whole(filter(self.has, shift.x.names)), {})
+        return shifted(column, self.timeline.earlier(shift.periods), shift.difference)
+
+    def _maker(self, name: str, mapper: Mapper) -> tuple[list[str], Callable[[Batch], Column]]:
+        return [], partial(_rows_of, self.column(name))
+
+    def _remarks(self, name: str) -> list[str]:
+        return [str(self.timeline)]
+
+
+def _rows_of(column: Column, batch: Batch) -> Column:
+    return same_type(column, batch.positions)
+
+
+def _rule(column: Column) -> Rule:
+    if isinstance(column, Numbers):
+        return Rule(column.kind)
+    return Rule("mixed" if isinstance(column, MixedColumn) else "text")
+
+
+@dataclass(frozen=True, eq=False)
+class _LayerReader(Reader):
+    below: Reader
+    makers: Mapping[str, Callable[[Batch], Column]]
+
+    def batches(self, partition: Partition) -> Iterator[Batch]:
+        for batch in self.below.batches(partition):
+            made = {name: make(batch) for name, make in self.makers.items()}
+            every = {**batch.columns, **made}
+            yield Batch({name: every[name] for name in self.wanted.values()}, batch.rows)
+
+
+@dataclass(frozen=True, eq=False)
+class _Among:
+    rows: Mask | None
+
+    def __call__(self, batch: Batch) -> Batch:
+        return batch if self.rows is None else batch.take(self.rows[batch.positions])
+
+
+class _Passes(Executor):
+    """Runs passes wherever the pass that asked for a Reader runs its own."""
+
+    def __init__(self, mapper: Mapper) -> None:
+        self._mapper = mapper
+
+    def map(self, task: Callable[[Any], Any], items: Sequence[Any]) -> Iterator[Any]:
+        return iter(self._mapper(task, items))

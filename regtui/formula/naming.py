@@ -1,0 +1,128 @@
+"""Matching the names in a text with the columns of the data."""
+
+import re
+
+from regtui.data.source import Source
+from regtui.errors import UserError, listing
+from regtui.formula.evaluate import CONSTANTS
+from regtui.formula.functions.catalogue import FUNCTIONS, canonical
+from regtui.formula.parser import parse_expression, parse_sides
+from regtui.formula.syntax import Call, Chain, Name, Node, Prefix
+
+QUOTED = r"""`(?:[^`\\]|\\.)*`|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"""
+
+
+def column_named(name: str, source: Source) -> str:
+    """The column's own spelling, if `name` differs from it only in letter case. Otherwise `name`."""
+    if source.has(name):
+        return name
+    folded = name.casefold()
+    fitting = [column for column in source.names if column.casefold() == folded]
+    if len(fitting) > 1:
+        raise UserError(f"There is no column named '{name}'.", f"Say which: {listing(fitting)}.")
+    return fitting[0] if fitting else name
+
+
+def expression_in(text: str, source: Source) -> Node:
+    """An option's text: a column's name as it stands, with no backticks needed, or else an expression."""
+    text = respelt(text, source).strip()
+    return Name(text) if text in source.names else parse_expression(text)
+
+
+def respelt(text: str, source: Source) -> str:
+    """A formula or an expression with each name as the data spells it.
+
+    It refuses a column's name that needs backticks and lacks them, and a lag where there is no time.
+    """
+    if not text.strip() or text.strip() in source.names:
+        return text
+    if not text.isidentifier() and (whole := column_named(text.strip(), source)) in source.names:
+        return whole
+    try:
+        sides = parse_sides(text)
+    except UserError as error:
+        raise _unquoted_name(text, source) or error from None
+    if len(sides) == 2:
+        for side in sides:
+            _refuse_algebra(side, source)
+    changes = {}
+    for node in (node for side in sides for node in side.walk_lags()):
+        _refuse_misreading(node, source)
+        if isinstance(node, Name) and not node.shift and node.name not in CONSTANTS and node.place:
+            try:
+                column = column_named(node.name, source)
+            except UserError as error:
+                raise node.blame(error) from None
+            if column != node.name:
+                changes[node.place[1:]] = str(Name(column))
+    for (start, end), name in sorted(changes.items(), reverse=True):
+        text = text[:start] + name + text[end:]
+    return text
+
+
+def _typed(first: Node, last: Node) -> tuple[str, tuple[int, int]]:
+    """The text from one node to another, and its span."""
+    assert first.place and last.place
+    return first.place.text[first.place.start : last.place.end], (first.place.start, last.place.end)
+
+
+def _refuse_misreading(node: Node, source: Source) -> None:
+    if isinstance(node, Name) and node.shift and not source.has(node.name):
+        raise node.error(
+            f"{node} needs to know the order of the rows.",
+            "Name the time with --time COLUMN, and in a panel the units with --unit COLUMN.",
+        )
+    if isinstance(node, Call | Chain) and node.place:
+        typed, span = _typed(node, node)
+        unknown = isinstance(node, Call) and canonical(node.function) not in FUNCTIONS
+        if (unknown or not all(map(source.has, node.roots))) and typed in source.names:
+            raise _needs_backticks(typed, node.place.text, span)
+
+
+def _refuse_algebra(node: Node, source: Source) -> None:
+    """`market-riskfree` as a column's name, where it also reads as one term less another."""
+    if not node.place or not isinstance(node, Chain | Prefix):
+        return
+    leaves = [*_leaves(node)]
+    typed, (offset, _) = _typed(node, node)
+    starts = {leaf.place.start for leaf in leaves if leaf.place}
+    ends = {leaf.place.end for leaf in leaves if leaf.place}
+    spans = {leaf.place[1:] for leaf in leaves if leaf.place}
+    for name in source.names:
+        if name.isidentifier() or name not in typed:
+            continue
+        for match in re.finditer(re.escape(name), typed):
+            span = (offset + match.start(), offset + match.end())
+            if span[0] in starts and span[1] in ends and span not in spans:
+                raise UserError(
+                    f"{name} is the name of a column, but it also reads as a formula's own signs.",
+                    f"For the column, write {Name(name)}. For arithmetic, write I({name}).",
+                    text=node.place.text,
+                    span=span,
+                )
+
+
+def _leaves(node: Node) -> list[Node]:
+    if isinstance(node, Chain | Prefix):
+        return [leaf for child in node.children for leaf in _leaves(child)]
+    return [node]
+
+
+def _unquoted_name(text: str, source: Source) -> UserError | None:
+    """In a text that cannot be parsed, the longest column name that lacks the backticks it needs."""
+    bare = re.sub(QUOTED, lambda quoted: "\0" * len(quoted[0]), text)
+    odd = [name for name in source.names if name in bare and str(Name(name)) != name]
+    for name in sorted(odd, key=len, reverse=True):
+        found = re.search(rf"(?<![\w.]){re.escape(name)}(?![\w.])", bare)
+        if found and re.search(r"[^\W\d]", name):
+            return _needs_backticks(name, text, found.span())
+    return None
+
+
+def _needs_backticks(name: str, text: str, span: tuple[int, int]) -> UserError:
+    return UserError(
+        f"The name '{name}' has spaces or signs in it.",
+        f"Put it in backticks: {Name(name)}. In a shell, put single quotes around the whole.",
+        text=text,
+        span=span,
+    )

@@ -1,0 +1,238 @@
+"""The order of the rows in time, within units: what lags, Newey–West errors and Durbin–Watson follow."""
+
+import re
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from regtui.data.columns import Categories, Column, Indices, Mask, MixedColumn, Numbers, Vector
+from regtui.data.source import Source
+from regtui.errors import UserError
+from regtui.figures import count
+from regtui.formula.evaluate import Scope
+from regtui.formula.naming import expression_in
+from regtui.formula.syntax import Node
+from regtui.formula.values import as_column, distinct
+
+Periods: TypeAlias = NDArray[np.int64]
+
+DAY = 86_400_000  # milliseconds
+CLOCK_UNITS = {"day": DAY, "hour": 3_600_000, "minute": 60_000, "second": 1000, "millisecond": 1}
+SHORTEST_MONTH = 25  # days, from one month's last working day to the next's
+YEARS = range(1800, 2200)  # in which digits such as 202301 are taken for a date
+
+
+@dataclass(frozen=True, eq=False)
+class Timeline:
+    """For each row of the data, its unit and its period, both from 0, if they are `known`."""
+
+    time: Node
+    unit: Node | None
+    times: Column
+    groups: Column | None
+    units: Indices
+    periods: Periods
+    known: Mask
+    step: str  # how long a period is, in words
+
+    def __str__(self) -> str:
+        within = f", within each {self.unit}" if self.unit else ""
+        return f"Time follows {self.time}{within}, in steps of {self.step}."
+
+    def order(self, rows: Indices | None = None) -> Indices:
+        """The places that sort these rows by unit, and then by time. Those with no time come last."""
+        keys = self._keys(rows, 0)
+        return np.argsort(np.where(keys < 0, np.iinfo(np.int64).max, keys), kind="stable")
+
+    def earlier(self, periods: int, rows: Indices | None = None) -> Indices:
+        """For each of these rows, the place among them of its unit's row so many periods before, or -1."""
+        keys = self._keys(rows, abs(periods))
+        places = np.flatnonzero(keys >= 0)
+        found, known = np.full(len(keys), -1), keys[places]
+        room = int(known.max(initial=0)) + abs(periods) + 1
+        if room <= 8 * len(known):  # a panel with few gaps needs no sorting
+            table = np.full(room, -1)
+            table[known] = places
+            twins = np.flatnonzero(table[known] != places)[:1]
+            repeated = [*places[twins], *table[known[twins]]]
+            found[places] = table[known - periods]
+        else:
+            order = np.argsort(known, kind="stable")
+            known, places = known[order], places[order]
+            twins = np.flatnonzero(np.diff(known) == 0)[:1]
+            repeated = [*places[twins], *places[twins + 1]]
+            at = np.searchsorted(known, known - periods).clip(max=len(known) - 1)
+            found[places] = np.where(known[at] == known - periods, places[at], -1)
+        if repeated:
+            raise self._repeated(*(int(place if rows is None else rows[place]) for place in repeated))
+        return found
+
+    def _keys(self, rows: Indices | None, margin: int) -> Periods:
+        """One number for unit and period, with `margin` unused periods around each unit; -1 if not known."""
+        chosen = slice(None) if rows is None else rows
+        span = int(self.periods.max(initial=0)) + 1 + margin
+        if span * (int(self.units.max(initial=0)) + 2) >= 2**63:
+            raise UserError(f"{self.time} has too fine a step for so many units.", "Round it.")
+        return np.where(self.known[chosen], self.units[chosen] * span + self.periods[chosen] + margin, -1)
+
+    def _repeated(self, first: int, second: int) -> UserError:
+        rows = f"Rows {first + 1:,} and {second + 1:,} both have {self.time} = {self.times.text(first)}"
+        if self.groups is None:
+            return UserError(
+                f"{rows}, so the time gives no order.", "In a panel, name the units with --unit."
+            )
+        return UserError(
+            f"{rows} and {self.unit} = {self.groups.text(first)}.",
+            "--time and --unit must pick out one row. Give a finer --time or --unit, such as "
+            "--unit 'interaction(a, b)', or remove the repeats from the data.",
+        )
+
+
+def timeline(source: Source, time: str, unit: str = "") -> Timeline:
+    if not time.strip():
+        raise UserError("The rows have no declared order.", "Name the time with --time COLUMN.")
+    nodes = [expression_in(text, source) for text in (time, unit) if text.strip()]
+    names = [name for node in nodes for name in node.names if source.has(name)]
+    if not source.fits(names):
+        raise too_large_to_sort(source)
+    source.load(names)
+    scope = Scope(source.has, source.column)
+    times = as_column(scope.evaluate(nodes[0]))
+    try:
+        periods, known, step = _periods(times)
+    except UserError as error:
+        raise UserError(
+            f"--time {nodes[0]}: {error.message}", error.hint.replace("COLUMN", str(nodes[0]))
+        ) from None
+    if len(nodes) == 1:
+        return Timeline(nodes[0], None, times, None, np.zeros(len(periods), np.intp), periods, known, step)
+    groups = as_column(scope.evaluate(nodes[1]))
+    if isinstance(groups, MixedColumn):
+        groups = groups.cells
+    units = (distinct(groups.values)[1] if isinstance(groups, Numbers) else groups.codes).astype(np.intp)
+    return Timeline(nodes[0], nodes[1], times, groups, units, periods, known & (units >= 0), step)
+
+
+def too_large_to_sort(source: Source) -> UserError:
+    return UserError(
+        f"To follow --time, all {source.rows:,} rows must be sorted, which exceeds the memory budget.",
+        "Raise --memory, or add the lagged columns to the data beforehand.",
+    )
+
+
+def _periods(column: Column) -> tuple[Periods, Mask, str]:
+    times = _as_times(column)
+    known = np.isfinite(times.values)
+    if not known.any():
+        raise UserError("no row has a time.")
+    values = times.values
+    if times.kind == "date":
+        # Noon each day is daily, even when the clocks change. Anything finer is counted in UTC.
+        clock = np.rint(times.local()[known] * DAY) % DAY
+        values = np.floor(times.local() + 0.5 / DAY) if (clock == clock[0]).all() else values
+    levels, codes = distinct(np.where(known, values, np.nan))
+    counts, step = _calendar_steps(levels) if times.kind == "date" else _number_steps(levels, times.unit)
+    return np.append(counts, 0)[codes], known, step
+
+
+def _as_times(column: Column) -> Numbers:
+    if isinstance(column, MixedColumn):
+        return column.usable()
+    if not isinstance(column, Categories):
+        return column
+    if (numbers := column.labelled_numbers()) is not None:
+        return numbers
+    quarters = [re.fullmatch(r"(\d{4})[- ]?[Qq]([1-4])", level) for level in column.levels]
+    if all(quarters):
+        counts = [4.0 * int(found[1]) + int(found[2]) for found in quarters if found]
+        return Numbers(np.array([*counts, np.nan])[column.codes], unit="quarters")
+    raise UserError(
+        f"the time must be numbers or dates, not text such as '{column.levels[0]}'.",
+        """Read it as dates: --time 'as.Date(COLUMN, "%d/%m/%Y")'.""",
+    )
+
+
+def _steps(counts: Periods) -> tuple[Periods, int]:
+    """Rising whole numbers, in units of their greatest common step."""
+    size = max(1, int(np.gcd.reduce(np.diff(counts))))
+    return (counts - counts[0]) // size, size
+
+
+def _number_steps(levels: Vector, unit: str) -> tuple[Periods, str]:
+    def step(size: float) -> str:
+        words = f"{size:.6g} {unit.removesuffix('s') if size == 1 else unit}"
+        return words.strip()
+
+    if np.abs(levels).max() > 2**53:
+        raise UserError("these numbers are too large to count in steps.", "Divide them first.")
+    if (levels == np.rint(levels)).all():
+        _refuse_dates_in_digits(levels.astype(np.int64))
+        counts, size = _steps(levels.astype(np.int64))
+        return counts, step(size)
+    gaps = np.diff(levels)
+    if not gaps.size:
+        return np.zeros(1, np.int64), step(1)
+    # Months as 2000.083, 2000.167 are rounded, so the smallest gap is only near the step.
+    smallest = gaps[gaps < 1.1 * gaps.min()].mean()
+    counts = np.append(0, np.cumsum(np.rint(gaps / smallest)))
+    even = (levels[-1] - levels[0]) / counts[-1]
+    if counts[-1] < 2**53 and np.abs(levels - levels[0] - counts * even).max() < 0.07 * even:
+        return counts.astype(np.int64), step(even)
+    for decimals in range(1, 7):
+        scaled = levels * 10**decimals
+        if np.abs(scaled - np.rint(scaled)).max() < 1e-4 and np.abs(scaled).max() < 2**53:
+            whole, size = _steps(np.rint(scaled).astype(np.int64))
+            return whole, step(size / 10**decimals)
+    raise UserError(
+        "these numbers have no common step.", "Round them, or for one series use --time 'rank(COLUMN)'."
+    )
+
+
+def _refuse_dates_in_digits(levels: Periods) -> None:
+    """From 202312 to 202401 is one month, and not 89 steps."""
+    for scale, most, way_out in (
+        (10, 4, "COLUMN %/% 10 * 4 + COLUMN %% 10"),
+        (100, 12, 'as.Date(COLUMN, "%Y%m")'),
+        (10_000, 1231, 'as.Date(COLUMN, "%Y%m%d")'),
+    ):
+        years, rest = np.divmod(levels, scale)
+        dated = int(years[0]) in YEARS and int(years[-1]) in YEARS and ((rest >= 1) & (rest <= most)).all()
+        if scale == 10_000:
+            dated = dated and ((rest > 100) & (rest % 100 >= 1) & (rest % 100 <= 31)).all()
+        # With one value a year, or within one run of digits, counting the numbers is right.
+        runs = levels // min(scale, 100)
+        if dated and runs[0] != runs[-1] and len(set(rest.tolist())) > 1:
+            raise UserError(
+                f"numbers such as {levels[0]} look like dates, whose steps are not those of the digits.",
+                f"Say so: --time '{way_out}'.",
+            )
+
+
+def _calendar_steps(levels: Vector) -> tuple[Periods, str]:
+    if (levels != np.floor(levels)).any():
+        counts, size = _steps(np.rint(levels * DAY).astype(np.int64))
+        name = next(name for name, length in CLOCK_UNITS.items() if size % length == 0)
+        return counts, count(size // CLOCK_UNITS[name], name)
+    days = levels.astype(np.int64)
+    dates = days.astype("datetime64[D]")
+    months = dates.astype("datetime64[M]")
+    counts, size = _steps(days)
+    weekly = size % 7 == 0
+    same_day = len(np.unique(dates - months)) == 1 or ((dates + 1).astype(months.dtype) != months).all()
+    one_a_month = (np.diff(days) >= SHORTEST_MONTH).all() and len(np.unique(months)) == len(months)
+    # Four-weekly dates are one a month too, for a while. Last Fridays are four or five weeks apart.
+    if len(days) > 1 and (same_day or (one_a_month and size < SHORTEST_MONTH)):
+        counts, size = _steps(months.astype(np.int64))
+        name, length = next(
+            pair for pair in (("year", 12), ("quarter", 3), ("month", 1)) if size % pair[1] == 0
+        )
+        return counts, count(size // length, name)
+    if weekly:
+        return counts, count(size // 7, "week")
+    if size == 1 and np.is_busday(dates).all():
+        working = np.busday_count(dates[0], dates).astype(np.int64)
+        if working[-1] < counts[-1]:
+            return working, "1 weekday"
+    return counts, count(size, "day")
