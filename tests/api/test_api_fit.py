@@ -105,7 +105,7 @@ def test_printed_results_are_text_that_has_other_formats(fit):
         (lambda fit: fit.update(level=95), "give 0.95"),
         (lambda fit: fit.update(drop_rows=[True, True]), "use where="),
         (lambda fit: fit.update(weight="hp"), "Did you mean 'weights'"),
-        (lambda fit: fit.anova(type=3), "type 3"),
+        (lambda fit: fit.anova(type=4), "type 4"),
         (lambda fit: fit.contrast(3), "must be text"),
         (lambda fit: fit.predict({"wt": 3}), "no value for hp"),
         (lambda fit: fit.plot("residual"), "Did you mean 'residuals'"),
