@@ -9,27 +9,44 @@ from regtui.data.columns import Column, Mask
 from regtui.data.source import Source
 from regtui.data.table import HEAD_ROWS
 from regtui.errors import UserError
-from regtui.formula.layers import Lagged, Layer, Named, check_names, column_of
+from regtui.formula.evaluate import CONSTANTS
+from regtui.formula.layers import Lagged, Layer, Named, Teachers, check_names, column_of
 from regtui.formula.learning import learn, learners
 from regtui.formula.naming import expression_in
+from regtui.formula.syntax import Node
 from regtui.formula.timeline import Timeline
 
 MOST_NAMED = 100
 
 
-def with_columns(source: Source, let: Sequence[tuple[str, str]], time: str = "", unit: str = "") -> Source:
+def with_columns(
+    source: Source, let: Sequence[tuple[str, str]], time: str = "", unit: str = "", counts: str = ""
+) -> Source:
     """The Source with these named columns, and with any lag, lead or difference if there is a time."""
     if len(let) > MOST_NAMED:
         raise UserError(f"There are {len(let):,} named columns, and the limit is {MOST_NAMED}.")
     if unit.strip() and not time.strip():
         raise UserError("--unit says whose rows follow each other in time, so it needs --time too.")
     for name, text in let:
-        source = Named(Lagged(source, time, unit) if time.strip() else source, name, text)
+        below = Lagged(source, time, unit) if time.strip() else source
+        source = Named(below, name, text, teachers=Teachers(counts=_counts_so_far(counts, below)))
     if time.strip():
         source = Lagged(source, time, unit)
         for text in filter(str.strip, (time, unit)):
             check_names(expression_in(text, source), source)
     return source
+
+
+def _counts_so_far(text: str, source: Source) -> Node | None:
+    """None if there are no counts, or they need a named column that is still to come."""
+    if not text.strip():
+        return None
+    node = expression_in(text, source)
+    return (
+        node
+        if all(source.has(name) or name in CONSTANTS for name in node.names) and not learners([node])
+        else None
+    )
 
 
 def like(fitted: Source, new: Source) -> Source:
@@ -52,7 +69,7 @@ def relearned(source: Source, rows: Mask) -> Source:
         return source
     below = relearned(source.below, rows)
     if isinstance(source, Named):
-        return Named(below, source.column_name, source.text, teachers=rows)
+        return Named(below, source.column_name, source.text, teachers=Teachers(rows, source.teachers.counts))
     assert isinstance(source, Lagged)
     return Lagged(below, source.time, source.unit)
 

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from regtui.data.columns import Column, Mask, Numbers
+from regtui.data.columns import Column, Mask, Numbers, Vector
 from regtui.errors import UserError
 from regtui.formula.functions.catalogue import function_of
 from regtui.formula.operators import ARITHMETIC, COMPARISONS, apply, check_range
@@ -59,9 +59,10 @@ class Scope:
     column: Callable[[str], Column]
     memory: Memory = field(default_factory=dict)
     answers: Mapping[Node, Sequence[Any]] | None = None  # while transforms learn in passes; see learning.py
+    counts: Vector | None = None  # how many rows each stands for, so that transforms learn as from them all
     faults: list[Fault] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
-    counted: int = 0  # the numbers that ranges such as 1:10 have made
+    ranged: int = 0  # the numbers that ranges such as 1:10 have made
 
     def evaluate(self, node: Node) -> Value:
         checkpoint()
@@ -104,8 +105,8 @@ class Scope:
                     if symbol in ARITHMETIC:
                         self._watch(node, inputs, value)
                     elif isinstance(value, tuple):
-                        self.counted += len(value)
-                        check_range(self.counted)
+                        self.ranged += len(value)
+                        check_range(self.ranged)
                 return value
         assert isinstance(node, Call)
         return self._call(node)
@@ -117,10 +118,11 @@ class Scope:
         def learn(study: Callable[[Whole], Any]) -> Any:
             if node not in self.memory:
                 # A summary of constants, as in max(2), needs no other batch.
-                if self.answers is None or all(map(is_constant, [*arguments, *keywords.values()])):
-                    self.memory[node] = study(Whole())
+                if all(map(is_constant, [*arguments, *keywords.values()])):
+                    whole = Whole()
                 else:
-                    self.memory[node] = study(Whole(node, self.answers[node]))
+                    whole = Whole(self.counts, node, None if self.answers is None else self.answers[node])
+                self.memory[node] = study(whole)
             return self.memory[node]
 
         arguments = [self.evaluate(argument) for argument in node.arguments]

@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 
 from regtui.data.batches import Batch, Partition, Reader, same_type
-from regtui.data.columns import Categories, Column, Mask, MixedColumn, Numbers
+from regtui.data.columns import Categories, Column, Mask, MixedColumn, Numbers, Vector
 from regtui.data.reading import Spelling
 from regtui.data.source import Source
 from regtui.data.table import Rule, text_head
 from regtui.engine.executors import Executor, Scan
 from regtui.errors import UserError, suggestion
 from regtui.formula.evaluate import CONSTANTS, Memory, Scope
-from regtui.formula.learning import learn, learners
+from regtui.formula.learning import counts_in, learn, learners
 from regtui.formula.naming import expression_in
 from regtui.formula.parser import parse_expression
 from regtui.formula.shifts import shift_named, shift_parts, shifted
@@ -48,6 +48,27 @@ def check_names(node: Node, source: Source) -> None:
     for part in node.walk_lags():
         if isinstance(part, Name) and not source.has(part.name) and part.name not in CONSTANTS:
             Scope(source.has, source.column).evaluate(part)
+
+
+@dataclass(frozen=True, eq=False)
+class Teachers:
+    """The rows that a named column learns from, and how many each stands for."""
+
+    rows: Mask | None = None
+    counts: Node | None = None
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.counts.names if self.counts else ()
+
+    def among(self, batch: Batch) -> Batch:
+        return batch if self.rows is None else batch.take(self.rows[batch.positions])
+
+    def counts_of(self, batch: Batch) -> Vector | None:
+        return counts_in(self.counts, batch) if self.counts else None
+
+
+EVERY_ROW = Teachers()
 
 
 class Layer(Source):
@@ -154,7 +175,12 @@ class Named(Layer):
     """`--let "name = text"`. It is worked out on all rows, before any filter."""
 
     def __init__(
-        self, below: Source, name: str, text: str, memory: Memory | None = None, teachers: Mask | None = None
+        self,
+        below: Source,
+        name: str,
+        text: str,
+        memory: Memory | None = None,
+        teachers: Teachers = EVERY_ROW,
     ) -> None:
         super().__init__(below)
         if not name or name == ".":
@@ -164,7 +190,7 @@ class Named(Layer):
         self.node = expression_in(text, below)
         check_names(self.node, below)
         self._memory = memory if learners([self.node]) else {}
-        self._teachers = teachers
+        self.teachers = teachers
 
     def makes(self, name: str) -> bool:
         return name == self.column_name
@@ -175,25 +201,24 @@ class Named(Layer):
     def memory(self, mapper: Mapper = in_order) -> Memory:
         """What the expression learns from the data."""
         if self._memory is None:
-            names = self.inputs(self.column_name)
-            recipe = _Among(self._teachers)
-            if self.below.streamed or not self.below.fits(names):
-                probe = next(self.below.reader(names, mapper).batches(self.partitions[0])).take(slice(0))
-                scan, passes = Scan(self.below, names), _Passes(mapper)
-                self._memory = learn([self.node], probe, lambda each: passes.run(scan, recipe, [each])[0])
-            else:
-                memory: Memory = {}
-                column = column_of(self.node, recipe(self.below.whole(names)), memory)
-                self._memory = memory
-                if self._teachers is None:
-                    self._made[self.column_name] = column
+            self._memory = self._learn(mapper)
         return self._memory
 
+    def _learn(self, mapper: Mapper) -> Memory:
+        teachers, below = self.teachers, self.below
+        names = [*self.inputs(self.column_name), *filter(below.has, teachers.names)]
+        if below.streamed or not below.fits(names):
+            probe = next(below.reader(names, mapper).batches(self.partitions[0])).take(slice(0))
+            run = partial(_Passes(mapper).run, Scan(below, names), teachers.among)
+            return learn([self.node], probe, lambda reducer: run([reducer])[0], counts=teachers.counts_of)
+        rows = teachers.among(below.whole(names))
+        scope = Scope(rows.has, rows.column, counts=teachers.counts_of(rows))
+        for call in learners([self.node]):
+            scope.evaluate(call)
+        return scope.memory
+
     def _make(self, name: str) -> Column:
-        memory = self.memory()
-        if name in self._made:
-            return self._made[name]
-        return column_of(self.node, self.below.whole(self.inputs(name)), memory)
+        return column_of(self.node, self.below.whole(self.inputs(name)), self.memory())
 
     def _maker(self, name: str, mapper: Mapper) -> tuple[list[str], Callable[[Batch], Column]]:
         return self.inputs(name), partial(column_of, self.node, memory=self.memory(mapper))
@@ -263,14 +288,6 @@ class _LayerReader(Reader):
             made = {name: make(batch) for name, make in self.makers.items()}
             every = {**batch.columns, **made}
             yield Batch({name: every[name] for name in self.wanted.values()}, batch.rows)
-
-
-@dataclass(frozen=True, eq=False)
-class _Among:
-    rows: Mask | None
-
-    def __call__(self, batch: Batch) -> Batch:
-        return batch if self.rows is None else batch.take(self.rows[batch.positions])
 
 
 class _Passes(Executor):

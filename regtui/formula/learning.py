@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeAlias
 
-from regtui.data.columns import Column
+import numpy as np
+
+from regtui.data.columns import Column, Vector
 from regtui.engine.executors import Reducer
 from regtui.formula.evaluate import Memory, Scope
 from regtui.formula.functions.catalogue import function_of
 from regtui.formula.syntax import Call, Node
+from regtui.formula.values import as_column, as_numbers
 from regtui.formula.whole import Question, Unlearned
 
 
@@ -20,6 +23,15 @@ class Rows(Protocol):
     def column(self, name: str) -> Column: ...
 
 
+Counts: TypeAlias = Callable[[Any], Vector | None]
+
+
+def counts_in(node: Node, rows: Rows) -> Vector:
+    """The value of --counts, for learning. A row whose count cannot be used stands for none."""
+    values = as_numbers(as_column(Scope(rows.has, rows.column).evaluate(node))).values
+    return np.where(np.isfinite(values) & (values > 0), values, 0)
+
+
 def learners(nodes: Iterable[Node]) -> list[Call]:
     """The calls in these expressions that may learn, the innermost first."""
     calls = [part for node in nodes for part in node.walk() if isinstance(part, Call)]
@@ -27,12 +39,17 @@ def learners(nodes: Iterable[Node]) -> list[Call]:
 
 
 def learn(
-    nodes: Iterable[Node], probe: Rows, run: Callable[[Reducer[Any, Any]], Any], known: Memory | None = None
+    nodes: Iterable[Node],
+    probe: Rows,
+    run: Callable[[Reducer[Any, Any]], Any],
+    known: Memory | None = None,
+    counts: Counts | None = None,
 ) -> Memory:
     """All that these expressions learn, for a Scope to evaluate any batch with.
 
     `run` makes one pass over the rows and gives the reducer's summary. `probe` is any batch, even an empty
     one. Transforms share passes, so there are as many as the most deeply nested one needs, and often none.
+    `counts` gives the number of rows that each row of a batch stands for.
     """
     calls, memory = learners(nodes), dict(known or {})
     answers: dict[Node, list[Any]] = {call: [] for call in calls}
@@ -41,16 +58,20 @@ def learn(
         for call in calls:
             if call not in memory:
                 try:
-                    Scope(probe.has, probe.column, memory, answers).evaluate(call)
+                    _scope(probe, memory, answers, counts).evaluate(call)
                 except Unlearned as wanted:
                     going.setdefault(wanted.key, wanted.question)
         if not going:
             return memory
         reducers = {node: question.reducer() for node, question in going.items()}
-        for node, summary in zip(reducers, run(_Pass(memory, answers, reducers)), strict=True):
+        for node, summary in zip(reducers, run(_Pass(memory, answers, reducers, counts)), strict=True):
             going[node].update(summary)
             if going[node].done:
                 answers[node].append(going.pop(node).values)
+
+
+def _scope(rows: Rows, memory: Memory, answers: Mapping[Node, Sequence[Any]], counts: Counts | None) -> Scope:
+    return Scope(rows.has, rows.column, memory, answers, counts(rows) if counts else None)
 
 
 @dataclass(frozen=True)
@@ -58,12 +79,13 @@ class _Pass:
     memory: Memory
     answers: Mapping[Node, Sequence[Any]]
     reducers: Mapping[Node, Reducer[Any, Any]]
+    counts: Counts | None
 
     def map(self, rows: Rows) -> list[Any]:
         summaries = []
         for call, reducer in self.reducers.items():
             try:
-                Scope(rows.has, rows.column, dict(self.memory), self.answers).evaluate(call)
+                _scope(rows, dict(self.memory), self.answers, self.counts).evaluate(call)
             except Unlearned as wanted:
                 summaries.append(reducer.map(wanted.item))
         return summaries

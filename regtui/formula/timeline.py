@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +24,12 @@ SHORTEST_MONTH = 25  # days, from one month's last working day to the next's
 YEARS = range(1800, 2200)  # in which digits such as 202301 are taken for a date
 
 
+class Step(NamedTuple):
+    words: str  # "1 month"
+    size: float
+    measure: str = "as.numeric(t)"  # an expression of the time t, which rises by `size` in each period
+
+
 @dataclass(frozen=True, eq=False)
 class Timeline:
     """For each row of the data, its unit and its period, both from 0, if they are `known`."""
@@ -35,7 +41,11 @@ class Timeline:
     units: Indices
     periods: Periods
     known: Mask
-    step: str  # how long a period is, in words
+    stride: Step
+
+    @property
+    def step(self) -> str:
+        return self.stride.words
 
     def __str__(self) -> str:
         within = f", within each {self.unit}" if self.unit else ""
@@ -122,7 +132,7 @@ def too_large_to_sort(source: Source) -> UserError:
     )
 
 
-def _periods(column: Column) -> tuple[Periods, Mask, str]:
+def _periods(column: Column) -> tuple[Periods, Mask, Step]:
     times = _as_times(column)
     known = np.isfinite(times.values)
     if not known.any():
@@ -160,10 +170,10 @@ def _steps(counts: Periods) -> tuple[Periods, int]:
     return (counts - counts[0]) // size, size
 
 
-def _number_steps(levels: Vector, unit: str) -> tuple[Periods, str]:
-    def step(size: float) -> str:
+def _number_steps(levels: Vector, unit: str) -> tuple[Periods, Step]:
+    def step(size: float) -> Step:
         words = f"{size:.6g} {unit.removesuffix('s') if size == 1 else unit}"
-        return words.strip()
+        return Step(words.strip(), size)
 
     if np.abs(levels).max() > 2**53:
         raise UserError("these numbers are too large to count in steps.", "Divide them first.")
@@ -210,11 +220,11 @@ def _refuse_dates_in_digits(levels: Periods) -> None:
             )
 
 
-def _calendar_steps(levels: Vector) -> tuple[Periods, str]:
+def _calendar_steps(levels: Vector) -> tuple[Periods, Step]:
     if (levels != np.floor(levels)).any():
         counts, size = _steps(np.rint(levels * DAY).astype(np.int64))
         name = next(name for name, length in CLOCK_UNITS.items() if size % length == 0)
-        return counts, count(size // CLOCK_UNITS[name], name)
+        return counts, Step(count(size // CLOCK_UNITS[name], name), size / DAY)
     days = levels.astype(np.int64)
     dates = days.astype("datetime64[D]")
     months = dates.astype("datetime64[M]")
@@ -228,11 +238,11 @@ def _calendar_steps(levels: Vector) -> tuple[Periods, str]:
         name, length = next(
             pair for pair in (("year", 12), ("quarter", 3), ("month", 1)) if size % pair[1] == 0
         )
-        return counts, count(size // length, name)
+        return counts, Step(count(size // length, name), size, "12 * year(t) + month(t)")
     if weekly:
-        return counts, count(size // 7, "week")
+        return counts, Step(count(size // 7, "week"), size)
     if size == 1 and np.is_busday(dates).all():
         working = np.busday_count(dates[0], dates).astype(np.int64)
         if working[-1] < counts[-1]:
-            return working, "1 weekday"
-    return counts, count(size, "day")
+            return working, Step("1 weekday", 1, "(as.numeric(as.Date(t)) + 3) %/% 7 * 5 + weekday(t)")
+    return counts, Step(count(size, "day"), size)

@@ -14,14 +14,15 @@ import numpy as np
 
 from regtui.data.columns import Categories, Column, MixedColumn, Numbers, Vector
 from regtui.engine.executors import Reducer
-from regtui.engine.quantiles import QuantileSearch
-from regtui.engine.reducers import Moments, Spread, Sum, SumsByKey, Totals
+from regtui.engine.quantiles import QuantileSearch, finish
+from regtui.engine.reducers import Moments, Spread, Sum, SumsByKey, Totals, finite_values
 from regtui.errors import UserError
-from regtui.formula.values import Value, as_categories, check_levels, crossed, in_order, present
+from regtui.formula.values import Value, as_categories, as_numbers, check_levels, crossed, in_order
 
 Learned = TypeVar("Learned")
 
 MOST_KEYS = 5_000_000  # different values that are gathered from data too large to hold
+VALUES, COUNTS = itemgetter(0), itemgetter(1)  # of what `Whole.counted` gives
 
 
 class Learn(Protocol):
@@ -92,9 +93,9 @@ class GroupMeans(NamedTuple):
 
 
 class Whole:
-    def __init__(self, key: Any = None, answers: Sequence[Any] | None = None) -> None:
+    def __init__(self, counts: Vector | None = None, key: Any = None, answers: Sequence[Any] | None = None):
         """`answers` are those to the questions asked so far, in order. None says that the batch is all."""
-        self._key, self._answers, self._asked = key, answers, 0
+        self._counts, self._key, self._answers, self._asked = counts, key, answers, 0
 
     def reduce(self, reducer: Reducer[Any, Learned], item: Any) -> Learned:
         if self._answers is None:
@@ -109,21 +110,29 @@ class Whole:
         self._asked += 1
         return self._answers[self._asked - 1]
 
+    def counted(self, x: Value) -> tuple[Vector, Vector | None]:
+        """The finite values in this batch, and how many rows each stands for."""
+        return finite_values(np.atleast_1d(as_numbers(x).values), self._counts)
+
     def moments(self, x: Value) -> Spread:
-        found = self.reduce(Moments(np.asarray), present(x))
+        found = self.reduce(Moments(VALUES, COUNTS), self.counted(x))
         if not found.count:
             raise _no_values()
         return found
 
     def sum(self, x: Value) -> float:
-        return float(self.reduce(Sum(np.sum), present(x)))
+        values, counts = self.counted(x)
+        return float(self.reduce(Sum(np.sum), values if counts is None else values * counts))
 
     def quantiles(self, x: Value, shares: Vector) -> Vector:
-        values = present(x)
+        values, counts = item = self.counted(x)
+        search = QuantileSearch(VALUES, shares, weights=COUNTS)
         if self._answers is not None:
-            found: Vector = self._ask(QuantileSearch(np.asarray, shares), values)
+            found: Vector = self._ask(search, item)
+        elif counts is None and values.size:
+            found = np.quantile(values, shares)
         else:
-            found = np.quantile(values, shares) if values.size else np.full(len(shares), np.nan)
+            (found,) = finish(lambda reducers: [each.map(item) for each in reducers], [search])
         if np.isnan(found).any():
             raise _no_values()
         return found
@@ -158,13 +167,21 @@ class Whole:
 
     def _totals(self, items: Sequence[tuple[Column, Sequence[Vector]]]) -> list[Totals]:
         most = None if self._answers is None else MOST_KEYS
+        if (counts := self._counts) is not None:
+            items = [(key, [*(vector * counts for vector in vectors), counts]) for key, vectors in items]
         found = self.reduce(_Each(SumsByKey(itemgetter(0), itemgetter(1), most)), items)
         if any(totals is None for totals in found):
             raise UserError(
                 f"This needs every different value at once, and there are more than {MOST_KEYS:,}.",
                 "Round the values first, or filter the rows.",
             )
-        return found
+        return found if counts is None else [*map(_by_last_sum, found)]
+
+
+def _by_last_sum(totals: Totals) -> Totals:
+    """The last of the sums stands for the count of rows."""
+    seen = np.flatnonzero(totals.sums[:, -1])
+    return Totals(totals.keys.take(seen), totals.sums[seen, -1], totals.sums[seen, :-1])
 
 
 def _texts(column: Categories) -> list[str]:

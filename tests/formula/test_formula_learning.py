@@ -84,6 +84,34 @@ def test_transforms_share_their_passes(texts, passes):
     assert learned(texts, [1000])[3] == passes
 
 
+@pytest.mark.parametrize("in_passes", [False, True])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "scale(x)", "x - median(x) + sum(k)", "x * cor(x, k)", "poly(x, 3)", "poly(k, 3)", "rank(k)",
+        "ns(x, 3, Boundary.knots = c(0.2, 5))", "I(fct_lump_n(factor(k), 4) == 'Other')", "cut(x, 3, FALSE)",
+        "ave(x, g)",
+    ],
+)  # fmt: skip
+def test_with_counts_a_transform_learns_as_from_the_rows_repeated(text, in_passes):
+    counts, node = np.random.default_rng(1).poisson(1.5, ROWS), parse_expression(text)
+    rows = np.repeat(np.arange(ROWS), counts)
+    repeated = DATA.take(rows)
+    scope = Scope(DATA.has, DATA.column, counts=counts.astype(float))
+    if in_passes:
+        first, second = DATA.take(slice(900)), DATA.take(slice(900, None))
+        scope.memory = learn(
+            [node],
+            first,
+            lambda reducer: reducer.merge(reducer.map(first), reducer.map(second)),
+            counts=lambda batch: counts[batch.positions].astype(float),
+        )
+    found, expected = scope.evaluate(node).take(rows), Scope(repeated.has, repeated.column).evaluate(node)
+    if isinstance(found, Basis):
+        found, expected = found.columns[-1], expected.columns[-1]
+    np.testing.assert_allclose(found.values, expected.values, rtol=1e-9, atol=1e-11)
+
+
 def test_too_few_values_for_a_polynomial_are_counted_over_all_batches():
     learned(["poly(k, 11)"], [700, 1900])
     with pytest.raises(UserError, match="more than 12 different values"):

@@ -8,6 +8,7 @@ import numpy as np
 
 from regtui.data.columns import Matrix, Vector
 from regtui.errors import UserError
+from regtui.formula.values import distinct
 from regtui.work import checkpoint, spread
 
 Expansion: TypeAlias = Callable[[Vector], list[Vector]]
@@ -75,18 +76,16 @@ class Outline:
 
     degree: int
 
-    def map(self, x: Vector) -> Points:
+    def map(self, item: tuple[Vector, Vector | None]) -> Points:
+        x, counts = item
         if len(np.unique(x[:1000])) > self.enough:
-            return self._condensed(Points(0.0, x, np.ones(len(x))))
-        values, counts = np.unique(x, return_counts=True)
-        return self._condensed(Points(0.0, values, counts.astype(float)))
+            return self._condensed(Points(0.0, x, np.ones(len(x)) if counts is None else counts))
+        return self._condensed(_pooled(0.0, x, counts))
 
     def merge(self, first: Points, second: Points) -> Points:
         origin = first.origin or second.origin
         offsets = np.concatenate([part.offsets + (part.origin - origin) for part in (first, second)])
-        distinct, places = np.unique(offsets, return_inverse=True)
-        weights = np.bincount(places, np.concatenate([first.weights, second.weights]))
-        return self._condensed(Points(origin, distinct, weights.astype(float)))
+        return self._condensed(_pooled(origin, offsets, np.concatenate([first.weights, second.weights])))
 
     @property
     def enough(self) -> int:
@@ -101,6 +100,11 @@ class Outline:
             raise UserError("These values are too large or too small for a polynomial.", "Rescale them.")
         nodes, vectors = np.linalg.eigh(np.diag(found.a) + np.diag(found.b[:-1], -1))
         return Points(found.centre, nodes, found.rows * vectors[0] ** 2)
+
+
+def _pooled(origin: float, offsets: Vector, weights: Vector | None) -> Points:
+    levels, places = distinct(offsets)
+    return Points(origin, levels, np.bincount(places, weights).astype(float))
 
 
 def off_the_bounds(knots: Vector, bounds: Vector) -> Vector:

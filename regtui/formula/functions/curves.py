@@ -18,7 +18,6 @@ from regtui.formula.values import (
     as_floats,
     as_numbers,
     as_whole,
-    present,
     scalar,
 )
 from regtui.formula.whole import Learn, Whole
@@ -51,7 +50,7 @@ def poly(learn: Learn, x: Value, degree: Value = ONE, raw: Value = FALSE) -> Val
         return _expanded(x, lambda v: [v**power for power in range(1, order + 1)])
 
     def study(whole: Whole) -> bases.Recurrence:
-        return bases.recurrence_of(whole.reduce(bases.Outline(order), present(x)), order)
+        return bases.recurrence_of(whole.reduce(bases.Outline(order), whole.counted(x)), order)
 
     return _expanded(x, learn(study).columns)
 
@@ -67,7 +66,7 @@ def _knots(
         if len(ends) != 2:
             raise UserError("Boundary.knots takes two numbers.")
         values = as_numbers(x).values
-        inside = Numbers(values[(values >= ends[0]) & (values <= ends[1])])
+        inside = Numbers(np.where((values >= ends[0]) & (values <= ends[1]), values, np.nan))
         found = whole.quantiles(inside, shares[1:-1]) if inner else np.empty(0)
     elif inner:
         found = whole.quantiles(x, shares)

@@ -71,7 +71,7 @@ def quantile(learn: Learn, x: Value, probs: Value, *, na_rm: Value = TRUE) -> Va
 def cor(learn: Learn, x: Value, y: Value) -> Value:
     a, b = (as_numbers(as_column(column)).values for column in (x, y))
     both = np.isfinite(a) & np.isfinite(b)
-    a, b = a[both], b[both]
+    a, b = np.where(both, a, np.nan), np.where(both, b, np.nan)
 
     def study(whole: Whole) -> float:
         first, second = whole.moments(Numbers(a)), whole.moments(Numbers(b))
