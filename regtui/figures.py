@@ -1,31 +1,28 @@
 """How a single number is written for people."""
 
 import math
+from collections.abc import Sequence
 
-STARS = ((0.001, "***"), (0.01, "**"), (0.05, "*"))
-STAR_LEGEND = "*** p < 0.001, ** p < 0.01, * p < 0.05"
+STARS = (0.05, 0.01, 0.001)  # a p-value earns a star for each of these that it is below
 
 
 def figure(value: float, digits: int = 4) -> str:
     """`digits` significant digits, with every digit before the point kept until an exponent is shorter."""
-    if not math.isfinite(value):
-        return "NA" if math.isnan(value) else "Inf" if value > 0 else "-Inf"
+    if math.isnan(value):
+        return "NA"
+    if math.isinf(value):
+        return "Inf" if value > 0 else "-Inf"
     if value == 0:
         return "0"
+    text = scientific(value, digits)
+    exponent = int(text.partition("e")[2])
+    return f"{value:.{max(0, digits - 1 - exponent)}f}" if -4 <= exponent < 7 else text
+
+
+def scientific(value: float, digits: int = 4) -> str:
+    """1.235e-9"""
     mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
-    if -4 <= int(exponent) < 7:
-        return f"{value:.{max(0, digits - 1 - int(exponent))}f}"
     return f"{mantissa}e{int(exponent)}"
-
-
-def estimate_figure(value: float, digits: int = 4) -> str:
-    """Like `figure`, with at least the three decimals of a journal's table where six digits hold them."""
-    fixed = f"{value:.3f}"
-    return (
-        max(figure(value, digits), fixed, key=len)
-        if 0.1 <= abs(float(fixed)) < 1000
-        else figure(value, digits)
-    )
 
 
 def brief(value: float, digits: int = 4) -> str:
@@ -38,11 +35,19 @@ def p_figure(p: float, digits: int = 3) -> str:
     """A p-value. Below 2e-16 the digits say more about rounding than about the data."""
     if p < 2e-16:
         return "<2e-16"
-    return figure(p, min(digits, 2) if p < 1e-3 else digits)
+    return scientific(p, min(digits, 2)) if p < 1e-3 else figure(p, digits)
 
 
-def stars(p: float) -> str:
-    return next((mark for limit, mark in STARS if p < limit), "")
+def stars(p: float, limits: Sequence[float] = STARS) -> str:
+    return "*" * sum(p < limit for limit in limits)
+
+
+def star_legend(limits: Sequence[float] = STARS) -> str:
+    ascending = sorted(limits)
+    return ", ".join(f"{'*' * (len(limits) - place)} p < {limit:g}" for place, limit in enumerate(ascending))
+
+
+STAR_LEGEND = star_legend()
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

@@ -1,27 +1,30 @@
-"""How the cells of one column are written, all to the same width."""
+"""How the cells of one column are written. Numbers share their decimals, and stand flush right."""
 
+import math
 import re
-from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from rich.cells import cell_len
 
-from regtui.data.columns import Categories, Doubtful, Indices, Mask, Numbers, Vector
-from regtui.figures import brief, estimate_figure, figure, p_figure, stars
-from regtui.render.terminal.lines import Viewport, pad, shorten
-from regtui.views.blocks import Table
+from regtui.data.columns import Categories, Indices, Mask, Numbers, Vector
+from regtui.figures import brief, p_figure, scientific, stars
+from regtui.render.terminal.lines import Viewport
+from regtui.views.blocks import Cells, Table
 
 SAMPLE = 200  # a longer column is measured from this many rows and its extremes
 SCAN_LIMIT = 200_000  # beyond this, even finding the extremes would be felt as a pause
 ANY_NUMBER = len("-1.23e-10")  # room that a number never seen when measuring can be written in
 DATA_DIGITS = 7
 LEAST_DIGITS, MOST_DIGITS = 3, 12
+SPARE_DIGITS = 4  # how many more than it needs the largest number may get, for the sake of the smallest
+MOST_DECIMALS = 7
+LARGEST_FIXED = 1e9  # from here on, an exponent is easier to read than the digits are to count
+FEW_ROWS = 10
 INTERVALS = (("estimate", "conf.low", "conf.high"), (".fitted", ".lower", ".upper"))
 
-_WHOLE_PART = re.compile(r"[^.e*)]*")
+_WHOLE_PART = re.compile(r"[^.e*),]*(,\d{3})*")
 _NUMERAL = re.compile(r"[-+−<>]?[\d.,]+(e[-+]?\d+)?%?|NA|")
 
 
@@ -41,171 +44,157 @@ def on_point(text: str, left: int, right: int) -> str:
     return (" " * min(left - point(text), left + right - len(text)) + text).ljust(left + right)
 
 
-class Words:
-    """A column of text. Rows with equal `keys` read the same, so each is spelt once in a batch."""
+def decimals_for(size: float, digits: int) -> int:
+    """How many decimals give a number of this size so many significant digits."""
+    return max(0, digits - 1 - math.floor(math.log10(size)))
 
-    def __init__(
-        self,
-        text: Callable[[int], str],
-        rows: Indices,
-        keys: NDArray[Any] | None,
-        viewport: Viewport,
-        align: str,
-    ):
-        self.text, self.keys, self.viewport, self.align = text, keys, viewport, align
-        if keys is not None and len(rows) > SAMPLE:
+
+def values_of(cells: Cells) -> Vector:
+    return np.asarray(cells.values if isinstance(cells, Numbers) else cells, float)
+
+
+def as_written(cells: Cells) -> Cells:
+    """A column of numbers with stray text is shown as the text that it was."""
+    return getattr(cells, "cells", cells)
+
+
+class Words:
+    """A column of text, dates or logicals."""
+
+    def __init__(self, cells: Cells, missing: str, viewport: Viewport, thorough: bool):
+        self.cells, self.missing, self.viewport = cells, missing, viewport
+        rows = np.arange(len(cells)) if thorough else _sample(len(cells))
+        text = as_written(cells)
+        if isinstance(text, Numbers | Categories) and len(rows) > SAMPLE:
+            keys = text.values if isinstance(text, Numbers) else text.codes
             rows = rows[np.unique(keys[rows], return_index=True)[1]]
         self.seen = {self.cell(row) for row in rows.tolist()}
         self.width = max(map(cell_len, self.seen), default=0)
+        if isinstance(text, Numbers | Categories):
+            self.align = "<" if text is cells else ">"
+        else:
+            self.align = ">" if any(self.seen) and all(map(_NUMERAL.fullmatch, self.seen)) else "<"
 
     def cell(self, row: int) -> str:
-        return self.viewport.spell(self.text(row))
+        return self.written(self.cells, row)
 
-    def batch(self, rows: range, width: int | None = None) -> list[str]:
-        """Many cells; given a width, shortened and padded to it."""
-
-        def write(row: int) -> str:
-            return self.cell(row) if width is None else pad(shorten(self.cell(row), width), width, self.align)
-
-        if self.keys is None:
-            return list(map(write, rows))
-        _, firsts, places = np.unique(self.keys[rows.start : rows.stop], True, True)
-        distinct = [write(rows.start + first) for first in firsts.tolist()]
-        return [distinct[place] for place in places.tolist()]
+    def written(self, cells: Cells, row: int) -> str:
+        """A cell of this column, or of another batch of it."""
+        cells = as_written(cells)
+        if isinstance(cells, Categories):
+            text = self.missing if cells.codes[row] < 0 else cells.text(row)
+        elif isinstance(cells, Numbers):
+            text = cells.text(row) if np.isfinite(cells.values[row]) else self.missing
+        else:
+            text = str(cells[row])  # type: ignore[index]
+        return self.viewport.spell(text)
 
 
 class Figures:
-    """A column of computed numbers, each to the same significant digits, aligned on the point."""
+    """A column of computed numbers. One too small or too large for the column's decimals has an exponent."""
 
     align = ">"
 
-    def __init__(self, values: Vector | Indices, digits: int, missing: str, thorough: bool):
-        self.values, self.digits, self.missing = values, digits, missing
-        sample: Vector = values[_sample(len(values))].astype(float)
+    def __init__(self, cells: Cells, digits: int, missing: str, thorough: bool, least_decimals: int = 0):
+        self.cells, self.digits, self.missing = cells, digits, missing
+        self.decimals, self.smallest = least_decimals, 0.0
+        values = cells.values if isinstance(cells, Numbers) else np.asarray(cells)
+        sample = values[_sample(len(values))].astype(float)
         scanned = thorough or len(values) <= SCAN_LIMIT
         if len(values) > SAMPLE and scanned:
             sample = np.append(sample, [np.fmin.reduce(values), np.fmax.reduce(values)])
-        self.learn(sample[np.isfinite(sample)])
-        self.left, self.right = extent(map(self.text, set(sample.tolist())))
+        self.learn(np.abs(sample[np.isfinite(sample) & (sample != 0)]))
+        self.width = max((len(self.text(value)) for value in set(sample.tolist())), default=0)
         if len(values) > SAMPLE:
-            self.left = max(self.left, len(missing), self.reserve(scanned) - self.right)
-        self.width = self.left + self.right
+            self.width = max(self.width, len(missing), self.reserve(scanned))
 
-    def learn(self, sample: Vector) -> None:
-        """Settle what the whole column shares, from some finite values of it."""
+    def learn(self, sizes: Vector) -> None:
+        """Settle the decimals, and the `smallest` size that they serve, from some sizes in the column.
+
+        The largest number gets all its digits. Decimals are added until the small ones are only one short.
+        """
+        sizes = sizes[(sizes >= 1e-4) & (sizes < LARGEST_FIXED)]
+        if len(sizes):
+            most = min(MOST_DECIMALS, decimals_for(sizes.max(), self.digits + SPARE_DIGITS))
+            needs = [decimals_for(size, self.digits - 1) for size in sizes.tolist()]
+            within_reach = [need for need in needs if need <= most]
+            self.decimals = max(self.decimals, decimals_for(sizes.max(), self.digits), *within_reach)
+        self.smallest = 10.0 ** (self.digits - 2 - self.decimals)
 
     def reserve(self, scanned: bool) -> int:
         """The least width in which rows that were not measured still read well."""
-        return ANY_NUMBER
+        return ANY_NUMBER + 1 if self.smallest or not scanned else 0
+
+    def is_fixed(self, values: Any) -> Any:
+        """Whether one value, or each of many, is simply written with the column's decimals."""
+        sizes = abs(values)
+        return (sizes == 0) | ((sizes >= self.smallest) & (sizes < LARGEST_FIXED))
+
+    def has_exponent(self, values: Vector) -> Mask:
+        """Which are simply written with an exponent."""
+        return np.asarray(np.isfinite(values) & ~self.is_fixed(values))
 
     def write(self, value: float) -> str:
-        return figure(value, self.digits)
+        return f"{value:z.{self.decimals}f}" if self.is_fixed(value) else scientific(value, self.digits)
 
     def text(self, value: float) -> str:
-        return self.missing if value != value else self.write(value)
+        if math.isfinite(value):
+            return self.write(value)
+        return self.missing if math.isnan(value) else brief(value)
+
+    def written(self, cells: Cells, row: int) -> str:
+        """A cell of this column, or of another batch of it."""
+        return self.text(_value(cells, row))
 
     def cell(self, row: int) -> str:
-        return self.placed(float(self.values[row]))
-
-    def placed(self, value: float) -> str:
-        """`width` cells. A number that was not measured gives up digits, and is never clipped."""
+        """At most `width` characters. A number not measured gives up digits, and is never clipped."""
+        value = _value(self.cells, row)
         text, digits = self.text(value), DATA_DIGITS
-        while len(text) > self.left + self.right and digits:
-            text = min(brief(value, digits), f"{value:.{digits - 1}e}".replace("e+", "e"), key=len)
+        while len(text) > self.width and digits:
+            text = min(brief(value, digits), scientific(value, digits), key=len)
             digits -= 1
-        return on_point(text, self.left, self.right)
-
-    def regular(self, values: Vector) -> Mask:
-        """Which values are written with the same decimals as others of their order of magnitude."""
-        return np.ones(len(values), bool)
-
-    def batch(self, rows: range, width: int | None = None) -> list[str]:
-        """Many cells, padded to `width`. One value of each order of magnitude is a pattern for the rest."""
-        values = self.values[rows.start : rows.stop].astype(float)
-        margin = " " * ((width or 0) - self.width)
-        cells = np.empty(len(values), object)
-        with np.errstate(all="ignore"):
-            size = np.abs(values)
-            decades = np.floor(np.log10(size * 0.9999))
-            safe = (decades == np.floor(np.log10(size * 1.01))) & self.regular(values)
-        odd = np.ones(len(values), bool)
-        for decade in np.unique(decades[safe & np.isfinite(decades)]):
-            like = safe & (decades == decade)
-            if alike := self._alike(values[like], margin):
-                cells[like] = alike
-                odd &= ~like
-        distinct, places = np.unique(values[odd], return_inverse=True)
-        cells[odd] = np.array([margin + self.placed(value) for value in distinct.tolist()], object)[places]
-        return list(cells.tolist())
-
-    def _alike(self, values: Vector, margin: str) -> list[str]:
-        """Cells for values of one order of magnitude; none if they cannot simply follow the first."""
-        pattern = self.text(abs(float(values[0])))
-        mantissa, e, power = pattern.partition("e")
-        whole, after = point(pattern) + (values.min() < 0), len(mantissa) - point(pattern)
-        if (
-            not mantissa.replace(".", "").isdigit()
-            or whole > self.left
-            or after + len(e + power) > self.right
-        ):
-            return []
-        ending, decimals = (e + power).ljust(self.right - after), max(0, after - 1)
-        if not e:
-            template = f"{margin}%{self.left + after}.{decimals}f{ending}"
-            return [template % value for value in values.tolist()]
-        # C writes a longer exponent than ours, which is cut off again.
-        extra = len(f"e{int(power):+03d}")
-        template = f"{margin}%{self.left + after + extra}.{decimals}e"
-        return [(template % value)[:-extra] + ending for value in values.tolist()]
+        return text
 
 
-class Counts(Figures):
-    """Whole numbers, with thousands marks."""
+class RowFigures(Figures):
+    """A result for each row of data, such as a residual. One that is tiny beside the rest rounds to zero."""
 
-    marks = ","
-
-    def reserve(self, scanned: bool) -> int:
-        return 0 if scanned else ANY_NUMBER
-
-    def write(self, value: float) -> str:
-        return f"{value:{self.marks}.0f}"
-
-
-class Positions(Counts):
-    """Row numbers, as they would be typed."""
-
-    marks = ""
+    def learn(self, sizes: Vector) -> None:
+        typical = float(np.median(sizes)) if len(sizes) else 1.0
+        if typical < 1e-4:
+            self.smallest = math.inf
+        else:
+            self.decimals = max(self.decimals, decimals_for(typical, self.digits))
 
 
-class Estimates(Figures):
-    def write(self, value: float) -> str:
-        return estimate_figure(value, self.digits)
+class Statistics(Figures):
+    """Values of t or F, whose scale is known: more decimals would tell nothing."""
+
+    def learn(self, sizes: Vector) -> None:
+        self.decimals = min(self.digits - 1, decimals_for(sizes.max(initial=1), self.digits + 2))
 
 
-class Resolved(Figures):
-    """Predictions and their limits, with digits enough to tell them apart: 2003.42 ± 0.05 is not 2003."""
+class Irregular(Figures):
+    """Numbers that only `write` knows how to write."""
 
-    def __init__(self, values: Vector, widths: Vector, plain: Figures):
-        with np.errstate(all="ignore"):
-            needed = np.floor(np.log10(abs(values))) - np.floor(np.log10(widths)) + 2
-        self.plain, short = plain, (needed > plain.digits) & (needed <= MOST_DIGITS)
-        self.needs = dict(zip(values[short].tolist(), needed[short].astype(int).tolist(), strict=True))
-        super().__init__(values, plain.digits, plain.missing, thorough=True)
+    def learn(self, sizes: Vector) -> None:
+        pass
 
-    def write(self, value: float) -> str:
-        digits = self.needs.get(value, self.digits)
-        return max(figure(value, digits), self.plain.write(value), key=len)
+    def is_fixed(self, values: Any) -> Any:
+        return np.zeros(np.shape(values), bool)
 
-    def regular(self, values: Vector) -> Mask:
+    def has_exponent(self, values: Vector) -> Mask:
         return np.zeros(len(values), bool)
 
 
-class PValues(Figures):
+class Counts(Irregular):
     def write(self, value: float) -> str:
-        return p_figure(value, min(self.digits, 3))
+        return f"{value:,.0f}"
 
-    def regular(self, values: Vector) -> Mask:
-        return values >= 1e-3
+
+class PValues(Irregular):
+    def write(self, value: float) -> str:
+        return f"{value:.4f}" if value >= 1e-3 else p_figure(value)
 
 
 class Starred(PValues):
@@ -213,46 +202,39 @@ class Starred(PValues):
 
     TRAIL = len(" ***")
 
-    def __init__(self, values: Vector | Indices, digits: int, missing: str, thorough: bool):
-        super().__init__(values, digits, missing, thorough)
-        self.width += self.TRAIL
-
-    def placed(self, value: float) -> str:
-        return super().placed(value) + f" {stars(value)}".ljust(self.TRAIL)
-
-    def regular(self, values: Vector) -> Mask:
-        return np.zeros(len(values), bool)
+    def text(self, value: float) -> str:
+        return super().text(value) + f" {stars(value)}".ljust(self.TRAIL)
 
 
-class Data(Figures):
+class Data(Irregular):
     """The user's numbers, with as many decimals as they were written with, up to `digits` in all."""
 
-    def learn(self, sample: Vector) -> None:
-        sample = sample[np.abs(sample) < 1e15]
-        most = max(0, self.digits - len(f"{np.abs(sample).max(initial=0):.0f}"))
-        exact = (places for places in range(most + 1) if self._exact(sample, places).all())
+    def learn(self, sizes: Vector) -> None:
+        sizes = sizes[sizes < 1e15]
+        most = max(0, self.digits - len(f"{sizes.max(initial=0):.0f}"))
+        exact = (places for places in range(most + 1) if _is_exact(sizes, places).all())
         decimals = next(exact, None)
         self.decimals, self.rounded = (most, True) if decimals is None else (decimals, False)
 
     def reserve(self, scanned: bool) -> int:
         return len("-1e-100") if scanned else ANY_NUMBER
 
-    def regular(self, values: Any) -> Any:
+    def is_fixed(self, values: Any) -> Any:
         """True where the common decimals are exact, or are known to be rounded and keep enough digits."""
         enough = self.rounded & (abs(values) >= 10.0 ** (LEAST_DIGITS - 1 - self.decimals))
-        return (abs(values) < 1e15) & (enough | self._exact(values, self.decimals))
+        return (abs(values) * 10.0**self.decimals < 1e15) & (enough | _is_exact(values, self.decimals))
 
     def write(self, value: float) -> str:
-        if self.regular(value):
-            return f"{value + 0.0:.{self.decimals}f}"
+        if self.is_fixed(value):
+            return f"{value:z.{self.decimals}f}"
         return brief(value, LEAST_DIGITS + 1 if self.rounded else self.digits)
 
-    @staticmethod
-    def _exact(values: Any, decimals: int) -> Any:
-        """For one value or many. The allowance is for fractions that were stored as float32."""
-        scaled = abs(values) * 10.0**decimals
-        error = abs((scaled + 0.5) % 1 - 0.5)
-        return (error <= scaled * 1e-7) & ((scaled > 0.5) | (scaled == 0))
+
+class Positions(Data):
+    """Row numbers, as they would be typed."""
+
+    def reserve(self, scanned: bool) -> int:
+        return 0 if scanned else ANY_NUMBER
 
 
 Format = Words | Figures
@@ -266,47 +248,55 @@ def format_of(table: Table, name: str, viewport: Viewport, fewer: int = 0, thoro
     """How to write one column, `fewer` digits short. Only if `thorough` may that take time on a long one."""
     cells, missing = table.columns[name], viewport.spell(table.missing)
     digits = max(table.digits - fewer, min(table.digits, LEAST_DIGITS))
-    if isinstance(cells, np.ndarray) and cells.dtype.kind in "iu":
-        return (Positions if name == ".row" else Counts)(cells, digits, missing, thorough)
-    if isinstance(cells, np.ndarray) and cells.dtype.kind == "f":
-        special = {"estimate": Estimates, "p.value": Starred if table.stars else PValues}
-        form = special.get(name, Figures)(cells, digits, missing, thorough)
-        widths = _interval_widths(table, name)
-        return form if widths is None else Resolved(cells.astype(float), widths, form)
     if isinstance(cells, Numbers) and cells.kind == "number":
-        return Data(cells.values, DATA_DIGITS - fewer, missing, thorough)
-    rows = np.arange(len(cells)) if thorough else _sample(len(cells))
-    if isinstance(cells, Numbers):
-        return Words(partial(_cell, cells, missing), rows, cells.values, viewport, "<")
-    if isinstance(cells, Categories | Doubtful):
-        levels, align = (cells, "<") if isinstance(cells, Categories) else (cells.cells, ">")
-        return Words(partial(_cell, levels, missing), rows, levels.codes, viewport, align)
-    texts: Sequence[Any] | NDArray[Any] = cells
-    words = Words(lambda row: str(texts[row]), rows, None, viewport, "<")
-    if any(words.seen) and all(map(_NUMERAL.fullmatch, words.seen)):
-        words.align = ">"
-    return words
-
-
-def _interval_widths(table: Table, name: str) -> Vector | None:
-    """For a column of a short table of means or predictions. Beside a test, the statistic tells the story."""
-    for names in INTERVALS:
-        whole = name in names and all(each in table.columns for each in names)
-        if whole and "statistic" not in table.columns and length_of(table) <= SAMPLE:
-            low, high = (np.asarray(table.columns[limit], float) for limit in names[1:])
-            with np.errstate(invalid="ignore"):
-                return np.asarray(high - low)
-    return None
+        return Data(cells, DATA_DIGITS - fewer, missing, thorough)
+    if not isinstance(cells, np.ndarray) or cells.dtype.kind not in "iuf":
+        return Words(cells, missing, viewport, thorough)
+    kind = Figures
+    if cells.dtype.kind != "f":
+        kind = Positions if name == ".row" else Counts
+    elif name == "p.value":
+        kind = Starred if table.stars else PValues
+    elif name == "statistic":
+        kind = Statistics
+    elif name.startswith(".") and len(cells) > FEW_ROWS:
+        kind = RowFigures
+    return kind(cells, digits, missing, thorough, _least_decimals(table, name))
 
 
 def heading(table: Table, name: str, form: Format, viewport: Viewport) -> str:
     """A column's header, which stands over its numbers rather than over their stars."""
-    return viewport.spell(table.headers.get(name, name)) + " " * (Starred.TRAIL * isinstance(form, Starred))
+    text = viewport.spell(table.headers.get(name, name))
+    return text + " " * Starred.TRAIL if isinstance(form, Starred) else text
 
 
-def _cell(column: Numbers | Categories, missing: str, row: int) -> str:
-    absent = column.codes[row] < 0 if isinstance(column, Categories) else not np.isfinite(column.values[row])
-    return missing if absent else column.text(row)
+def _least_decimals(table: Table, name: str) -> int:
+    """Estimates have a journal's three. Predictions have enough to tell them from their limits."""
+    if length_of(table) > SAMPLE or not any(name in names for names in INTERVALS):
+        return 0
+    sizes = np.abs(values_of(table.columns[name]))
+    largest = sizes[np.isfinite(sizes)].max(initial=0) or 1
+    least = 3 if name == "estimate" and 0.1 <= largest < 10_000 else 0
+    for names in INTERVALS:
+        # Beside a test, the statistic tells the story.
+        if name in names and set(names) <= set(table.columns) and "statistic" not in table.columns:
+            low, high = (values_of(table.columns[limit]) for limit in names[1:])
+            with np.errstate(invalid="ignore"):
+                widths = high - low
+            needs = [decimals_for(width, 2) for width in widths[np.isfinite(widths) & (widths > 0)]]
+            least = max([least, *(need for need in needs if need <= decimals_for(largest, MOST_DIGITS))])
+    return least
+
+
+def _value(cells: Cells, row: int) -> float:
+    return float(cells.values[row] if isinstance(cells, Numbers) else cells[row])  # type: ignore[index]
+
+
+def _is_exact(values: Any, decimals: int) -> Any:
+    """For one value or many. The allowance is for fractions that were stored as float32."""
+    scaled = abs(values) * 10.0**decimals
+    error = abs((scaled + 0.5) % 1 - 0.5)
+    return (error <= scaled * 1e-7) & ((scaled > 0.5) | (scaled == 0))
 
 
 def _sample(length: int) -> Indices:

@@ -8,7 +8,7 @@ from typing import BinaryIO
 from regtui.errors import UserError
 from regtui.render.documents.html import html_chunks
 from regtui.render.documents.html import page as page
-from regtui.render.documents.latex import latex_chunks
+from regtui.render.documents.latex import NEEDS_UNICODE, latex_chunks
 from regtui.render.documents.markdown import markdown_chunks
 from regtui.render.documents.records import csv_chunks, json_chunks
 from regtui.render.terminal.lines import Viewport, to_string
@@ -23,56 +23,19 @@ SUFFIXES = {
     "markdown": (".md", ".markdown"),
     "html": (".html", ".htm"),
     "latex": (".tex",),
+    "docx": (".docx",),
     "svg": (".svg",),
 }
 FORMATS = tuple(SUFFIXES)
-NEEDS_UNICODE = "This LaTeX has characters that need XeLaTeX or LuaLaTeX, and a font that has them."
 
-_NEEDS = {"csv": "table", "json": "table", "svg": "chart"}
+_NEEDS = {"csv": "table or chart", "json": "table or chart", "docx": "table", "svg": "chart"}
 
 
 def formats_for(blocks: Sequence[Block]) -> list[str]:
-    present = {None: True, "table": bool(_tables(blocks)), "chart": bool(_pictures(blocks))}
-    return [format for format in FORMATS if present[_NEEDS.get(format)]]
-
-
-def export(blocks: Sequence[Block], format: str, viewport: Viewport, colour: bool = False) -> Iterator[str]:
-    """The chunks end with a newline. An unsuitable format is refused here, before any chunk is asked for."""
-    suitable = formats_for(blocks)
-    if format not in suitable:
-        problem = f"There is no format named '{format}'."
-        if format in FORMATS:
-            problem = f"There is no {_NEEDS[format]} here to write as {format.upper()}."
-        raise UserError(problem, f"Formats that suit this: {', '.join(suitable)}.")
-    match format:
-        case "csv":
-            return csv_chunks(_tables(blocks)[0])
-        case "json":
-            return json_chunks(_tables(blocks)[0], viewport.ascii)
-        case "markdown":
-            return markdown_chunks(blocks, viewport)
-        case "html":
-            return html_chunks(blocks)
-        case "latex":
-            return latex_chunks(blocks)
-        case "svg":
-            from regtui.render.documents.svg import svg
-
-            return iter([svg(_pictures(blocks)[0])])
-    return _text_chunks(blocks, viewport, colour)
-
-
-def write(
-    blocks: Sequence[Block], format: str, file: BinaryIO, viewport: Viewport, title: str = ""
-) -> list[str]:
-    """Write to a file, and return what its user should be told. With a `title`, HTML is a whole page."""
-    whole_page = format == "html" and title
-    advice = []
-    for chunk in page(title, blocks) if whole_page else export(blocks, format, viewport):
-        file.write(chunk.encode())
-        if format == "latex" and not chunk.isascii():
-            advice = [NEEDS_UNICODE]
-    return advice
+    table = any(isinstance(block, Table | Journal) for block in blocks)
+    chart = any(isinstance(block, Picture) for block in blocks)
+    present = {"table": table, "chart": chart, "table or chart": table or chart}
+    return [format for format in FORMATS if format not in _NEEDS or present[_NEEDS[format]]]
 
 
 def format_for_file(name: str) -> str:
@@ -86,16 +49,79 @@ def format_for_file(name: str) -> str:
     )
 
 
+def export(blocks: Sequence[Block], format: str, viewport: Viewport, colour: bool = False) -> Iterator[str]:
+    """The chunks end with a newline. An unsuitable format is refused here, before any chunk is asked for."""
+    _check_suits(blocks, format)
+    match format:
+        case "csv":
+            return csv_chunks(records_of(blocks))
+        case "json":
+            return json_chunks(records_of(blocks), viewport.ascii)
+        case "markdown":
+            return markdown_chunks(blocks, viewport)
+        case "html":
+            return html_chunks(blocks)
+        case "latex":
+            return latex_chunks(blocks)
+        case "docx":
+            raise UserError("A Word document is not text.", "Write it to a file whose name ends in .docx.")
+        case "svg":
+            from regtui.render.documents.svg import svg
+
+            return iter([svg(_first_picture(blocks))])
+    return _text_chunks(blocks, viewport, colour)
+
+
+def write(
+    blocks: Sequence[Block], format: str, file: BinaryIO, viewport: Viewport, title: str = ""
+) -> list[str]:
+    """Write to a file, and return what its user should be told. With a `title`, HTML is a whole page."""
+    _check_suits(blocks, format)
+    advice = []
+    if format in ("markdown", "html", "latex", "docx"):  # advice has no place in a table for a paper
+        advice = [block.advice for block in blocks if isinstance(block, Journal) and block.advice]
+    if format == "docx":
+        from regtui.render.documents.word import write_word
+
+        write_word(blocks, file)
+        return advice
+    if format == "html" and title:
+        chunks = page(title, blocks)
+    elif format == "csv":
+        chunks = csv_chunks(records_of(blocks), to_file=file.seekable() and not file.isatty())
+    else:
+        chunks = export(blocks, format, viewport)
+    for chunk in chunks:
+        file.write(chunk.encode())
+        if format == "latex" and not chunk.isascii() and NEEDS_UNICODE not in advice:
+            advice.append(NEEDS_UNICODE)
+    return advice
+
+
+def records_of(blocks: Sequence[Block]) -> Table:
+    """What a program gets: the first table, or else the numbers that the first chart plots."""
+    for block in blocks:
+        if isinstance(block, Table | Journal):
+            return block.records if isinstance(block, Journal) else block
+    from regtui.views.charts.records import picture_table
+
+    return picture_table(_first_picture(blocks))
+
+
+def _check_suits(blocks: Sequence[Block], format: str) -> None:
+    suitable = formats_for(blocks)
+    if format not in suitable:
+        problem = f"There is no format named '{format}'."
+        if format in FORMATS:
+            problem = f"There is no {_NEEDS[format]} here to write as {format.upper()}."
+        raise UserError(problem, f"Formats that suit this: {', '.join(suitable)}.")
+
+
 def _text_chunks(blocks: Sequence[Block], viewport: Viewport, colour: bool) -> Iterator[str]:
     lines = stream(blocks, viewport)
     while chunk := list(islice(lines, 500)):
         yield to_string(chunk, colour) + "\n"
 
 
-def _tables(blocks: Sequence[Block]) -> list[Table]:
-    tabular = (block for block in blocks if isinstance(block, Table | Journal))
-    return [block.records if isinstance(block, Journal) else block for block in tabular]
-
-
-def _pictures(blocks: Sequence[Block]) -> list[Picture]:
-    return [block for block in blocks if isinstance(block, Picture)]
+def _first_picture(blocks: Sequence[Block]) -> Picture:
+    return next(block for block in blocks if isinstance(block, Picture))

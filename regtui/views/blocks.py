@@ -1,11 +1,14 @@
 """What a view returns. Numbers stay numbers here: `render` owns rounding, width and colour."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from regtui.data.columns import Column, Indices, Matrix, Vector
+from regtui.errors import Remedy
+from regtui.figures import STARS
 from regtui.views.pictures import Picture
 
 # A Vector holds computed figures, shown to a few significant digits. Indices are counts or positions.
@@ -41,21 +44,53 @@ def streamed(batches: Callable[[], Iterable[Columns]], title: str = "", footer: 
     return Table(first, title, footer, batches=lambda: unread.pop() if unread else batches())
 
 
+ALIASED = "—"  # in a Journal, for a coefficient that cannot be estimated
+
+
+class Entry(NamedTuple):
+    """One coefficient of one model. All are NaN if it is aliased."""
+
+    estimate: float
+    error: float
+    statistic: float
+    p_value: float
+    low: float
+    high: float
+
+
+class Statistic(NamedTuple):
+    value: float
+    decimals: int | None = None  # None suits them to the number; 0 is for a count
+    p_value: float = math.nan  # for its stars
+
+
+class JournalRow(NamedTuple):
+    key: str  # by which `TableSettings` hides, renames or moves it
+    name: str
+    cells: Sequence[Entry | Statistic | str | None]  # one for each model
+
+
 @dataclass(frozen=True, eq=False)
 class Journal:
-    """Models side by side, as journals print them. The matrices are terms × models."""
+    """Models side by side, as journals print them."""
 
     title: str
     labels: Sequence[str]
     responses: Sequence[str]
-    terms: Sequence[str]
-    estimates: Matrix  # NaN where aliased
-    errors: Matrix
-    p_values: Matrix
-    present: Matrix  # 0 where the model lacks the term
-    figures: Mapping[str, Sequence[float | int | str]]  # the rows under the rule: N, R², …
+    coefficients: Sequence[JournalRow]
+    effects: Sequence[JournalRow]  # Yes or No for each set of effects that is not written out
+    figures: Sequence[JournalRow]  # N, R², …
     footer: Sequence[str]
-    records: Table  # the same in long form, for CSV and JSON
+    records: Table  # every coefficient in long form, for CSV and JSON
+    digits: int | None = None  # decimal places; None suits them to the numbers
+    stars: Sequence[float] = STARS
+    below: str = "se"
+    advice: str = ""  # for whoever makes the table, and not for its readers
+    remedies: Sequence[Remedy] = ()
+
+    @property
+    def rows(self) -> list[JournalRow]:
+        return [*self.coefficients, *self.effects, *self.figures]
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from itertools import product
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from regtui.errors import UserError, suggestion
 from regtui.figures import brief
+from regtui.formula.codings import Event, contrast_of, event_of
 from regtui.formula.functions.catalogue import canonical
 from regtui.formula.syntax import Call, Chain, Name, Node, Number
 from regtui.formula.terms import Term, label, substitute
+from regtui.model.solve.fit import Model
 from regtui.session.analysis import Analysis
 from regtui.session.table_settings import TableSettings
 
@@ -23,9 +25,13 @@ LONGEST_EQUATION = 6  # coefficients
 
 # These only say how a variable is coded, which the names of its levels show well enough.
 CODINGS = ("factor", "relevel", "C", "I", "cut", "fct_lump_n")
-QUALIFIERS = {"scale": "standardised", "standardize": "standardised", "center": "centred", "diff": "change"}
+QUALIFIERS = {"scale": "standardised", "standardize": "standardised", "center": "centred"}
 DEGREES = ("linear", "quadratic", "cubic")
+SHIFT = re.compile(r"(lag|lead|diff)\(([\w.]+|`[^`]+`)(?:, (?:\w+ = )?(\d+))?\)")
 SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+Fit: TypeAlias = Analysis | Model
 
 
 class Coefficient(NamedTuple):
@@ -33,6 +39,15 @@ class Coefficient(NamedTuple):
     readable: str
     term: Term = ()
     meaning: frozenset[str] = frozenset()  # equal in two models only if it is the same quantity in both
+    detail: str = ""  # what follows the variable's name in `readable`, if the term has one variable
+    whole_term: bool = False  # it stands for all the levels of the term, which are not written out
+
+
+class Part(NamedTuple):
+    """One column of one variable."""
+
+    readable: str
+    meaning: str
 
 
 @dataclass(frozen=True)
@@ -45,9 +60,17 @@ class Verbatim(Node):
         return self.text
 
 
-def column_name(analysis: Analysis, name: str) -> str:
+def column_name(fit: Fit, name: str) -> str:
     """The file's label for a column, or else its name."""
-    return name
+    if fit.source.has(name) and (text := fit.source.variable_label(name)):
+        return text
+    # The parser makes a column of a lag, under the name that it was written with.
+    if shift := SHIFT.fullmatch(name):
+        function, column, steps = shift.groups()
+        qualifier = f"{function} {steps or 1}" if function != "diff" else f"change over {steps}"
+        qualifier = "change" if function == "diff" and steps in (None, "1") else qualifier
+        return f"{column_name(fit, column.strip('`'))} ({qualifier})"
+    return name.replace("`", "") if "(" in name else name
 
 
 def uncoded(node: Node) -> Node:
@@ -57,44 +80,41 @@ def uncoded(node: Node) -> Node:
     return node
 
 
-def variable_name(analysis: Analysis, node: Node) -> str:
+def variable_name(fit: Fit, node: Node) -> str:
     """A response, a predictor, or any other expression."""
     node = uncoded(node)
     match node:
         case Chain(operands=(Name() as base, Number(power)), operators=("^",)) if power in range(2, 10):
-            return variable_name(analysis, base) + f"{power:.0f}".translate(SUPERSCRIPTS)
+            return variable_name(fit, base) + f"{power:.0f}".translate(SUPERSCRIPTS)
         case Call(function, (argument,), ()) if canonical(function) in QUALIFIERS:
-            return f"{variable_name(analysis, argument)} ({QUALIFIERS[canonical(function)]})"
-        case Call("lag" | "lead" as function, (argument, *_)):
-            steps = node.children[1] if len(node.children) > 1 else 1
-            return f"{variable_name(analysis, argument)} ({function} {steps})"
+            return f"{variable_name(fit, argument)} ({QUALIFIERS[canonical(function)]})"
         case Call("poly" | "ns" | "bs" as function, (argument, *_)):
-            return f"{variable_name(analysis, argument)} ({'polynomial' if function == 'poly' else 'spline'})"
+            return f"{variable_name(fit, argument)} ({'polynomial' if function == 'poly' else 'spline'})"
         case Call("i", (_, *_) as arguments):
-            return term_name(analysis, tuple(each for each in arguments[:2] if each.names))
+            return term_name(fit, tuple(each for each in arguments[:2] if each.names))
     for name in node.names:
-        node = substitute(node, Name(name), Verbatim(column_name(analysis, name)))
+        node = substitute(node, Name(name), Verbatim(column_name(fit, name)))
     return str(node)
 
 
-def term_name(analysis: Analysis, term: Term) -> str:
-    return " × ".join(variable_name(analysis, node) for node in term)
+def term_name(fit: Fit, term: Term) -> str:
+    return " × ".join(variable_name(fit, node) for node in term)
 
 
 def coefficient_names(analysis: Analysis) -> list[Coefficient]:
     """One for each coefficient, in the model's order. No two read alike."""
     layout = analysis.model.layout
-    found = [Coefficient(INTERCEPT, INTERCEPT)] if analysis.formula.intercept else []
+    found = [Coefficient(name, name, (), frozenset([name])) for name in layout.names]
     for term, choice in layout.choices.items():
-        parts = [
-            _parts(analysis, node, chosen, len(term) > 1) for node, chosen in zip(term, choice, strict=True)
-        ]
+        crossed = len(term) > 1
+        parts = [_parts(analysis, node, chosen, crossed) for node, chosen in zip(term, choice, strict=True)]
+        stem = variable_name(analysis, _subject(term[0]))
         # The first variable changes fastest.
         for column, cell in zip(layout.columns[term], product(*reversed(parts)), strict=True):
-            name = layout.names[column]
-            readable = _event_name(analysis, term, name) or " × ".join(text for text, _ in reversed(cell))
-            meaning = [name, label(term)] if _is_event(term) else [meaning for _, meaning in cell]
-            found.append(Coefficient(name, readable, term, frozenset(meaning)))
+            readable = " × ".join(part.readable for part in reversed(cell))
+            detail = readable.removeprefix(stem) if readable.startswith(stem) and not crossed else ""
+            meaning = frozenset(part.meaning for part in cell)
+            found[column] = Coefficient(layout.names[column], readable, term, meaning, detail)
     times = Counter(each.readable for each in found)
     return [
         each._replace(readable=each.name.replace("`", "")) if times[each.readable] > 1 else each
@@ -106,27 +126,61 @@ def readable_names(analysis: Analysis) -> list[str]:
     return [each.readable for each in coefficient_names(analysis)]
 
 
-def _parts(analysis: Analysis, node: Node, chosen: range, crossed: bool) -> list[tuple[str, str]]:
-    """For each column of one variable: how it reads, and all that decides what it measures."""
-    name = variable_name(analysis, node)
+def _subject(node: Node) -> Node:
+    """The variable that a curve or a set of events is about."""
+    if isinstance(node, Call) and node.function in ("poly", "ns", "bs", "i") and node.arguments:
+        return node.arguments[0]
+    return node
+
+
+def _parts(analysis: Analysis, node: Node, chosen: Sequence[int], crossed: bool) -> list[Part]:
     definition = f"{node} {_definitions(analysis, node)}"
     levels = analysis.model.layout.levels.get(node)
     if levels is None:
         if len(chosen) == 1:
-            return [(name, definition)]
+            return [Part(variable_name(analysis, node), definition)]
         return [
-            (_basis_name(analysis, node, index, len(chosen)), f"{definition} {index}") for index in chosen
+            Part(_curve_part(analysis, node, index, len(chosen)), f"{definition} {index}") for index in chosen
         ]
-    reference = f" vs {levels[0]}" if chosen.start else ""
-    parts = []
-    for index in chosen:
-        level = levels[index] + reference
-        if level == "TRUE vs FALSE" and not isinstance(uncoded(node), Name):
-            text = f"({name})" if crossed else name
-        else:
-            text = f"{name} ({level})" if crossed else f"{name}: {level}"
-        parts.append((text, f"{definition} {level}"))
-    return parts
+    if event := event_of(node):
+        return _event_parts(analysis, event, levels, chosen, definition)
+    name = variable_name(analysis, node)
+    texts = _level_texts(node, levels, len(chosen))
+    if texts == ["TRUE vs FALSE"] and not isinstance(uncoded(node), Name):
+        return [Part(f"({name})" if crossed else name, definition)]
+    if contrast_of(node) != "treatment":  # then every level bears on each coefficient
+        definition += str(list(levels))
+    return [
+        Part(f"{name} ({text})" if crossed else f"{name}: {text}", f"{definition} {text}") for text in texts
+    ]
+
+
+def _level_texts(node: Node, levels: Sequence[str], columns: int) -> list[str]:
+    """What each column of a factor compares."""
+    if columns == len(levels):
+        return list(levels)
+    match contrast_of(node):
+        case "sum":
+            return [f"{level} vs the mean of all" for level in levels[:-1]]
+        case "poly":
+            return [f"{_degree(index)} trend" for index in range(columns)]
+        case "helmert":
+            return [f"Helmert contrast {index + 1}" for index in range(columns)]
+    return [f"{level} vs {levels[0]}" for level in levels[1:]]
+
+
+def _event_parts(
+    analysis: Analysis, event: Event, levels: Sequence[str], chosen: Sequence[int], definition: str
+) -> list[Part]:
+    """`year: 2005 × treated` for fixest's `year::2005:treated`."""
+    time = variable_name(analysis, event.time)
+    times = f" × {variable_name(analysis, event.treated)}" if event.treated else ""
+    left_out = [level for place, level in enumerate(levels) if place not in chosen]
+    versus = f" vs {left_out[0]}" if len(left_out) == 1 else ""
+    return [
+        Part(f"{time}: {levels[place]}{versus}{times}", f"{definition} {levels[place]} {left_out}")
+        for place in chosen
+    ]
 
 
 def _definitions(analysis: Analysis, node: Node) -> list[tuple[str, str]]:
@@ -138,40 +192,25 @@ def _definitions(analysis: Analysis, node: Node) -> list[tuple[str, str]]:
     return found
 
 
-def _basis_name(analysis: Analysis, node: Node, index: int, size: int) -> str:
-    """One of the several columns of a curve, or of a set of contrasts."""
-    if not isinstance(node, Call) or not node.arguments:
-        return f"{variable_name(analysis, node)} ({index + 1} of {size})"
-    name = variable_name(analysis, node.arguments[0])
-    if node.function == "poly":
-        return f"{name} ({DEGREES[index] if index < len(DEGREES) else f'degree {index + 1}'})"
-    kind = "spline" if node.function in ("ns", "bs") else "contrast"
-    return f"{name} ({kind} {index + 1} of {size})"
+def _curve_part(analysis: Analysis, node: Node, index: int, size: int) -> str:
+    name = variable_name(analysis, _subject(node))
+    if isinstance(node, Call) and node.function == "poly":
+        return f"{name} ({_degree(index)})"
+    return f"{name} (spline {index + 1} of {size})"
 
 
-def _is_event(term: Term) -> bool:
-    return any(isinstance(node, Call) and node.function == "i" for node in term)
-
-
-def _event_name(analysis: Analysis, term: Term, name: str) -> str:
-    """`year: 2005 × treated` for fixest's `year::2005:treated`; nothing for other kinds of term."""
-    if not _is_event(term):
-        return ""
-    name = name.replace("`", "")
-    for column in {column for node in term for column in node.names}:
-        spelling = column_name(analysis, column)
-        name = re.sub(f":{re.escape(column)}(?=$|:)", lambda _, text=spelling: f" × {text}", name)  # type: ignore[misc]
-    return name.replace("::", ": ")
+def _degree(index: int) -> str:
+    return DEGREES[index] if index < len(DEGREES) else f"degree {index + 1}"
 
 
 def has_many_levels(analysis: Analysis, term: Term) -> bool:
     levels = analysis.model.layout.levels
-    return not _is_event(term) and any(len(levels.get(node, ())) > MANY_LEVELS for node in term)
+    return any(len(levels.get(node, ())) > MANY_LEVELS and not event_of(node) for node in term)
 
 
 def equation(analysis: Analysis) -> str:
     """`dist = −17.6 + 3.93·speed`; nothing if there are too many coefficients to read."""
-    estimates = analysis.model.solution.coefficients
+    estimates = analysis.estimate.coefficients
     if len(estimates) > LONGEST_EQUATION:
         return ""
     right = ""
@@ -185,12 +224,18 @@ def equation(analysis: Analysis) -> str:
         right += brief(abs(estimate), 3)
         if coefficient.term:
             right += "·" + _as_factor(coefficient.readable)
-    return f"{variable_name(analysis, analysis.formula.response)} = {right or 0}"
+    formula = analysis.formula
+    pieces = [right] if right else []
+    pieces += [variable_name(analysis, offset.children[0]) for offset in formula.offsets]
+    pieces += [f"{term_name(analysis, term)} effect" for term in formula.effects]
+    return f"{variable_name(analysis, formula.response)} = {' + '.join(pieces) or 0}"
 
 
 def _as_factor(readable: str) -> str:
     """Bracketed where it would not read as one thing: `[supp: VC]`, which is 1 or 0."""
-    text = re.sub(r" vs [^×]*$", "", readable) if "×" not in readable else readable
+    text = re.sub(r" vs (?!the mean)[^×]*$", "", readable) if "×" not in readable else readable
+    if re.fullmatch(r"[\w.]+( × [\w.]+)+", text):
+        return text.replace(" × ", "·")
     return text if re.fullmatch(r"[\w.]+(\(.*\))?", text) else f"[{text}]"
 
 
@@ -202,12 +247,10 @@ def matching(pattern: str, coefficients: Sequence[Coefficient]) -> list[int]:
     wildcards = pattern.replace("[", "[[]")  # brackets are common in names, as in (10,20]
 
     def by_name(each: Coefficient) -> bool:
-        return pattern in (each.name, each.readable)
+        return pattern in (each.name, each.readable) and not each.whole_term
 
     def by_term(each: Coefficient) -> bool:
-        return sorted(pattern.replace(" ", "").split(":")) == sorted(
-            label(each.term).replace(" ", "").split(":")
-        )
+        return _variables(pattern) == _variables(label(each.term))
 
     def by_column(each: Coefficient) -> bool:
         return len(each.term) == 1 and pattern.strip("`") in each.term[0].names[:1]
@@ -221,6 +264,11 @@ def matching(pattern: str, coefficients: Sequence[Coefficient]) -> list[int]:
     known = [label(each.term) or each.name for each in coefficients]
     hint = suggestion(pattern, dict.fromkeys(known), "Terms")
     raise UserError(f"No term matches '{pattern}'.", f"{hint} In a pattern, * stands for any text.")
+
+
+def _variables(term: str) -> list[str]:
+    """So that a:b finds b:a, and neither spaces nor backticks matter."""
+    return sorted(re.sub("[ `]", "", term).split(":"))
 
 
 def chosen_places(coefficients: Sequence[Coefficient], settings: TableSettings) -> list[int]:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from regtui.data.columns import Categories, Numbers
-from regtui.views.blocks import Array, Journal, Prose, Table
+from regtui.views.blocks import Array, Entry, Journal, JournalRow, Prose, Statistic, Table
 
 AWKWARD = [
     "x[/]", "[bold]", "\x1b[31mred", "a\nb\tc\r", "\x9b2J", "\u202eevil", "日本語の名前", "e\u0301cole",
@@ -46,21 +46,31 @@ def augmented(rows, extra=0):
     return Table(columns | {f"z{number}": random.normal(size=rows) for number in range(extra)})
 
 
-def journal(models=3, terms=TERMS):
+def journal(models=3, terms=TERMS, **settings):
     random = np.random.default_rng(2)
-    shape = (len(terms), models)
+
+    def entry():
+        estimate, error = random.normal() * 10.0 ** random.integers(-3, 3), random.uniform(0.1, 3)
+        p_value = random.uniform(0, 0.3) ** 3
+        return Entry(estimate, error, estimate / error, p_value, estimate - 2 * error, estimate + 2 * error)
+
     return Journal(
         title="Life expectancy",
         labels=[f"({number + 1})" for number in range(models)],
         responses=["lifeExp"] * models,
-        terms=terms,
-        estimates=random.normal(size=shape) * 10.0 ** random.integers(-3, 3, shape),
-        errors=random.uniform(0.1, 3, shape),
-        p_values=random.uniform(0, 0.3, shape) ** 3,
-        present=np.triu(np.ones(shape), -2),
-        figures={"N": [1704] * models, "R²": [0.7881] * models, "F": ["101.2*** (5, 136)"] * models},
+        coefficients=[
+            JournalRow(term, term, [entry() if row <= model + 2 else None for model in range(models)])
+            for row, term in enumerate(terms)
+        ],
+        effects=[JournalRow("year", "year effects", ["Yes"] * models)],
+        figures=[
+            JournalRow("N", "N", [Statistic(1704, 0)] * models),
+            JournalRow("R²", "R²", [Statistic(0.7881, 3)] * models),
+            JournalRow("F", "F", [Statistic(101.2, 2, 1e-9)] * models),
+        ],
         footer=["Classical standard errors in brackets."],
         records=tidy(),
+        **settings,
     )
 
 

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from html import escape
 
-from regtui.render.documents.sheets import Row, Sheet, margins, sheet_of
+from regtui.render.documents.sheets import Sheet, margins, sheet_of
+from regtui.render.rows import RowStyle
 from regtui.render.terminal.lines import printable
 from regtui.views.blocks import Array, Block, Journal, Prose, Table
 
@@ -59,7 +60,8 @@ def html_chunks(blocks: Sequence[Block]) -> Iterator[str]:
             tag = _TAGS.get(block.role, "p")
             rows = block.text.expandtabs(4).split("\n") if tag == "pre" else [block.text]
             text = "\n".join(map(markup, rows))
-            yield f'<{tag} class="{block.role}{" tight" * block.tight}">{text}</{tag}>\n'
+            classes = f"{block.role} tight" if block.tight else block.role
+            yield f'<{tag} class="{classes}">{text}</{tag}>\n'
         elif isinstance(block, Table | Journal | Array):
             yield from _table(sheet_of(block))
         else:
@@ -80,17 +82,18 @@ def _table(sheet: Sheet) -> Iterator[str]:
         ("tbody", "td", sheet.body),
         ("tfoot", "td", sheet.foot),
     ):
-        if rows:
+        if rows or (part == "tbody" and sheet.table):
+            style = _row_style(tag, sheet.aligns)
             yield f"<{part}>\n"
-            yield from (_row(row, tag, sheet.aligns) for row in rows)
+            yield from sheet.written_body(style) if part == "tbody" else map(style.row, rows)
             yield f"</{part}>\n"
     notes = f'<p class="notes">{"<br>".join(map(markup, sheet.notes))}</p>\n' if sheet.notes else ""
     yield f"</table>\n{notes}</figure>\n"
 
 
-def _starred(text: str, align: str) -> str:
+def _starred(text: str) -> str:
     """Stars take a digit's room each, which keeps the points of a column aligned."""
-    found = _STARS.fullmatch(text) if align != "<" else None
+    found = _STARS.fullmatch(text)
     if not found:
         return markup(text)
     number, gap, stars = found.groups()
@@ -98,10 +101,14 @@ def _starred(text: str, align: str) -> str:
     return f'{markup(number)}{_DIGIT_SPACE * len(gap)}<span style="{room}">{stars}</span>'
 
 
-def _row(row: Row, tag: str, aligns: str) -> str:
-    cells = []
-    for cell, align in zip(row, aligns, strict=True):
-        before, text, after = margins(cell)
-        padded = _DIGIT_SPACE * before * (align == "^") + _starred(text, align) + _DIGIT_SPACE * after
-        cells.append(f'<{tag} align="{_ALIGNS[align]}">{padded}</{tag}>')
-    return f"<tr>{''.join(cells)}</tr>\n"
+def _row_style(tag: str, aligns: str) -> RowStyle:
+    def cell(text: str, column: int) -> str:
+        before, text, after = margins(text)
+        if aligns[column] == "<":
+            return markup(text)
+        indent = _DIGIT_SPACE * before if aligns[column] == "^" else ""
+        return indent + _starred(text) + _DIGIT_SPACE * after
+
+    openings = [f'<{tag} align="{_ALIGNS[align]}">' for align in aligns]
+    between = [f"</{tag}>{opening}" for opening in openings[1:]]
+    return RowStyle(["<tr>" + "".join(openings[:1]), *between, f"</{tag}></tr>\n"], cell)

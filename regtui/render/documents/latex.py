@@ -1,22 +1,32 @@
-"""Blocks as a LaTeX fragment, in pure ASCII, that compiles under the plain `article` class."""
+"""Blocks as a LaTeX fragment for the plain `article` class.
+
+What TeX's standard fonts can set is spelt in ASCII. Any other character stays as it is, and then the
+fragment needs XeLaTeX or LuaLaTeX.
+"""
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from collections.abc import Callable, Iterator, Sequence
 
-from regtui.render.documents.sheets import Row, Sheet, margins, sheet_of
+from regtui.render.documents.sheets import Sheet, margins, sheet_of
+from regtui.render.rows import RowStyle, joints
 from regtui.render.terminal.lines import Viewport, printable, to_string
-from regtui.render.terminal.spelling import GREEK, spell_out
+from regtui.render.terminal.spelling import GREEK, spell_out, to_ascii
 from regtui.render.terminal.text import render
-from regtui.views.blocks import Block, Prose
+from regtui.views.blocks import Block, Journal, Prose
 from regtui.views.pictures import Chart, Grid
 
 PAGE_ROWS = 40  # a longer table has to break across pages
 PAGE_COLUMNS = 76  # characters of small type across an article's text
 WIDEST = 125  # characters of the smallest type across the paper; further columns go in a table below
 LONGEST_CELL = 40  # longer text is set as a paragraph
-CHART = Viewport(width=80, height=24, ascii=True)
+CHART = Viewport(width=80, height=24, braille=False, colour=False)
+# Each size serves a table up to so many times as wide as the text.
+SIZES = {r"\small": 1.0, r"\footnotesize": 1.2, r"\scriptsize": 1.65, r"\tiny": float("inf")}
+NEEDS_UNICODE = (
+    "This has characters that pdfLaTeX lacks. Compile it with XeLaTeX or LuaLaTeX, "
+    r"after \usepackage{fontspec} and \setmainfont with a font that has them."
+)
 
 _MATHS = {letter: "\\" + name for letter, name in GREEK.items()}
 _MATHS |= {"<": "<", ">": ">", "|": "|", "−": "-", "′": "'", "~": r"\sim", "ᵀ": r"^\top"}
@@ -44,6 +54,13 @@ _TEXT |= {
     "ł": r"\l{}",
     "Ł": r"\L{}",
     "£": r"\pounds{}",
+    "€": r"\texteuro{}",
+    "Æ": r"\AE{}",
+    "œ": r"\oe{}",
+    "Œ": r"\OE{}",
+    "ı": r"\i{}",
+    "’": "'",
+    "\xa0": "~",
 }
 
 _ACCENTS = dict(
@@ -54,8 +71,13 @@ _ACCENTS = dict(
     )
 )
 _MATHS_ACCENTS = {"\u0302": r"\hat", "\u0304": r"\bar"}
-_LETTER = re.compile("(.)([\u0300-\u036f]*)")
-_NUMBER = re.compile(r"(\(?)([-<]?[\d.,]+)(?:e(-?\d+))?(\)?)( *)(\**)")
+# A word in Greek, or else one character with its accents.
+_LETTER = re.compile("[\u0386-\u03ce]{3,}|.[\u0300-\u036f]*")
+_NUMERAL = r"-?\d[\d.,]*(?:e-?\d+)?"
+# A number, perhaps in brackets, or an interval; and then its stars.
+_NUMBER = re.compile(rf"(\(?<?{_NUMERAL}\)?|\[{_NUMERAL}, {_NUMERAL}\])( *)(\**)")
+_COLUMNS = {"<": "l", "^": "c", ">": "r"}
+_EXPONENT = r"\times10^{%s}"
 _FRAMES = {
     "heading": "\\subsection*{%s}\n",
     "quiet": "\\noindent{\\small %s\\par}\n",
@@ -69,122 +91,142 @@ def latex_chunks(blocks: Sequence[Block]) -> Iterator[str]:
     for block in blocks:
         yield "\n"
         if isinstance(block, Prose) and block.role == "code":
-            yield _verbatim("\n".join(map(CHART.spell, block.text.expandtabs(4).split("\n"))))
+            yield _verbatim("\n".join(map(printable, block.text.expandtabs(4).split("\n"))), spell_out)
         elif isinstance(block, Prose):
             text = "\\newline\n".join(_escaped(line) for line in block.text.split("\n") if line.strip())
             text = re.sub("  +", r"\\quad ", text)
             yield _FRAMES.get(block.role, "\\noindent %s\n") % text
         elif isinstance(block, Chart | Grid):
-            yield _verbatim(to_string(render([block], CHART)))
+            yield _verbatim(_drawn(block), to_ascii)
+        elif isinstance(block, Journal):
+            yield from _table(sheet_of(block))
         else:
-            for columns in _panels(sheet_of(block)):
-                yield from _table(_part(sheet_of(block), columns))
+            for panel in _panels(sheet_of(block)):
+                yield from _table(panel)
 
 
 def _escaped(text: str) -> str:
-    written = _LETTER.sub(_letter, printable(text).replace("--", "-\0-"))
+    written = _LETTER.sub(_letter, re.sub("-(?=-)", "-\0", printable(text)))
     return written.replace("\0", "{}")
 
 
 def _letter(match: re.Match[str]) -> str:
-    """One character with its accents; a question mark for what the standard fonts lack."""
-    if match[0] in _TEXT or match[0].isascii():
-        return _TEXT.get(match[0], match[0])
-    base, *marks = list(unicodedata.normalize("NFD", match[0]))
-    if base in GREEK:
-        return f"${_MATHS_ACCENTS.get(''.join(marks), '')}{{{_MATHS[base]}}}$"
-    if base.isascii() and base.isalpha():
-        return f"\\{_ACCENTS[marks[0]]}{{{base}}}" if marks and marks[0] in _ACCENTS else base
-    return "".join(_TEXT.get(char, char) for char in spell_out(match[1]))
+    text = match[0]
+    if text in _TEXT or text.isascii():
+        return _TEXT.get(text, text)
+    base, accents = (decomposed := unicodedata.normalize("NFD", text))[0], decomposed[1:]
+    if base in GREEK and accents in _MATHS_ACCENTS:
+        return f"${_MATHS_ACCENTS[accents]}{{{_MATHS[base]}}}$"
+    if base.isascii() and base.isalpha() and accents in _ACCENTS:
+        return f"\\{_ACCENTS[accents]}{{{base}}}"
+    if text[0].isascii():  # it may be one of TeX's own characters
+        return _TEXT.get(text[0], text[0]) + text[1:]
+    return text
 
 
-def _verbatim(text: str) -> str:
-    text = text.replace("\\end{verbatim}", "\\end {verbatim}")
+def _drawn(picture: Chart | Grid) -> str:
+    """In ASCII, unless that would lose the letters of a name."""
+    text = to_string(render([picture], CHART))
+    if any(map(_is_foreign, text)):
+        return text
+    return to_string(render([picture], CHART._replace(ascii=True)))
+
+
+def _is_foreign(char: str) -> bool:
+    """Whether it is a letter that ASCII has no stand-in for."""
+    return char.isalpha() and "?" in spell_out(char)
+
+
+def _verbatim(text: str, in_ascii: Callable[[str], str]) -> str:
+    """Symbols get stand-ins, as the typewriter font has few. A word in another script stays as it is."""
+
+    def word(match: re.Match[str]) -> str:
+        return match[0] if "?" in spell_out(match[0].replace("?", "")) else in_ascii(match[0])
+
+    text = re.sub(r"\w+|\W", word, text).replace("\\end{verbatim}", "\\end {verbatim}")
     return f"{{\\footnotesize\n\\begin{{verbatim}}\n{text}\n\\end{{verbatim}}\n}}\n"
 
 
 def _cell(cell: str, align: str) -> str:
+    _, text, after = margins(cell)
     if align == "<":
-        text = _escaped(cell.strip())
+        text = _escaped(text)
         # TeX finds no place to break a name, and would print it over the next column.
         return re.sub(r"\\_|:", r"\g<0>\\allowbreak{}", text) if len(cell) > LONGEST_CELL else text
-    _, text, after = margins(cell)
-    if number := _NUMBER.fullmatch(text):
-        opening, digits, power, closing, gap, stars = number.groups()
-        digits = digits.replace(",", "{,}").replace("<", "{<}") + (
-            f"\\mathrm{{e}}{{{power}}}" if power else ""
-        )
-        text, raised = f"{opening}{digits}{closing}", f"^{{{stars}}}" * bool(stars)
-        hanging = stars and align != "^"
-        text = f"${text}${_room(len(gap))}\\rlap{{${raised}$}}" if hanging else f"${text}{raised}$"
-        after += len(stars)
-    else:
-        text = _escaped(text)
-    # A journal's cells are simply centred, which keeps the source fit to edit.
-    return text + _room(after * (align != "^"))
+    number = _NUMBER.fullmatch(text)
+    if not number:
+        return _escaped(text) + _room(after if align == ">" else 0)
+    digits, gap, stars = number.groups()
+    digits = re.sub(r",(?=\d)", "{,}", digits).replace("<", "{<}")
+    digits = re.sub(r"e(-?\d+)", lambda power: _EXPONENT % power[1], digits)
+    raised = f"^{{{stars}}}" if stars else ""
+    if align == "^":  # a journal's cells are simply centred, which keeps the source fit to edit
+        return f"${digits}{raised}$"
+    hanging = f"{_room(len(gap))}\\rlap{{${raised}$}}" if stars else ""
+    return f"${digits}${hanging}{_room(after + len(stars))}"
 
 
 def _room(digits: int) -> str:
     return f"\\hphantom{{{'0' * digits}}}" if digits else ""
 
 
-def _row(row: Row, aligns: str) -> str:
-    return " & ".join(map(_cell, row, aligns)) + " \\\\\n"
+def _widths(sheet: Sheet) -> list[int]:
+    rows = (*sheet.head, *sheet.body, *sheet.foot)
+    return [max(len(cell.strip()) for cell in column) for column in zip(*rows, strict=True)]
 
 
-def _widths(sheet: Sheet, first: Iterable[Row]) -> list[int]:
-    return [max(map(len, column)) for column in zip(*sheet.head, *first, *sheet.foot, strict=True)]
-
-
-def _panels(sheet: Sheet) -> list[list[int]]:
-    """Which columns go together on the paper, each group led by the first column."""
-    widths = [min(width, LONGEST_CELL) + 2 for width in _widths(sheet, islice(sheet.body, PAGE_ROWS))]
-    panels = [[0] * bool(widths)]
+def _panels(sheet: Sheet) -> list[Sheet]:
+    """As many columns as go across the paper, each group led by the first column."""
+    widths = [min(width, LONGEST_CELL) + 2 for width in _widths(sheet)]
+    groups = [[0]] if widths else [[]]
     for column in range(1, len(widths)):
-        if len(panels[-1]) > 1 and sum(widths[at] for at in (*panels[-1], column)) > WIDEST:
-            panels.append([0])
-        panels[-1].append(column)
+        if len(groups[-1]) > 1 and sum(widths[at] for at in (*groups[-1], column)) > WIDEST:
+            groups.append([0])
+        groups[-1].append(column)
+    panels = [sheet.only(group)._replace(title="", notes=()) for group in groups]
+    panels[0] = panels[0]._replace(title=sheet.title)
+    panels[-1] = panels[-1]._replace(notes=sheet.notes)
     return panels
 
 
-def _part(sheet: Sheet, columns: Sequence[int]) -> Sheet:
-    """The title goes with the first panel, and the notes with the last."""
-
-    def cut(row: Row) -> Row:
-        return [row[column] for column in columns]
-
-    return Sheet(
-        sheet.title if list(columns[1:2]) <= [1] else "",
-        "".join(cut(sheet.aligns)),
-        list(map(cut, sheet.head)),
-        map(cut, sheet.body),
-        sheet.length,
-        list(map(cut, sheet.foot)),
-        sheet.notes if max(columns, default=0) >= len(sheet.aligns) - 1 else (),
-    )
-
-
 def _table(sheet: Sheet) -> Iterator[str]:
-    body = iter(sheet.body)
-    first = list(islice(body, PAGE_ROWS))
-    widths = _widths(sheet, first)
+    widths = _widths(sheet)
     columns = "".join(
-        "p{0.4\\linewidth}" if align == "<" and width > LONGEST_CELL else "lcr"["<^>".index(align)]
+        "p{0.4\\linewidth}" if align == "<" and width > LONGEST_CELL else _COLUMNS[align]
         for align, width in zip(sheet.aligns, widths, strict=False)
     )
     crowding = sum(min(width, LONGEST_CELL) + 2 for width in widths) / PAGE_COLUMNS
-    size = "\\small" if crowding < 1 else "\\footnotesize" if crowding < 1.2 else "\\scriptsize"
-    long = sheet.length > PAGE_ROWS
-    kind = "longtable" if long else "tabular"
-    yield f"\\begin{{center}}{size}" + "\\setlength{\\tabcolsep}{3pt}" * (crowding >= 1) + "\n"
+    yield "\\begin{center}" + next(size for size, most in SIZES.items() if crowding < most) + "\n"
+    if crowding >= 1:
+        yield "\\setlength{\\tabcolsep}{3pt}\n"
     if sheet.title:
         yield f"\\textbf{{{_escaped(sheet.title)}}}\\par\\nopagebreak\\smallskip\n"
-    # A table wider than the text spreads into both margins.
-    yield "\\LTleft=0pt plus 1fill minus 1fill \\LTright=\\LTleft\n" if long else "\\makebox[\\linewidth]{%\n"
-    yield f"\\begin{{{kind}}}{{{columns or 'l'}}}\n\\toprule\n"
-    yield "".join(_row(row, sheet.aligns) for row in sheet.head) + "\\midrule\n" * bool(sheet.head)
-    yield "\\endhead\n" * long
-    yield from (_row(row, sheet.aligns) for row in chain(first, body))
-    yield "\\midrule\n" * bool(sheet.foot) + "".join(_row(row, sheet.aligns) for row in sheet.foot)
-    yield f"\\bottomrule\n\\end{{{kind}}}" + "}" * (not long) + "\\par\\nopagebreak\\smallskip\n"
+    # Either way, a table wider than the text spreads into both margins.
+    if len(sheet.body) > PAGE_ROWS or (sheet.table and sheet.table.batches):
+        yield "\\LTleft=0pt plus 1fill minus 1fill \\LTright=\\LTleft\n"
+        yield f"\\begin{{longtable}}{{{columns or 'l'}}}\n"
+        yield from _rows(sheet, after_head="\\endhead\n")
+        yield "\\end{longtable}"
+    else:
+        yield f"\\makebox[\\linewidth]{{%\n\\begin{{tabular}}{{{columns or 'l'}}}\n"
+        yield from _rows(sheet)
+        yield "\\end{tabular}}"
+    yield "\\par\\nopagebreak\\smallskip\n"
     yield "".join(f"{{\\footnotesize {_escaped(note)}\\par}}\n" for note in sheet.notes) + "\\end{center}\n"
+
+
+def _rows(sheet: Sheet, after_head: str = "") -> Iterator[str]:
+    style = RowStyle(
+        joints("", " & ", " \\\\\n", len(sheet.aligns)),
+        lambda text, column: _cell(text, sheet.aligns[column]),
+        fixed="$%s$",
+        scientific=f"$%s{_EXPONENT}$",
+    )
+    yield "\\toprule\n"
+    if sheet.head:
+        yield "".join(map(style.row, sheet.head)) + "\\midrule\n"
+    yield after_head
+    yield from sheet.written_body(style)
+    if sheet.foot:
+        yield "\\midrule\n" + "".join(map(style.row, sheet.foot))
+    yield "\\bottomrule\n"

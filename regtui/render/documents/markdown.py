@@ -2,18 +2,19 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain
 
 from rich.cells import cell_len
 
-from regtui.render.documents.sheets import Row, Sheet, sheet_of
+from regtui.render.documents.sheets import Sheet, sheet_of
+from regtui.render.rows import RowStyle, joined, joints
 from regtui.render.terminal.lines import Viewport, pad, to_string
 from regtui.render.terminal.text import render
 from regtui.views.blocks import Block, Prose
 from regtui.views.pictures import Chart, Grid
 
 # Stars after a number, and < before one, cannot be taken for markup, so they stay readable in the source.
-_NUMBER = re.compile(r"[-<(]?[\d.,]+(e-?\d+)?\)? *\**")
+_NUMBER = re.compile(r"\(?[-<]?[\d.,]+(e-?\d+)?\)? *\**")
 _SPECIAL = re.compile(r"[\\`*_\[\]|~$&#]|<(?![ \d=])|(?<=\w):(?=//)|(?<=www)\.|(?<=\w)@")
 _BLOCK_START = re.compile(r"^(\d*)([-+>=]|(?<=\d)[.)](?= |$))")
 _RULES = {"<": ":{}-", "^": ":{}:", ">": "-{}:"}
@@ -52,17 +53,18 @@ def _table(sheet: Sheet, viewport: Viewport) -> Iterator[str]:
     if sheet.title.strip():
         yield f"### {_escaped(sheet.title, viewport)}\n\n"
     head = sheet.head or [[""] * len(sheet.aligns)]
-    rows = ([_escaped(cell, viewport) for cell in row] for row in chain(head, sheet.body, sheet.foot))
-    first = list(islice(rows, 200))
-    widths = [max(3, *map(cell_len, column)) for column in zip(*first, strict=True)]
+    measured = [[_escaped(cell, viewport) for cell in row] for row in (*head, *sheet.body, *sheet.foot)]
+    widths = [max(3, *map(cell_len, column)) for column in zip(*measured, strict=True)]
 
-    def written(row: Row) -> str:
-        return "| " + " | ".join(map(pad, row, widths, sheet.aligns)) + " |\n"
+    def cell(text: str, column: int) -> str:
+        return pad(_escaped(text, viewport), widths[column], sheet.aligns[column])
 
+    style = RowStyle(joints("| ", " | ", " |\n", len(widths)), cell, widths)
     rule = [
         _RULES[align].format("-" * (width - 2)) for align, width in zip(sheet.aligns, widths, strict=True)
     ]
     if widths:
-        yield from map(written, chain([first[0], rule], first[1:], rows))
+        yield style.row(head[0]) + joined(style.joints, rule)
+        yield from chain(map(style.row, head[1:]), sheet.written_body(style), map(style.row, sheet.foot))
     if sheet.notes:
         yield "\n" + "\\\n".join(_sentence(note, viewport) for note in sheet.notes if note.strip()) + "\n"

@@ -1,35 +1,64 @@
 """A table for programs: CSV and JSON, with every digit and no footer."""
 
 import json
+import math
 import re
-from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from regtui.data.columns import Categories, Doubtful, Indices, Numbers, Vector
-from regtui.render.cells import length_of
-from regtui.render.terminal.lines import printable
-from regtui.render.terminal.tables import batches
+from regtui.data.columns import Categories, Numbers
+from regtui.render.rows import is_large, joined, joints, slices
 from regtui.views.blocks import Cells, Table
 
-ARROW_FROM = 300_000  # cells; with fewer, importing pyarrow's kernels costs more than it saves
+MICROSECONDS_A_DAY = 86_400_000_000
 
-_NOT_WHITESPACE = re.compile("[^\t\n\r]+")
-_NEEDS_QUOTES = re.compile(r'[",\r\n]|^\s|\s$|^(NA)?$')
+_NEEDS_QUOTES = re.compile(r'[",\r\n]|^[\s#]|\s$|^(NA)?$')
+# A spreadsheet would run this as a formula. An apostrophe makes it text, and our reader takes it off again.
+_FORMULA = re.compile(r"(?![-+]\d+(\.\d+)?\Z)'*[-=+@\t\r]")
+_SURROGATES = re.compile("[\ud800-\udfff]")
+_TERMINAL_CONTROLS = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202d\u202e]")
 
 
 class Dialect(NamedTuple):
     quote: Callable[[str], str]
     missing: str
-    infinities: tuple[str, str]
-    logicals: tuple[str, str]
+    infinities: tuple[str, str]  # negative and positive
+    logicals: tuple[str, str]  # false and true
+
+    def number(self, value: float) -> str:
+        if math.isfinite(value):
+            return repr(value).removesuffix(".0")
+        if math.isnan(value):
+            return self.missing
+        return self.infinities[1] if value > 0 else self.infinities[0]
+
+    def cell(self, cells: Any, row: int) -> str:
+        if isinstance(cells, Categories):
+            return self.missing if cells.codes[row] < 0 else self.quote(cells.text(row))
+        if not isinstance(cells, Numbers):
+            return self.number(cells[row].item()) if _is_numeric(cells) else self.quote(str(cells[row]))
+        value = float(cells.values[row])
+        if cells.kind == "number" or not math.isfinite(value):
+            return self.number(value)
+        return self.logicals[int(value)] if cells.kind == "logical" else self.quote(_moment(value))
 
 
-def csv_chunks(table: Table) -> Iterator[str]:
-    yield ",".join(map(_csv_text, table.columns)) + "\n"
-    for rows in _rows(table, Dialect(_csv_text, "NA", ("-Inf", "Inf"), ("FALSE", "TRUE"))):
-        yield "\n".join(map(",".join, rows)) + "\n"
+def csv_chunks(table: Table, to_file: bool = False) -> Iterator[str]:
+    """Unless it goes `to_file` it may reach a terminal, so characters that one would obey are replaced."""
+
+    def quote(text: str) -> str:
+        if not text.isprintable():
+            text = _SURROGATES.sub("�", text if to_file else _TERMINAL_CONTROLS.sub("�", text))
+        if _FORMULA.match(text):
+            text = "'" + text
+        return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+
+    yield ",".join(map(quote, table.columns)) + "\n"
+    dialect = Dialect(quote, "NA", ("-Inf", "Inf"), ("FALSE", "TRUE"))
+    for columns in slices(table, list(table.columns)):
+        yield _rows(columns, joints("", ",", "\n", len(columns)), dialect)
 
 
 def json_chunks(table: Table, ascii: bool = False) -> Iterator[str]:
@@ -38,65 +67,42 @@ def json_chunks(table: Table, ascii: bool = False) -> Iterator[str]:
     def quote(text: str) -> str:
         return json.dumps(text, ensure_ascii=ascii or not text.isprintable())
 
-    record = "\n  {" + ", ".join(quote(name).replace("%", "%%") + ": %s" for name in table.columns) + "}"
+    dialect = Dialect(quote, "null", ("null", "null"), ("false", "true"))
+    keys = [f"{quote(name)}: " for name in table.columns]
     yield "["
-    for number, rows in enumerate(_rows(table, Dialect(quote, "null", ("null", "null"), ("false", "true")))):
-        yield "," * (number > 0) + ",".join([record % row for row in rows])
+    for number, columns in enumerate(slices(table, list(table.columns))):
+        records = _rows(columns, [",\n  {" + keys[0], *(", " + key for key in keys[1:]), "}"], dialect)
+        yield records if number else records.removeprefix(",")
     yield "\n]\n"
 
 
-def _csv_text(text: str) -> str:
-    """Quoted where it must be, and where it would otherwise be read back as missing."""
-    if not text.isprintable():
-        text = _NOT_WHITESPACE.sub(lambda run: printable(run[0]), text)
-    # A spreadsheet would run this as a formula; the apostrophe makes it text.
-    if text.startswith(("=", "+", "-", "@", "\t", "\r")):
-        text = "'" + text
-    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+def _rows(columns: Sequence[Cells], joints: Sequence[str], dialect: Dialect) -> str:
+    if not is_large(columns):
+        return "".join(
+            joined(joints, [dialect.cell(cells, row) for cells in columns]) for row in range(len(columns[0]))
+        )
+    from regtui.render import bulk
+
+    def column(number: int) -> bulk.Texts:
+        cells: Any = columns[number]
+        if isinstance(cells, Numbers) and cells.kind == "number":
+            cells = cells.values
+        if _is_numeric(cells):
+            return bulk.exact(cells, dialect.number)
+        return bulk.spelt(cells, lambda row: dialect.cell(cells, row))
+
+    return bulk.rows(joints, column)
 
 
-def _rows(table: Table, dialect: Dialect) -> Iterator[Iterator[tuple[str, ...]]]:
-    length = length_of(table)
-    large = length * len(table.columns) >= ARROW_FROM
-    for rows in batches(length):
-        part = slice(rows.start, rows.stop)
-        yield zip(*(_written(cells, part, dialect, large) for cells in table.columns.values()), strict=True)
+def _is_numeric(cells: Cells) -> bool:
+    return isinstance(cells, np.ndarray) and cells.dtype.kind in "iuf"
 
 
-def _written(cells: Cells, part: slice, dialect: Dialect, large: bool) -> list[str]:
-    if isinstance(cells, Doubtful):
-        cells = cells.cells
-    if isinstance(cells, Numbers) and cells.kind == "number":
-        cells = cells.values
-    if isinstance(cells, np.ndarray) and cells.dtype.kind in "iuf":
-        return _numbers(cells[part], dialect, large)
-    if not isinstance(cells, Numbers | Categories):
-        return [dialect.quote(str(text)) for text in cells[part]]
-    column = cells.take(part)
-    keys = column.codes if isinstance(column, Categories) else column.values
-    _, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
-    logical = isinstance(column, Numbers) and column.kind == "logical"
-    distinct = [
-        dialect.missing
-        if absent
-        else dialect.logicals[bool(keys[row])]
-        if logical
-        else dialect.quote(column.text(row))
-        for row, absent in zip(firsts.tolist(), column.missing()[firsts].tolist(), strict=True)
-    ]
-    return [distinct[place] for place in places.tolist()]
-
-
-def _numbers(values: Vector | Indices, dialect: Dialect, large: bool) -> list[str]:
-    """The shortest text that reads back as the same number."""
-    texts: list[str]
-    if large:
-        import pyarrow
-
-        texts = pyarrow.array(values).cast(pyarrow.string()).to_numpy(zero_copy_only=False).tolist()
-    else:
-        texts = [repr(value).removesuffix(".0") for value in values.tolist()]
-    for row in np.flatnonzero(~np.isfinite(values)).tolist():
-        value = float(values[row])
-        texts[row] = dialect.missing if value != value else dialect.infinities[value > 0]
-    return texts
+def _moment(days: float) -> str:
+    """A date, with its time and its fraction of a second if it has them."""
+    whole = math.floor(days)
+    # Far from 1970 a float cannot hold microseconds, and those digits would be noise.
+    grain = 1 if abs(days) < 30_000 else 1000
+    ticks = round((days - whole) * MICROSECONDS_A_DAY / grain) * grain
+    text = str(np.datetime64(whole * MICROSECONDS_A_DAY + ticks, "us"))
+    return text.rstrip("0").removesuffix(".").removesuffix("T00:00:00").replace("T", " ")

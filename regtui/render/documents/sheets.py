@@ -1,19 +1,21 @@
-"""The one tabular form that Markdown, HTML and LaTeX are all written from."""
+"""The one tabular form that Markdown, HTML, LaTeX and Word are all written from."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from regtui.render.cells import Figures, Format, format_of, heading, length_of
+from regtui.render.cells import Format, format_of, heading, length_of
 from regtui.render.journal import journal_parts
+from regtui.render.rows import RowStyle, styled_rows
 from regtui.render.terminal.arrays import array_cells, array_title
 from regtui.render.terminal.lines import Viewport
-from regtui.render.terminal.tables import batches, footnotes
+from regtui.render.terminal.tables import footnotes
 from regtui.views.blocks import Array, Journal, Table
 from regtui.views.pictures import Heatmap
 
 Row = Sequence[str]
 
 MATRIX_ROWS, MATRIX_COLUMNS = 20, 8
+FIRST_ROWS = 200
 
 
 class Sheet(NamedTuple):
@@ -22,52 +24,60 @@ class Sheet(NamedTuple):
     title: str
     aligns: str  # `<`, `^` or `>` for each column
     head: Sequence[Row]
-    body: Iterable[Row]
-    length: int
+    body: Sequence[Row]  # of a `table`, only the first rows
     foot: Sequence[Row] = ()
     notes: Sequence[str] = ()
+    table: Table | None = None
+    formats: Mapping[str, Format] = {}
+
+    def written_body(self, style: RowStyle) -> Iterator[str]:
+        return styled_rows(self.table, self.formats, style) if self.table else map(style.row, self.body)
+
+    def only(self, columns: Sequence[int]) -> "Sheet":
+        def cut(rows: Sequence[Row]) -> list[Row]:
+            return [[row[column] for column in columns] for row in rows]
+
+        return self._replace(
+            aligns="".join(self.aligns[column] for column in columns),
+            head=cut(self.head),
+            body=cut(self.body),
+            foot=cut(self.foot),
+            formats=dict(pair for column, pair in enumerate(self.formats.items()) if column in columns),
+        )
 
 
 def sheet_of(block: Table | Journal | Array | Heatmap) -> Sheet:
     match block:
         case Table():
-            viewport, length = Viewport(), length_of(block)
-            formats = {name: format_of(block, name, viewport, thorough=True) for name in block.columns}
+            viewport = Viewport()
+            formats = {name: format_of(block, name, viewport) for name in block.columns}
             head = [heading(block, name, form, viewport) for name, form in formats.items()]
             aligns = "".join(form.align for form in formats.values())
-            return Sheet(
-                block.title, aligns, [head], _body([*formats.values()], length), length, (), footnotes(block)
-            )
+            first = range(min(length_of(block), FIRST_ROWS))
+            body = [[form.cell(row) for form in formats.values()] for row in first]
+            return Sheet(block.title, aligns, [head], body, (), footnotes(block), block, formats)
         case Journal():
-            top, body, foot, notes = journal_parts(block)
-            return Sheet(block.title, "<" + "^" * len(block.labels), top, body, len(body), foot, notes)
+            parts = journal_parts(block)
+            aligns = "<" + "^" * len(block.labels)
+            return Sheet(block.title, aligns, parts.head, parts.body, parts.foot, parts.notes)
         case Array():
             row_names, names, columns = array_cells(block, MATRIX_ROWS, MATRIX_COLUMNS)
             rows = list(zip(row_names, *columns, strict=True))
             return Sheet(
-                array_title(block), "<" + ">" * len(names), [["", *names]] * any(names), rows, len(rows)
+                array_title(block), "<" + ">" * len(names), [["", *names]] if any(names) else [], rows
             )
         case Heatmap():
             cells = [
                 [name, *("NA" if value != value else f"{value:.2f}" for value in values)]
                 for name, values in zip(block.names, block.values.tolist(), strict=True)
             ]
-            aligns, notes = "<" + ">" * len(cells), [block.caption] * bool(block.caption)
-            return Sheet(block.title, aligns, [["", *block.names]], cells, len(cells), (), notes)
+            notes = [block.caption] if block.caption else []
+            return Sheet(block.title, "<" + ">" * len(cells), [["", *block.names]], cells, (), notes)
 
 
 def margins(cell: str) -> tuple[int, str, int]:
     """The spaces before a cell's text, the text, and the spaces after it."""
     text = cell.strip(" ")
-    return (
-        (len(cell) - len(cell.lstrip(" ")), text, len(cell) - len(cell.rstrip(" "))) if text else (0, "", 0)
-    )
-
-
-def _body(formats: Sequence[Format], length: int) -> Iterator[Row]:
-    for rows in batches(length):
-        columns = [
-            [cell.lstrip() for cell in form.batch(rows)] if isinstance(form, Figures) else form.batch(rows)
-            for form in formats
-        ]
-        yield from zip(*columns, strict=True)
+    if not text:
+        return 0, "", 0
+    return len(cell) - len(cell.lstrip(" ")), text, len(cell) - len(cell.rstrip(" "))

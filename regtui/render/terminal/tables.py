@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache
-from itertools import zip_longest
+from itertools import islice, zip_longest
 
 from rich.cells import cell_len
 
 from regtui.figures import STAR_LEGEND
 from regtui.render.cells import Words, format_of, heading, length_of
+from regtui.render.rows import RowStyle, joints, styled_rows
 from regtui.render.terminal import lines
 from regtui.render.terminal.lines import STYLES, Line, Span, Viewport, fold, pad, paragraph, wrap
 from regtui.views.blocks import Table
@@ -18,7 +20,6 @@ HANG = 2  # the indent of a name's continuation
 LONGEST_TEXT = 28  # in a scrolling table, and the most that a wrapped one insists on
 SHORTEST_NAME = 8
 LONG = 2_000  # a table with more rows is written in batches, one line a row
-BATCH = 20_000
 
 # What a printed table gives up, in order: the longest word sure to stay whole (None if nothing wraps), the
 # gap between columns, and digits.
@@ -40,6 +41,7 @@ class TableLayout:
             length_of(table),
             list(table.columns),
         )
+        self.table = table
         self.formats = [format_of(table, name, viewport, fewer, whole) for name in self.names]
         self.headings = [
             heading(table, *each, viewport) for each in zip(self.names, self.formats, strict=True)
@@ -90,13 +92,27 @@ class TableLayout:
     def panel(self, columns: Sequence[int]) -> Iterator[Line]:
         """The header and every row of these columns, with long text continued beneath."""
         yield from self._wrapped([self.headings[column] for column in columns], columns, STYLES["header"])
-        if self.length <= LONG or self.span(columns) > self.viewport.width:
-            for row in range(self.length):
-                yield from self._wrapped([self.formats[column].cell(row) for column in columns], columns)
+        if self.is_long:
+            yield from self._unwrapped(columns)
             return
-        for rows in batches(self.length):
-            cells = [self.formats[column].batch(rows, self.widths[column]) for column in columns]
-            yield from ([Span(text)] for text in map((" " * self.gap).join, zip(*cells, strict=True)))
+        for row in range(self.length):
+            yield from self._wrapped([self.formats[column].cell(row) for column in columns], columns)
+
+    @property
+    def is_long(self) -> bool:
+        return self.length > LONG or self.table.batches is not None
+
+    def _unwrapped(self, columns: Sequence[int]) -> Iterator[Line]:
+        """One line a row. A cell too wide for its column pushes the rest along, and loses nothing."""
+        formats = {self.names[column]: self.formats[column] for column in columns}
+        widths = [self.widths[column] for column in columns]
+
+        def cell(text: str, place: int) -> str:
+            return pad(text, widths[place], self.formats[columns[place]].align)
+
+        style = RowStyle(joints("", " " * self.gap, "\n", len(columns)), cell, widths)
+        for chunk in styled_rows(self.table, formats, style):
+            yield from ([Span(text)] for text in chunk.removesuffix("\n").split("\n"))
 
     def _fitted(self, text: str, column: int, middle: bool) -> str:
         width = self.widths[column]
@@ -112,13 +128,9 @@ class TableLayout:
             yield from fold([Span((" " * self.gap).join(padded), style)], self.viewport.width)
 
 
-def batches(length: int) -> Iterator[range]:
-    return (range(start, min(length, start + BATCH)) for start in range(0, length, BATCH))
-
-
 def footnotes(table: Table) -> list[str]:
     starred = table.stars and "p.value" in table.columns and STAR_LEGEND not in table.footer
-    return [STAR_LEGEND] * starred + list(table.footer)
+    return [STAR_LEGEND, *table.footer] if starred else list(table.footer)
 
 
 def table_lines(table: Table, viewport: Viewport, shorten: bool = True) -> list[Line] | None:
@@ -140,7 +152,7 @@ def table_lines(table: Table, viewport: Viewport, shorten: bool = True) -> list[
 def whole_table(table: Table, viewport: Viewport) -> Iterator[Line]:
     """Title, rows and footer. What is too wide loses a digit, else wraps its names, else goes on below."""
     yield from paragraph(table.title, viewport, "heading")
-    layout = _fitting(table, viewport)
+    layout = _fitting(_gathered(table), viewport)
     for number, columns in enumerate(_panels(layout) if table.columns else []):
         if number:
             yield []
@@ -149,12 +161,20 @@ def whole_table(table: Table, viewport: Viewport) -> Iterator[Line]:
         yield from paragraph(note, viewport, "quiet")
 
 
+def _gathered(table: Table) -> Table:
+    """A table in batches that turns out to be one short batch can be laid out like any other."""
+    if table.batches is None or length_of(table) > LONG:
+        return table
+    first, *more = islice(table.batches(), 2)
+    return table if more else replace(table, columns=first, batches=None)
+
+
 def _fitting(table: Table, viewport: Viewport) -> TableLayout:
     """The layout that gives up least in order to fit; failing that, the full one, which is too wide."""
     layouts = cache(lambda fewer: TableLayout(table, viewport, fewer, whole=True))
     full, every = layouts(0), range(len(table.columns))
     # Rows of a long table never wrap, so narrowing its text would lose some.
-    if full.length > LONG:
+    if full.is_long:
         return full
     for word, gap, fewer in CONCESSIONS:
         layout = layouts(fewer)

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from regtui.render.journal import journal_lines
 from regtui.render.terminal.arrays import array_lines
+from regtui.render.terminal.journal import journal_lines
 from regtui.render.terminal.lines import STYLES, Line, Span, Viewport, wrap
 from regtui.render.terminal.tables import whole_table
 from regtui.views.blocks import Array, Block, Journal, Prose, Table
@@ -35,7 +35,7 @@ def _lines(block: Block, viewport: Viewport) -> Iterable[Line]:
             return journal_lines(block, viewport)
         case Array():
             return array_lines(block, viewport)
-    from regtui.render.terminal.charts.frame import draw
+    from regtui.render.terminal.charts.drawing import draw
 
     return draw(block, viewport).lines
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from regtui.data.columns import Categories, Doubtful, Indices, Mask, Numbers
+from regtui.data.columns import Categories, Indices, Mask, MixedColumn, Numbers
 from regtui.formula.values import collation
 from regtui.views.blocks import Cells, Table
 
@@ -10,14 +10,14 @@ MOST_COLLATED = 50_000  # beyond this many levels, plain case-blind order is nea
 
 
 def _coded(cells: Cells) -> Categories | None:
-    if isinstance(cells, Categories | Doubtful):
+    if isinstance(cells, Categories | MixedColumn):
         return cells if isinstance(cells, Categories) else cells.cells
     return None if isinstance(cells, Numbers | np.ndarray) else Categories(np.arange(len(cells)), cells)
 
 
 def sorted_order(cells: Cells, descending: bool) -> Indices:
     """Missing values go last either way."""
-    if isinstance(cells, Doubtful):
+    if isinstance(cells, MixedColumn):
         cells = cells.numbers
     if text := _coded(cells):
         levels = list(text.levels)

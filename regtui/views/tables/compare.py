@@ -1,122 +1,253 @@
 """Models side by side, as a journal prints them."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
 
-from regtui.errors import UserError
-from regtui.figures import count, figure, p_figure, stars
-from regtui.model.inference.comparison import mismatch, nested_test
+from regtui.errors import Remedy, UserError, suggestion
+from regtui.figures import STARS, count
+from regtui.formula.terms import Term, label
 from regtui.session.analysis import Analysis
-from regtui.views.blocks import Block, Cells, Journal, Table
+from regtui.session.table_settings import TableSettings
+from regtui.views.blocks import Block, Cells, Entry, Journal, JournalRow, Statistic, Table
+from regtui.views.naming import (
+    INTERCEPT,
+    Coefficient,
+    coefficient_names,
+    has_many_levels,
+    matching,
+    term_name,
+    variable_name,
+)
 from regtui.views.registry import Options
+from regtui.views.tables import compare_notes
 from regtui.views.tables.broom import figures
-from regtui.views.tables.summary import coefficient_rows
 
-ROWS = {
-    "N": "nobs",
-    "R²": "r.squared",
-    "Adjusted R²": "adj.r.squared",
-    "σ": "sigma",
-    "F": "statistic",
-    "AIC": "AIC",
+HELD_OUT = "held.out"
+# By the names that `stats` takes: each row's heading, and its decimals.
+FIGURES = {
+    "nobs": ("N", 0),
+    "r.squared": ("R²", 3),
+    "adj.r.squared": ("Adjusted R²", 3),
+    "within.r.squared": ("Within R²", 3),
+    "sigma": ("σ", None),
+    "statistic": ("F", 2),
+    "AIC": ("AIC", 1),
+    HELD_OUT: ("Held-out RMSE", None),
+    "BIC": ("BIC", 1),
+    "logLik": ("Log-likelihood", 1),
+    "deviance": ("Residual sum of squares", None),
+    "df": ("Model df", 0),
+    "df.residual": ("Residual df", 0),
+    "p.value": ("p-value of F", 4),
 }
+USUAL_FIGURES = tuple(FIGURES)[:8]
+RECORDED_FIGURES = ("nobs", "r.squared", "adj.r.squared", "within.r.squared", "sigma", "statistic", "AIC")
+ENTRY_COLUMNS = ("estimate", "std.error", "statistic", "p.value", "conf.low", "conf.high")
+COMMON_ROWS = Remedy("Refit every model on the rows that they share", "common-rows", "yes")
 
 
 def compare(analysis: Analysis, options: Options) -> list[Block]:
     analyses = [analysis, *options.others]
-    labels = options.labels or tuple(f"({number})" for number in range(1, len(analyses) + 1))
+    labels = options.labels or model_labels(analyses)
     if len(labels) != len(analyses):
         raise UserError(
             f"There are {count(len(analyses), 'model')} but {count(len(labels), 'label')}.",
             "Give one label for each.",
         )
-    tidies = [coefficient_rows(each, options.folded) for each in analyses]
-    glances = [figures(each) for each in analyses]
-    # The intercept goes last, as in journals.
-    terms = sorted(
-        dict.fromkeys(name for names, _ in tidies for name in names), key=lambda name: name == "(Intercept)"
+    return [journal(analyses, labels, options.table, records_only=options.records)]
+
+
+def model_labels(analyses: Sequence[Analysis]) -> list[str]:
+    return [each.state.label or f"({number})" for number, each in enumerate(analyses, 1)]
+
+
+def journal(
+    analyses: Sequence[Analysis],
+    labels: Sequence[str],
+    settings: TableSettings,
+    verdicts: Sequence[str] | None = None,
+    records_only: bool = False,
+) -> Journal:
+    """A column for each model. `verdicts` take the place of the tests of one model against another."""
+    coefficients, effects = _term_rows(analyses, settings)
+    advice = ""
+    if verdicts is None:
+        verdicts, rows_differ = ([], False) if records_only else compare_notes.verdicts(analyses, labels)
+        if rows_differ and not settings.common_rows:
+            advice = "The models use different rows. --common-rows refits them on the rows that they share."
+    coefficients = _arranged(coefficients, settings)
+    footer = [
+        *compare_notes.conditions(analyses, labels, settings),
+        *compare_notes.aliased(coefficients, labels),
+        *verdicts,
+    ]
+    return Journal(
+        settings.title,
+        labels,
+        [variable_name(each, each.formula.response) for each in analyses],
+        coefficients,
+        _arranged(effects, settings),
+        [] if records_only else _arranged(_figure_rows(analyses, settings), settings),
+        footer,
+        _records(analyses, labels, settings),
+        settings.digits,
+        STARS if settings.stars is None else settings.stars,
+        settings.below,
+        advice,
+        [COMMON_ROWS] if advice else [],
     )
-    places = {term: place for place, term in enumerate(terms)}
-    cells = {
-        key: np.full((len(terms), len(analyses)), np.nan) for key in ("estimate", "std.error", "p.value")
-    }
-    present = np.zeros((len(terms), len(analyses)))
-    for model, (names, columns) in enumerate(tidies):
-        rows = [places[name] for name in names]
-        present[rows, model] = 1
-        for key, matrix in cells.items():
-            matrix[rows, model] = columns[key]
-    below: dict[str, Sequence[float | int | str]] = {
-        name: [glance[key] for glance in glances] for name, key in ROWS.items()
-    }
-    below["F"] = [
-        figure(glance["statistic"]) + stars(glance["p.value"]) if glance["df"] > 0 else ""
-        for glance in glances
-    ]
-    below["AIC"] = [f"{glance['AIC']:.1f}" for glance in glances]
 
-    sizes = [len(names) for names, _ in tidies]
-    records: dict[str, Cells] = {
+
+def _term_rows(
+    analyses: Sequence[Analysis], settings: TableSettings
+) -> tuple[list[JournalRow], list[JournalRow]]:
+    """The rows of coefficients, and those of Yes and No."""
+    entries = _entries(analyses)
+    effects = _effects(analyses)
+    known = [*entries, *effects]
+    kept = [known[place] for pattern in settings.keep for place in matching(pattern, known)]
+    dropped = {known[place] for pattern in settings.drop for place in matching(pattern, known)}
+    names = _names(known, settings)
+
+    # Asking for the levels of a large factor writes them out.
+    folded = {each.term for each in effects}
+    written = [each for each in kept if each in entries]
+    if not kept:
+        written = [each for each in entries if each.term not in folded]
+        written.sort(key=lambda each: each.name == INTERCEPT)  # last, as in journals
+    keys = _keys(list(entries))
+    coefficients = [
+        JournalRow(
+            keys[each], names.get(each, keys[each] if keys[each] != each.name else each.readable), cells
+        )
+        for each in dict.fromkeys(written)
+        if each not in dropped and (cells := entries[each])
+    ]
+    indicators: dict[str, JournalRow] = {}
+    for each, present in effects.items():
+        if each not in dropped:
+            name = f"{each.readable} effects"
+            cells_of_row = ["Yes" if there else "No" for there in present]
+            indicators.setdefault(name, JournalRow(name, names.get(each, name), cells_of_row))
+    return coefficients, list(indicators.values())
+
+
+def _entries(analyses: Sequence[Analysis]) -> dict[Coefficient, list[Entry | None]]:
+    """Each quantity that any model estimates, with its entry in each. A shared name does not make two one."""
+    first_seen: dict[frozenset[str], Coefficient] = {}
+    entries: dict[Coefficient, list[Entry | None]] = {}
+    for model, analysis in enumerate(analyses):
+        table = analysis.estimate.table(analysis.state.level)
+        numbers = zip(*(table[name].tolist() for name in ENTRY_COLUMNS), strict=True)
+        for coefficient, values in zip(coefficient_names(analysis), numbers, strict=True):
+            row = first_seen.setdefault(coefficient.meaning, coefficient)
+            entries.setdefault(row, [None] * len(analyses))[model] = Entry(*values)
+    return entries
+
+
+def _effects(analyses: Sequence[Analysis]) -> dict[Coefficient, list[bool]]:
+    """Absorbed effects and factors of many levels, with whether each model has them in either form."""
+    found: dict[Term, str] = {}
+    held = []
+    for each in analyses:
+        absorbed, levels = each.formula.effects, each.model.layout.levels
+        factors = [term for term in each.formula.terms if any(node in levels for node in term)]
+        found |= {term: term_name(each, term) for term in factors if has_many_levels(each, term)}
+        found |= {term: term_name(each, term) for term in absorbed}
+        held.append({term_name(each, term) for term in (*factors, *absorbed)})
+    return {
+        Coefficient(label(term), name, term, frozenset(["effects"]), whole_term=True): [
+            name in names for names in held
+        ]
+        for term, name in found.items()
+    }
+
+
+def _keys(coefficients: Sequence[Coefficient]) -> dict[Coefficient, str]:
+    """R's name; where two share one, the readable name, and failing that a number too."""
+    names, readables = (
+        Counter(each.name for each in coefficients),
+        Counter(each.readable for each in coefficients),
+    )
+    seen: Counter[str] = Counter()
+    keys = {}
+    for each in coefficients:
+        seen[each.readable] += 1
+        if names[each.name] == 1 and readables[each.readable] == 1:
+            keys[each] = each.name
+        elif readables[each.readable] == 1:
+            keys[each] = each.readable
+        else:
+            keys[each] = f"{each.readable} [{seen[each.readable]}]"
+    return keys
+
+
+def _names(known: Sequence[Coefficient], settings: TableSettings) -> dict[Coefficient, str]:
+    """What `rename` calls each. Renaming a factor or a curve keeps what tells its rows apart."""
+    names = {}
+    for pattern, name in settings.rename:
+        for each in (known[place] for place in matching(pattern, known)):
+            if each.whole_term or pattern in (each.name, each.readable) or not each.detail:
+                names[each] = name
+            else:
+                names[each] = name + each.detail
+    return names
+
+
+def _figure_rows(analyses: Sequence[Analysis], settings: TableSettings) -> list[JournalRow]:
+    rows = []
+    kinds = [compare_notes.short_errors(each) for each in analyses]
+    if len(set(kinds)) > 1:
+        rows.append(JournalRow("[errors]", "Standard errors", kinds))
+    glances = [figures(each) for each in analyses]
+    for key in _wanted_figures(settings) or ():
+        name, decimals = FIGURES[key]
+        cells = []
+        for glance in glances:
+            value = glance.get(key, math.nan)
+            p_value = glance["p.value"] if key == "statistic" else math.nan
+            cells.append(Statistic(value, decimals, p_value) if math.isfinite(value) else None)
+        if any(cells) or settings.stats:
+            rows.append(JournalRow(f"[{key}]", name, cells))
+    return rows
+
+
+def _wanted_figures(settings: TableSettings) -> list[str]:
+    """A figure may be asked for by its name in `glance`, or by its heading."""
+    if settings.stats is None:
+        return list(USUAL_FIGURES)
+    spellings = {text.casefold(): key for key, (heading, _) in FIGURES.items() for text in (heading, key)}
+    wanted = [text for text in settings.stats if text != "none"]
+    for text in wanted:
+        if text.casefold() not in spellings:
+            raise UserError(f"There is no statistic named '{text}'.", suggestion(text, FIGURES, "Choices"))
+    return list(dict.fromkeys(spellings[text.casefold()] for text in wanted))
+
+
+def _arranged(rows: list[JournalRow], settings: TableSettings) -> list[JournalRow]:
+    """After the changes made by hand."""
+    names, places = dict(settings.names), {key: place for place, key in enumerate(settings.order)}
+    shown = [
+        row._replace(name=names.get(row.key, row.name)) for row in rows if row.key not in settings.hidden
+    ]
+    return sorted(shown, key=lambda row: places.get(row.key, len(places)))
+
+
+def _records(analyses: Sequence[Analysis], labels: Sequence[str], settings: TableSettings) -> Table:
+    """Every coefficient under R's name, with its model's figures repeated beside it."""
+    tables = [each.estimate.table(each.state.level) for each in analyses]
+    glances = [figures(each) for each in analyses]
+    sizes = [len(each.estimate.names) for each in analyses]
+    columns: dict[str, Cells] = {
         "model": [label for label, size in zip(labels, sizes, strict=True) for _ in range(size)],
-        "term": [name for names, _ in tidies for name in names],
-        **{key: np.concatenate([columns[key] for _, columns in tidies]) for key in tidies[0][1]},
-        **{
-            key.replace("statistic", "F"): np.repeat([glance[key] for glance in glances], sizes)
-            for key in ROWS.values()
-        },
+        "term": [name for each in analyses for name in each.estimate.names],
     }
-    responses = [str(each.formula.response) for each in analyses]
-    footer = [*_conditions(analyses, labels), *_verdicts(analyses, labels)]
-    b, se, p = cells.values()
-    return [
-        Journal(options.title, labels, responses, terms, b, se, p, present, below, footer, Table(records))
-    ]
-
-
-def _conditions(analyses: list[Analysis], labels: Sequence[str]) -> Iterator[str]:
-    """Each fact once, headed by the models it concerns unless it concerns all."""
-    holders: dict[str, list[str]] = {}
-    several = len({each.source for each in analyses}) > 1
-    for each, label in zip(analyses, labels, strict=True):
-        data = [f"Data: {each.source.name}."] * several
-        for fact in [f"Standard errors in brackets: {each.cov.description}.", *data, *each.conditions()]:
-            holders.setdefault(fact, []).append(label)
-    yield " ".join(fact for fact, who in holders.items() if len(who) == len(labels))
-    yield from (f"{', '.join(who)}: {fact}" for fact, who in holders.items() if len(who) < len(labels))
-
-
-def _verdicts(analyses: list[Analysis], labels: Sequence[str]) -> Iterator[str]:
-    """Models fall into families that can be compared; each family gets its tests and its ranking."""
-    families: list[list[int]] = []
-    for index, each in enumerate(analyses):
-        reasons = [mismatch(analyses[family[0]].model, each.model) for family in families]
-        if "" in reasons:
-            families[reasons.index("")].append(index)
-            continue
-        families.append([index])
-        if reasons:
-            pair = f"{labels[index]} and {labels[0]}"
-            yield f"{pair} have different {reasons[0]}, so no AIC ranking or F test compares them."
-    for family in families:
-        for place, index in enumerate(family):
-            for earlier in reversed(family[:place]):
-                small, large = sorted((earlier, index), key=lambda i: analyses[i].model.solution.rank)
-                cov = analyses[large].cov
-                if test := nested_test(analyses[small].model, cov):
-                    kind = "Wald F" if cov.model.kind.robust else "F"
-                    name = f"{labels[large]} against {labels[small]}: {kind}({test.df}, {cov.df})"
-                    if np.isnan(test.statistic):
-                        yield f"{name} is NA: too few clusters or rows to test that many coefficients."
-                    else:
-                        yield f"{name} = {figure(test.statistic)}, p {_equals(p_figure(test.p_value))}."
-                    break
-        aic = {index: analyses[index].model.information() for index in family}
-        if len(family) > 1 and np.isfinite(list(aic.values())).all():
-            best, *rest = sorted(family, key=aic.__getitem__)
-            behind = ", ".join(f"{labels[index]} +{aic[index] - aic[best]:.1f}" for index in rest)
-            yield f"Lowest AIC: {labels[best]}; then {behind}."
-
-
-def _equals(p: str) -> str:
-    return f"< {p[1:]}" if p.startswith("<") else f"= {p}"
+    columns |= {name: np.concatenate([table[name] for table in tables]) for name in ENTRY_COLUMNS}
+    for key in (*RECORDED_FIGURES, *(_wanted_figures(settings) if settings.stats else ())):
+        if any(key in glance for glance in glances):
+            name = {"statistic": "F", "p.value": "F.p.value"}.get(key, key)
+            columns[name] = np.repeat([glance.get(key, math.nan) for glance in glances], sizes)
+    return Table(columns)

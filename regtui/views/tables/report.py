@@ -7,6 +7,7 @@ from regtui.errors import UserError
 from regtui.session.analysis import Analysis
 from regtui.views.blocks import Block, Prose, Table
 from regtui.views.registry import VIEWS, Options
+from regtui.views.tables.compare import model_labels
 from regtui.views.tables.summary import note_blocks
 
 
@@ -30,11 +31,12 @@ def everything(analysis: Analysis, options: Options) -> list[Block]:
         try:
             blocks += VIEWS["contrast"](analysis)
         except UserError as error:
-            blocks.append(Prose(f"The contrast no longer fits: {error.message} c edits it.", "warning"))
+            blocks.append(Prose(f"The contrast no longer fits: {error.message}", "warning"))
     # On screen, the formula and the data's name already stand above.
-    blocks += VIEWS["summary"](analysis, options)[2 * options.small :]
+    summary = VIEWS["summary"](analysis, options)
+    blocks += summary[2:] if options.small else summary
     if analysis.notes:
-        blocks += [Prose("Notes", "heading"), *note_blocks(analysis.notes, keys=True)]
+        blocks += [Prose("Notes", "heading"), *note_blocks(analysis.notes)]
     told = " ".join(analysis.conditions())  # under the summary, so the tables after it need not repeat it
     for block in checks(analysis, options):
         if isinstance(block, Table):
@@ -46,6 +48,17 @@ def everything(analysis: Analysis, options: Options) -> list[Block]:
 
 
 def report(analysis: Analysis, options: Options) -> list[Block]:
+    """With several models, their table comes first, and then each in full."""
+    analyses = [analysis, *options.others]
+    if len(analyses) == 1:
+        return _in_full(analysis)
+    blocks = [Prose("The models side by side", "heading"), *VIEWS["compare"](analysis, options)]
+    for label, each in zip(options.labels or model_labels(analyses), analyses, strict=True):
+        blocks += [Prose(f"{label}  {each.state.formula}", "heading"), *_in_full(each)[1:]]
+    return blocks
+
+
+def _in_full(analysis: Analysis) -> list[Block]:
     blocks = VIEWS["summary"](analysis)
     if analysis.notes:
         blocks += [Prose("Notes", "heading"), *note_blocks(analysis.notes)]

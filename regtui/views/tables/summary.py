@@ -1,20 +1,21 @@
 """All that R's `summary.lm` prints."""
 
+import math
 from collections.abc import Iterable
 
 import numpy as np
 
-from regtui.data.columns import Vector
+from regtui.data.columns import Indices, Vector
 from regtui.figures import brief, count, figure, p_figure
-from regtui.formula.terms import Term, label
+from regtui.formula.terms import Term, group_label, label
 from regtui.model.diagnostics.notes import Note
-from regtui.model.inference.anova import restriction
 from regtui.session.analysis import Analysis
 from regtui.views.blocks import Block, Cells, Prose, Table
+from regtui.views.naming import MANY_LEVELS, has_many_levels, readable_names, term_name
 from regtui.views.registry import Options
-from regtui.views.tables.broom import coefficients, figures, footer
+from regtui.views.tables.broom import footer
 
-FOLD_ABOVE = 12  # levels
+FOLD_ABOVE = MANY_LEVELS
 HEADERS = {
     "term": "",
     "estimate": "Estimate",
@@ -25,32 +26,37 @@ HEADERS = {
 
 
 def foldable(analysis: Analysis) -> list[Term]:
-    levels = analysis.model.layout.levels
-    return [
-        term
-        for term in analysis.model.formula.terms
-        if any(len(levels.get(node, ())) > FOLD_ABOVE for node in term)
-    ]
+    return [term for term in analysis.formula.terms if has_many_levels(analysis, term)]
 
 
-def coefficient_rows(analysis: Analysis, folded: bool) -> tuple[list[str], dict[str, Vector]]:
-    """Names and tidy's numbers. A folded term has one row, with only the p-value of its joint test."""
-    model = analysis.model
-    names, columns = (
-        list(model.layout.names),
-        {name: values.copy() for name, values in coefficients(analysis).items()},
-    )
-    shown = np.ones(len(names), dtype=bool)
+def coefficient_places(analysis: Analysis, folded: bool) -> Indices:
+    """Where each of `coefficient_rows` stands among the coefficients. A folded term stands at its first."""
+    layout = analysis.model.layout
+    shown = np.ones(len(layout.names), dtype=bool)
     for term in foldable(analysis) if folded else ():
-        at = model.layout.columns[term]
-        estimates, loadings = restriction(model, [term])
-        _, p = model.remember(("joint", term), lambda _: analysis.cov.f_test(estimates, loadings))  # noqa: B023
-        shown[at[1:]], names[at[0]] = False, f"{label(term)} [{len(at):,} folded]"
-        for name, values in columns.items():
-            values[at[0]] = p if name == "p.value" else np.nan
-    return [name for name, show in zip(names, shown, strict=True) if show], {
-        k: v[shown] for k, v in columns.items()
-    }
+        shown[layout.columns[term][1:]] = False
+    return np.flatnonzero(shown)
+
+
+def coefficient_rows(
+    analysis: Analysis, folded: bool, readable: bool = False
+) -> tuple[list[str], dict[str, Vector]]:
+    """Names and tidy's numbers. A folded term has one row, with only the p-value of its joint test."""
+    model, estimate = analysis.model, analysis.estimate
+    names = readable_names(analysis) if readable else list(estimate.names)
+    columns = {name: values.copy() for name, values in estimate.table(analysis.state.level).items()}
+    for term in foldable(analysis) if folded else ():
+        first, *rest = model.layout.columns[term]
+        names[first] = f"{term_name(analysis, term) if readable else label(term)} [{len(rest) + 1:,} folded]"
+        for values in columns.values():
+            values[first] = np.nan
+        columns["p.value"][first] = _joint_p_value(analysis, term)
+    shown = coefficient_places(analysis, folded)
+    return [names[place] for place in shown], {name: values[shown] for name, values in columns.items()}
+
+
+def _joint_p_value(analysis: Analysis, term: Term) -> float:
+    return analysis.model.remember(("joint", term), lambda _: analysis.estimate.test([term])[2])
 
 
 def blank_for(columns: dict[str, Vector]) -> str:
@@ -59,59 +65,68 @@ def blank_for(columns: dict[str, Vector]) -> str:
 
 
 def summary(analysis: Analysis, options: Options) -> list[Block]:
-    model, glance = analysis.model, figures(analysis)
     names, columns = coefficient_rows(analysis, options.folded)
     table: dict[str, Cells] = {"term": names, **{name: columns[name] for name in list(HEADERS)[1:]}}
-    quartiles = np.quantile(model.weighted_residuals, [0, 0.25, 0.5, 0.75, 1])
-    # As R does, show as zero what is only rounding beside the largest.
-    quartiles[np.abs(quartiles) < 1e-12 * np.abs(quartiles).max()] = 0
-    spread = "  ".join(
-        f"{name} {figure(q)}" for name, q in zip(("Min", "1Q", "Median", "3Q", "Max"), quartiles, strict=True)
-    )
-    aliased = len(model.solution.aliasing[0])
-    title = "Coefficients" + (f" ({aliased:,} not defined because of singularities)" if aliased else "")
-    lines = [
-        f"Residual standard error: {figure(model.sigma)} on {count(model.df, 'degree')} of freedom",
-        f"Multiple R-squared: {brief(model.r_squared)},  "
-        f"Adjusted R-squared: {brief(model.adjusted_r_squared)}",
-    ]
-    if glance["df"] > 0:
-        test = f"{'Wald ' * model.kind.robust}F-statistic: "
-        if np.isnan(glance["statistic"]) and model.kind.robust:
-            cause = (
-                "there are too few clusters" if model.kind.cluster else "the robust covariance is singular"
-            )
-            lines.append(f"{test}NA, as {cause} for a test of {count(int(glance['df']), 'coefficient')}")
-        else:
-            degrees = f"{glance['df']:,} and {analysis.cov.df:,} DF"
-            p = p_figure(glance["p.value"], 4)
-            lines.append(f"{test}{figure(glance['statistic'])} on {degrees},  p-value: {p}")
+    title = "Coefficients"
+    if aliased := np.count_nonzero(~analysis.estimate.kept):
+        title += f" ({aliased:,} not defined because of singularities)"
+    lines = _fit_lines(analysis)
     if options.folded and foldable(analysis):
-        lines.append("A folded line gives the joint test of a factor's levels; Enter unfolds it.")
+        lines.append("A folded line gives the joint test of a factor's levels.")
     return [
         Prose(analysis.state.formula, "heading"),
         Prose(f"Data: {analysis.source.name}, {rows_used(analysis)}", "quiet", tight=True),
-        Prose(f"{'Weighted residuals' if analysis.state.weights else 'Residuals'}:  {spread}"),
+        Prose(_residual_line(analysis)),
         Table(table, title, headers=HEADERS, stars=True, missing=blank_for(columns)),
         *(Prose(line, tight=i > 0) for i, line in enumerate(lines)),
         *(Prose(line, "quiet", tight=True) for line in footer(analysis)),
     ]
 
 
+def _residual_line(analysis: Analysis) -> str:
+    quartiles = np.array(analysis.model.residual_quartiles())
+    # As R does, show as zero what is only rounding beside the largest.
+    quartiles[np.abs(quartiles) < 1e-12 * np.abs(quartiles).max()] = 0
+    names = ("Min", "1Q", "Median", "3Q", "Max")
+    spread = "  ".join(f"{name} {figure(value)}" for name, value in zip(names, quartiles, strict=True))
+    return f"{'Weighted residuals' if analysis.state.weights else 'Residuals'}:  {spread}"
+
+
+def _fit_lines(analysis: Analysis) -> list[str]:
+    model, estimate = analysis.model, analysis.estimate
+    lines = [
+        f"Residual standard error: {figure(model.sigma)} on {count(model.df, 'degree')} of freedom",
+        f"Multiple R-squared: {brief(model.r_squared)},  "
+        f"Adjusted R-squared: {brief(model.adjusted_r_squared)}",
+    ]
+    if model.absorbed:
+        sizes = zip(model.absorbed.terms, model.absorbed.levels, strict=True)
+        effects = ", ".join(f"{group_label(term)} ({count(levels, 'level')})" for term, levels in sizes)
+        lines = [f"Absorbed effects: {effects}", *lines, f"Within R-squared: {brief(model.within_r_squared)}"]
+    statistic, df, p_value = estimate.overall
+    if df <= 0:
+        return lines
+    test = "Wald F-statistic" if model.kind.robust else "F-statistic"
+    if model.absorbed:
+        test += " (within)"
+    if math.isnan(statistic) and model.kind.robust:
+        cause = "there are too few clusters" if model.kind.cluster else "the robust covariance is singular"
+        return [*lines, f"{test}: NA, as {cause} for a test of {count(df, 'coefficient')}"]
+    degrees = f"{df:,} and {estimate.df:,} DF"
+    return [*lines, f"{test}: {figure(statistic)} on {degrees},  p-value: {p_figure(p_value, 4)}"]
+
+
 def rows_used(analysis: Analysis) -> str:
-    used, total = (
-        analysis.model.n if analysis.state.formula else len(analysis.selection),
-        analysis.source.rows,
-    )
-    return f"{used:,} of {count(total, 'row')}" if used < total else count(total, "row")
+    used = analysis.model.sample.size if analysis.state.formula else len(analysis.selection)
+    total = analysis.source.rows
+    text = f"{used:,} of {count(total, 'row')}" if used < total else count(total, "row")
+    if analysis.state.formula and analysis.state.counts:
+        text += f", standing for {analysis.model.n:,}"
+    return text
 
 
 def note_blocks(notes: Iterable[Note], keys: bool = False) -> list[Block]:
     return [
-        Prose(
-            f"{note.text} {note.advice}".strip(),
-            "warning" if note.warning else "note",
-            tight=i > 0,
-        )
+        Prose(f"{note.text} {note.advice}".strip(), "warning" if note.warning else "note", tight=i > 0)
         for i, note in enumerate(notes)
     ]

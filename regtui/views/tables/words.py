@@ -1,21 +1,25 @@
 """Each coefficient in words. They describe comparisons between rows, never what causes what."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, product
 
 from regtui.data.columns import Numbers
 from regtui.errors import listing
 from regtui.figures import brief
+from regtui.formula.codings import contrast_of, event_of
 from regtui.formula.functions.catalogue import canonical
 from regtui.formula.syntax import Call, Chain, Node
-from regtui.formula.terms import Term, label
+from regtui.formula.terms import Term
+from regtui.model.design.facts import moments, tally
+from regtui.model.inference.estimate import Estimate
+from regtui.model.inference.estimate import estimate as estimate_of
 from regtui.model.inference.predict import logarithm
 from regtui.model.solve.fit import Model
 from regtui.session.analysis import Analysis
 from regtui.views.blocks import Block, Prose
+from regtui.views.naming import INTERCEPT, MANY_LEVELS, column_name, readable_names, term_name, variable_name
 from regtui.views.registry import Options
-from regtui.views.tables.summary import FOLD_ABOVE
 
 MOST_SENTENCES = 40
 EXAMPLES = 3  # of a term with many levels
@@ -23,38 +27,59 @@ EXAMPLES = 3  # of a term with many levels
 
 def words(analysis: Analysis, options: Options) -> list[Block]:
     model = analysis.model
-    found = list(islice(sentences(model), MOST_SENTENCES + 1))
+    found = list(islice(sentences(model, readable_names(analysis)), MOST_SENTENCES + 1))
     blocks: list[Block] = [Prose("In words", "heading")]
     blocks += [Prose(f"{name}: {sentence}", "note", tight=True) for name, sentence in found[:MOST_SENTENCES]]
-    caveats = ["The remaining coefficients read likewise."] * (len(found) > MOST_SENTENCES)
-    caveats += ["Each comparison holds the other predictors equal."] * (len(model.predictors) > 1)
-    caveats += ["Percentages compare geometric means."] * bool(logarithm(model.formula.response))
+    caveats = []
+    if len(found) > MOST_SENTENCES:
+        caveats.append("The remaining coefficients read likewise.")
+    if len(model.predictors) > 1:
+        caveats.append("Each comparison holds the other predictors equal.")
+    if held := [*model.formula.effects, *(offset.children for offset in model.formula.offsets)]:
+        caveats.append(f"Rows are compared at the same {_joined([term_name(model, term) for term in held])}.")
+    if logarithm(model.formula.response):
+        caveats.append("Percentages compare geometric means.")
     return [*blocks, Prose(" ".join([*caveats, "These are associations, not causes."]), "quiet", tight=True)]
 
 
-def sentences(model: Model) -> Iterator[tuple[str, str]]:
-    layout, b = model.layout, model.solution.coefficients
-    if model.formula.intercept:
-        yield layout.names[0], _aliasing(model, 0) or _level(model, b[0], _baseline(model, layout.variables))
+def sentences(model: Model, names: Sequence[str] = ()) -> Iterator[tuple[str, str]]:
+    """Each under its name in `names`, or else under R's."""
+    layout, estimate = model.layout, model.remember("estimate", estimate_of)
+    names, b = names or layout.names, estimate.coefficients
+    if INTERCEPT in layout.names[:1]:
+        at_zero = [f"{variable_name(model, offset.children[0])} is 0" for offset in model.formula.offsets]
+        baseline = _baseline(model, layout.variables) + at_zero
+        yield names[0], _aliasing(estimate, names, 0) or _level(model, b[0], baseline)
     for term, choice in layout.choices.items():
-        at = layout.columns[term]
+        at, heading = layout.columns[term], term_name(model, term)
         if shape := next(filter(None, (_shape(model, node) for node in term)), ""):
-            yield label(term), f"part of {shape}, with no meaning alone. See the fit chart, or slopes."
+            yield heading, f"part of {shape}, with no meaning alone. See the fit chart, or slopes."
             continue
-        many = len(at) > FOLD_ABOVE
+        coded = [node for node in term if contrast_of(node) != "treatment"]
+        if coded and len(at):
+            yield (
+                heading,
+                f"coded by contrasts of {variable_name(model, coded[0])}. See means for its levels.",
+            )
+            continue
+        many = len(at) > MANY_LEVELS
         for column, cell in zip(at[: EXAMPLES if many else None], product(*reversed(choice)), strict=False):
             chosen = dict(zip(term, reversed(cell), strict=True))
-            yield layout.names[column], _aliasing(model, column) or _sentence(model, term, chosen, b[column])
+            yield (
+                names[column],
+                _aliasing(estimate, names, column) or _sentence(model, term, chosen, b[column]),
+            )
         if many:
-            yield label(term), f"its other {len(at) - EXAMPLES:,} coefficients read likewise."
+            yield heading, f"its other {len(at) - EXAMPLES:,} coefficients read likewise."
 
 
-def _aliasing(model: Model, column: int) -> str:
+def _aliasing(estimate: Estimate, names: Sequence[str], column: int) -> str:
     """A column that an aliased one repeats takes over its part, so the usual reading would be wrong."""
-    aliased, null = model.solution.aliasing
-    if not model.solution.kept[column]:
-        return "aliased: these data cannot tell it from the terms before it."
-    if repeating := [model.layout.names[other] for other in aliased[null[column] != 0]]:
+    aliased, null = estimate.aliasing
+    if not estimate.kept[column]:
+        others = "the other terms and the absorbed effects" if estimate.model.absorbed else "the other terms"
+        return f"aliased: these data cannot tell it from {others}."
+    if repeating := [names[other] for other in aliased[null[column] != 0]]:
         return f"it also stands in for the aliased {listing(repeating, 2)}, so it has no meaning alone."
     return ""
 
@@ -74,15 +99,20 @@ def _shape(model: Model, node: Node) -> str:
         if not set(names).isdisjoint(columns[node]) and len(names) > len(widest):
             alone = {rest[0] for key, rest in columns.items() if key != other and len(rest) == 1}
             widest = names if alone.issuperset(names) else widest
-    return f"a {'curve' if len(widest) == 1 else 'surface'} in {_joined(widest)}" if widest else ""
+    if not widest:
+        return ""
+    kind = "curve" if len(widest) == 1 else "surface"
+    return f"a {kind} in {_joined([column_name(model, name) for name in widest])}"
 
 
 def _sentence(model: Model, term: Term, cell: dict[Node, int], b: float) -> str:
     levels = model.layout.levels
     chosen = dict(zip(term, model.layout.choices[term], strict=True))
+    if any(map(event_of, term)):
+        return _event_sentence(model, term, cell, b)
     # A factor that keeps all its levels names a group; one that loses its first names a difference.
-    steps = [node for node in term if node not in levels or chosen[node].start]
-    groups = [_is(node, levels[node][cell[node]]) for node in term if node not in steps]
+    steps = [node for node in term if node not in levels or chosen[node][0] > 0]
+    groups = [_is(model, node, levels[node][cell[node]]) for node in term if node not in steps]
     if not steps:
         return _level(
             model, b, groups + _baseline(model, (n for n in model.layout.variables if n not in term))
@@ -91,7 +121,7 @@ def _sentence(model: Model, term: Term, cell: dict[Node, int], b: float) -> str:
     when = _when(groups + _baseline(model, (node for node in dict.fromkeys(wider) if node not in term)))
 
     def versus(node: Node) -> str:
-        return f"where {_is(node, levels[node][cell[node]])} than where it is {levels[node][0]}"
+        return f"where {_is(model, node, levels[node][cell[node]])} than where it is {levels[node][0]}"
 
     first, *others = sorted(steps, key=lambda node: node in levels)
     if not others and first in levels:
@@ -99,63 +129,97 @@ def _sentence(model: Model, term: Term, cell: dict[Node, int], b: float) -> str:
     if not others:
         step, size = _step(model, first)
         return f"{_change(model, b * size)} {step}{when}."
-    response = model.formula.response
-    what, amount = f"the slope of {response} in {first}", _higher(b)
+    response = variable_name(model, model.formula.response)
+    what, amount = f"the slope of {response} in {variable_name(model, first)}", _higher(b)
     if first in levels:
         level, reference = levels[first][cell[first]], levels[first][0]
-        what = f"the difference in {response}, {_plain(first)} {level} less {reference},"
+        what = f"the difference in {response}, {variable_name(model, first)} {level} less {reference},"
         if share := _percentage(model, b):
-            what, amount = f"the ratio of {share[0]}, {_plain(first)} {level} to {reference},", share[1]
+            what, amount = (
+                f"the ratio of {share[0]}, {variable_name(model, first)} {level} to {reference},",
+                share[1],
+            )
     *middle, last = others
-    span = versus(last) if last in levels else f"for each unit more of {last}"
+    span = versus(last) if last in levels else f"for each unit more of {variable_name(model, last)}"
     if not middle:
         return f"{what} is {amount} {span}{when}."
-    across = _joined([str(_plain(node)) for node in middle])
+    across = _joined([variable_name(model, node) for node in middle])
     return f"how {what} differs with {across} is itself {amount} {span}{when}."
 
 
-def _plain(node: Node) -> Node:
-    """A variable without the wrapping that only codes it."""
-    wrappers = ("factor", "relevel", "C", "I")
-    while isinstance(node, Call) and canonical(node.function) in wrappers and node.arguments:
-        node = node.arguments[0]
-    return node
+def _event_sentence(model: Model, term: Term, cell: dict[Node, int], b: float) -> str:
+    """For i(time, treated, ref)."""
+    node, event = term[0], event_of(term[0])
+    if event is None or len(term) > 1:
+        return "part of an interaction with i(), with no meaning alone."
+    levels, kept = model.layout.levels[node], model.layout.choices[term][0]
+    left_out = [level for place, level in enumerate(levels) if place not in kept]
+    where = f"where {_is(model, event.time, levels[cell[node]])}"
+    versus = f" than where it is {' or '.join(left_out)}" if left_out else ""
+    if event.treated is None:
+        return f"{_change(model, b)} {where}{versus}." if left_out else _level(model, b, [where[6:]])
+    response, treated = (variable_name(model, each) for each in (model.formula.response, event.treated))
+    size = _higher(b) if left_out else brief(b, 3)
+    return f"the difference in {response} for each unit of {treated} is {size} {where}{versus}."
 
 
-def _is(factor: Node, level: str) -> str:
-    return f"{_plain(factor)} is {level}"
+def _is(model: Model, factor: Node, level: str) -> str:
+    return f"{variable_name(model, factor)} is {level}"
 
 
 def _function(node: Node) -> str:
     return canonical(node.function) if isinstance(node, Call) and len(node.children) == 1 else ""
 
 
-def _logged(argument: Node, offset: float) -> str:
+def _logged(model: Model, argument: Node, offset: float) -> str:
     """What a logarithm was taken of."""
-    return (
-        f"(1 + {argument})" if offset else f"({argument})" if isinstance(argument, Chain) else str(argument)
-    )
+    name = variable_name(model, argument)
+    if offset:
+        return f"(1 + {name})"
+    return f"({name})" if isinstance(argument, Chain) else name
 
 
 def _step(model: Model, node: Node) -> tuple[str, float]:
     """A natural step in a number, and how far that moves the variable."""
     if log := logarithm(node):
-        return f"in rows with 10% more {_logged(log[0], log[2])}", math.log(1.1) / log[1]
+        return f"in rows with 10% more {_logged(model, log[0], log[2])}", math.log(1.1) / log[1]
     if _function(node) in ("scale", "standardize"):
-        return f"in rows with {node.children[0]} one standard deviation higher", 1
+        name, unit = variable_name(model, node.children[0]), _scaling(model, node)[1]
+        # Rows that were dropped later also went into the scale.
+        if math.isclose(moments(model.sample, node).sd, 1, rel_tol=1e-3):
+            return f"in rows with {name} one standard deviation higher", 1
+        return f"in rows with {name} higher by {brief(unit)}", 1
     variable = model.layout.variables[node]
     assert isinstance(variable, Numbers)
-    name, values = node.children[0] if _function(node) == "center" else _plain(node), variable.values
+    name = variable_name(model, node.children[0] if _function(node) == "center" else node)
     if variable.kind == "date":
         return f"in rows with {name} one day later", 1
-    low, high = float(values.min()), float(values.max())
-    if (low, high) == (0, 1) and ((values == 0) | (values == 1)).all():
+    facts = moments(model.sample, node)
+    low, high = float(facts.low), float(facts.high)
+    if (low, high) == (0, 1) and tally(model.sample, node, most=2):
         return f"where {name} is 1 than where it is 0", 1
     if low == high or 1 < high - low < 10_000:
-        return f"in rows with {name} one unit higher", 1
+        return f"in rows with {name} one {variable.unit.removesuffix('s') or 'unit'} higher", 1
     # One unit would be lost in a population, and would leave the range of a share.
     size = 10.0 ** (math.floor(math.log10(high - low)) - 1)
     return f"in rows with {name} higher by {f'{size:,.0f}' if 1 < size < 1e13 else brief(size)}", size
+
+
+def _scaling(model: Model, node: Node) -> tuple[float, float]:
+    """The centre and the unit with which z = (x - centre) / unit was made."""
+    x, z = moments(model.sample, node.children[0]), moments(model.sample, node)
+    unit = x.sd / z.sd if z.sd else 1.0
+    return x.mean - z.mean * unit, unit
+
+
+def _at_centre(model: Model, node: Node) -> str:
+    """The centre is the mean of the rows in use, unless it was learned from rows that were dropped later."""
+    name, facts = variable_name(model, node.children[0]), moments(model.sample, node)
+    centre = brief(_scaling(model, node)[0])
+    if abs(facts.mean) <= 1e-9 * facts.sd:
+        return f"{name} is at its mean ({centre})"
+    mean = brief(moments(model.sample, node.children[0]).mean)
+    return f"{name} is {centre} (its mean in these rows is {mean})"
 
 
 def _higher(amount: float, unit: str = "") -> str:
@@ -167,14 +231,14 @@ def _percentage(model: Model, amount: float) -> tuple[str, str] | None:
     log = logarithm(model.formula.response)
     if log is None or abs(amount * log[1]) > 50:
         return None
-    return _logged(log[0], log[2]), _higher(100 * math.expm1(amount * log[1]), "%")
+    return _logged(model, log[0], log[2]), _higher(100 * math.expm1(amount * log[1]), "%")
 
 
 def _average(model: Model) -> str:
     response = model.formula.response
     if model.sample.response(response).kind == "logical":
-        return f"the fitted share of rows with {_plain(response)} is"
-    return f"{response} averages"
+        return f"the fitted share of rows with {variable_name(model, response)} is"
+    return f"{variable_name(model, response)} averages"
 
 
 def _change(model: Model, amount: float) -> str:
@@ -186,7 +250,8 @@ def _level(model: Model, value: float, conditions: list[str]) -> str:
     log = logarithm(model.formula.response)
     if log is None or not abs(value * log[1]) < 500:
         return f"{_average(model)} {brief(value)}{_when(conditions)}."
-    return f"the median of {log[0]} is about {brief(math.exp(value * log[1]) - log[2])}{_when(conditions)}."
+    median = math.exp(value * log[1]) - log[2]
+    return f"the median of {variable_name(model, log[0])} is about {brief(median)}{_when(conditions)}."
 
 
 def _baseline(model: Model, nodes: Iterable[Node]) -> list[str]:
@@ -194,16 +259,23 @@ def _baseline(model: Model, nodes: Iterable[Node]) -> list[str]:
     conditions = []
     for node in nodes:
         variable = model.layout.variables[node]
-        if node in model.layout.levels:
-            conditions.append(_is(node, model.layout.levels[node][0]))
+        if event := event_of(node):
+            time = _is(model, event.time, " or ".join(event.references or model.layout.levels[node][:1]))
+            conditions.append(_is(model, event.treated, "0") if event.treated else time)
+        elif contrast_of(node) != "treatment":
+            conditions.append(f"the levels of {variable_name(model, node)} are averaged")
+        elif node in model.layout.levels:
+            conditions.append(_is(model, node, model.layout.levels[node][0]))
         elif not isinstance(variable, Numbers):
-            conditions.append(f"each column of {node} is 0")
+            conditions.append(f"each column of {variable_name(model, node)} is 0")
         elif _function(node) in ("center", "scale", "standardize"):
-            conditions.append(f"{node.children[0]} is at its mean")
+            conditions.append(_at_centre(model, node))
         else:
-            log, zero = logarithm(node), "1970-01-01" if variable.kind == "date" else "0"
-            condition = f"{log[0]} is {1 - log[2]:g}" if log else f"{_plain(node)} is {zero}"
-            reached = variable.values.min() <= 0 <= variable.values.max()
+            condition = _is(model, node, "1970-01-01" if variable.kind == "date" else "0")
+            if log := logarithm(node):
+                condition = _is(model, log[0], f"{1 - log[2]:g}")
+            facts = moments(model.sample, node)
+            reached = facts.low <= 0 <= facts.high
             conditions.append(condition if reached else f"{condition} (outside the data)")
     return conditions
 

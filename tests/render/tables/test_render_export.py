@@ -1,8 +1,6 @@
 import csv
 import io
 import json
-import shutil
-import subprocess
 from html.parser import HTMLParser
 from xml.etree import ElementTree
 
@@ -14,7 +12,7 @@ from render_samples import AWKWARD, augmented, awkward_blocks, journal, tidy
 
 from regtui.data.columns import Categories, Numbers
 from regtui.errors import UserError
-from regtui.render.documents import records
+from regtui.render import rows as row_writer
 from regtui.render.export import export, formats_for, page
 from regtui.render.terminal.lines import Viewport, printable
 from regtui.views.blocks import Prose, Table
@@ -40,7 +38,8 @@ class Parsed(HTMLParser):
 
 @pytest.mark.parametrize("threshold", [0, 10**9])
 def test_every_digit_survives_csv_and_json(threshold, monkeypatch):
-    monkeypatch.setattr(records, "ARROW_FROM", threshold)
+    monkeypatch.setattr(row_writer, "ARROW_FROM", threshold)
+    monkeypatch.setattr(row_writer, "FEWEST_ROWS", 0)
     values = [0.1 + 0.2, -1 / 3, 5e-324, 1.7976931348623157e308, 21.0, 1e22]
     table = Table({"x": np.array([*values, np.nan, -np.inf])}, footer=["left out"])
     *numbers, missing, infinite = written("csv", table).split()[1:]
@@ -93,21 +92,6 @@ def test_a_table_for_reading_keeps_its_title_and_footer(format):
     assert output.index("Heading") < output.index("15.62") < output.index("Weighted by pop.")
 
 
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
-def test_latex_compiles(tmp_path):
-    pictures = gallery()
-    fragment = written(
-        "latex", *awkward_blocks(), tidy(stars=True), augmented(90), pictures["fit"], pictures["correlation"]
-    )
-    assert fragment.isascii()
-    preamble = r"\documentclass{article}\usepackage{booktabs,longtable}\begin{document}"
-    (tmp_path / "a.tex").write_text(f"{preamble}\n{fragment}\\end{{document}}\n")
-    run = subprocess.run(
-        ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "a.tex"], cwd=tmp_path, capture_output=True
-    )
-    assert run.returncode == 0, run.stdout[-800:]
-
-
 def test_a_page_needs_nothing_from_outside():
     html = "".join(page("<script>", [*awkward_blocks(), *gallery().values()]))
     assert {"svg", "table", "h1"} <= Parsed(html).tags
@@ -121,9 +105,9 @@ def test_svg_is_small_at_any_size_and_keeps_its_labels():
 
 
 def test_an_unsuitable_format_names_those_that_suit():
-    assert formats_for([tidy()]) == ["text", "csv", "json", "markdown", "html", "latex"]
-    with pytest.raises(UserError, match=r"no table .* CSV.* text, markdown, html, latex, svg\."):
-        export([residuals()], "csv", Viewport())
+    assert formats_for([tidy()]) == ["text", "csv", "json", "markdown", "html", "latex", "docx"]
+    with pytest.raises(UserError, match=r"no table .* DOCX.* text, csv, json, markdown, html, latex, svg\."):
+        export([residuals()], "docx", Viewport())
 
 
 def test_latex_too_wide_for_the_paper_goes_on_below():

@@ -1,4 +1,5 @@
 import random
+import re
 import subprocess
 import sys
 
@@ -22,14 +23,29 @@ def cells(values, name="x"):
     return [row.strip() for row in shown(Table({name: values}))[1:]]
 
 
-def test_numbers_of_any_size_align_on_the_point():
-    rows = shown(Table({"x": np.array([1.23456e-9, -0.0123456, 123.456, 1.5e12])}))[1:]
-    assert rows == ["  1.235e-9", " -0.01235", "123.5", "  1.500e12"]
+@pytest.mark.parametrize(
+    ("name", "values", "expected"),
+    [
+        ("estimate", [-60.018, 927.837, -1066.25], ["-60.018", "927.837", "-1066.250"]),
+        ("x", [37.2273, -3.87783, -0.0317729], ["37.2273", "-3.8778", "-0.0318"]),
+        ("x", [1.23456e-9, -0.0123456, 123.456, 1.5e12], ["1.235e-9", "-0.0123", "123.4560", "1.500e12"]),
+        ("x", [1234567.8, 0.0123456, 0], ["1234568", "1.235e-2", "0"]),
+        ("x", [0.00012345, 0.00234567], ["0.000123", "0.002346"]),
+        ("x", [np.nan, -np.inf, 2], ["NA", "-Inf", "2.000"]),
+        ("statistic", [27.5291, -0.00123], ["27.529", "-0.001"]),
+        ("p.value", [0.5, 0.00123, 0.00012, 1e-20], ["0.5000", "0.0012", "1.2e-4", "<2e-16"]),
+        (".resid", [2.5] * 10 + [-0.00001], ["2.500"] * 10 + ["0.000"]),
+        (".cooksd", [2.5e-7] * 10 + [0.5], ["2.500e-7"] * 10 + ["5.000e-1"]),
+    ],
+)
+def test_a_column_has_one_precision_where_its_sizes_allow(name, values, expected):
+    assert cells(np.array(values, float), name) == expected
 
 
-def test_estimates_get_three_decimals_where_six_digits_hold_them():
-    values = np.array([14.11594, 7.43672, -244.9871, 0.0123456, 1234.5678, 999.9996])
-    assert cells(values, "estimate") == ["14.116", "7.437", "-244.987", "0.01235", "1235", "1000"]
+def test_headings_end_where_their_numbers_do():
+    header, *rows = shown(tidy(), width=120)
+    ends = [[word.end() for word in re.finditer(r"\S+", row)][1:] for row in (header, *rows)]
+    assert all(row == ends[0] for row in ends)
 
 
 def test_a_squeezed_table_keeps_the_decimals_of_its_estimates():
@@ -95,7 +111,7 @@ def test_a_long_table_prints_the_cells_that_scrolling_shows():
     printed = shown(table, width=200)[1:]
     layout = TableLayout(table, Viewport(200), whole=True)
     assert printed == [to_string([layout.row(row, range(8))]) for row in range(2_500)]
-    assert [row.split()[-2] for row in printed[:6]] == ["NA", "Inf", "0", "10.00", "-0.1000", "100000"]
+    assert [row.split()[-2] for row in printed[:6]] == ["NA", "Inf", "0.000", "10.000", "-0.100", "99999.600"]
 
 
 def test_an_unmeasured_number_is_never_clipped():
@@ -111,13 +127,13 @@ def test_an_unmeasured_number_is_never_clipped():
         )
 
 
-def test_three_models_share_a_panel_and_more_go_on_below():
-    three, five = shown(journal(3)), shown(journal(5))
-    assert three[2].split() == ["(1)", "(2)", "(3)"]
-    assert sum(row.startswith("(Intercept)") for row in five) == 2
-    first = next(number for number, row in enumerate(three) if row.startswith("(Intercept)"))
-    points = [[at for at, char in enumerate(row) if char == "."] for row in three[first : first + 2]]
-    assert points[0] == points[1] and three[first + 1].split()[0].startswith("(")
+def test_four_models_share_a_panel_and_more_go_on_below():
+    four, seven = shown(journal(4)), shown(journal(7))
+    assert four[2].split() == ["Response:", "lifeExp", "(1)", "(2)", "(3)", "(4)"]
+    assert sum(row.startswith("(Intercept)") for row in seven) == 2
+    first = next(number for number, row in enumerate(four) if row.startswith("(Intercept)"))
+    points = [[at for at, char in enumerate(row) if char == "."] for row in four[first : first + 2]]
+    assert points[0] == points[1] and four[first + 1].split()[0].startswith("(")
 
 
 def test_a_large_matrix_keeps_its_corners_and_states_its_shape():

@@ -1,0 +1,92 @@
+"""Many rows at once, through pyarrow's kernels, which are some twenty times as quick as a loop."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from regtui.data.columns import Indices, Mask, Numbers, Vector
+from regtui.render.cells import Figures, Format, values_of
+from regtui.render.rows import RowStyle, distinct
+from regtui.views.blocks import Cells
+
+Texts: TypeAlias = Any  # a pyarrow array of strings
+
+
+def rows(joints: Sequence[str], column: Callable[[int], Texts]) -> str:
+    """The columns that `column` makes, set between their joints. The kernels let threads run side by side."""
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        lines = _between(joints, list(pool.map(column, range(len(joints) - 1))))
+    # The strings of an array lie end to end in its last buffer.
+    size = pc.sum(pc.binary_length(lines)).as_py()
+    return str(memoryview(lines.buffers()[-1])[:size], "utf-8")
+
+
+def spelt(cells: Cells, spell: Callable[[int], str]) -> Texts:
+    """`spell(row)` for every row, called once for each distinct value."""
+    firsts, places = distinct(cells)
+    return pa.array([spell(row) for row in firsts], pa.string()).take(places)
+
+
+def exact(values: Vector | Indices, spell: Callable[[float], str]) -> Texts:
+    """The shortest text that reads back as each number. `spell` writes those that are not finite."""
+    texts = pa.array(values).cast(pa.string())
+    odd = ~np.isfinite(values)
+    return pc.replace_with_mask(texts, odd, _one_by_one(values[odd], spell)) if odd.any() else texts
+
+
+def styled(columns: Sequence[Cells], forms: Sequence[Format], style: RowStyle) -> str:
+    def column(number: int) -> Texts:
+        cells, form = columns[number], forms[number]
+        if isinstance(form, Figures):
+            return _figures(values_of(cells), form, style, number)
+        return spelt(cells, lambda row: style.cell(form.written(cells, row), number))
+
+    return rows(style.joints, column)
+
+
+def _figures(values: Vector, form: Figures, style: RowStyle, column: int) -> Texts:
+    """What `form.text` and `style.cell` would make of each value."""
+    with np.errstate(all="ignore"):
+        # Scaling must neither overflow an integer nor underflow.
+        fixed: Mask = form.is_fixed(values) & (np.abs(values) * 10.0**form.decimals < 1e15)
+        exponent = form.has_exponent(values) & (np.abs(values) > 1e-300)
+    texts = _between(style.fixed.split("%s"), [_fixed(np.where(fixed, values, 0), form.decimals)])
+    if exponent.any():
+        parts = _scientific(values[exponent], form.digits)
+        texts = pc.replace_with_mask(texts, exponent, _between(style.scientific.split("%s"), parts))
+    if (odd := ~(fixed | exponent)).any():
+        others = _one_by_one(values[odd], lambda value: style.cell(form.text(value), column))
+        texts = pc.replace_with_mask(texts, odd, others)
+    return pc.utf8_lpad(texts, style.widths[column]) if style.widths else texts
+
+
+def _fixed(values: Vector, decimals: int) -> Texts:
+    """-1.5 with two decimals is the integer 150, with a point put in and a sign put on."""
+    scaled = np.rint(values * 10.0**decimals).astype(np.int64)
+    if not decimals:
+        return pa.array(scaled).cast(pa.string())
+    digits = pc.ascii_lpad(pa.array(np.abs(scaled)).cast(pa.string()), decimals + 1, "0")
+    unsigned = pc.binary_replace_slice(digits, -decimals, -decimals, ".")
+    signs = pa.array(["", "-"]).take((scaled < 0).astype(np.int8))
+    return pc.binary_join_element_wise(signs, unsigned, "")
+
+
+def _scientific(values: Vector, digits: int) -> list[Texts]:
+    """Mantissas and exponents."""
+    powers = np.floor(np.log10(np.abs(values)))
+    powers[np.round(np.abs(values) / 10**powers, digits - 1) >= 10] += 1  # 9.9996 rounds to 1.000e1
+    return [_fixed(values / 10**powers, digits - 1), _fixed(powers, 0)]
+
+
+def _one_by_one(values: Vector | Indices, spell: Callable[[float], str]) -> Texts:
+    return spelt(Numbers(values.astype(float)), lambda row: spell(float(values[row])))
+
+
+def _between(joints: Sequence[str], columns: Sequence[Texts]) -> Texts:
+    parts = [part for pair in zip(joints, columns, strict=False) for part in pair] + [joints[-1]]
+    parts = [part for part in parts if not isinstance(part, str) or part]
+    return pc.binary_join_element_wise(*parts, "") if len(parts) > 1 else parts[0]

@@ -1,0 +1,79 @@
+"""Every row of a table as text, a slice at a time, so that memory stays flat however long it is."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from regtui.data.columns import Categories, Indices, Numbers
+from regtui.render.cells import Format, as_written
+from regtui.views.blocks import Cells, Table
+
+SLICE = 500_000  # cells
+ARROW_FROM = 20_000  # cells; with fewer, importing pyarrow's kernels costs more than it saves
+FEWEST_ROWS = 100  # with fewer, calling a kernel for each column costs more than it saves
+
+
+class RowStyle(NamedTuple):
+    """How a format marks up a row."""
+
+    joints: Sequence[str]  # before the first cell, between each two, and after the last
+    cell: Callable[[str, int], str]  # a text in the column of this number, escaped and padded
+    # What `cell` does to a plain number, so that a long column can do without it:
+    widths: Sequence[int] = ()
+    fixed: str = "%s"
+    scientific: str = "%se%s"
+
+    def row(self, texts: Sequence[str]) -> str:
+        return joined(self.joints, [self.cell(text, column) for column, text in enumerate(texts)])
+
+
+def joints(start: str, between: str, end: str, columns: int) -> list[str]:
+    return [start, *[between] * (columns - 1), end]
+
+
+def joined(joints: Sequence[str], cells: Sequence[str]) -> str:
+    return "".join(joint + cell for joint, cell in zip(joints, cells, strict=False)) + joints[-1]
+
+
+def slices(table: Table, names: Sequence[str]) -> Iterator[list[Cells]]:
+    """These columns, for some rows at a time. No slice is empty."""
+    if not names:
+        return
+    step = max(1, SLICE // len(names))
+    for batch in table.every_batch():
+        columns = [as_written(batch[name]) for name in names]
+        for start in range(0, len(columns[0]), step):
+            part = slice(start, start + step)
+            yield [
+                cells.take(part) if isinstance(cells, Numbers | Categories) else cells[part]  # type: ignore[index]
+                for cells in columns
+            ]
+
+
+def is_large(columns: Sequence[Cells]) -> bool:
+    return len(columns[0]) >= FEWEST_ROWS and len(columns) * len(columns[0]) >= ARROW_FROM
+
+
+def distinct(cells: Cells) -> tuple[list[int], Indices]:
+    """One row for each distinct value, so that it is spelt only once, and each row's place among those."""
+    if not isinstance(cells, Numbers | Categories):
+        return list(range(len(cells))), np.arange(len(cells))
+    keys = cells.codes if isinstance(cells, Categories) else cells.values
+    _, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
+    return firsts.tolist(), places
+
+
+def styled_rows(table: Table, formats: Mapping[str, Format], style: RowStyle) -> Iterator[str]:
+    """Chunks of whole rows, with the columns that `formats` names."""
+    forms = list(formats.values())
+    for columns in slices(table, list(formats)):
+        if is_large(columns):
+            from regtui.render import bulk
+
+            yield bulk.styled(columns, forms, style)
+        else:
+            yield "".join(
+                style.row([form.written(cells, row) for form, cells in zip(forms, columns, strict=True)])
+                for row in range(len(columns[0]))
+            )
