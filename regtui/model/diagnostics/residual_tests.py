@@ -1,55 +1,73 @@
 """The residual tests that statsmodels prints, and Breusch–Pagan. All work on √w·e."""
 
-from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from regtui.data.columns import Vector
-from regtui.model.design.layout import Layout
-from regtui.model.inference.distributions import chi_square_tail
+from regtui.data.columns import Matrix, Vector
+from regtui.model.inference.distributions import chi_square_tail, normal_quantile
 from regtui.model.solve.fit import Model
-from regtui.model.solve.solution import Solution
+from regtui.model.solve.fitted import FittedRows
 
 NAMES = ("durbin-watson", "breusch-pagan", "jarque-bera", "omnibus", "skew", "kurtosis", "condition-number")
-MOST_COLUMNS_FOR_CONDITION = 1_500  # beyond this its SVD takes many seconds
+MOST_COLUMNS_FOR_CONDITION = 1_500  # beyond this it takes many seconds
+ALPHA = 0.05
 
 
 class Result(NamedTuple):
     statistic: float
     p_value: float = np.nan
+    notable: bool = False  # beyond chance for normal, independent errors, and large enough to matter
 
 
 def residual_tests(model: Model) -> dict[str, Result]:
-    results = dict.fromkeys(NAMES, Result(np.nan)) | {"condition-number": Result(condition_number(model))}
-    e = model.weighted_residuals
-    if model.solution.perfect or not np.ptp(e):
+    condition = condition_number(model)
+    results = dict.fromkeys(NAMES, Result(np.nan))
+    results["condition-number"] = Result(condition, notable=condition > 1000)
+    if model.perfect or not model.df:
         return results
-    z = (e - e.mean()) / e.std()
-    squares = z * z
-    skew, kurtosis = float(squares @ z) / model.n, float(squares @ squares) / model.n
-    jarque_bera = model.n / 6 * (skew**2 + (kurtosis - 3) ** 2 / 4)
-    k2 = omnibus(skew, kurtosis, model.n)
+    m1, m2, m3, m4 = model.reduce(partial(_power_sums, model.sigma)) / model.n
+    variance = m2 - m1**2
+    if variance < 1e-12:
+        return results
+    skew = (m3 - 3 * m1 * m2 + 2 * m1**3) / variance**1.5
+    kurtosis = (m4 - 4 * m1 * m3 + 6 * m1**2 * m2 - 3 * m1**4) / variance**2
+    durbin_watson = model.durbin_watson()
+    chance = normal_quantile(1 - ALPHA / 2) / np.sqrt(model.n)  # times √4, √6 and √24 for these three
     return results | {
-        "durbin-watson": Result(float(np.sum(np.diff(e) ** 2) / (e @ e))),
-        "breusch-pagan": breusch_pagan(model, e),
-        "jarque-bera": Result(jarque_bera, chi_square_tail(jarque_bera, 2)),
-        "omnibus": Result(k2, chi_square_tail(k2, 2)),
-        "skew": Result(skew),
-        "kurtosis": Result(kurtosis),
+        "durbin-watson": Result(durbin_watson, notable=abs(durbin_watson - 2) > max(2 * chance, 0.1)),
+        "breusch-pagan": breusch_pagan(model),
+        "jarque-bera": _chi_square(model.n / 6 * (skew**2 + (kurtosis - 3) ** 2 / 4), 2),
+        "omnibus": _chi_square(omnibus(skew, kurtosis, model.n), 2),
+        "skew": Result(skew, notable=abs(skew) > max(np.sqrt(6) * chance, 0.2)),
+        "kurtosis": Result(kurtosis, notable=abs(kurtosis - 3) > max(np.sqrt(24) * chance, 0.5)),
     }
 
 
-def breusch_pagan(model: Model, e: Vector) -> Result:
+def _chi_square(statistic: float, df: int) -> Result:
+    p = chi_square_tail(statistic, df)
+    return Result(statistic, p, p < ALPHA)
+
+
+def _power_sums(sigma: float, rows: FittedRows) -> Vector:
+    """Σz, Σz², Σz³ and Σz⁴, for z = √w·e / σ."""
+    z = rows.weighted_residuals / sigma
+    squares = z * z
+    counted = z if rows.counts is None else z * rows.counts
+    return np.array([counted.sum(), counted @ z, counted @ squares, (counted * z) @ squares])
+
+
+def _squares(sigma: float, rows: FittedRows) -> Vector:
+    return np.square(rows.weighted_residuals / sigma)
+
+
+def breusch_pagan(model: Model) -> Result:
     """Koenker's form: n·R² of the squared residuals on the predictors and a constant."""
-    spans = model.layout.unit is not None
-    layout = model.layout if spans else Layout(replace(model.formula, intercept=True), model.sample)
-    helper = Solution(layout, np.square(e / model.sigma), None)
-    total = helper.centred_squares[-1]
-    if helper.rank < 2 or total < 1e-20:
+    helper = model.regress(partial(_squares, model.sigma))
+    if helper.rank < 2 or helper.tss < 1e-20:
         return Result(np.nan)
-    statistic = max(0.0, float(model.n * (1 - helper.rss / total)))
-    return Result(statistic, chi_square_tail(statistic, helper.rank - 1))
+    return _chi_square(max(0.0, float(model.n * (1 - helper.rss / helper.tss))), helper.rank - 1)
 
 
 def omnibus(skew: float, kurtosis: float, rows: int) -> float:
@@ -64,24 +82,25 @@ def omnibus(skew: float, kurtosis: float, rows: int) -> float:
 
     variance = 24 * n * (n - 2) * (n - 3) / ((n + 1) ** 2 * (n + 3) * (n + 5))
     x = (kurtosis - 3 * (n - 1) / (n + 1)) / np.sqrt(variance)
-    third = (
-        6
-        * (n**2 - 5 * n + 2)
-        / ((n + 7) * (n + 9))
-        * np.sqrt(6 * (n + 3) * (n + 5) / (n * (n - 2) * (n - 3)))
-    )
-    a = 6 + 8 / third * (2 / third + np.sqrt(1 + 4 / third**2))
-    z_kurtosis = (1 - 2 / (9 * a) - np.cbrt((1 - 2 / a) / (1 + x * np.sqrt(2 / (a - 4))))) / np.sqrt(
-        2 / (9 * a)
-    )
+    # Anscombe and Glynn (1983) match the skew of the kurtosis itself, then take a cube root.
+    its_skew = 6 * (n**2 - 5 * n + 2) / ((n + 7) * (n + 9))
+    its_skew *= np.sqrt(6 * (n + 3) * (n + 5) / (n * (n - 2) * (n - 3)))
+    a = 6 + 8 / its_skew * (2 / its_skew + np.sqrt(1 + 4 / its_skew**2))
+    cube_root = np.cbrt((1 - 2 / a) / (1 + x * np.sqrt(2 / (a - 4))))
+    z_kurtosis = (1 - 2 / (9 * a) - cube_root) / np.sqrt(2 / (9 * a))
     return float(z_skew**2 + z_kurtosis**2)
 
 
 def condition_number(model: Model) -> float:
     """Of √w·X as it stands, unscaled, as statsmodels gives it; aliased columns are left out."""
-    solution = model.solution
-    if not 0 < solution.rank <= MOST_COLUMNS_FOR_CONDITION:
+    loadings = model.solution.loadings[model.solution.kept]
+    if not 0 < len(loadings) <= MOST_COLUMNS_FOR_CONDITION:
         return np.nan
-    loadings = solution.loadings[solution.kept]
-    # Two largest singular values, since the smallest is lost in rounding once the ratio nears 1e16.
-    return float(np.linalg.norm(loadings, 2) * np.linalg.norm(np.linalg.inv(loadings), 2))
+    # The smallest singular value is lost in rounding as the ratio nears 1e16, so take the inverse's largest.
+    return _largest_singular_value(loadings) * _largest_singular_value(np.linalg.inv(loadings))
+
+
+def _largest_singular_value(matrix: Matrix) -> float:
+    """From the eigenvalues of AA′, which are several times quicker to find than the SVD of A."""
+    scale = np.abs(matrix).max()
+    return float(scale * np.sqrt(np.linalg.eigvalsh((matrix / scale) @ (matrix / scale).T)[-1]))

@@ -1,14 +1,18 @@
 """Tests of whole terms, and how much their overlap inflates their variance."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from regtui.data.columns import Indices, Mask, Matrix, Vector
-from regtui.formula.terms import Term
-from regtui.model.inference.covariance import Covariance
+from regtui.errors import UserError
+from regtui.formula.codings import event_of
+from regtui.formula.syntax import Call, Name, Node
+from regtui.formula.terms import Term, label
 from regtui.model.inference.distributions import f_tail
+from regtui.model.inference.estimate import Estimate, estimate
 from regtui.model.solve.elimination import Remainder, set_aside, sum_of_squares, whitened
 from regtui.model.solve.factorisation import triangle
 from regtui.model.solve.fit import Model
@@ -16,116 +20,162 @@ from regtui.work import checkpoint
 
 
 class TermTests(NamedTuple):
+    """One entry for each term."""
+
     df: Indices
     sumsq: Vector
     statistic: Vector
     p_value: Vector
 
 
-def overall_test(cov: Covariance) -> tuple[float, int, float]:
-    """F, its numerator df and p, for all coefficients but the intercept."""
-    model, solution = cov.model, cov.model.solution
-    df = solution.rank - model.formula.intercept
-    if not df or not model.df:
-        return np.nan, df, np.nan
-    if cov.middle is None:
-        with np.errstate(all="ignore"):
-            f = float(np.float64(model.tss - solution.rss) / df / model.sigma**2)
-        return f, df, float(f_tail(f, df, model.df))
-    f, p = cov.f_test(*restriction(model, model.formula.terms))
-    return f, df, p
+def overall_test(cov: Estimate) -> tuple[float, int, float]:
+    return estimate(cov.model).overall
 
 
 def restriction(model: Model, terms: Iterable[Term]) -> tuple[Vector, Matrix]:
-    """The estimates and loadings that are zero if these terms can be left out of the model.
-
-    With aliasing that is fewer than their columns, for another term may stand in for part of them.
-    """
-    solution = model.solution
-    at = np.concatenate([np.empty(0, np.intp), *(model.layout.columns[term] for term in terms)])
-    aliased, null = solution.aliasing
-    null = null[:, ~np.isin(aliased, at)]
-    at = at[solution.kept[at]]
-    estimates, loadings = solution.coefficients[at], solution.loadings[at]
-    sizes = np.where(solution.norms[at] > 0, solution.norms[at], 1)  # centring leaves nothing of a constant
-    null = null[at][:, null[at].any(axis=0)] * sizes[:, None]
-    if null.size:
-        left, strengths, _ = np.linalg.svd(null / np.linalg.norm(null, axis=0))
-        testable = left[:, np.count_nonzero(strengths > 1e-9) :].T * sizes
-        return testable @ estimates, testable @ loadings
-    return estimates, loadings
+    return Estimate(model, None, model.df, "").restriction(terms)
 
 
 def sequential(model: Model) -> TermTests:
     """Type I: each term after those before it. Always classical."""
-    solution = model.solution
-    backwards = np.flatnonzero(solution.kept)[::-1]
-    squares = np.zeros(model.layout.width)
-    rest = _without_anchor(model, backwards)
+    kept, coefficients, loadings = _as_written(model)
+    # From the last coefficient back, each whitened estimate squares to its sequential sum of squares.
+    backwards = np.flatnonzero(kept)[::-1]
+    squares = np.zeros(len(kept))
+    rest = _without_anchor(model, coefficients, loadings, backwards)
     squares[backwards[~rest.aside]] = whitened(rest.estimates, rest.loadings) ** 2
     if rest.aside.any():
         # Setting the anchor aside put it after the later terms. In either order they explain as much.
         last = backwards[rest.aside][0]
         later = backwards[backwards > last]
         together = rest.squares + squares[later].sum()
-        squares[later] = whitened(solution.coefficients[later], solution.loadings[later]) ** 2
+        squares[later] = whitened(coefficients[later], loadings[later]) ** 2
         squares[last] = max(0.0, together - squares[later].sum())
     columns = model.layout.columns.values()
-    df = np.array([solution.kept[at].sum() for at in columns], dtype=np.intp)
+    df = np.array([kept[at].sum() for at in columns], dtype=np.intp)
     sumsq = np.array([squares[at].sum() for at in columns])
     with np.errstate(all="ignore"):
         f = sumsq / df / model.sigma**2
     return TermTests(df, sumsq, f, f_tail(f, df, model.df))
 
 
-def marginal(cov: Covariance) -> TermTests:
-    """Type II: each term after all others that do not contain it. Robust errors make these Wald tests."""
-    model = cov.model
-    sets = {term: set(term) for term in model.formula.terms}
-    df, sumsq, wald = np.zeros(len(sets), np.intp), np.zeros(len(sets)), np.zeros(len(sets))
-    for i, term in enumerate(sets):
-        checkpoint()
-        relatives = [other for other in sets if sets[other] > sets[term]]
-        for sign, terms in ((1, [*relatives, term]), (-1, relatives)):
-            estimates, loadings = restriction(model, terms)
-            if len(estimates):
-                df[i] += sign * len(estimates)
-                sumsq[i] += sign * sum_of_squares(estimates, loadings, len(model.solution.root.at))
-                wald[i] += 0 if cov.middle is None else sign * cov.wald(estimates, loadings)
-    sumsq = np.where(df > 0, sumsq.clip(min=0), np.nan)
+def _as_written(model: Model) -> tuple[Mask, Vector, Matrix]:
+    solution = model.solution
+    return solution.kept, solution.coefficients, solution.loadings
+
+
+def marginal(fit: Estimate) -> TermTests:
+    """Type II: each term after all others that do not contain it."""
+    holding: dict[Node, set[Term]] = {}
+    for term in fit.model.formula.terms:
+        for node in term:
+            holding.setdefault(node, set()).add(term)
+    relatives = []
+    for term in fit.model.formula.terms:
+        containing = set.intersection(*(holding[node] for node in term)) - {term}
+        relatives.append(sorted(containing, key=fit.model.formula.terms.index))
+    return _each_term(fit, relatives)
+
+
+def partial(fit: Estimate) -> TermTests:
+    """Type III: each term after all others, with factors coded to sum to zero whatever the formula says."""
+    model, terms = fit.model, fit.model.formula.terms
+    # The coding matters only to a factor in an interaction.
+    crossed = {node for term in terms if len(term) > 1 for node in term}
+    recoded: dict[Node, Node] = {
+        node: Call("C", (node, Name("contr.sum")))
+        for node in model.layout.levels
+        if node in crossed and not event_of(node)
+    }
+    if recoded:
+        coded = tuple(tuple(recoded.get(node, node) for node in term) for term in terms)
+        fit = estimate(model.refit(replace(model.formula, terms=coded)))
+    for term, columns in zip(terms, fit.model.layout.columns.values(), strict=True):
+        if len(term) > 1 and not fit.kept[columns].all():
+            raise UserError(
+                f"Type III tests are not defined here: {label(term)} has aliased columns, "
+                "as when a combination of levels never occurs.",
+                "Use type 2.",
+            )
+    return _each_term(fit, [[] for _ in terms])
+
+
+def _each_term(fit: Estimate, left_out: Sequence[Sequence[Term]]) -> TermTests:
+    """Test each term in the model that lacks its `left_out` terms. Robust errors make these Wald tests."""
+    model = fit.model
+
+    def lost_without(terms: Sequence[Term]) -> Vector:
+        """The df, the sum of squares and Wald's statistic for leaving these terms out."""
+        estimates, loadings = fit.restriction(terms) if terms else (np.empty(0), np.empty((0, 0)))
+        if not len(estimates):
+            return np.zeros(3)
+        squares = sum_of_squares(estimates, loadings, len(model.solution.root.at))
+        wald = fit.wald(estimates, loadings) if model.kind.robust else squares / np.float64(model.sigma**2)
+        return np.array([len(estimates), squares, wald])
+
+    lost = np.zeros((len(left_out), 3))
     with np.errstate(all="ignore"):
-        f = np.where(
-            df > 0, (sumsq / model.sigma**2 if cov.middle is None else wald.clip(min=0)) / df, np.nan
-        )
-    return TermTests(df, sumsq, f, f_tail(f, df, cov.df))
+        for i, (term, others) in enumerate(zip(model.formula.terms, left_out, strict=True)):
+            checkpoint()
+            lost[i] = lost_without([*others, term]) - lost_without(others)
+    df = lost[:, 0].astype(np.intp)
+    lost[df == 0] = np.nan
+    _, sumsq, wald = lost.clip(min=0).T
+    return TermTests(df, sumsq, wald / df, f_tail(wald / df, df, fit.df))
+
+
+def before_event(fit: Estimate, term: Term) -> tuple[float, int, float] | None:
+    """F, its df and p, for the periods of an `i()` term before its last reference; None if it has none."""
+    layout = fit.model.layout
+    if len(term) > 1 or not event_of(term[0]):
+        return None
+    (periods,) = layout.choices[term]
+    references = set(range(len(layout.levels[term[0]]))).difference(periods)
+    earlier = layout.columns[term][np.array(periods) < max(references, default=0)]
+    earlier = earlier[fit.kept[earlier]]
+    if not earlier.size:
+        return None
+    f, p = fit.f_test(fit.coefficients[earlier], fit.loadings[earlier])
+    return f, len(earlier), p
 
 
 def variance_inflation(model: Model) -> tuple[Vector, Indices]:
-    """Fox and Monette's GVIF and its df: det(V₁₁)·det((V⁻¹)₁₁), with V the slopes' covariance."""
+    """Fox and Monette's GVIF of each term, and its df.
+
+    With V the slopes' covariance and 1 a term's own rows and columns, GVIF = det(V₁₁) · det((V⁻¹)₁₁).
+    V = JJ′, so each determinant is the squared volume of some rows: of J, and of a root of V⁻¹.
+    """
     solution = model.solution
-    slopes = np.flatnonzero(solution.kept)[int(model.formula.intercept) :]
-    rest = _without_anchor(model, slopes)
-    loadings = solution.loadings[slopes[~rest.aside]]
-    lengths = np.linalg.norm(loadings, axis=1, keepdims=True)
-    inverse = np.asarray(np.linalg.inv(triangle((rest.loadings / lengths).T)), dtype=float)
+    owners = np.full(model.layout.width, -1)
+    for index, columns in enumerate(model.layout.columns.values()):
+        owners[columns] = index
+    slopes = np.flatnonzero(solution.kept & (owners >= 0))
+    df = np.bincount(owners[slopes], minlength=len(model.formula.terms))
+    gvif = np.full(len(df), np.inf)
+    if not slopes.size:
+        return gvif, df
+    rest = _without_anchor(model, solution.coefficients, solution.loadings, slopes)
+    remaining = slopes[~rest.aside]
+    lengths = np.linalg.norm(solution.loadings[remaining], axis=1, keepdims=True)
+    root = solution.loadings[remaining] / lengths
+    inverse_root = np.asarray(np.linalg.inv(triangle((rest.loadings / lengths).T)), dtype=float)
 
-    def log_volume(rows: Matrix) -> float:
-        return float(np.log(np.abs(triangle(rows.T).diagonal())).sum())
-
-    def inflation(own: Mask) -> float:
-        # A term and all the others together share one GVIF, so take the side that is whole, or smaller.
-        other = own[rest.aside].any() or (not rest.aside.any() and 2 * own.sum() > len(own))
-        side = own[~rest.aside] != other
-        return float(np.exp(2 * (log_volume(loadings[side] / lengths[side]) + log_volume(inverse[side]))))
-
-    groups = [np.isin(slopes, at) for at in model.layout.columns.values()]
-    gvif = np.array([inflation(own) if own.any() else np.inf for own in groups])
-    return gvif, np.array([own.sum() for own in groups], dtype=np.intp)
+    set_aside_terms = set(owners[slopes[rest.aside]].tolist())
+    for index in np.flatnonzero(df):
+        rows = owners[remaining] == index
+        # All the other terms together have the same GVIF as this one. Use them if they are whole, or fewer.
+        is_most = not set_aside_terms and 2 * df[index] > len(slopes)
+        if index in set_aside_terms or is_most:
+            rows = ~rows
+        gvif[index] = np.exp(2 * (_log_volume(root[rows]) + _log_volume(inverse_root[rows])))
+    return gvif, df
 
 
-def _without_anchor(model: Model, columns: Indices) -> Remainder:
-    """These coefficients, with those of the anchor's term set aside if they are many."""
-    solution, at = model.solution, model.solution.root.at
-    return set_aside(
-        solution.coefficients[columns], solution.loadings[columns], len(at), np.isin(columns, at)
-    )
+def _log_volume(rows: Matrix) -> float:
+    return float(np.log(np.abs(triangle(rows.T).diagonal())).sum())
+
+
+def _without_anchor(model: Model, coefficients: Vector, loadings: Matrix, columns: Indices) -> Remainder:
+    """These coefficients, with those of the widest factor set aside if they are many."""
+    anchor = model.solution.root.at
+    return set_aside(coefficients[columns], loadings[columns], len(anchor), np.isin(columns, anchor))

@@ -58,7 +58,7 @@ class StudentisedRange:
         self._log_range_tail = Chebyshev.interpolate(self._log_tail_given_sd, 200, (0, self.WIDEST))
 
     def _log_tail_given_sd(self, w: Any) -> Any:
-        """With z the largest of k values, P(range > w) = k ∫ φ(z) (Φ(z)^(k-1) - (Φ(z) - Φ(z - w))^(k-1)) dz."""
+        """P(range > w) = k ∫ φ(z) (Φ(z)^(k-1) - (Φ(z) - Φ(z - w))^(k-1)) dz, for z the largest of k."""
         z, dz = np.linspace(-9, 30, 391, retstep=True)
         below = special.ndtr(z)
         largest = self.means * np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi) * below ** (self.means - 1)

@@ -5,92 +5,138 @@ from math import prod
 
 import numpy as np
 
-from regtui.data.columns import Categories, Column, Doubtful, Numbers
+from regtui.data.columns import Categories, Column, MixedColumn, Numbers, Vector
+from regtui.errors import UserError
 from regtui.formula.functions.catalogue import canonical
-from regtui.formula.syntax import Call, Name
-from regtui.formula.values import distinct
+from regtui.formula.syntax import Call, Name, Node
+from regtui.formula.terms import Term
+from regtui.model.design.facts import moments, quantiles, tally
 from regtui.model.inference.predict import NewRows
 from regtui.model.solve.fit import Model
+
+MOST_LEVELS = 1_000_000
 
 
 def is_factor(model: Model, name: str) -> bool:
     """Whether the model takes this column as categories."""
     column = model.sample.column(name)
-    if not isinstance(column, Numbers):
-        return not isinstance(column, Doubtful) or Name(name) in _wrapped(model)
-    return column.kind == "logical" or Name(name) in _wrapped(model)
+    if isinstance(column, Categories) or (isinstance(column, Numbers) and column.kind == "logical"):
+        return True
+    return Name(name) in model.remember("made factors", _made_factors)
 
 
-def _wrapped(model: Model) -> set[object]:
-    calls = (node for variable in model.layout.levels for node in variable.walk() if isinstance(node, Call))
-    return {
-        call.arguments[0]
-        for call in calls
-        if call.arguments and canonical(call.function) in ("factor", "C", "relevel")
-    }
+def _made_factors(model: Model) -> set[Node]:
+    found: set[Node] = set()
+    for variable in model.layout.levels:
+        for node in variable.walk():
+            if not isinstance(node, Call):
+                continue
+            if canonical(node.function) in ("factor", "C", "relevel", "i"):
+                found.update(node.arguments[:1])
+            elif canonical(node.function) == "interaction":
+                found.update(node.arguments)
+    return found
 
 
 def numbers(model: Model, name: str) -> Numbers:
-    """A predictor that is not a factor, on the model's rows."""
+    """A predictor that is not a factor, in the rows on hand."""
     column = model.sample.column(name)
     assert not isinstance(column, Categories)
-    return column.numbers if isinstance(column, Doubtful) else column
-
-
-def levels(model: Model, name: str) -> Column:
-    """One row for each value that the column has in the sample, in order."""
-    column = model.sample.column(name)
-    if isinstance(column, Numbers):
-        return Numbers(distinct(column.values)[0], column.kind)
-    known = model.sample.factor(Name(name)).levels if isinstance(column, Categories) else column.cells.levels
-    return Categories(np.arange(len(known)), known, ordered=True)
+    return column.numbers if isinstance(column, MixedColumn) else column
 
 
 def is_binary(model: Model, name: str) -> bool:
-    values = numbers(model, name).values
-    return len(np.unique(values[:100])) <= 2 and len(np.unique(values)) == 2
+    """Whether a number has just two values."""
+    first_rows = numbers(model, name).values[:100]
+    if len(np.unique(first_rows[~np.isnan(first_rows)])) > 2:
+        return False
+    found = tally(model.sample, name, most=2)
+    return found is not None and len(found[0]) == 2
+
+
+def has_levels(model: Model, name: str) -> bool:
+    return is_factor(model, name) or is_binary(model, name)
+
+
+def _tally(model: Model, name: str) -> tuple[Column, Vector]:
+    found = tally(model.sample, name, most=MOST_LEVELS)
+    if found is None:
+        raise UserError(f"{name} has more than {MOST_LEVELS:,} values.", "Group them in a named column.")
+    return found
+
+
+def levels(model: Model, name: str) -> Column:
+    """One row for each value that the column has in the rows in use, in order."""
+    return _tally(model, name)[0]
 
 
 def typical(model: Model, name: str) -> Column:
-    """One row: a factor's commonest level, or a number's mean."""
-
-    def find() -> Column:
-        column = model.sample.column(name)
-        if not is_factor(model, name):
-            values = numbers(model, name)
-            known = values.values if values.finite else values.values[np.isfinite(values.values)]
-            return Numbers(np.array([known.mean() if known.size else np.nan]), values.kind)
-        column = column.cells if isinstance(column, Doubtful) else column
-        codes = distinct(column.values)[1] if isinstance(column, Numbers) else column.codes
-        commonest = np.argmax(codes == np.bincount(codes + 1)[1:].argmax()) if codes.max() >= 0 else 0
-        return column.take(np.array([commonest]))
-
-    return model.sample.store.keep(("typical", model.sample.key, name, is_factor(model, name)), find)
+    """One row: a factor's commonest level, or a number's mean, in the rows in use."""
+    if is_factor(model, name):
+        values, counts = _tally(model, name)
+        return values.take(np.array([counts.argmax()]))
+    return Numbers(np.array([moments(model.sample, name).mean]), numbers(model, name).kind)
 
 
 def landmarks(model: Model, name: str) -> Column:
     """The values at which to show a predictor that another interacts with: its levels, or its quartiles."""
-    if is_factor(model, name) or is_binary(model, name):
+    if has_levels(model, name):
         return levels(model, name)
-    column = numbers(model, name)
-    return Numbers(np.unique(np.nanquantile(column.values, [0.25, 0.5, 0.75])), column.kind)
+    return Numbers(np.unique(quantiles(model.sample, name, [0.25, 0.5, 0.75])), numbers(model, name).kind)
+
+
+def columns_of(model: Model, term: Term) -> list[str]:
+    """The columns of the data that a term is made from."""
+    names = dict.fromkeys(name for variable in term for name in variable.names)
+    return [name for name in names if model.source.has(name)]
+
+
+def terms_using(model: Model, name: str) -> list[Term]:
+    return model.remember("terms by column", _terms_by_column).get(name, [])
+
+
+def _terms_by_column(model: Model) -> dict[str, list[Term]]:
+    found: dict[str, list[Term]] = {}
+    for term in model.formula.terms:
+        for name in columns_of(model, term):
+            found.setdefault(name, []).append(term)
+    return found
 
 
 def partners(model: Model, name: str) -> list[str]:
-    """The other predictors that share a term with this one."""
-    terms = [{found for variable in term for found in variable.names} for term in model.formula.terms]
-    return [
-        other for other in model.predictors if other != name and any({name, other} <= term for term in terms)
-    ]
+    """The other predictors that share a term with this one, in the formula's order."""
+    found = {other for term in terms_using(model, name) for other in columns_of(model, term)} - {name}
+    return sorted(found, key=model.formula.predictors.index)
+
+
+def column_behind(model: Model, text: str) -> tuple[str, Node | None]:
+    """The column that `text` names, and the model's variable if it names one, as `log(x)` does."""
+    if not model.source.has(text):
+        for node in model.layout.variables:
+            if str(node).replace(" ", "") == text.replace(" ", ""):
+                return next(iter(columns_of(model, (node,))), text), node
+    return text, None
+
+
+def crossed(varied: Mapping[str, Column]) -> dict[str, Column]:
+    """Every combination of the values, the first changing fastest."""
+    rows = np.arange(prod(map(len, varied.values())))
+    columns = {}
+    for name, values in varied.items():
+        rows, places = np.divmod(rows, len(values))
+        columns[name] = values.take(places)
+    return columns
 
 
 def grid(model: Model, varied: Mapping[str, Column], strict: bool = False) -> NewRows:
-    """Every combination of the varied values, the first changing fastest."""
-    size, step = prod(map(len, varied.values())), 1
-    columns: dict[str, Column] = {}
-    for name, values in varied.items():
-        columns[name] = values.take(np.arange(size) // step % len(values))
-        step *= len(values)
+    """Every combination of the varied values, with the other predictors at typical ones."""
+    return filled_in(model, crossed(varied), strict)
+
+
+def filled_in(model: Model, given: Mapping[str, Column], strict: bool = False) -> NewRows:
+    """The given rows, with the other predictors at typical values."""
+    size = max(map(len, given.values()), default=1)
+    columns = dict(given)
     for name in model.predictors:
         if name not in columns:
             columns[name] = typical(model, name).take(np.zeros(size, np.intp))

@@ -1,23 +1,27 @@
 """The model at rows it has not seen. Transforms keep what they learned from the fit."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import partial
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
-from regtui.data.columns import Categories, Column, Doubtful, Mask, Numbers, Vector
+from regtui.data.columns import Categories, Column, Mask, MixedColumn, Numbers, Vector
 from regtui.data.text.dates import parse_date
 from regtui.errors import UserError, listing, suggestion
 from regtui.formula.evaluate import Scope
 from regtui.formula.functions.catalogue import canonical
 from regtui.formula.syntax import Call, Node
-from regtui.formula.values import Basis, as_categories, reorder
+from regtui.formula.terms import Term
+from regtui.formula.values import Basis, as_categories, as_numbers, reorder
+from regtui.model.design.facts import moments, tally
 from regtui.model.design.matrix import Design
 from regtui.model.design.sample import Variable
 from regtui.model.design.selection import breakage, evaluate
-from regtui.model.inference.covariance import Covariance
 from regtui.model.inference.distributions import t_critical
+from regtui.model.inference.estimate import Estimate
+from regtui.model.inference.estimate import estimate as make_estimate
 from regtui.model.solve.fit import Model
 
 INTERVALS = ("confidence", "prediction")
@@ -25,12 +29,14 @@ INTERVALS = ("confidence", "prediction")
 
 @dataclass(frozen=True, eq=False)
 class NewRows:
-    """A row that the model cannot take is NaN, or an error if `strict`, as the user's own rows are."""
+    """A row that the model cannot take is NaN. If `strict`, an undefined value such as log(0) is an error."""
 
     model: Model
     columns: Mapping[str, Column]
     size: int
     strict: bool = True
+    known: Mapping[Node, Variable] = field(default_factory=dict)  # expressions whose values are given
+    first: int = 0  # the position of the first row in its file
 
     def column(self, name: str) -> Column:
         if name not in self.columns:
@@ -42,33 +48,63 @@ class NewRows:
 
     def value(self, node: Node) -> tuple[Variable, Mask]:
         """One of the model's expressions, and the rows in which it has no value."""
+        nowhere = np.zeros(self.size, dtype=bool)
+        if node in self.known:
+            return self.known[node], nowhere
         memory = dict(self.model.sample.evaluated[node].memory)
         found = evaluate(node, Scope(self.model.source.has, self.column, memory))
         if found.missing is None or found.broken is None:
-            return found.value, np.zeros(self.size, dtype=bool)
+            return found.value, nowhere
         if self.strict and found.broken.any():
-            raise breakage(node, found, found.broken, np.arange(self.size), advise=False)
+            raise breakage(node, found, found.broken, self.first + np.arange(self.size), advise=False)
         return found.value, found.missing | found.broken
 
-    def design(self) -> tuple[Design, Mask]:
-        """The working design, and the rows in which it means nothing."""
+    def numbers(self, node: Node) -> Vector:
+        """An expression that is one column of numbers; NaN where it has no value."""
+        value, missing = self.value(node)
+        return np.where(missing, np.nan, as_numbers(value).values)
+
+    def design(self, terms: Iterable[Term] | None = None) -> tuple[Design, Mask]:
+        """The working design, of all terms or of these, and the rows in which it means nothing."""
         layout, variables = self.model.layout, {}
         void = np.zeros(self.size, dtype=bool)
+        wanted = layout.variables if terms is None else {node for term in terms for node in term}
         for node in layout.variables:
+            if node not in wanted:
+                variables[node] = layout.variables[node].take(np.zeros(self.size, np.intp))
+                continue
             value, missing = self.value(node)
             if node in layout.levels:
-                given = as_categories(value)
-                value = reorder(given, layout.levels[node])
-                if self.strict and (unseen := value.missing() & ~missing).any():
-                    level = given.text(int(unseen.argmax()))
-                    raise UserError(
-                        f"The fit has not seen the level '{level}' of {node}.",
-                        f"It knows {listing(value.levels, 30)}.",
-                    )
+                value = reorder(as_categories(value), layout.levels[node])
                 missing = value.missing()
             variables[node] = _filled(value, missing)
             void |= missing
         return layout.design(variables, self.size), void
+
+    def offsets(self, nodes: Iterable[Node] | None = None) -> Vector:
+        """The sum of the formula's offsets, or of these."""
+        chosen = self.model.formula.offsets if nodes is None else nodes
+        return sum(map(self.numbers, chosen), np.zeros(self.size))
+
+    def unseen(self) -> Counter[tuple[str, str]]:
+        """How many rows have each (factor, level) that the fit has not seen."""
+        found: Counter[tuple[str, str]] = Counter()
+        for node, levels in self.model.layout.levels.items():
+            given, seen = as_categories(self.value(node)[0]), set(levels)
+            counts = np.bincount(given.codes[given.codes >= 0], minlength=len(given.levels))
+            for level, rows in zip(given.levels, counts.tolist(), strict=True):
+                if rows and level not in seen:
+                    found[str(node), level] = rows
+        return found
+
+    def outside(self) -> Counter[str]:
+        """For each number among the predictors, how many rows leave the range of the data."""
+        found: Counter[str] = Counter()
+        for name in self.model.predictors:
+            if isinstance(new := self.column(name), Numbers):
+                seen = moments(self.model.sample, name)
+                found[name] = int(np.count_nonzero((new.values < seen.low) | (new.values > seen.high)))
+        return +found
 
     def weights(self) -> Vector:
         node = self.model.sample.weighting
@@ -80,14 +116,14 @@ class NewRows:
                 "A prediction interval from a weighted fit needs the new row's weight.",
                 f"Give {listing(needed)} too, or ask for the confidence interval.",
             )
-        weights, _ = self.value(node)
-        assert isinstance(weights, Numbers)
-        if self.strict and (weights.values <= 0).any():
+        weights = self.numbers(node)
+        if self.strict and (weights <= 0).any():
             raise UserError(f"A prediction interval needs a weight above zero, and {node} is not.")
-        return np.where(weights.values > 0, weights.values, np.nan)
+        return np.where(weights > 0, weights, np.nan)
 
 
 def _filled(value: Variable, missing: Mask) -> Variable:
+    """With any usable value in the missing rows, whose results are thrown away."""
     if not missing.any():
         return value
     if isinstance(value, Categories):
@@ -99,16 +135,17 @@ def _filled(value: Variable, missing: Mask) -> Variable:
 
 def conformed(name: str, new: Column, fitted: Column) -> Column:
     """A few new rows may not show their type, so they take that of the column they stand for."""
-    if not isinstance(fitted, Numbers):
-        return as_categories(new) if isinstance(fitted, Categories) else new
+    if isinstance(fitted, MixedColumn):
+        return new
+    if isinstance(fitted, Categories):
+        return as_categories(new)
     if isinstance(new, Categories):
         values = [_number(name, level, fitted.kind) for level in new.levels]
         return Numbers(np.array([*values, np.nan])[new.codes], fitted.kind)
-    if isinstance(new, Doubtful):
-        raise new.error()
-    if (new.kind == "date") != (fitted.kind == "date") and not new.missing().all():
-        raise UserError(f"{name} holds {fitted.kind}s in the fit, but {new.kind}s in the new rows.")
-    return Numbers(new.values, fitted.kind)
+    numbers = new.usable() if isinstance(new, MixedColumn) else new
+    if (numbers.kind == "date") != (fitted.kind == "date") and not numbers.missing().all():
+        raise UserError(f"{name} holds {fitted.kind}s in the fit, but {numbers.kind}s in the new rows.")
+    return replace(numbers, kind=fitted.kind)
 
 
 def _number(name: str, text: str, kind: str) -> float:
@@ -124,45 +161,47 @@ def _number(name: str, text: str, kind: str) -> float:
 
 @dataclass(frozen=True, eq=False)
 class Prediction:
-    cov: Covariance
+    estimate: Estimate
     rows: NewRows
+    design: Design
     fitted: Vector
-    errors: Vector
     undetermined: Mask  # rows whose value depends on an aliased coefficient
+
+    @cached_property
+    def errors(self) -> Vector:
+        return np.where(np.isnan(self.fitted), np.nan, self.estimate.row_errors(self.design))
 
     def interval(self, kind: str, level: float) -> tuple[Vector, Vector]:
         if kind not in INTERVALS:
             raise UserError(f"There is no '{kind}' interval.", suggestion(kind, INTERVALS, "Intervals"))
-        noise = self.cov.model.sigma**2 / self.rows.weights() if kind == "prediction" else 0
-        margin = t_critical(level, self.cov.df) * np.sqrt(self.errors**2 + noise)
+        noise = self.estimate.model.sigma**2 / self.rows.weights() if kind == "prediction" else 0
+        margin = t_critical(level, self.estimate.df) * np.sqrt(self.errors**2 + noise)
         return self.fitted - margin, self.fitted + margin
 
+    @property
+    def improbable(self) -> Mask:
+        """The rows that no probability could have, beyond rounding."""
+        return (self.fitted < -1e-9) | (self.fitted > 1 + 1e-9)
 
-def predict(cov: Covariance, rows: NewRows) -> Prediction:
-    solution = cov.model.solution
+
+def predict(estimate: Estimate, rows: NewRows) -> Prediction:
+    if not isinstance(estimate, Estimate):
+        estimate = estimate.model.remember("estimate", make_estimate)
     design, void = rows.design()
-    undetermined = np.zeros(rows.size, dtype=bool)
-    if solution.factored.null.size:
-        undetermined = ~void & ~solution.determined(design.times(solution.factored.null).T)
-    blank = np.where(void | undetermined, np.nan, 0)
-    fitted = design.times(solution.working) + solution.shift + blank
-    return Prediction(cov, rows, fitted, cov.row_errors(design) + blank, undetermined)
+    fitted, _, undetermined = estimate.predict(design, errors=False)
+    fitted = np.where(void, np.nan, fitted + rows.offsets())
+    return Prediction(estimate, rows, design, fitted, undetermined & ~void)
 
 
-def outside(rows: NewRows) -> list[tuple[str, int, str, str]]:
-    """For each predictor that leaves the range of the data: its name, in how many rows, and that range."""
-    found = []
-    for name in rows.model.predictors:
-        new, seen = rows.column(name), rows.model.sample.column(name)
-        if isinstance(new, Numbers) and isinstance(seen, Numbers):
-            ends = rows.model.sample.store.keep(("range", rows.model.sample.key, name), partial(_range, seen))
-            if beyond := int(np.sum((new.values < ends.values[0]) | (new.values > ends.values[1]))):
-                found.append((name, beyond, ends.text(0), ends.text(1)))
-    return found
-
-
-def _range(column: Numbers) -> Numbers:
-    return Numbers(np.array([np.fmin.reduce(column.values), np.fmax.reduce(column.values)]), column.kind)
+def models_probability(model: Model) -> bool:
+    """Whether the response is only ever 0 or 1, which makes this a linear probability model."""
+    if not np.isin(model.y[:100], (0, 1)).all():
+        return False
+    found = tally(model.sample, model.formula.response, most=2)
+    if found is None:
+        return False
+    values = found[0].labelled_numbers() if isinstance(found[0], Categories) else found[0]
+    return isinstance(values, Numbers) and sorted(values.values) == [0, 1]
 
 
 def logarithm(node: Node) -> tuple[Node, float, float] | None:
@@ -172,8 +211,13 @@ def logarithm(node: Node) -> tuple[Node, float, float] | None:
     name, bases = canonical(node.function), {"log": np.e, "log1p": np.e, "log2": 2.0, "log10": 10.0}
     if name not in bases:
         return None
-    given = [*node.arguments[1:], *(value for _, value in node.keywords)]
-    base = getattr(given[0], "value", None) if given else bases[name]
+    base = getattr(node.children[1], "value", None) if len(node.children) > 1 else bases[name]
     if not isinstance(base, float) or base <= 1:
         return None
     return node.arguments[0], float(np.log(base)), float(name == "log1p")
+
+
+def original_units(values: Vector, log_base: float, offset: float) -> Vector:
+    """The inverse of the `logarithm` with this base and offset."""
+    with np.errstate(over="ignore"):
+        return np.exp(values * log_base) - offset

@@ -1,118 +1,136 @@
 """ANOVA, variance inflation and residual tests."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
-from regtui.errors import UserError
+from regtui.errors import UserError, listing
 from regtui.figures import figure
 from regtui.formula.terms import label
 from regtui.model.diagnostics.residual_tests import MOST_COLUMNS_FOR_CONDITION, Result, residual_tests
-from regtui.model.inference.anova import marginal, sequential, variance_inflation
+from regtui.model.inference.anova import TermTests, marginal, partial, sequential, variance_inflation
 from regtui.model.inference.covariance import advised_errors
-from regtui.model.inference.distributions import normal_quantile
 from regtui.session.analysis import Analysis
 from regtui.views.blocks import Block, Cells, Prose, Table
 from regtui.views.registry import Options
 from regtui.views.tables.broom import footer
 
+TITLES = {
+    1: "ANOVA, type I: each term after those above it",
+    2: "ANOVA, type II: each term after all that do not contain it",
+    3: "ANOVA, type III: each term after all others",
+}
+
+UNREMARKABLE = {
+    "durbin-watson": "no sign that neighbouring rows' residuals are related.",
+    "breusch-pagan": "no sign that the spread changes with the predictors.",
+    "jarque-bera": "no sign that the residuals are not normal.",
+    "omnibus": "no sign that the residuals are not normal.",
+    "skew": "near 0, so the residuals are about symmetric.",
+    "kurtosis": "near a normal's 3, for this many rows.",
+    "condition-number": "modest: the columns are on like scales and distinct.",
+}
+
 
 def anova(analysis: Analysis, options: Options) -> list[Block]:
-    if options.type not in (1, 2):
-        raise UserError(
-            f"There is no ANOVA of type {options.type!r} here.", "Use type 1 (sequential) or 2 (marginal)."
-        )
-    model, robust = analysis.model, analysis.model.kind.robust
-    found = sequential(model) if options.type == 1 else marginal(analysis.cov)
-    df, sumsq = np.append(found.df, model.df), np.append(found.sumsq, model.solution.rss)
-    with np.errstate(all="ignore"):
-        meansq = sumsq / df
+    if options.type not in TITLES:
+        raise UserError(f"There is no ANOVA of type {options.type!r}.", "Use type 1, 2 or 3.")
+    model = analysis.model
+    if options.type == 1:
+        found = sequential(model)
+    else:
+        found = marginal(analysis.estimate) if options.type == 2 else partial(analysis.estimate)
     # As in R, type I has no line for a term that is wholly aliased.
-    shown = np.append((found.df > 0) | (options.type == 2), True)
-    terms = [*map(label, model.formula.terms), "Residuals"]
-    columns = {
+    shown = np.flatnonzero((found.df > 0) | (options.type > 1))
+    df, sumsq = np.append(found.df[shown], model.df), np.append(found.sumsq[shown], model.rss)
+    columns: dict[str, Cells] = {
+        "term": [*(label(model.formula.terms[index]) for index in shown), "Residuals"],
         "df": df,
         "sumsq": sumsq,
-        "meansq": meansq,
-        "statistic": np.append(found.statistic, np.nan),
-        "p.value": np.append(found.p_value, np.nan),
+        "meansq": sumsq / np.where(df > 0, df, np.nan),
+        "statistic": np.append(found.statistic[shown], np.nan),
+        "p.value": np.append(found.p_value[shown], np.nan),
     }
-    if options.type == 1:
-        title, remarks = "ANOVA, type I: each term after those above it", ["Standard errors: classical."]
-        remarks += ["Type I is always classical; type II follows the robust errors."] * robust
-    else:
-        title, remarks = "ANOVA, type II: each term after all that do not contain it", []
-        remarks += [f"The F tests are Wald tests on {analysis.cov.df:,} denominator df."] * robust
-        if robust and np.isnan(found.statistic[found.df > 0]).any():
-            remarks.append("NA: the covariance of that term is singular, as it is with too few clusters.")
-    table = {"term": [term for term, show in zip(terms, shown, strict=True) if show]} | {
-        k: v[shown] for k, v in columns.items()
-    }
-    notes = [" ".join([*remarks, *footer(analysis, errors=options.type == 2)])]
-    return [Table(table, title, notes, stars=True, missing="")]
+    remarks = [*_anova_remarks(analysis, options.type, found), *footer(analysis, errors=options.type > 1)]
+    return [Table(columns, TITLES[options.type], [" ".join(remarks)], stars=True, missing="")]
+
+
+def _anova_remarks(analysis: Analysis, kind: int, found: TermTests) -> Iterator[str]:
+    model = analysis.model
+    if model.formula.effects:
+        yield "The absorbed effects come before every term."
+    if kind == 3:
+        yield "Factors are coded to sum to zero."
+        crossed = (node for term in model.formula.terms if len(term) > 1 for node in term)
+        if numbers := dict.fromkeys(str(node) for node in crossed if node not in model.layout.levels):
+            yield f"What interacts with a number is tested where that number is 0: {listing(numbers, 4)}."
+    if kind == 1:
+        yield "Standard errors: classical."
+        if model.kind.robust:
+            yield "Type I is always classical; types II and III follow the robust errors."
+    elif model.kind.robust:
+        yield f"The F tests are Wald tests on {analysis.estimate.df:,} denominator df."
+        if np.isnan(found.statistic[found.df > 0]).any():
+            yield "NA: the covariance of that term is singular, as it is with too few clusters."
 
 
 def vif(analysis: Analysis, options: Options) -> list[Block]:
-    model = analysis.model
-    gvif, df = variance_inflation(model) if model.formula.terms else (np.empty(0), np.empty(0, np.intp))
+    formula = analysis.model.formula
+    gvif, df = variance_inflation(analysis.model)
     remarks = [
         "1 means no overlap with other terms.",
         "Above 10 (10^df for a factor), a term is hard to tell from them.",
     ]
-    remarks += ["Terms overlap with their own interactions and powers; centring lowers that."] * any(
-        len(term) > 1 for term in model.formula.terms
-    )
-    remarks += ["With no intercept these are uncentred."] * (not model.formula.intercept)
-    table: dict[str, Cells] = {"term": [*map(label, model.formula.terms)], "gvif": gvif, "df": df}
+    if any(len(term) > 1 for term in formula.terms):
+        remarks.append("Terms overlap with their own interactions and powers; centring lowers that.")
+    if formula.effects:
+        remarks.append("This is the overlap that is left within the absorbed effects.")
+    elif not formula.intercept:
+        remarks.append("With no intercept these are uncentred.")
+    table: dict[str, Cells] = {"term": [*map(label, formula.terms)], "gvif": gvif, "df": df}
     return [Table(table, "Variance inflation", [" ".join(remarks), *footer(analysis, errors=False)])]
 
 
 def tests(analysis: Analysis, options: Options) -> list[Block]:
-    results = residual_tests(analysis.model)
-    statistics, p_values = np.array(list(results.values())).T
+    results, state = residual_tests(analysis.model), analysis.state
+    statistics, p_values = np.array([(each.statistic, each.p_value) for each in results.values()]).T
     table = {"test": list(results), "statistic": statistics, "p.value": p_values}
     meanings = [f"{name}: {_meaning(name, result, analysis)}" for name, result in results.items()]
+    remarks = footer(analysis, errors=False)
+    if state.time:
+        within = f", within each {state.unit}" if state.unit else ""
+        remarks.insert(0, f"Durbin–Watson follows {state.time}{within}.")
     return [
-        Table(table, "Residual tests", footer(analysis, errors=False), missing=""),
+        Table(table, "Residual tests", remarks, missing=""),
         *(Prose(meaning, "note", tight=i > 0) for i, meaning in enumerate(meanings)),
     ]
 
 
 def _meaning(name: str, result: Result, analysis: Analysis) -> str:
-    model, (value, p) = analysis.model, result
+    model, value = analysis.model, result.statistic
     if np.isnan(value):
         if name == "condition-number":
             return f"not worked out beyond {MOST_COLUMNS_FOR_CONDITION:,} columns."
         return "needs more rows, predictors or residual variation than there is."
-    # Remark only on what is beyond chance for normal, independent errors, and large enough to matter.
-    z = float(normal_quantile(0.975)) / np.sqrt(model.n)
+    if not result.notable:
+        return UNREMARKABLE[name]
     match name:
-        case "durbin-watson" if abs(value - 2) > max(2 * z, 0.1):
+        case "durbin-watson":
             kind = "alike" if value < 2 else "opposite"
+            if analysis.state.time:
+                return f"residuals next to each other in time are {kind}. Use HAC errors, or cluster by unit."
             remedy = "If row order is time, use HAC errors; if groups, cluster."
             return f"neighbouring rows have {kind} residuals. {remedy}"
-        case "durbin-watson":
-            return "near 2, so neighbouring rows' residuals look unrelated."
-        case "breusch-pagan" if p < 0.05:
+        case "breusch-pagan":
             errors = "The robust" if model.kind.robust else advised_errors(model)
             return f"the spread of the residuals changes with the predictors. {errors} errors allow for that."
-        case "breusch-pagan":
-            return "no sign that the spread changes with the predictors."
-        case "jarque-bera" | "omnibus" if p < 0.05:
+        case "jarque-bera" | "omnibus":
             stake = (
                 "prediction intervals more than coefficients" if model.df > 50 else "intervals and p-values"
             )
             return f"the residuals are not normal, which here affects {stake}."
-        case "jarque-bera" | "omnibus":
-            return "no sign that the residuals are not normal."
-        case "skew" if abs(value) > max(np.sqrt(6) * z, 0.2):
-            return f"the residuals have a longer tail {'above' if value > 0 else 'below'} the fit."
         case "skew":
-            return "near 0, so the residuals are about symmetric."
-        case "kurtosis" if abs(value - 3) > max(np.sqrt(24) * z, 0.5):
-            return f"the tails are {'heavier' if value > 3 else 'lighter'} than a normal's, which has 3."
+            return f"the residuals have a longer tail {'above' if value > 0 else 'below'} the fit."
         case "kurtosis":
-            return "near a normal's 3, for this many rows."
-    if value > 1000:
-        return (
-            f"{figure(value, 2)} is large, but depends on the columns' units. VIF tells whether they overlap."
-        )
-    return "modest: the columns are on like scales and distinct."
+            return f"the tails are {'heavier' if value > 3 else 'lighter'} than a normal's, which has 3."
+    return f"{figure(value, 2)} is large, but depends on the columns' units. VIF tells whether they overlap."

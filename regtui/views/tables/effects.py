@@ -1,150 +1,245 @@
 """What people try to add up by hand: adjusted means, slopes within groups, and contrasts."""
 
+from collections.abc import Mapping, Sequence
+from math import prod
+
 import numpy as np
 
+from regtui.data.columns import Column, Vector
 from regtui.errors import UserError, listing
 from regtui.figures import brief
 from regtui.model.inference import margins
-from regtui.model.inference.distributions import holm
-from regtui.model.inference.grid import is_binary, is_factor, partners, typical
+from regtui.model.inference.grid import column_behind, has_levels, landmarks, partners, typical
 from regtui.model.inference.hypotheses import hypotheses
-from regtui.model.inference.margins import Margins
+from regtui.model.inference.margins import Margins, Means
+from regtui.model.inference.nesting import nests
+from regtui.model.inference.slopes import SIDE, is_straight, natural_scale, quantities, slopes_in
 from regtui.session.analysis import Analysis
-from regtui.views.blocks import Block, Cells, Table
+from regtui.views.blocks import Block, Cells, Prose, Table
 from regtui.views.charts.plotting import cell
+from regtui.views.naming import MANY_LEVELS, column_name, variable_name
 from regtui.views.registry import Options
 from regtui.views.tables.broom import footer
-from regtui.views.tables.summary import FOLD_ABOVE
 
-MOST_LEVELS_PAIRED = 200
-UNDETERMINED = "NA: the data do not determine it, as where a combination of levels never occurs."
+MOST_SIMPLE_EFFECTS = 40  # that are shown without being asked for
+MOST_NAMED = 6
+CORRECTIONS = {
+    "holm": "p-values carry Holm's correction{}; the intervals are for one pair at a time.",
+    "tukey": "p-values and intervals carry Tukey's correction{}.",
+    "sidak": "Tukey's method is for all pairs, so p-values and intervals carry Šidák's correction{}.",
+}
 
 
-def _inference(analysis: Analysis, found: Margins) -> dict[str, Cells]:
-    return {**analysis.cov.inference(*found.estimates(), analysis.state.level)}
+def _table(
+    analysis: Analysis,
+    title: str,
+    keys: Mapping[str, Cells],
+    figures: Mapping[str, Vector],
+    remarks: list[str],
+) -> Table:
+    if np.isnan(figures["estimate"]).any():
+        remarks = [
+            *remarks,
+            "NA: the data do not determine it, as where a combination of levels never occurs.",
+        ]
+    return Table({**keys, **figures}, title, [" ".join([*remarks, *footer(analysis, intervals=True)])])
 
 
-def _footer(analysis: Analysis, columns: dict[str, Cells], varied: list[str], *remarks: str) -> list[str]:
-    model = analysis.model
-    rest = [name for name in model.predictors if name not in varied]
-    averaged = [name for name in rest if is_factor(model, name) or is_binary(model, name)]
-    held = [f"{name} = {cell(typical(model, name), 0)}" for name in rest if name not in averaged]
-    facts = [f"Averaged equally over {listing(averaged, 6)}."] * bool(averaged)
-    facts += [f"At the mean: {listing(held, 6)}."] * bool(held)
-    facts += [UNDETERMINED] * bool(np.isnan(np.asarray(columns["estimate"])).any())
-    return [" ".join([*remarks, *facts, *footer(analysis, intervals=True)])]
+def _keys(at: Mapping[str, Column], taken: Sequence[str], suffix: str) -> dict[str, Cells]:
+    """A predictor may be called `estimate`, and must not overwrite that column."""
+    return {name + suffix if name in taken else name: values for name, values in at.items()}
+
+
+def _names(analysis: Analysis, columns: Sequence[str]) -> str:
+    return " and ".join(column_name(analysis, name) for name in columns)
 
 
 def means(analysis: Analysis, options: Options) -> list[Block]:
     """Of the factor in focus, or of each; a program gets the first's."""
-    names = [options.x] if options.x else margins.factors(analysis.model)
+    model = analysis.model
+    names = [options.x] if options.x else margins.factors(model)
+    if not options.x:
+        names = [name for name in names if name != column_behind(model, options.by_factor)[0]] or names
     if not names:
         raise UserError(
             "The model has no factor to take means of.", "Add one; factor(x) makes one of numbers."
         )
-    return [
-        block for name in names[: 1 if options.records else None] for block in _means(analysis, name, options)
-    ]
+    if options.records or (options.versus and not options.x):
+        names = [_first_with_control(analysis, names, options.versus)]
+    if options.folded:
+        names = [name for name in names if _size(analysis, [name]) <= MANY_LEVELS]
+    return [table for name in names for table in _means_of(analysis, name, options)]
 
 
-def _means(analysis: Analysis, name: str, options: Options) -> list[Block]:
-    found = margins.means(analysis.cov, name)
-    ((name, levels),) = found.at.items()
-    if options.folded and len(levels) > FOLD_ABOVE:
+def _first_with_control(analysis: Analysis, names: list[str], control: str) -> str:
+    if control and len(names) > 1:
+        for name in names:
+            values = landmarks(analysis.model, name)
+            if control in map(values.text, range(len(values))):
+                return name
+    return names[0]
+
+
+def _size(analysis: Analysis, names: Sequence[str]) -> int:
+    model = analysis.model
+    return prod(len(landmarks(model, column_behind(model, name)[0])) for name in names)
+
+
+def _means_of(analysis: Analysis, factor: str, options: Options) -> list[Table]:
+    found = margins.means(analysis.estimate, factor, options.by_factor, options.average)
+    if options.pairs or options.versus:
+        tables = [_differences(analysis, found, options)]
+    else:
+        tables = [_levels(analysis, found, options)]
+        if not options.records and np.bincount(found.groups).max() <= MANY_LEVELS:
+            tables.append(_differences(analysis, found, options))
+    name = next(iter(found.at))
+    others = [other for other in partners(analysis.model, name) if other not in found.at]
+    if others and not found.by and not options.records:
+        tables += _simple_effects(analysis, name, others, options)
+    return tables
+
+
+def _simple_effects(analysis: Analysis, name: str, others: list[str], options: Options) -> list[Table]:
+    """An average can hide a difference that is large at one level of a partner, and nil at the next."""
+    within = nests(analysis.model)
+    others = [other for other in others if name not in within.get(other, [])]
+    size = _size(analysis, [name])
+    pairs = size - 1 if options.versus else size * (size - 1) // 2
+    if not others or pairs * _size(analysis, others) > MOST_SIMPLE_EFFECTS:
         return []
-    blocks: list[Block] = []
-    if not options.pairs:
-        columns = _inference(analysis, found)
-        shown = {
-            key: cells
-            for key, cells in columns.items()
-            if options.records or key not in ("statistic", "p.value")
-        }
-        title = f"Adjusted means of {analysis.formula.response} by {name}"
-        first = f"{name}.level" if name in columns else name
-        blocks.append(Table({first: levels, **shown}, title, _footer(analysis, columns, [name])))
-    if options.pairs or (len(levels) <= FOLD_ABOVE and not options.records):
-        if len(levels) > MOST_LEVELS_PAIRED:
-            raise UserError(
-                f"{name} has {len(levels):,} levels, and pairs are compared for up to {MOST_LEVELS_PAIRED}.",
-                "Test the pairs you need with a contrast.",
-            )
-        pairs, differences = margins.differences(found)
-        columns = _inference(analysis, differences)
-        columns["p.value"] = holm(columns["p.value"])
-        remark = "p-values carry Holm's correction; the intervals are for one pair at a time."
-        blocks.append(
-            Table(
-                {"contrast": pairs, **columns},
-                f"Differences by {name}",
-                _footer(analysis, columns, analysis.model.predictors, remark),
-            )
-        )
-    return blocks
+    return [_differences(analysis, margins.means(analysis.estimate, name, others, options.average), options)]
+
+
+def _levels(analysis: Analysis, found: Means, options: Options) -> Table:
+    figures = found.table(analysis.state.level)
+    keys = _keys(found.at, [*figures], ".level")
+    if not options.records:  # nobody asks whether a mean is zero
+        del figures["statistic"], figures["p.value"]
+    response = variable_name(analysis, analysis.formula.response)
+    title = f"Adjusted means of {response} by {_names(analysis, [*found.at])}"
+    return _table(analysis, title, keys, figures, _held(analysis, found, options.average))
+
+
+def _differences(analysis: Analysis, found: Means, options: Options) -> Table:
+    compared = margins.differences(found, analysis.state.level, options.adjust, options.versus)
+    name = next(iter(found.at))
+    title, family = f"Differences by {_names(analysis, [name])}", ""
+    if found.by:
+        title += f", within each {_names(analysis, found.by)}"
+        family = f", within each {_names(analysis, found.by)}"
+    remarks = []
+    if compared.corrected:
+        remarks.append(CORRECTIONS[compared.correction].format(family))
+    if quartiles := [other for other in found.by if not has_levels(analysis.model, other)]:
+        remarks.append(f"{_names(analysis, quartiles)}: at the quartiles.")
+    if others := [other for other in partners(analysis.model, name) if other not in found.at]:
+        remarks.append(f"These are averages: the differences change with {listing(others, MOST_NAMED)}.")
+    keys = {"contrast": compared.names, **_keys(compared.at, ["contrast", *compared.table], ".level")}
+    return _table(analysis, title, keys, compared.table, remarks)
+
+
+def _held(analysis: Analysis, found: Means, average: str) -> list[str]:
+    """What was done with the other predictors."""
+    model = analysis.model
+    rest = [name for name in model.predictors if name not in found.at]
+    averaged = [name for name in rest if has_levels(model, name)]
+    held = [f"{name} = {cell(typical(model, name), 0)}" for name in rest if not has_levels(model, name)]
+    remarks = []
+    if averaged:
+        manner = "equally" if average == "equal" else "by their share of the rows"
+        remarks.append(f"Averaged {manner} over {listing(averaged, MOST_NAMED)}.")
+    for name, outer in nests(model).items():
+        remarks.append(f"{name} is nested in {' and '.join(outer)}, and its levels are taken as fixed.")
+    if held:
+        remarks.append(f"At the mean: {listing(held, MOST_NAMED)}.")
+    if model.formula.effects:
+        remarks.append("The absorbed effects stand at their mean.")
+    return remarks
 
 
 def slopes(analysis: Analysis, options: Options) -> list[Block]:
     """Of the number in focus; else of each, on the scale on which the model is straight."""
     model = analysis.model
-    names = margins.quantities(model)
+    names = quantities(model)
     if options.folded:  # on screen, only what the coefficients do not already say
         names = [name for name in names if partners(model, name)]
-    chosen = [options.x] if options.x else [margins.natural_scale(model, name) for name in names]
+        names = [name for name in names if _size(analysis, partners(model, name)) <= 2 * MANY_LEVELS]
+    chosen = [options.x] if options.x else [natural_scale(model, name) for name in names]
     if not chosen:
         raise UserError("The model has no number to take a slope in.", "For a factor, ask for its means.")
-    found = {of: margins.slopes(analysis.cov, of) for of in chosen}
-    if options.folded:
-        found = {of: slope for of, slope in found.items() if len(slope.rows) <= 2 * FOLD_ABOVE}
+    found = {of: slopes_in(analysis.estimate, of) for of in chosen}
     if options.records and not options.x:
         return [_all_slopes(analysis, found)]
-    blocks: list[Block] = []
+    single = {of: slope for of, slope in found.items() if not slope.at}
+    tables: list[Block] = [_single_slopes(analysis, single)] if single else []
+    return tables + [_slopes_within(analysis, of, slope) for of, slope in found.items() if slope.at]
+
+
+def _stacked(analysis: Analysis, found: Mapping[str, Margins]) -> dict[str, Vector]:
+    rows = np.vstack([slope.rows for slope in found.values()])
+    offsets = np.concatenate([slope.offsets for slope in found.values()])
+    return Margins(analysis.estimate, {}, rows, offsets).table(analysis.state.level)
+
+
+def _where_taken(analysis: Analysis, chosen: Sequence[str]) -> list[str]:
+    model = analysis.model
+    curved = [column_behind(model, of)[0] for of in chosen if not is_straight(model, of)]
+    places = [f"{name} = {cell(typical(model, name), 0)}" for name in curved]
+    if not places:
+        return []
+    return [f"At the mean, {listing(places, MOST_NAMED)}; a jump in the fit is no part of its slope."]
+
+
+def _slope_title(analysis: Analysis, of: str) -> str:
+    return f"Slope of {variable_name(analysis, analysis.formula.response)} in {column_name(analysis, of)}"
+
+
+def _single_slopes(analysis: Analysis, found: Mapping[str, Margins]) -> Table:
+    title = _slope_title(analysis, next(iter(found)) if len(found) == 1 else "each number")
+    return _table(
+        analysis, title, {"term": [*found]}, _stacked(analysis, found), _where_taken(analysis, [*found])
+    )
+
+
+def _slopes_within(analysis: Analysis, of: str, slope: Margins) -> Table:
+    figures, remarks = slope.table(analysis.state.level), _where_taken(analysis, [of])
+    if SIDE in slope.at:
+        remarks.append("The fit turns a corner there, so it has one slope just below and another just above.")
+    return _table(analysis, _slope_title(analysis, of), _keys(slope.at, [*figures], ".at"), figures, remarks)
+
+
+def _all_slopes(analysis: Analysis, found: Mapping[str, Margins]) -> Table:
+    terms, places = [], []
     for of, slope in found.items():
-        columns = _inference(analysis, slope)
-        at = {f"{name}.at" if name in columns else name: values for name, values in slope.at.items()}
-        title = f"Slope of {analysis.formula.response} in {of}"
-        blocks.append(
-            Table({**(at or {"term": [of]}), **columns}, title, _footer(analysis, columns, list(slope.at)))
-        )
-    return blocks
-
-
-def _all_slopes(analysis: Analysis, found: dict[str, Margins]) -> Table:
-    terms = [of for of, slope in found.items() for _ in slope.rows]
-    at = [
-        ", ".join(f"{k} = {v.text(i)}" for k, v in s.at.items())
-        for s in found.values()
-        for i in range(len(s.rows))
-    ]
-    every = Margins(analysis.cov, {}, np.vstack([slope.rows for slope in found.values()]))
-    return Table({"term": terms, "at": at, **_inference(analysis, every)})
+        for row in range(len(slope.rows)):
+            terms.append(of)
+            places.append(", ".join(f"{name} = {values.text(row)}" for name, values in slope.at.items()))
+    return Table({"term": terms, "at": places, **_stacked(analysis, found)})
 
 
 def contrast(analysis: Analysis, options: Options) -> list[Block]:
     """Each hypothesis alone, and for several, a last row with their joint F test."""
-    texts = [
-        text.strip()
-        for given in options.hypotheses or [analysis.state.contrast]
-        for text in given.split(";")
-        if text.strip()
-    ]
-    cov, found = analysis.cov, hypotheses(analysis.model, texts)
-    columns = cov.inference(found.estimates, cov.errors(found.loadings), analysis.state.level)
+    given = ";".join(options.hypotheses or [analysis.state.contrast])
+    texts = [text.strip() for text in given.split(";") if text.strip()]
+    found = hypotheses(analysis.estimate, texts)
+    figures = found.table(analysis.state.level)
     remarks = ["The estimate is the left side less the right."]
+    if not found.linear:
+        remarks.append("Where that is not linear, its error is an approximation, by the delta method.")
     if len(texts) > 1:
-        estimates, loadings = found.independent()
-        f, p = cov.f_test(estimates, loadings)
+        f, df, p = found.joint_test()
         joint = {"statistic": f, "p.value": p}
-        texts, columns = (
-            [*texts, "joint"],
-            {k: np.append(v, joint.get(k, np.nan)) for k, v in columns.items()},
+        texts.append("joint")
+        figures = {name: np.append(values, joint.get(name, np.nan)) for name, values in figures.items()}
+        remarks.append(f"Jointly, F = {brief(f)} on {df} and {analysis.estimate.df:,} df.")
+        if np.isnan(f):
+            remarks.append("Their covariance is singular, as it is with too few clusters.")
+    notes = [" ".join([*remarks, *footer(analysis, intervals=True)])]
+    blocks: list[Block] = [Table({"term": texts, **figures}, "Contrasts", notes, missing="")]
+    if found.may_divide_by_zero(analysis.state.level):
+        warning = (
+            "A divisor cannot be told from zero, so its ratio is far less certain than the interval says."
         )
-        remarks.append(f"Jointly, F = {brief(f)} on {len(estimates)} and {cov.df:,} df.")
-        remarks += ["Their covariance is singular, as it is with too few clusters."] * bool(np.isnan(f))
-    return [
-        Table(
-            {"term": texts, **columns},
-            "Contrasts",
-            [" ".join([*remarks, *footer(analysis, True)])],
-            missing="",
-        )
-    ]
+        blocks.append(Prose(warning, "warning"))
+    return blocks

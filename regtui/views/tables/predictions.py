@@ -1,21 +1,34 @@
-"""The model at values that the user gives."""
+"""The model at values that the user gives, or at each row of a file."""
 
+from collections.abc import Iterator, Mapping
 from math import prod
 
 import numpy as np
 
-from regtui.data.columns import Categories, Column, Matrix, Vector
+from regtui.data.columns import Categories, Column, Matrix, Numbers
+from regtui.data.source import Source
 from regtui.errors import UserError, listing, suggestion
 from regtui.figures import count
-from regtui.model.inference.grid import grid
-from regtui.model.inference.predict import NewRows, Prediction, conformed, logarithm, outside, predict
+from regtui.model.design.facts import moments
+from regtui.model.inference.grid import grid, numbers
+from regtui.model.inference.predict import (
+    Prediction,
+    conformed,
+    logarithm,
+    models_probability,
+    original_units,
+    predict,
+)
+from regtui.model.inference.scoring import Doubts, Scoring
 from regtui.session.analysis import Analysis
-from regtui.views.blocks import Block, Cells, Prose, Table
+from regtui.views.blocks import Block, Cells, Columns, Prose, Table, streamed
 from regtui.views.charts.plotting import cell
+from regtui.views.naming import variable_name
 from regtui.views.registry import Options
 from regtui.views.tables.broom import beside_data, footer, percent
 
 MOST_COMBINATIONS = 1_000_000
+UNSEEN = ("error", "missing")
 
 
 def inputs(analysis: Analysis) -> list[str]:
@@ -28,10 +41,11 @@ def inputs(analysis: Analysis) -> list[str]:
 def given_values(analysis: Analysis, at: tuple[tuple[str, str], ...]) -> dict[str, Column]:
     """A name given several times takes each of its values."""
     texts: dict[str, list[str]] = {}
+    known = inputs(analysis)
     for name, text in at:
-        if name not in inputs(analysis):
+        if name not in known:
             raise UserError(
-                f"{name} is not a predictor of this model.", suggestion(name, inputs(analysis), "Predictors")
+                f"{name} is not a predictor of this model.", suggestion(name, known, "Predictors")
             )
         texts.setdefault(name, []).append(text)
     sample, values = analysis.model.sample, {}
@@ -43,76 +57,117 @@ def given_values(analysis: Analysis, at: tuple[tuple[str, str], ...]) -> dict[st
     return values
 
 
-def cautions(found: Prediction) -> list[Block]:
-    one = found.rows.size == 1
-    texts = []
-    for name, rows, low, high in outside(found.rows):
-        where = "" if one else f" in {count(rows, 'row')}"
-        texts.append(f"{name} is outside the data ({low} to {high}){where}: an extrapolation.")
-    if undetermined := int(found.undetermined.sum()):
-        where = "this prediction" if one else f"the prediction in {count(undetermined, 'row')}"
-        texts.append(f"The data cannot determine {where}: it depends on an aliased coefficient.")
-    return [Prose(text, "warning", tight=i > 0) for i, text in enumerate(texts)]
-
-
 def predictions(analysis: Analysis, options: Options) -> list[Block]:
-    model, remarks = analysis.model, []
-    if options.new is not None:
-        options.new.load(options.new.names)
-        rows = NewRows(
-            model, {name: options.new.column(name) for name in options.new.names}, options.new.rows
+    if options.unseen not in UNSEEN:
+        raise UserError(
+            f"unseen cannot be '{options.unseen}'.", suggestion(options.unseen, UNSEEN, "Choices")
         )
-    else:
-        given = given_values(analysis, options.at)
-        rows = grid(model, given, strict=True)
-        held = [f"{name} = {cell(rows.columns[name], 0)}" for name in model.predictors if name not in given]
-        remarks += [f"Held at typical values: {listing(held, 6)}."] * bool(held)
-    interval = options.interval or "confidence"
-    found = predict(analysis.cov, rows)
-    lower, upper = found.interval(interval, analysis.state.level)
+    if options.new is not None:
+        return _scored_file(analysis, options.new, options)
+    given = given_values(analysis, options.at)
+    found = predict(analysis.estimate, grid(analysis.model, given, strict=True))
+    held = [f"{name} = {cell(values, 0)}" for name, values in found.rows.columns.items() if name not in given]
+    remarks = [f"Held at typical values: {listing(held, 6)}."] if held else []
+    cautions = _cautions(analysis, Doubts.of(found), options)
+    columns = _columns(analysis, found.rows.columns, found, options)
+    return [Table(columns, footer=_footer(analysis, options, remarks)), *cautions]
+
+
+def _scored_file(analysis: Analysis, new: Source, options: Options) -> list[Block]:
+    scoring = Scoring(analysis.estimate, new)
+    # The whole file is checked first, so that an error never follows half a table.
+    cautions = _cautions(analysis, scoring.doubts(weighted=options.interval == "prediction"), options)
+
+    def batches() -> Iterator[Columns]:
+        for data, found in scoring.batches():
+            yield _columns(analysis, data, found, options)
+
+    return [streamed(batches, footer=_footer(analysis, options, [])), *cautions]
+
+
+def _columns(analysis: Analysis, data: Mapping[str, Column], found: Prediction, options: Options) -> Columns:
+    lower, upper = found.interval(options.interval or "confidence", analysis.state.level)
     columns: dict[str, Cells] = {
         ".fitted": found.fitted,
         ".se.fit": found.errors,
         ".lower": lower,
         ".upper": upper,
     }
-    meaning = "for the mean" if interval == "confidence" else "for one new row"
-    remarks.append(f"{percent(analysis)} {interval} interval, {meaning}.")
-    if log := logarithm(model.formula.response):
+    if log := logarithm(analysis.formula.response):
         for name, values in ((".median", found.fitted), (".median.lower", lower), (".median.upper", upper)):
             columns[name] = original_units(values, log[1], log[2])
+    if models_probability(analysis.model):
+        columns[".outside"] = Numbers(np.where(np.isnan(found.fitted), np.nan, found.improbable), "logical")
+    return beside_data(dict(data), columns)
+
+
+def _footer(analysis: Analysis, options: Options, remarks: list[str]) -> list[str]:
+    if options.interval == "prediction":
+        remarks = [*remarks, f"{percent(analysis)} prediction interval, for one new row."]
+    else:
+        remarks = [*remarks, f"{percent(analysis)} confidence interval, for the mean."]
+    if log := logarithm(analysis.formula.response):
         remarks.append(f".median is in the units of {log[0]}: its median, not its mean.")
-    table = Table(beside_data(dict(rows.columns), columns), footer=[" ".join([*remarks, *footer(analysis)])])
-    return [table, *cautions(found)]
+    if models_probability(analysis.model):
+        remarks.append(".outside marks a probability below 0 or above 1.")
+    return [" ".join([*remarks, *footer(analysis)])]
 
 
-def original_units(values: Vector, log_base: float, offset: float) -> Vector:
-    with np.errstate(over="ignore"):
-        return np.exp(values * log_base) - offset
+def _cautions(analysis: Analysis, doubts: Doubts, options: Options, tight: bool = False) -> list[Block]:
+    model = analysis.model
+    if doubts.unseen and options.unseen == "error":
+        raise doubts.refusal(model, from_file=options.new is not None)
+
+    def where(rows: int) -> str:
+        return "" if doubts.rows == 1 else f" in {count(rows, 'row')}"
+
+    texts = []
+    if doubts.unseen:
+        texts.append(
+            f"There is no prediction for a level that the fit has not seen: {doubts.unseen_levels()}."
+        )
+    for name, rows in doubts.outside.items():
+        seen = moments(model.sample, name)
+        ends = Numbers(np.array([seen.low, seen.high]), numbers(model, name).kind)
+        texts.append(
+            f"{name} is outside the data ({cell(ends, 0)} to {cell(ends, 1)}){where(rows)}: an extrapolation."
+        )
+    if doubts.undetermined:
+        texts.append(
+            f"The data cannot determine the prediction{where(doubts.undetermined)}: "
+            "it depends on an aliased coefficient."
+        )
+    if doubts.improbable:
+        texts.append(
+            f"The prediction is outside 0 to 1{where(doubts.improbable)}, so it cannot be a probability."
+        )
+    return [Prose(text, "warning", tight=tight or i > 0) for i, text in enumerate(texts)]
 
 
 def one_prediction(analysis: Analysis, options: Options) -> list[Block]:
     """Both intervals at one point, for the Predict tab."""
     model, level = analysis.model, analysis.state.level
-    found = predict(analysis.cov, grid(model, given_values(analysis, options.at), strict=True))
-    names, bounds, advice = ["mean"], [found.interval("confidence", level)], []
+    found = predict(analysis.estimate, grid(model, given_values(analysis, options.at), strict=True))
+    cautions = _cautions(analysis, Doubts.of(found), options, tight=True)
+    names, bounds = ["mean"], [found.interval("confidence", level)]
     try:
         bounds.append(found.interval("prediction", level))
         names.append("one new row")
     except UserError as error:
-        advice.append(Prose(error.message, "note", tight=True))
+        cautions.append(Prose(error.message, "note", tight=True))
     values = np.array([[found.fitted[0], lower[0], upper[0]] for lower, upper in bounds])
-    tables = [_intervals(str(model.formula.response), names, values, percent(analysis))]
+    tables = [_intervals(variable_name(analysis, model.formula.response), names, values, percent(analysis))]
     if log := logarithm(model.formula.response):
         original = original_units(values, log[1], log[2])
-        tables.append(_intervals(str(log[0]), ["median", *names[1:]], original, percent(analysis)))
-    warnings = [Prose(block.text, "warning", True) for block in cautions(found) if isinstance(block, Prose)]
-    return [*tables, *warnings, *advice]
+        tables.append(
+            _intervals(variable_name(analysis, log[0]), ["median", *names[1:]], original, percent(analysis))
+        )
+    return [*tables, *cautions]
 
 
 def _intervals(response: str, names: list[str], values: Matrix, level: str) -> Table:
-    columns: dict[str, Cells] = {
-        "for": names,
-        **dict(zip((".fitted", ".lower", ".upper"), values.T, strict=True)),
-    }
-    return Table(columns, headers=dict(zip(columns, (response, "fit", f"{level} from", "to"), strict=True)))
+    fitted, lower, upper = values.T
+    return Table(
+        {"for": names, ".fitted": fitted, ".lower": lower, ".upper": upper},
+        headers={"for": response, ".fitted": "fit", ".lower": f"{level} from", ".upper": "to"},
+    )

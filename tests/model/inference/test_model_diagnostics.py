@@ -127,12 +127,12 @@ def test_too_few_clusters_give_no_overall_f():
         (lambda fit: fit.predict({"cyl": 4}), "no value for wt"),
         (lambda fit: fit.predict({"wt": 0, "cyl": 4}), "infinite or undefined"),
         (lambda fit: fit.predict({"wt": 3, "cyl": 4}, "prediction"), "needs the new row's weight"),
-        (lambda fit: fit.contrast("log(wt) * factor(cyl)6 = 0"), "must be linear"),
+        (lambda fit: fit.contrast("sqrt(log(wt)) = 0"), "root of a negative"),
         (lambda fit: fit.contrast("log(wt) = 0", "2 * log(wt) = 1"), "contradicts"),
         (lambda fit: fit.contrast("log(wt) > 0"), "is an equation"),
         (lambda fit: fit.means("wt"), "not a factor"),
         (lambda fit: fit.slopes("cyl"), "not a number"),
-        (lambda fit: fit.anova(type=3), "no ANOVA of type 3"),
+        (lambda fit: fit.anova(type=4), "no ANOVA of type 4"),
     ],
 )
 def test_a_question_with_no_answer_is_refused(ask, words):

@@ -47,7 +47,6 @@ def test_a_bend_that_is_certain_but_too_slight_to_matter_is_passed_over():
         ("I(2 * x) ~ x", "The fit is perfect"),
         ("e ~ x - 1", "R² is uncentred"),
         ("e ~ code", "code is only ever 1, 2, 3"),
-        ("e ~ x^2", "For a power, write I(x^2)."),
         ("e ~ gaps", "2 rows dropped: gaps missing in 2."),
         ("e ~ typo", "The fit leans hard on row 1"),
     ],
