@@ -11,6 +11,7 @@ from regtui.api.inputs import Data, open_data
 from regtui.api.keywords import as_text, with_settings, with_table_settings
 from regtui.api.output import Output, frame_of_blocks
 from regtui.errors import UserError, suggestion
+from regtui.formula.naming import respelt
 from regtui.formula.terms import updated
 from regtui.render.export import page
 from regtui.session.analysis import Analysis
@@ -184,7 +185,9 @@ class Fit(Results):
         """Refit, reusing what was computed. '.' stands for what was there; the keywords are those of `lm`."""
         state = with_settings(replace(self._analysis.state, label=""), **changes)
         if as_text(formula, "The formula") != ". ~ .":  # written anew, it may order an interaction otherwise
-            state = replace(state, formula=str(updated(self._analysis.formula, formula)))
+            source = replace(self._analysis, state=state).source
+            change = respelt(". " + formula if formula.lstrip().startswith("~") else formula, source)
+            state = replace(state, formula=str(updated(self._analysis.formula, change)))
         return Fit(replace(self._analysis, state=state), self)
 
     def step(self, criterion: str = "AIC") -> "Fit":

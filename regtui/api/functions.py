@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -86,5 +85,5 @@ def compare(*fits: Fit | GroupFits, labels: Sequence[str] = (), **settings: Any)
     first, *others = analyses = [fit._analysis for fit in fits]
     table = with_table_settings(fits[0]._table_settings, **settings)
     options = Options(others=tuple(others), labels=tuple(labels), table=table)
-    blocks = VIEWS["compare"](first, replace(options, title=table.title))
+    blocks = VIEWS["compare"](first, options)
     return Output(blocks, [analysis.state.origin.location for analysis in analyses])

@@ -12,10 +12,10 @@ import pandas as pd
 from regtui.data.columns import Column
 from regtui.data.formats.frames import frame_of
 from regtui.errors import UserError
-from regtui.render.export import export, format_for_file, write
+from regtui.render.export import export, format_for_file, formats_for, records_of, write
 from regtui.render.terminal.lines import Viewport
 from regtui.session.writing import refuse_data, replacing
-from regtui.views.blocks import Block, Cells, Columns, Journal, Table
+from regtui.views.blocks import Block, Cells, Columns
 from regtui.work import LONG, spread
 
 
@@ -63,11 +63,9 @@ class Output(str):
 
 
 def frame_of_blocks(blocks: Sequence[Block]) -> pd.DataFrame:
-    table = next((block for block in blocks if isinstance(block, Table | Journal)), None)
-    if table is None:
+    if "csv" not in formats_for(blocks):
         raise UserError("There is no table here.")
-    table = table.records if isinstance(table, Journal) else table
-    frames = [_frame(batch) for batch in table.every_batch()]
+    frames = [_frame(batch) for batch in records_of(blocks).every_batch()]
     return frames[0] if len(frames) == 1 else pd.concat(frames, ignore_index=True)
 
 

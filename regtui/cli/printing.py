@@ -34,8 +34,7 @@ def print_view(call: Call, saved: Saved, message: str) -> None:
     call.format = call.format or USUAL_FORMATS.get(name, "")
     with progress_bar(call):
         first, *others = analyses = [workspace.analyse(state) for state in states]
-        table = saved.snapshot.table
-        options = replace(_options(call, workspace), others=tuple(others), table=table, title=table.title)
+        options = replace(_options(call, workspace), others=tuple(others), table=saved.snapshot.table)
         blocks = VIEWS[name](first, options)
     if name == "code" and call.format in ("", "text"):  # never wrapped, since it is to be run
         show_text("".join(f"{block.text}\n" for block in blocks if isinstance(block, Prose)), call)

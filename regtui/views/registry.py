@@ -5,9 +5,9 @@ so that `--help` imports no numpy and a command loads only what it uses.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from regtui.errors import UserError, suggestion
 from regtui.session.table_settings import TableSettings
@@ -36,7 +36,6 @@ class Options:
     new: "Source | None" = None
     interval: str = ""
     others: "tuple[Analysis, ...]" = ()
-    title: str = ""
     labels: tuple[str, ...] = ()
     lang: str = "r"
     guess: int = 0  # steps from the first guess
@@ -72,7 +71,18 @@ class View:
         body: Callable[[Analysis, Options], list[Block]] = getattr(
             import_module(f"regtui.views.{module}"), name
         )
-        return body(analysis, options or Options())
+        return body(analysis, _respelt(options, analysis) if options else Options())
+
+
+def _respelt(options: Options, analysis: "Analysis") -> Options:
+    """With each column's name in the letter case that the data has."""
+    from regtui.formula.naming import column_named
+
+    names: dict[str, Any] = {}
+    for field in ("x", "by_factor", "folds"):
+        if isinstance(name := getattr(options, field), str) and name:
+            names[field] = column_named(name, analysis.source)
+    return replace(options, **names)
 
 
 VIEWS = {

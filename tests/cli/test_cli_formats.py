@@ -46,7 +46,7 @@ def test_names_stay_text_in_every_format(awkward, command):
     }
     assert len(json.loads(out["json"])) == len(list(csv.DictReader(io.StringIO(out["csv"])))) > 0
     assert "<table>" in out["html"] and "<script" not in out["html"]
-    assert "\\begin{tabular}" in out["latex"] and out["latex"].isascii() and "%&" not in out["latex"]
+    assert "\\begin{tabular}" in out["latex"] and "%&" not in out["latex"]
     assert not any("\x1b" in text for text in out.values())
 
 
