@@ -179,7 +179,8 @@ def without_codes(column: Column, na: Sequence[str]) -> Column:
         if not kept.all():
             renumbered = np.append(np.where(kept, kept.cumsum() - 1, -1), -1).astype(column.codes.dtype)
             levels = [level for level in column.levels if level not in marks]
-            return replace(column, codes=renumbered[column.codes], levels=levels)
+            numbers = None if column.numbers is None else column.numbers[kept]
+            return replace(column, codes=renumbered[column.codes], levels=levels, numbers=numbers)
     return column
 
 

@@ -1,7 +1,5 @@
 """Excel and OpenDocument sheets. People lay them out as they do text files, so they are read as text."""
 
-import csv
-import io
 import re
 from dataclasses import replace
 from datetime import timedelta
@@ -57,16 +55,12 @@ def read_workbook(content: Content, reading: Reading, origin: Origin) -> Delimit
             sheet = sheet or (candidate if candidate.height else None)
         if sheet is None:
             raise empty(f"Sheet '{origin.sheet}' of {content.name}" if origin.sheet else content.name)
-        text = io.StringIO()
         left = sheet.start[1] if sheet.start else 0
         rows = sheet.to_python(skip_empty_area=False)
-        csv.writer(text, delimiter="\t").writerows(
-            [_text(cell, origin.decimal) for cell in row[left:]] for row in rows
-        )
-    reading = replace(
-        reading, encoding="utf-8", separator="\t", margin=left, sheet=sheet.name, sheets=tuple(names)
-    )
-    return Delimited(Content.of(content.name, text.getvalue().encode()), reading, origin.decimal)
+        lines = ("\t".join(_text(cell, origin.decimal) for cell in row[left:]) for row in rows)
+        text = Content.of(content.name, "\n".join(lines).encode())
+    reading = replace(reading, separator="\t", margin=left, sheet=sheet.name, sheets=tuple(names))
+    return Delimited(text, reading, replace(origin, encoding="utf-8"))
 
 
 def _chosen(asked: str, names: list[str], book: str) -> str:
@@ -82,5 +76,11 @@ def _chosen(asked: str, names: list[str], book: str) -> str:
 def _text(cell: Any, decimal: str) -> str:
     """On one line, so that line numbers are the sheet's row numbers."""
     if isinstance(cell, str):
-        return " ".join(cell.splitlines())
-    return written(cell / timedelta(days=1) if isinstance(cell, timedelta) else cell, decimal or ".")
+        text = " ".join(cell.splitlines())
+        # In quotes, NA is text: a sheet has the empty cell for what is missing.
+        return '"' + text.replace('"', '""') + '"' if text == "NA" or '"' in text or "\t" in text else text
+    if isinstance(cell, timedelta):
+        minutes, seconds = divmod(round(abs(cell.total_seconds()), 3), 60)
+        sign = "-" if cell < timedelta(0) else ""
+        return f"{sign}{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:06.3f}".removesuffix(".000")
+    return written(cell, decimal or ".")

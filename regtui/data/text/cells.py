@@ -5,10 +5,12 @@ shape means, and numpy then picks the digits out of all its cells at once. pyarr
 its conversions, so arrays cross between it and numpy as buffers.
 """
 
+import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -16,7 +18,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from regtui.data.columns import Categories, Codes, Indices, Mask, Vector
-from regtui.data.reading import Spelling
+from regtui.data.text.encoding import decode, misencoded
 
 Bytes: TypeAlias = NDArray[np.uint8]
 Arrow: TypeAlias = Any
@@ -24,6 +26,8 @@ Arrow: TypeAlias = Any
 FEW = 20_000  # a Python loop over this many texts is quicker than importing pyarrow.compute
 PADDING = " \t\r\n\0\xa0\u2009\u202f\u200b\u3000\ufeff"
 ZERO, NINE = b"09"
+NULL_MARKS = ("\\N", "#N/A")  # written by databases and spreadsheets, and never a level
+_WIDE_DIGITS = str.maketrans({chr(ord(narrow) + 0xFEE0): narrow for narrow in "0123456789.,+-%/:"})
 
 
 @dataclass(frozen=True)
@@ -34,19 +38,7 @@ class Habits:
     forced: bool = False  # the user gave the decimal mark
     wary: bool = False  # even 1.234 may be a thousand and more
     order: str = ""  # dmy or mdy
-
-
-@dataclass(frozen=True)
-class Parsed:
-    """The texts of some Cells, read as numbers or as dates."""
-
-    values: Vector  # NaN where not read
-    unsure: Mask  # not read because the spelling could mean something else
-    spelling: Spelling
-    remarkable: Mask  # read in a way that deserves a note
-    dilemma: str = ""  # why a text is unsure: it completes "'1,234' on line 3, which …"
-    hint: str = ""
-    helped: bool = False  # Habits settled what the column alone would not
+    na: tuple[str, ...] = ()  # the user's marks for missing
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,18 +54,62 @@ class Cells:
         return cls(array, np.arange(len(texts)) if codes is None else codes)
 
     @classmethod
-    def joined(cls, chunks: Sequence[Arrow]) -> "Cells":
-        """From Arrow arrays of large strings, plain or dictionary-encoded."""
-        texts, codes, before = [], [], 0
-        for chunk in chunks:
-            coded = pa.types.is_dictionary(chunk.type)
-            local = values_of(chunk.indices, np.int32) if coded else np.arange(len(chunk), dtype=np.int32)
-            codes.append(
-                np.where(nulls_of(chunk), -1, local + before) if chunk.null_count else local + before
-            )
-            texts.append(chunk.dictionary if coded else chunk)
-            before += len(texts[-1])
-        return cls(pa.concat_arrays(texts), np.concatenate(codes))
+    def from_arrow(cls, array: Arrow) -> "Cells":
+        """From large strings, plain or dictionary-encoded."""
+        coded = pa.types.is_dictionary(array.type)
+        codes = values_of(array.indices, np.int32) if coded else np.arange(len(array), dtype=np.int32)
+        if array.null_count:
+            codes = np.where(nulls_of(array), -1, codes)
+        return cls(array.dictionary if coded else _array(*_bytes_of(array)), codes)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Cells"]) -> "Cells":
+        codes = np.concatenate([part.codes for part in parts], dtype=np.int32)
+        row = before = 0
+        for part in parts:
+            own = codes[row : row + len(part.codes)]
+            np.add(own, before, out=own, where=own >= 0)
+            row, before = row + len(own), before + len(part.texts)
+        return cls(pa.concat_arrays([part.texts for part in parts]), codes)
+
+    def decoded(self, name: str, encoding: str) -> tuple["Cells", str]:
+        """From texts that are a file's bytes, in UTF-8 or cp1252. Also tells which, unless all is ASCII."""
+        data, offsets = _bytes_of(self.texts)
+        if data.max(initial=0) < 128:
+            return self, ""
+        text, encoding = decode(np.insert(data, offsets[1:], ord("\n")).tobytes(), name, encoding)
+        if encoding.startswith("utf-8"):
+            return self, "utf-8"
+        if encoding != "cp1252":
+            raise misencoded(name, "UTF-8")
+        # A character for each byte, and a line end after each text.
+        starts = (offsets + np.arange(len(offsets))).tolist()
+        return Cells.of([text[start : stop - 1] for start, stop in pairwise(starts)], self.codes), encoding
+
+    def unescaped(self) -> "Cells":
+        """Without what protects a cell from a spreadsheet: ="007" keeps its zeros, and '=1 is no formula."""
+        data, offsets = _bytes_of(self.texts)
+        firsts = data[offsets[:-1][offsets[1:] > offsets[:-1]]]
+        return self._rewritten(unescaped) if ((firsts == ord("'")) | (firsts == ord("="))).any() else self
+
+    def narrowed(self) -> "Cells":
+        """With ordinary digits in the texts that are full-width numbers."""
+        data = _bytes_of(self.texts)[0]
+        if data.max(initial=0) < 0xEF or b"\xef\xbc" not in data.tobytes():
+            return self
+        return self._rewritten(narrowed)
+
+    def without(self, marks: Collection[str]) -> "Cells":
+        """With the rows that hold these texts missing."""
+        if not marks:
+            return self
+        from pyarrow import compute
+
+        found = compute.index_in(compute.utf8_trim(self.texts, PADDING), value_set=_strings(list(marks)))
+        return Cells(self.texts, np.where(self.by_row(nulls_of(found), False), self.codes, -1))
+
+    def _rewritten(self, rewrite: Callable[[str], str]) -> "Cells":
+        return Cells.of(list(map(rewrite, self.texts.to_pylist())), self.codes)
 
     def text(self, index: int) -> str:
         return str(self.texts[int(index)].as_py()).strip(PADDING)
@@ -100,16 +136,15 @@ class Cells:
         return bool((edges <= ord(" ")).any())
 
     def categories(self) -> Categories:
-        """Trimmed and in one Unicode form. An empty text is missing, and so is NA with spaces around it."""
-        data, offsets = _bytes_of(self.texts)
-        texts, blank = self.texts, offsets[1:] == offsets[:-1]
-        if self.padded or data.max(initial=0) > 127:
+        """Trimmed and in one Unicode form. Missing are an empty text, NULL_MARKS, and NA amid spaces."""
+        texts, blank = self.texts, self.counts == 0
+        if self.padded or _bytes_of(texts)[0].max(initial=0) > 127:
             written = texts.to_pylist()
-            trimmed = [unicodedata.normalize("NFC", (text or "").strip(PADDING)) for text in written]
-            blank = np.array(
-                [not new or new == "NA" != old for new, old in zip(trimmed, written, strict=True)]
-            )
+            trimmed = [unicodedata.normalize("NFC", text.strip(PADDING)) for text in written]
+            blank |= np.array([new == "NA" != old for new, old in zip(trimmed, written, strict=True)], bool)
             texts = _strings(trimmed)
+        for mark in ("", *NULL_MARKS):
+            blank[_places_of(mark, texts)] = True
         numbering, levels = _distinct(texts, blank)
         compact = numbering.astype(np.min_scalar_type(-len(levels) - 1))
         return Categories(self.by_row(compact, -1), levels)
@@ -138,14 +173,14 @@ class Shapes:
         windows = np.lib.stride_tricks.sliding_window_view(self._data, len(text.encode()))
         return windows[self._offsets[self.members(shape)]][:, [len(text[:at].encode()) for at in positions]]
 
-    def among(self, chosen: Mask) -> list[str]:
-        """The shapes of these texts, trimmed."""
-        found = np.flatnonzero(np.bincount(self.of_text[chosen]))
-        return [self.texts[shape].strip(PADDING) for shape in found.tolist()]
+    def whole_numbers(self, shape: int, span: tuple[int, int]) -> Vector:
+        """What the digits in this span count, for each text of this shape."""
+        digits = self.pick(shape, range(*span)) - ZERO
+        return digits @ 10.0 ** np.arange(digits.shape[1])[::-1]
 
-    def where(self, chosen: Sequence[bool] | Mask) -> Mask:
-        """From a choice of shapes to a choice of texts."""
-        return np.array(chosen, bool)[self.of_text]
+    def where(self, chosen: Collection[str]) -> Mask:
+        """Which texts have one of these shapes."""
+        return np.array([text in chosen for text in self.texts], bool)[self.of_text]
 
 
 class Levels(Sequence[str]):
@@ -168,6 +203,16 @@ class Levels(Sequence[str]):
         return list(self).index(value, start, len(self) if stop is None else stop)
 
 
+def unescaped(text: str) -> str:
+    if text.startswith('="') and text.endswith('"') and text.count('"') == 2:
+        return text[2:-1]
+    return text[1:] if re.match(r"'+[-+=@\t\r]", text) else text
+
+
+def narrowed(text: str) -> str:
+    return text if any(map(str.isalpha, text)) else text.translate(_WIDE_DIGITS)
+
+
 def values_of(array: Arrow, dtype: type[np.generic]) -> NDArray[Any]:
     """A view of a fixed-width array, with anything at all in its null slots."""
     return np.frombuffer(array.buffers()[1] or b"", dtype)[array.offset : array.offset + len(array)]
@@ -184,6 +229,14 @@ def _bytes_of(texts: Arrow) -> tuple[Bytes, Indices]:
     _, ends, data = texts.buffers()
     offsets = np.frombuffer(ends, np.int64, len(texts) + 1, texts.offset * 8)
     return np.frombuffer(data or b"", np.uint8)[offsets[0] : offsets[-1]], offsets - offsets[0]
+
+
+def _places_of(text: str, texts: Arrow) -> Indices:
+    data, offsets = _bytes_of(texts)
+    places = np.flatnonzero(np.diff(offsets) == len(text))
+    for step, byte in enumerate(text.encode()):
+        places = places[data[offsets[places] + step] == byte]
+    return places
 
 
 def _array(data: Bytes | bytes, offsets: Indices, valid: Bytes | None = None) -> Arrow:

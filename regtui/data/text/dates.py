@@ -1,14 +1,17 @@
 """Dates as people write them, read as days since 1970-01-01. A time with a zone is taken to UTC."""
 
 import re
-from dataclasses import replace
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import cache
+from itertools import combinations
 
 import numpy as np
 
-from regtui.data.columns import Categories, Indices, Numbers, Vector
+from regtui.data.columns import Categories, Column, Indices, Mask, Numbers, Vector
 from regtui.data.reading import Spelling
-from regtui.data.text.cells import PADDING, Cells, Habits, Parsed, Shapes
+from regtui.data.text.cells import PADDING, Cells, Shapes
 from regtui.errors import UserError
 
 DAY = 86_400
@@ -22,8 +25,10 @@ _NAME = "(?P<name>" + "|".join(f"{month}|{month[:3]}" for month in MONTHS) + r"|
 _WEEKDAY = r"(?:(?P<weekday>(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*),? )?"
 _DAY = r"(?P<d>\d\d?)(?:st|nd|rd|th|\.)?"
 _TIME = (
-    r"(?:(?:T|,? +)(?P<H>\d\d?):(?P<M>\d\d)(?::(?P<S>\d\d)(?:[.,](?P<f>\d{1,9}))?)?(?: ?(?P<p>[ap]m))?"
-    r" ?(?P<z>Z|UTC|GMT|(?P<sign>[-+])(?P<zh>\d\d):?(?P<zm>\d\d)?)?)?"
+    r"(?:(?:T|,? +)(?P<H>\d\d?):(?P<M>\d\d)(?::(?P<S>\d\d)(?:[.,](?P<f>\d{1,9}))?)?"
+    r"(?:[ \u202f]?(?P<p>[ap]m))?"
+    r" ?(?P<z>Z|(?P<zone>UTC|GMT)? ?(?:(?P<sign>[-+])(?P<zh>\d\d?):?(?P<zm>\d\d)?)?)"
+    r"(?: \([a-z ]+\))?)?"
 )
 # The groups a, b and c are the day, month and year in an order that the whole column has to settle.
 _FORMS = (
@@ -53,78 +58,170 @@ def date_match(text: str) -> re.Match[str] | None:
 
 
 def parse_date(text: str) -> float:
-    parsed = read_dates(Cells.of([text]), Habits())
-    if np.isnan(parsed.values[0]):
-        fault = parsed.dilemma if parsed.unsure[0] else "is not a date"
+    cells = Cells.of([text])
+    style = date_style({cells.shapes.texts[0]: 1}, count_days(cells), "")
+    values, unsure = style.read(cells)
+    if np.isnan(values[0]):
+        fault = style.dilemma if unsure[0] else "is not a date"
         raise UserError(f"'{text}' {fault}.", "Write it with the year first, like 2024-01-31.")
-    return float(parsed.values[0])
+    return float(values[0])
 
 
-def parse_dates(cells: Categories, format: str) -> Numbers:
-    """By a strptime format. Cells that do not follow it become missing, unless none does."""
+def parse_dates(column: Column, format: str) -> Numbers:
+    """By a strptime format, which overrules any guess. Cells that do not follow it become missing."""
     import pandas as pd
 
+    if isinstance(column, Numbers) and column.kind == "date":
+        local = column.values if column.offset is None else column.values + column.offset
+        if not _swaps_parts(column.format, format):
+            return Numbers(column.values if "%H" in format or "%I" in format else np.floor(local), "date")
+        found, codes = np.unique(local, return_inverse=True)
+        moments = pd.to_datetime(np.round(found * DAY), unit="s")
+        texts = moments.strftime(column.format.replace("%z", "")).fillna("").tolist()
+    elif isinstance(column, Numbers):
+        # A number has lost the zero that began 01112023.
+        width = sum(4 if part == "%Y" else 3 if part == "%j" else 2 for part in re.findall("%.", format))
+        found, codes = np.unique(column.values, return_inverse=True)
+        texts = [f"{value:0{width}.15g}" if value == value else "" for value in found.tolist()]
+    else:
+        cells = column if isinstance(column, Categories) else column.cells
+        texts, codes = list(cells.levels), cells.codes
+    if not re.search("%[HITXc]", format):
+        texts = [re.sub(r"(T|,? +)\d\d?:\d\d.*", "", text) for text in texts]  # R ignores the time too
     example = 'A format looks like "%d/%m/%Y".'
     try:
-        moments = pd.to_datetime(list(cells.levels), format=format, errors="coerce", utc=True)
+        moments = pd.to_datetime(texts, format=format, errors="coerce", utc=True)
     except (ValueError, re.error):
         raise UserError(f"'{format}' is not a date format.", example) from None
-    if len(moments) and moments.isna().all():
-        raise UserError(f"Dates such as '{cells.levels[0]}' do not follow the format '{format}'.", example)
-    return Numbers(np.append(days_of(moments.tz_localize(None).to_numpy()), np.nan)[cells.codes], "date")
+    if any(texts) and moments.isna().all():
+        raise UserError(f"Dates such as '{max(texts)}' do not follow the format '{format}'.", example)
+    return Numbers(np.append(days_of(moments.tz_localize(None).to_numpy()), np.nan)[codes], "date")
+
+
+def _swaps_parts(guessed: str, given: str) -> bool:
+    """Whether two formats fit the same texts, but take the day, month and year from other places."""
+    first, second = (re.split("[ T]%[HI]", format)[0] for format in (guessed, given))
+    return first != second and re.sub("%[dmy]", "%", first) == re.sub("%[dmy]", "%", second)
 
 
 def days_of(moments: np.typing.NDArray[np.datetime64]) -> Vector:
     return np.asarray((moments - np.datetime64(0, "s")) / np.timedelta64(DAY, "s"), float)
 
 
-def read_dates(cells: Cells, habits: Habits) -> Parsed:
+def count_days(cells: Cells) -> Counter[str]:
+    """The rows that are real days in each order, and under "dmy mdy" and so on, where two orders disagree."""
+    if not any(map(date_match, cells.shapes.texts)):
+        return Counter()
+    readings = _in_orders(cells, list(ORDERS))
+    chosen = {order: ~np.isnan(values) for order, values in readings.items()}
+    for first, second in combinations(ORDERS, 2):
+        chosen[f"{first} {second}"] = _differ(readings[first], readings[second])
+    return Counter({key: int(cells.counts[texts].sum()) for key, texts in chosen.items()})
+
+
+def likeliest_orders(days: Counter[str]) -> list[str]:
+    """Those that make real days of the most rows."""
+    most = max(days[order] for order in ORDERS)
+    return [order for order in ORDERS if days[order] == most]
+
+
+@dataclass(frozen=True)
+class DateStyle:
+    """How one column writes its dates."""
+
+    orders: tuple[str, ...]  # more than one if nothing tells which is meant
+    rows: int  # that hold real days
+    odd: frozenset[str]  # the shapes that deserve a note
+    zoned: bool
+    spelling: Spelling
+    format: str  # the commonest, if the order of the parts was a guess that a given format may overrule
+    dilemma: str
+    hint: str
+    helped: bool  # the rest of the file settled the order
+
+    def read(self, cells: Cells) -> tuple[Vector, Mask]:
+        """A value for each text, and which are left unread because the orders disagree."""
+        values, *rivals = _in_orders(cells, self.orders).values()
+        unsure = np.zeros(len(values), bool)
+        for rival in rivals:
+            unsure |= _differ(values, rival)
+        return np.where(unsure, np.nan, values), unsure
+
+
+def date_style(rows: Mapping[str, int], days: Counter[str], usual_order: str) -> DateStyle:
+    """From the rows of each shape in a column, its `count_days`, and the order that other columns prove."""
+    matches = {shape: match for shape in rows if (match := date_match(shape))}
+    orders = likeliest_orders(days)
+    helped = False
+    if not any(days[" ".join(pair)] for pair in combinations(orders, 2)):
+        orders = orders[:1]
+    elif usual_order in orders:
+        orders, helped = [usual_order], True
+    elif "dmy" in orders and all(match.groupdict().get("mark") == "." for match in matches.values()):
+        orders = ["dmy"]  # nobody who writes dates with points puts the month first
+    formats: Counter[str] = Counter()
+    for shape, match in matches.items():
+        formats[_format(match, orders[0])] += rows[shape]
+    commonest = max(sorted(formats), key=formats.__getitem__, default="")
+    one_layout = len({re.split("[ T]%[HI]", format)[0] for format in formats}) == 1
+    iso = all(format.startswith("%Y-%m") for format in formats)
+    zoned = [match for match in matches.values() if match["sign"]]
+    spelling = Spelling(
+        date_format=commonest if len(formats) == 1 else "ISO8601" if iso else "mixed",
+        repair="zones written like GMT+1" if any(match["zone"] for match in zoned) else "",
+    )
+    odd = frozenset(
+        shape
+        for shape, match in matches.items()
+        if match["sign"] or _format(match, orders[0])[:8] != "%Y-%m-%d"
+    )
+    # A format would turn the dates that are laid out otherwise into missing values.
+    hint = "The column mixes layouts: write every date with the year first, like 2024-01-31."
+    if one_layout:
+        example = next(iter(matches.values()))
+        ways = (re.split("[ T]%[HI]", _format(example, order))[0] for order in orders)
+        hint = "Say which with " + " or ".join(f'as.Date({{name}}, "{way}")' for way in ways) + "."
+    dilemma = "could be " + " or ".join(ORDERS[order] for order in orders)
+    format = commonest if one_layout else ""
+    return DateStyle(
+        tuple(orders), days[orders[0]], odd, bool(zoned), spelling, format, dilemma, hint, helped
+    )
+
+
+def zone_offsets(cells: Cells) -> Vector:
+    """For each text, the days by which its own clock is ahead of UTC."""
+    offsets = np.zeros(len(cells.texts))
+    for shape, text in enumerate(cells.shapes.texts):
+        if match := date_match(text):
+            offsets[cells.shapes.members(shape)] = _zone_minutes(cells.shapes, shape, match) * 60 / DAY
+    return offsets
+
+
+def _in_orders(cells: Cells, orders: Sequence[str]) -> dict[str, Vector]:
     shapes = cells.shapes
-    matches = {shape: match for shape, text in enumerate(shapes.texts) if (match := date_match(text))}
-    readings = _likeliest(cells, matches)
-    helped = len(readings) > 1 and habits.order in readings
-    if helped:
-        readings = {habits.order: readings[habits.order]}
-    elif "dmy" in readings and all(match.groupdict().get("mark") == "." for match in matches.values()):
-        readings = {"dmy": readings["dmy"]}  # nobody who writes dates with points puts the month first
-    (order, values), *rivals = readings.items()
-    unsure = np.zeros(len(values), bool)
-    for _, rival in rivals:
-        unsure |= (rival != values) & ~(np.isnan(rival) & np.isnan(values))
-    formats = {shape: _format(match, order) for shape, match in matches.items()}
-    distinct = set(formats.values())
-    iso = all(format.startswith("%Y-%m") for format in distinct)
-    spelling = Spelling(date_format=distinct.pop() if len(distinct) == 1 else "ISO8601" if iso else "mixed")
-    plain = {
-        shape for shape, format in formats.items() if format[:8] == "%Y-%m-%d" and not matches[shape]["sign"]
-    }
-    odd = shapes.where([shape not in plain for shape in range(len(shapes.texts))])
-    parsed = Parsed(np.where(unsure, np.nan, values), unsure, spelling, odd, helped=helped)
-    if not unsure.any():
-        return parsed
-    example = matches[int(shapes.of_text[unsure.argmax()])]
-    ways = " or ".join(f'as.Date({{name}}, "{_format(example, order)}")' for order in readings)
-    dilemma = "could be " + " or ".join(ORDERS[order] for order in readings)
-    return replace(parsed, dilemma=dilemma, hint=f"Say which with {ways}.")
+    readings = {order: np.full(len(cells.texts), np.nan) for order in orders}
+    for shape, text in enumerate(shapes.texts):
+        if match := date_match(text):
+            members, days = shapes.members(shape), None
+            for order, values in readings.items():
+                if days is None or "a" in match.re.groupindex:
+                    days = _days(shapes, shape, match, order)
+                values[members] = days
+    return readings
 
 
-def proven_order(cells: Cells) -> str:
-    """The one order of day, month and year in which most of these texts are dates, or ""."""
-    shapes = enumerate(cells.shapes.texts)
-    orders = list(_likeliest(cells, {shape: match for shape, text in shapes if (match := date_match(text))}))
-    return orders[0] if len(orders) == 1 else ""
+def _differ(first: Vector, second: Vector) -> Mask:
+    differ: Mask = (first != second) & ~(np.isnan(first) & np.isnan(second))
+    return differ
 
 
-def _likeliest(cells: Cells, matches: dict[int, re.Match[str]]) -> dict[str, Vector]:
-    """The values under each of the orders that make real days of the most rows."""
-    unsettled = any("a" in match.re.groupindex for match in matches.values())
-    readings = {order: np.full(len(cells.texts), np.nan) for order in (ORDERS if unsettled else ["ymd"])}
-    for order, values in readings.items():
-        for shape, match in matches.items():
-            values[cells.shapes.members(shape)] = _days(cells.shapes, shape, match, order)
-    rows = {order: cells.counts[values == values].sum() for order, values in readings.items()}
-    best = {order: values for order, values in readings.items() if rows[order] == max(rows.values())}
-    return best if unsettled else {"": best["ymd"]}
+def _zone_minutes(shapes: Shapes, shape: int, match: re.Match[str]) -> Vector:
+    if not match["sign"]:
+        return np.zeros(1)
+    minutes = 60 * shapes.whole_numbers(shape, match.span("zh")) + shapes.whole_numbers(
+        shape, match.span("zm")
+    )
+    return -minutes if match["sign"] == "-" else minutes
 
 
 def _spans(match: re.Match[str], order: str) -> dict[str, tuple[int, int]]:
@@ -144,8 +241,7 @@ def _days(shapes: Shapes, shape: int, match: re.Match[str], order: str) -> Vecto
     def number(part: str, absent: int = 0) -> Indices:
         if part not in spans:
             return np.array([absent])
-        digits = shapes.pick(shape, range(*spans[part])) - ord("0")
-        return digits.astype(np.intp) @ 10 ** np.arange(width(part))[::-1]
+        return shapes.whole_numbers(shape, spans[part]).astype(np.intp)
 
     named = [month[:3] for month in MONTHS].index(parts["name"][:3].lower()) + 1 if "name" in parts else 0
     year, month, day, hour = number("y"), number("m", named), number("d", 1), number("H")
@@ -158,7 +254,7 @@ def _days(shapes: Shapes, shape: int, match: re.Match[str], order: str) -> Vecto
         for back in (1, 0)
     )
     minute, second = number("M"), number("S")
-    zone = (number("zh") * 60 + number("zm")) * (-1 if parts["sign"] == "-" else 1)
+    zone = _zone_minutes(shapes, shape, match)
     seconds = (first + day - 1) * DAY + (hour * 60 + minute - zone) * 60 + second
     real = (month >= 1) & (month <= 12) & (day >= 1) & (day <= following - first)
     real = real & (hour <= 24) & (minute < 60) & (second <= 60)
@@ -170,7 +266,12 @@ def _format(match: re.Match[str], order: str) -> str:
     text = match.string
     for part, (start, end) in sorted(_spans(match, order).items(), key=lambda item: item[1], reverse=True):
         short = end - start < 4
-        letters = {"y": "Yy"[short], "name": "Bb"[short], "weekday": "Aa"[short], "H": "HI"[bool(match["p"])]}
+        letters = {
+            "y": "y" if short else "Y",
+            "name": "b" if short else "B",
+            "weekday": "a" if short else "A",
+            "H": "I" if match["p"] else "H",
+        }
         letter = letters.get(part, part)
         if len(letter) == 1 and (part != "z" or match["sign"]):
             text = f"{text[:start]}%{letter}{text[end:]}"

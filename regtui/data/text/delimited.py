@@ -1,181 +1,163 @@
-"""Delimited text as a Table.
-
-The first rows suggest which columns are plain numbers, and Arrow parses those straight into their arrays.
-A column that proves otherwise, on whatever line, is read again as text, as all the others are.
-"""
+"""Delimited text as a Table. Its top is read at once, and its rows when they are first needed."""
 
 import re
-from bisect import bisect_right
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
-from itertools import accumulate
+from functools import cached_property, partial
 
 import numpy as np
-import pyarrow as pa
 
 from regtui.data.columns import Categories, Numbers, Vector
-from regtui.data.content import MB, Content, encoding_of, ensure_room, in_utf8, misencoded, parsing
+from regtui.data.content import MB, Content
+from regtui.data.origin import Origin
 from regtui.data.reading import Reading, Spelling
-from regtui.data.table import HEAD_ROWS, Table, Typed, text_head
-from regtui.data.text.blocks import Block, blocks_of, survey, unclosed_quote
-from regtui.data.text.cells import Arrow, Cells, nulls_of, values_of
-from regtui.data.text.inference import habits_of, infer
-from regtui.data.text.layout import Row, count_footer, find_layout, find_separator
-from regtui.data.text.numbers import EXACT
-from regtui.data.text.records import Records, delimiter_of, leading_zeros, parse
+from regtui.data.suspects import without_codes
+from regtui.data.table import HEAD_ROWS, Part, Table, Typed, text_head
+from regtui.data.text.blocks import Block, Surveyor, unclosed_quote
+from regtui.data.text.body import count_values
+from regtui.data.text.cells import Cells, Habits
+from regtui.data.text.census import habits_of, shape_of
+from regtui.data.text.encoding import decode, recoded
+from regtui.data.text.extent import Extent, find_extent
+from regtui.data.text.inference import infer
+from regtui.data.text.layout import Layout, find_dialect, find_layout
+from regtui.data.text.parts import Parsed, Parser, TextPart
+from regtui.data.text.records import Dialect, Line, Records
+from regtui.data.text.summaries import name_of
 from regtui.errors import UserError
 from regtui.figures import count
-from regtui.work import spread
+from regtui.work import in_order, report, spread
 
 BOM = b"\xef\xbb\xbf"
-TAIL_ROWS = 12
 MOST_COLUMNS = 100_000
+BLOCKS_IN_PART = 8
+
+_BOX = {code: "|" if chr(code) in "│┃┆┇┊┋║╎╏" else "-" for code in range(0x2500, 0x2580)}
 
 
 class Delimited(Table):
-    def __init__(self, content: Content, reading: Reading, decimal: str):
-        """`content` is UTF-8, or else starts as ASCII, and then `reading.encoding` is empty."""
-        self._content, self._undecided = content, not reading.encoding
-        self._line = "row" if reading.sheet else "line"
-        start = len(BOM) * (content.read(0, len(BOM)) == BOM)
+    def __init__(self, content: Content, reading: Reading, origin: Origin, like: "Delimited | None" = None):
+        """`like` is another file of the same folder, which knows better how they are all written."""
+        if isinstance(origin, str):
+            origin = Origin("", reading.separator, origin, "utf-8" if reading.encoding else "")
+            self._was = reading.encoding
+        self._extent: Extent | None = None
+        self._max_rows, self._in_folder = origin.max_rows, like is not None
+        content, reading = _in_plain_bytes(content, reading, origin.encoding)
+        start, skipped = _after_lines(content, origin.skip or 0)
         head = _head(content, start)
-        separator = reading.separator or find_separator(head)
-        records = Records(head, separator)
-        rows, kept = records.cells(), np.flatnonzero(~records.blank)
-        if not rows:
-            raise unclosed_quote(content.name, 1) if len(records.quotes) % 2 else empty(content.name)
-        if (widest := max(map(len, rows))) > MOST_COLUMNS:
+        separator = like.reading.separator if like else reading.separator or origin.sep
+        dialect = find_dialect(
+            head, separator, reading.encoding if reading.encoding in ("", "cp1252") else "utf-8"
+        )
+        records = Records(head, dialect)
+        lines = records.take(records.kept())
+        if not lines:
+            raise (
+                unclosed_quote(content.name, skipped + 1) if len(records.quotes) % 2 else empty(content.name)
+            )
+        if (widest := max(len(line.cells) for line in lines)) > MOST_COLUMNS:
             raise UserError(f"{content.name} has {widest:,} columns; the limit is {MOST_COLUMNS:,}.")
-        self._layout = layout = find_layout(rows, records.blank.cumsum()[kept].tolist(), separator)
-        self.names, self._head = layout.names[layout.row_numbers :], rows[layout.first :]
-        self._width = len(layout.names)
-        top = kept[layout.first - layout.header]
-        begins = int(records.ends[top]) + 1 if layout.header else int(records.starts[top])
-        self._start = min(start + begins, content.size), int(np.searchsorted(records.breaks, begins)) + 1
-        self._expected_rows = content.size * len(rows) / len(head)
-        self._habits = habits_of(list(map(self._head_cells, range(self._width))), separator, decimal)
-        written = head[records.starts[top] : records.ends[top]].decode(errors="replace").rstrip("\r")
-        names = [field.strip('"') for field in written.split(separator)]
-        named = names == layout.names and len(set(self.names) - {""}) == len(self.names)
+        self._layout = layout = find_layout(lines, dialect, _known_header(lines, origin, like))
+        self._margin = int(layout.margin)
+        self.names = layout.names[self._margin :]
+        begins = int(records.ends[layout.above[-1].record]) + 1 if layout.above else 0
+        self._start = min(start + begins, content.size)
+        self._first_line = skipped + int(np.searchsorted(records.breaks, begins)) + 1
+        self._rows = _rows_of_data(layout)[: self._max_rows]
+        habits = like._parser.habits if like else habits_of(self._columns, dialect.separator, origin)
+        self._parser = self._parser_for(content, dialect, habits, "row" if reading.sheet else "line")
+        top = layout.header or (layout.rows or lines)[0]
         self.reading = replace(
             reading,
-            untidy=not named,
-            encoding=reading.encoding or "utf-8",
-            separator=separator,
-            decimal=self._habits.decimal or ".",
-            skipped=int(records.lines[top]),
-            header=layout.header,
+            encoding=getattr(self, "_was", "") or reading.encoding or "utf-8",
+            separator=dialect.separator,
+            decimal=habits.decimal or ".",
+            skipped=skipped + top.number,
+            header=layout.header is not None,
             row_names=layout.row_names,
-            row_numbers=layout.row_numbers,
+            row_numbers=layout.margin and any(row.cells[0] for row in self._rows),
+            untidy=not _is_plain_header(layout, dialect),
+            repair=reading.repair or _repair_above(layout, dialect, self._rows),
         )
         if content.size < MB:
             self.count()
 
     def count(self) -> int:
-        return self._firsts[-1]
+        return sum(block.rows for block in self._blocks())
 
     def head(self, position: int) -> Categories | None:
-        position += self.reading.row_numbers
-        cells = ["" if cell == "NA" else cell for cell in self._head_cells(position)]
+        field = position + self._margin
+        cells = ["" if cell == "NA" else cell for cell in self._columns[field]]
         if not any(cells):
             return Cells.of(cells).categories() if len(cells) >= HEAD_ROWS // 2 else None
-        if self._is_plain(position) and not any(re.match(r"0\d+$|\d{16}", cell) for cell in cells):
+        if field in self._parser.plain and not any(re.match(r"0\d+$|\d{16}", cell) for cell in cells):
             return None
-        return text_head(infer(Cells.of(cells), "", str, self._habits).column)
+        return text_head(infer(Cells.of(cells).unescaped(), "", str, self._parser.habits).column)
+
+    def parts(self) -> Sequence[Part]:
+        blocks = self._blocks()
+        groups = [blocks[at : at + BLOCKS_IN_PART] for at in range(0, len(blocks), BLOCKS_IN_PART)]
+        return [TextPart(self._parser, own, self._margin, sum(each.rows for each in own)) for own in groups]
 
     def read(self, wanted: Mapping[int, str]) -> list[Typed]:
-        wanted = {position + self.reading.row_numbers: name for position, name in wanted.items()}
-        plain = [position for position in wanted if self._is_plain(position)]
-        lengths = sum(max(map(len, self._head_cells(at)), default=0) for at in wanted if at not in plain)
-        ensure_room(self._expected_rows * (8 * len(wanted) + 2 * lengths), self._content.name)
-        try:
-            with parsing(self._content.name, "text"):
-                numbers, texts = self._read(set(wanted), {at: np.empty(self.count()) for at in plain})
+        parser, blocks = self._parser, self._blocks()
+        names = {position + self._margin: name for position, name in wanted.items()}
+        numbers, texts, escaped = self._read(list(names))
+        rows_above = None if self._in_folder or self.reading.repair else 0
 
-                def typed(position: int) -> Typed:
-                    if position in numbers:
-                        return Typed(Numbers(numbers[position]), Spelling(self.reading.decimal))
-                    return infer(
-                        Cells.joined(texts.pop(position)), wanted[position], self._place, self._habits
-                    )
+        def typed(field: int) -> Typed:
+            if field in numbers:
+                return Typed(
+                    without_codes(Numbers(numbers[field]), parser.habits.na), Spelling(parser.decimal)
+                )
+            cells = Cells.joined(texts.pop(field))
+            found = infer(cells, names[field], partial(parser.place, blocks), parser.habits, rows_above)
+            if field not in escaped:
+                return found
+            spelling = replace(found.spelling or Spelling(), repair="cells escaped for a spreadsheet")
+            return replace(found, spelling=spelling)
 
-                return spread(typed, list(wanted)) if len(self._blocks) > 1 else list(map(typed, wanted))
-        finally:
-            self.progress = None
+        return spread(typed, list(names)) if len(blocks) > 1 else list(map(typed, names))
 
-    def _read(
-        self, wanted: set[int], numbers: dict[int, Vector]
-    ) -> tuple[dict[int, Vector], dict[int, list[Arrow]]]:
-        """Fill `numbers`, dropping those that turn out to need a closer look, and give the rest as text."""
-        texts: dict[int, dict[int, Arrow]] = {position: {} for position in wanted}
-        whole = {at for at in numbers if not re.search("[.,eE]", "".join(self._head_cells(at)))}
-        kinds = {position: self._text_type(position) for position in wanted}
-        shorts: dict[int, list[int]] = {}
+    def _read(self, fields: list[int]) -> tuple[dict[int, Vector], dict[int, list[Cells]], set[int]]:
+        """The fields that are plain numbers throughout, the rest by block, and which had escaped cells."""
+        parser, blocks = self._parser, self._blocks()
+        numbers = {field: np.empty(self.count()) for field in fields if field in parser.plain}
+        texts: dict[int, dict[int, Cells]] = {field: {} for field in fields}
+        short_rows, escaped, row = [], set(), 0
 
-        def read_block(index: int, positions: set[int]) -> None:
-            text = self._text(index)
-            if whole & numbers.keys() and len(zeros := leading_zeros(text, self._delimiter)):
-                for position in whole & Records(text, self._delimiter).fields_at(zeros):
-                    numbers.pop(position, None)
-            while True:
-                targets = numbers.copy()
-                types = {at: pa.float64() if at in targets else kinds[at] for at in positions}
-                try:
-                    arrays = parse(text, self._delimiter, self._width, types, self.reading.decimal)
-                    break
-                except pa.ArrowInvalid as error:
-                    if found := re.match(r"In CSV column #(\d+)", str(error)):
-                        if int(found[1]) not in targets:
-                            raise misencoded(self._content.name, "UTF-8") from None
-                        numbers.pop(int(found[1]), None)
-                    elif (fitted := self._fitted(text, index, shorts)) != text:
-                        text = fitted
-                    else:
-                        raise
-            for position, array in zip(types, arrays, strict=True):
-                if position not in targets:
-                    texts[position][index] = array
-                    continue
-                part = targets[position][self._firsts[index] : self._firsts[index + 1]]
-                part[:] = values_of(array, np.float64)
-                if position in whole and (abs(part) >= EXACT).any():
-                    numbers.pop(position, None)
-                if array.null_count:
-                    part[nulls_of(array)] = np.nan
-            self.progress = max(self.progress or 0, (index + 1) / len(self._blocks))
+        def first_reading(block: Block) -> Parsed:
+            return parser.read(block, fields, list(numbers))
 
-        every = range(len(self._blocks))
-        spread(lambda index: read_block(index, wanted), every)
-        behind = {index: {at for at in wanted - numbers.keys() if index not in texts[at]} for index in every}
-        spread(lambda index: read_block(index, behind[index]), [index for index in every if behind[index]])
-        self._note_short_rows([line for index in sorted(shorts) for line in shorts[index]])
-        return numbers, {at: [texts[at][index] for index in every] for at in wanted - numbers.keys()}
+        for index, parsed in enumerate(in_order(first_reading, blocks)):
+            for field, found in parsed.fields.items():
+                if isinstance(found, Cells):
+                    texts[field][index] = found
+                    numbers.pop(field, None)
+                elif field in numbers:
+                    numbers[field][row : row + len(found)] = found
+            row += blocks[index].rows
+            short_rows += parsed.short_rows
+            escaped |= parsed.escaped
+            if parsed.refitted:
+                self.reading = replace(self.reading, untidy=True)
+            if parsed.encoding == "cp1252" and not parser.surveyor.dialect.encoding:
+                self.reading = replace(self.reading, encoding="cp1252")
+            report(index + 1, len(blocks))
 
-    def _text(self, index: int) -> bytes:
-        block = self._blocks[index][1]
-        text = self._content.read(block.start, block.stop)
-        return text if block.clean else Records(text, self.reading.separator).tidied().data.tobytes()
+        def read_again(index: int) -> None:
+            """What was taken for numbers here, before a later block showed otherwise."""
+            if behind := [field for field in fields if field not in numbers and index not in texts[field]]:
+                for field, found in parser.read(blocks[index], behind, ()).fields.items():
+                    assert isinstance(found, Cells)
+                    texts[field][index] = found
 
-    def _fitted(self, text: bytes, index: int, shorts: dict[int, list[int]]) -> bytes:
-        """A block's rows with one field for each column, if that takes no guess."""
-        records, width = Records(text, self._delimiter), self._width
-        line, block = self._blocks[index]
-        fields, aligned = records.fields, self._delimiter != self.reading.separator
-        wrong = records.overfull(width) | (fields > (self._layout.most_fields or np.inf))
-        # Among aligned columns nothing tells which cell a short row lacks.
-        if (wrong := wrong | (aligned & (fields < width))).any():
-            row = int(wrong.argmax())
-            raise UserError(
-                f"{self._line.title()} {line + block.lines[row]} of {self._content.name} has "
-                f"{count(int(fields[row]), 'field')}, but the table has {count(width, 'column')}.",
-                "Write NA in an empty cell and quotes around one with spaces, or give --sep."
-                if aligned
-                else "Put quotes around a cell that holds the separator, or give the separator with --sep.",
-            )
-        self.reading = replace(self.reading, untidy=True)
-        shorts[index] = (line + np.asarray(block.lines)[fields < width]).tolist()
-        return records.fitted(width)
+        if any(len(texts[field]) < len(blocks) for field in fields if field not in numbers):
+            spread(read_again, range(len(blocks)))
+        self._note_short_rows(short_rows)
+        by_block = {field: [cells for _, cells in sorted(found.items())] for field, found in texts.items()}
+        return numbers, by_block, escaped
 
     def _note_short_rows(self, lines: list[int]) -> None:
         if lines:
@@ -184,75 +166,138 @@ class Delimited(Table):
             note = f"{rows} {verb} filled with missing values{which} on line {lines[0]}."
             self.notes = tuple(dict.fromkeys([*self.notes, note]))
 
-    @cached_property
-    def _blocks(self) -> list[tuple[int, Block]]:
-        blocks = blocks_of(self._content, *self._start, self.reading.separator)
-        accented = next((block for _, block in blocks if not block.ascii), None)
-        if self._undecided and accented:
-            encoding = encoding_of(self._content.read(accented.start, accented.stop), self._content.name)
-            if (content := in_utf8(self._content, encoding)) is not self._content:
-                blocks = blocks_of(content, *self._start, self.reading.separator)
-                self._content, self.reading = content, replace(self.reading, encoding=encoding)
-        if not blocks:
-            raise UserError(f"{self._content.name} has a header but no rows of data.")
-        if not all(block.clean for _, block in blocks):
-            self.reading = replace(self.reading, untidy=True)
-        return [*blocks[:-1], (blocks[-1][0], self._without_footer(*blocks[-1]))]
-
-    def _without_footer(self, line: int, block: Block) -> Block:
-        text, separator = self._content.read(block.start, block.stop), self.reading.separator
-        records = Records(text, separator)
-        last = np.flatnonzero(~records.blank)[-TAIL_ROWS:]
-        tail = Records(text[records.starts[last[0]] :], separator).cells()
-        footer = count_footer(tail, records.blank.cumsum()[last].tolist(), self._head, self._width)
-        if not footer:
-            return block
-        label = next(filter(None, tail[-footer]))[:40]
-        self.reading = replace(self.reading, footer=footer)
-        self.notes += (
-            f"The table is taken to end before {self._line} {line + block.lines[-footer]} ('{label}'), "
-            "which looks like a total or a footnote.",
-        )
-        return survey(self._content, block.start, block.start + int(records.starts[last[-footer]]), separator)
+    def _blocks(self) -> list[Block]:
+        """The first call makes a pass over the text, and adds what it finds to the Reading and the notes."""
+        if self._extent is None:
+            extent = find_extent(self._parser, self._start, self._first_line, self._rows, self._max_rows)
+            if not extent.blocks and not self._in_folder:
+                raise UserError(f"{self._parser.name} has a header but no rows of data.")
+            self._extent, self.notes = extent, (*self.notes, *extent.notes)
+            self.reading = replace(
+                self.reading,
+                footer=extent.footer,
+                untidy=self.reading.untidy or not all(block.clean for block in extent.blocks),
+                repair=self.reading.repair or extent.repair,
+            )
+        return self._extent.blocks
 
     @cached_property
-    def _firsts(self) -> list[int]:
-        """The first row of each block, and then the number of rows."""
-        return [0, *accumulate(len(block.lines) for _, block in self._blocks)]
+    def _columns(self) -> list[list[str]]:
+        """The first cells of each field."""
+        return [[row.cell(field) for row in self._rows] for field in range(len(self._layout.names))]
 
-    @property
-    def _delimiter(self) -> str:
-        return delimiter_of(self.reading.separator)
-
-    def _place(self, row: int) -> str:
-        index = bisect_right(self._firsts, row) - 1
-        line, block = self._blocks[index]
-        return f"on {self._line} {line + block.lines[row - self._firsts[index]]}"
-
-    def _head_cells(self, position: int) -> Row:
-        rows = self._head[: len(self._head) - self.reading.footer]
-        return [row[position] if position < len(row) else "" for row in rows]
-
-    def _is_plain(self, position: int) -> bool:
-        number = rf"[-+]?[0-9{self.reading.decimal}]+([eE][-+]?[0-9]+)?|NA|NaN|nan|"
-        return not self._habits.wary and all(map(re.compile(number).fullmatch, self._head_cells(position)))
-
-    def _text_type(self, position: int) -> Arrow:
-        cells = self._head_cells(position)
-        repeats = len(set(cells)) < 0.9 * len(cells)
-        return pa.dictionary(pa.int32(), pa.large_string()) if repeats else pa.large_string()
+    def _parser_for(self, content: Content, dialect: Dialect, habits: Habits, unit: str) -> Parser:
+        number = re.compile(rf"[-+]?[0-9{habits.decimal or '.'}]+([eE][-+]?[0-9]+)?|NA|NaN|nan|")
+        plain, whole, repeating = set(), set(), set()
+        for field, cells in enumerate(self._columns):
+            distinct = set(cells)
+            shapes = set(shape_of("\n".join(distinct)).split("\n"))
+            if len(distinct) < 0.9 * len(cells):
+                repeating.add(field)
+            if not all(map(number.fullmatch, shapes)):
+                continue
+            if not re.search("[.,eE]", "".join(shapes)):
+                whole.add(field)
+            # Until something proves the decimal mark, only a closer look can tell what 1.234 means.
+            if not habits.wary and (habits.decimal or field in whole):
+                plain.add(field)
+        layout = self._layout
+        surveyor = Surveyor(content, dialect, layout.body, layout.header, layout.above[-50:])
+        fields = frozenset(plain), frozenset(whole), frozenset(repeating)
+        return Parser(surveyor, len(layout.names), layout.most_fields, habits, *fields, unit, self._in_folder)
 
 
 def empty(name: str) -> UserError:
     return UserError(f"{name} is empty.")
 
 
+def _in_plain_bytes(content: Content, reading: Reading, given: str) -> tuple[Content, Reading]:
+    """Text whose separators and line ends are single bytes. If its start is ASCII, it has no encoding yet."""
+    start, encoding = decode(content.read(0, 2**16), content.name, given, whole=False)
+    shown = {"ascii": given, "utf-8-sig": "utf-8"}.get(encoding, encoding)
+    reading = replace(reading, encoding=shown, guessed_encoding=not given)
+    if encoding not in ("ascii", "utf-8", "utf-8-sig", "cp1252"):
+        content = Content.of(content.name, b"".join(recoded(_pieces(content), content.name, encoding)))
+    if not reading.sheet and len(re.findall(r"(?m)^.*[│┃║]", start)) > 1 and re.search("[─━═]{3}", start):
+        ruled = (
+            text.decode().translate(_BOX).encode()
+            for text in recoded(_pieces(content), content.name, "utf-8")
+        )
+        content = Content.of(content.name, b"".join(ruled))
+        reading = replace(reading, repair="box-drawing rules")
+    return content, reading
+
+
+def _pieces(content: Content) -> Iterator[bytes]:
+    return (content.read(start, start + MB) for start in range(0, content.size, MB))
+
+
+def _after_lines(content: Content, lines: int) -> tuple[int, int]:
+    """Where the text goes on after so many lines, and after a byte-order mark; and that many lines."""
+    start, left = len(BOM) if content.read(0, len(BOM)) == BOM else 0, lines
+    while left:
+        text = content.read(start, start + 4 * MB)
+        found = text.splitlines(keepends=True)
+        if len(text) == 4 * MB and len(found) > 1:
+            found.pop()  # it may be cut off
+        start, left = start + sum(map(len, found[:left])), max(0, left - len(found))
+        if start >= content.size:
+            raise UserError(
+                f"{content.name} has nothing after {count(lines, 'line')}.", "Give a smaller --skip."
+            )
+    return start, lines
+
+
 def _head(content: Content, start: int) -> bytes:
-    """The first lines: fewer if they are long."""
+    """The first lines, not counting comments: fewer if they are long."""
     for size in (2**16, 2**19, 2**22, 2**25):
         text = content.read(start, start + size)
         lines = text.splitlines(keepends=True)[: -1 if len(text) == size else None]
         filled = [index for index, line in enumerate(lines) if line.strip(b",; \t\r\n")]
-        if len(filled) >= 10 or len(text) < size:
-            return b"".join(lines[: filled[:HEAD_ROWS][-1] + 1] if filled else [])
+        rows = [index for index in filled if not lines[index].startswith((b"# ", b"##"))]
+        # A long preamble has few separators, and the table is still to come.
+        split = [index for index in rows if re.search(rb"[\t;|]|,(?! )|\d\s+-?\d", lines[index])]
+        counted = split if len(split) >= 10 else rows
+        if len(counted) >= 10 or len(text) < size:
+            last = counted[HEAD_ROWS - 1] if len(counted) >= HEAD_ROWS else (filled or [-1])[:2000][-1]
+            return b"".join(lines[: last + 1])
     raise UserError(f"{content.name} is not a table: its lines are megabytes long.")
+
+
+def _known_header(lines: Sequence[Line], origin: Origin, like: Delimited | None) -> Line | None:
+    """The line that has the names of the folder's other files, or the one that --skip points at."""
+    if like and (model := like._layout.header):
+        names = set(model.cells) - {""}
+        return next((line for line in lines if 2 * len(names & set(line.cells)) > len(names)), None)
+    first = lines[0]
+    if origin.skip is None or len(lines) < 2 or first.filled < lines[1].filled - 1 or first.filled < 2:
+        return None
+    return None if count_values(first) else first
+
+
+def _rows_of_data(layout: Layout) -> list[Line]:
+    """The first rows, without what ends a short table."""
+    body, rows = layout.body, list(layout.rows)
+    while len(rows) > 1 and (body.is_note(rows[-1], set_off=True) or name_of(rows[-1])):
+        rows.pop()
+    return rows
+
+
+def _is_plain_header(layout: Layout, dialect: Dialect) -> bool:
+    """Whether a strict reader would find the same names."""
+    if layout.header is None:
+        return False
+    written = layout.header.written.decode(dialect.encoding or "utf-8", "replace").split(dialect.separator)
+    named = layout.names[int(layout.margin) :]
+    return [name.strip('"') for name in written] == layout.names and len(set(named) - {""}) == len(named)
+
+
+def _repair_above(layout: Layout, dialect: Dialect, rows: Sequence[Line]) -> str:
+    header = layout.header
+    if header and header is not layout.above[-1]:
+        return "lines between the names and the data"
+    if header and header.written.lstrip().startswith(b"#") and "#" not in layout.names[0]:
+        return "a comment sign before its header"
+    if layout.margin and not any(row.cells[0] for row in rows):
+        return "a border around the table"
+    return "spaces in its last column" if dialect.last_field else ""

@@ -1,26 +1,28 @@
 """From bytes to text."""
 
 import codecs
+from collections.abc import Iterable, Iterator
 
 from regtui.errors import UserError
 
 # With more candidates, small Western files are mistaken for Cyrillic or Japanese ones.
 CODECS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+# Text may hold a bell, a backspace, an end-of-file mark or an escape, which chardet takes for binary data.
+_CONTROLS = bytes.maketrans(b"\a\b\x1a\x1b", b"    ")
 
 
 def decode(data: bytes, name: str, encoding: str = "", *, whole: bool = True) -> tuple[str, str]:
     """The text, and its encoding: the one given, or else a guess. Unless `whole`, the data may be cut off."""
     import chardet
 
-    encoding = (
-        encoding
-        or chardet.detect(data, include_encodings=CODECS, compat_names=False, max_bytes=len(data))["encoding"]
-        or ""
-    )
+    if not encoding:
+        sample = data.translate(_CONTROLS) or b" "
+        found = chardet.detect(sample, include_encodings=CODECS, compat_names=False, max_bytes=len(sample))
+        encoding = found["encoding"] or ""
     if not encoding:
         raise UserError(
             f"{name} is not a table in a format that regtui reads.",
-            "It reads delimited text, Excel, ODS, Parquet, Feather, JSON, Stata, SPSS, SAS, R and SQLite.",
+            "If it is text, name its encoding, as in --encoding shift_jis.",
         )
     try:
         b"\0\0\0\0".decode(encoding)  # refuses codecs such as hex, which do not make text
@@ -29,6 +31,14 @@ def decode(data: bytes, name: str, encoding: str = "", *, whole: bool = True) ->
         raise misencoded(name, encoding) from None
     except (LookupError, ValueError):
         raise UserError(f"There is no encoding named '{encoding}'.", "Try utf-8, utf-16 or cp1252.") from None
+
+
+def recoded(pieces: Iterable[bytes], name: str, encoding: str) -> Iterator[bytes]:
+    """A long text as UTF-8, piece by piece."""
+    try:
+        yield from (text.encode() for text in codecs.iterdecode(pieces, encoding))
+    except UnicodeError:
+        raise misencoded(name, encoding) from None
 
 
 def misencoded(name: str, encoding: str) -> UserError:

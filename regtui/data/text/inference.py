@@ -1,187 +1,313 @@
-"""What a column of text holds: numbers, dates, logicals, categories, or something the user must settle."""
+"""What a column of text holds: numbers, dates, logicals, categories, or something the user must settle.
 
-import re
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+`decide` turns the Census of all the rows into a Rule, which then converts any part of them alike.
+"""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
-from regtui.data.columns import Doubtful, Mask, Numbers
+from regtui.data.columns import Column, Mask, MixedColumn, Numbers
 from regtui.data.reading import Spelling
-from regtui.data.table import Typed
-from regtui.data.text.cells import PADDING, Cells, Habits, Parsed
-from regtui.data.text.dates import date_match, proven_order, read_dates
-from regtui.data.text.numbers import (
-    MANY_VALUES,
-    figure_of,
-    is_missing,
-    proven_decimals,
-    read_numbers,
-    why_codes,
-)
-from regtui.errors import UserError, listing
+from regtui.data.suspects import MANY_VALUES, in_formula, missing_marks, quoted, without_codes
+from regtui.data.table import Evidence, Rule, Typed
+from regtui.data.text.cells import NULL_MARKS, PADDING, Cells, Habits
+from regtui.data.text.census import LOGICALS, Census, has_digit, is_qualified, kind_of
+from regtui.data.text.dates import DateStyle, date_style, zone_offsets
+from regtui.data.text.durations import duration_of, read_durations
+from regtui.data.text.numbers import NumberStyle, is_missing, number_style
+from regtui.errors import Remedy, UserError, listing
 from regtui.figures import count
 
 NEARLY_ALL = 0.8
-SAMPLE = 200
-LOGICALS = {"true": 1.0, "false": 0.0}
-_NINES = str.maketrans("12345678", "9" * 8)
 
-Kind = Literal["missing", "number", "measure", "date", "logical", "word"]
 Place = Callable[[int], str]  # where a row is, for a message: "on line 17"
 
 
-def kind_of(text: str) -> Kind:
-    """What one cell looks like by itself. A measure is a number and a word: 3 kg."""
-    if is_missing(text):
-        return "missing"
-    if text.strip(PADDING).lower() in LOGICALS:
-        return "logical"
-    # Texts of one shape share a cache entry.
-    if figure := figure_of(text.translate(_NINES)):
-        return "measure" if figure.worded else "number"
-    return "date" if date_match(text) else "word"
+@dataclass(frozen=True)
+class TextRule(Rule):
+    """How to convert the cells of one column."""
+
+    name: str = ""
+    holds: Literal["text", "number", "date", "logical", "duration"] = "text"
+    style: NumberStyle | DateStyle | None = None
+    na: tuple[str, ...] = ()
+    strays: int = 0  # rows that hold no value
+    patterned: bool = False  # many strays hold digits, so they are data in another form
+
+    def reads_plainly(self, decimal: str) -> bool:
+        """Whether cells that Arrow can read with this decimal mark mean what Arrow takes them for."""
+        return self.kind == "number" and isinstance(self.style, NumberStyle) and self.style.decimal == decimal
+
+    def convert(self, cells: Cells, place: Place, rows_above: int | None = None) -> Column:
+        """`rows_above` these cells, as --max-rows counts them, lets an error suggest a value for it."""
+        cells = prepared(cells, self.na)
+        if self.kind == "text":
+            return cells.categories()
+        numbers, unread, unsure = self.read(cells)
+        unread &= ~cells.shapes.where(set(filter(is_missing, cells.shapes.texts))) & (cells.counts > 0)
+        # A rule that was made for other rows, such as those of a fit, may meet strays that it never saw.
+        if self.kind != "mixed" and not unread.any():
+            return numbers
+        written, doubts = cells.categories(), cells.by_row(unread, False)
+        complaint = Complaint(self, written, cells.by_row(unsure, False), place, rows_above)
+        return MixedColumn(written, numbers, doubts, np.arange(len(doubts)), complaint)
+
+    def read(self, cells: Cells) -> tuple[Numbers, Mask, Mask]:
+        """The column; which texts were not read; and which of those could mean two things."""
+        unsure = np.zeros(len(cells.texts), bool)
+        if isinstance(self.style, DateStyle):
+            values, unsure = self.style.read(cells)
+            offset = cells.by_row(zone_offsets(cells), 0) if self.style.zoned else None
+            dates = Numbers(cells.by_row(values, np.nan), "date", offset=offset, format=self.style.format)
+            return dates, np.isnan(values), unsure
+        if self.style:
+            values, unsure = self.style.read(cells)
+        elif self.holds == "duration":
+            values = read_durations(cells)
+        else:
+            by_shape = [LOGICALS.get(text.strip(PADDING).lower(), np.nan) for text in cells.shapes.texts]
+            values = np.array(by_shape)[cells.shapes.of_text]
+        kind: Literal["logical", "number"] = "logical" if self.holds == "logical" else "number"
+        unit = "seconds" if self.holds == "duration" else ""
+        numbers = without_codes(Numbers(cells.by_row(values, np.nan), kind, unit=unit), self.na)
+        assert isinstance(numbers, Numbers)
+        return numbers, np.isnan(values), unsure
 
 
-def habits_of(columns: Sequence[Sequence[str]], separator: str, decimal: str) -> Habits:
-    """What the first rows prove about the decimal mark and the order of dates."""
-    marks, orders = set(), set()
-    for column in columns:
-        shapes = {text.translate(_NINES) for text in column}
-        kinds = {kind_of(shape) for shape in shapes}
-        if "number" in kinds and 2 * sum(kind_of(text) == "number" for text in column) > sum(
-            map(bool, column)
-        ):
-            marks |= proven_decimals(shapes)
-        if "date" in kinds:
-            orders.add(proven_order(Cells.of(column)))
-    orders.discard("")
-    order = orders.pop() if len(orders) == 1 else ""
-    if decimal:
-        return Habits(decimal, forced=True, order=order)
+@dataclass(frozen=True)
+class TextEvidence(Evidence):
+    census: Census
+    habits: Habits
+    measured_in: str = ""  # a file in which the column is plainly numbers
+    worded_in: str = ""  # and one in which it is all words
+
+    @classmethod
+    def of(cls, cells: Cells, habits: Habits, file: str = "") -> "TextEvidence":
+        return cls.in_file(Census.of(prepared(cells, habits.na)), habits, file)
+
+    @classmethod
+    def in_file(cls, census: Census, habits: Habits, file: str) -> "TextEvidence":
+        numbers = sum(rows for shape, rows in census.rows.items() if kind_of(shape) == "number")
+        fractions = any("." in value for value in census.values)
+        measured = numbers == census.filled and len(census.values) > (1 if fractions else MANY_VALUES)
+        worded = census.words == census.filled > 0
+        return cls(census, habits, file if measured else "", file if worded else "")
+
+    def merge(self, later: "TextEvidence") -> "TextEvidence":
+        return TextEvidence(
+            self.census.merge(later.census),
+            self.habits,
+            self.measured_in or later.measured_in,
+            self.worded_in or later.worded_in,
+        )
+
+    def rule(self, name: str) -> TextRule:
+        clash = bool(self.measured_in and self.worded_in) and self.measured_in != self.worded_in
+        return decide(self.census, name, self.habits, numeric=clash)
+
+
+def rule_for_text(rule: Rule, name: str, habits: Habits) -> TextRule:
+    """For reading text as a column of another format was read."""
+    if isinstance(rule, TextRule):
+        return rule
+    holds = "number" if rule.kind == "mixed" else rule.kind
+    style: NumberStyle | DateStyle | None = None
+    if holds == "number":
+        style = number_style({"9": 1}, 1, habits)
+    elif holds == "date":
+        style = replace(
+            date_style({}, Counter(), ""), orders=(habits.order,) if habits.order else ("dmy", "mdy")
+        )
+    return TextRule(rule.kind, name=name, holds=holds, style=style, na=habits.na)
+
+
+def prepared(cells: Cells, na: tuple[str, ...]) -> Cells:
+    return cells.narrowed().without(missing_marks(na))
+
+
+def infer(cells: Cells, name: str, place: Place, habits: Habits, rows_above: int | None = 0) -> Typed:
+    """For a column that is all at hand."""
+    cells = prepared(cells, habits.na)
+    rule = decide(Census.of(cells), name, habits)
+    respell = rule.style is not None and rule.style.helped and rule.strays > 0
+    return Typed(rule.convert(cells, place, rows_above), rule.spelling, rule.notes, respell)
+
+
+def decide(census: Census, name: str, habits: Habits, numeric: bool = False) -> TextRule:
+    """If `numeric`, words are strays however many they are."""
+    marks = tuple(sorted({shape.strip(PADDING) for shape in census.marks} - {"", "NA"}))
+    if not census.filled and all(mark in NULL_MARKS for mark in marks):
+        return TextRule("number", name=name, holds="number", style=number_style({}, 0, habits), na=habits.na)
+    rule = (
+        _as_logicals(census)
+        or _as_durations(census, name, habits)
+        or _as_numbers(census, name, habits, numeric)
+        or _as_dates(census, name, habits)
+        or TextRule("text")
+    )
+    rule = replace(rule, name=name, na=habits.na)
+    if rule.kind == "text":
+        nulls = tuple(mark for mark in marks if mark in NULL_MARKS)
+        spelling = Spelling(missing=nulls, padded=census.padded)
+        rule, marks = replace(rule, spelling=spelling if nulls or census.padded else None), nulls
+    if rule.strays:
+        patterned = census.coded_words > 1 and 20 * census.coded_words > census.filled
+        rule = replace(rule, kind="mixed", patterned=rule.patterned or patterned)
     if not marks:
-        # Semicolons are the separator where the comma is the decimal mark, and commas where it is not.
-        return Habits("." if separator == "," else "", wary=separator == ";", order=order)
-    if len(marks) > 1:
-        return Habits(wary=separator != ",", order=order)
-    # Between commas, "1,2" may be a list: too little to turn 1.234 into a thousand.
-    return Habits(min(marks), wary=marks == {","} == {separator}, order=order)
+        return rule
+    note = f"In {name}, {listing(map(repr, marks), 6)} {'is' if len(marks) == 1 else 'are'} read as missing."
+    spelling = replace(rule.spelling or Spelling(), missing=marks)
+    return replace(rule, spelling=spelling, notes=(*rule.notes, note))
 
 
-def infer(cells: Cells, name: str, place: Place, habits: Habits) -> Typed:
-    kinds = _sampled_kinds(cells)
-    if kinds.count("word") <= 0.7 * len(kinds):
-        shapes = cells.shapes
-        marks = shapes.where([is_missing(text) for text in shapes.texts])
-        for attempt in (_as_logicals, _as_numbers, _as_dates):
-            if typed := attempt(cells, marks, name, place, habits):
-                return _noting_marks(typed, cells, marks, name)
-    column = cells.categories()
-    if not column.levels:
-        return Typed(Numbers(np.full(len(column), np.nan)))
-    return Typed(column, Spelling(padded=True) if cells.padded else None)
+def _as_logicals(census: Census) -> TextRule | None:
+    logicals = sum(rows for shape, rows in census.rows.items() if kind_of(shape) == "logical")
+    return TextRule("logical", holds="logical") if 0 < logicals == census.filled else None
 
 
-def _sampled_kinds(cells: Cells) -> list[Kind]:
-    """Spares a column of names or identifiers the search for shapes."""
-    present = cells.codes[cells.codes >= 0] if len(cells.codes) and cells.codes.min() < 0 else cells.codes
-    # Steps of the golden ratio keep clear of any cycle in the rows.
-    rows = (np.arange(min(SAMPLE, len(present))) * 0.6180339887 % 1 * len(present)).astype(int)
-    sample = (present if len(present) <= SAMPLE else present[rows]).tolist()
-    kinds = {code: kind_of(cells.text(code)) for code in set(sample)}
-    return [kinds[code] for code in sample]
-
-
-def _as_logicals(cells: Cells, marks: Mask, name: str, place: Place, habits: Habits) -> Typed | None:
-    shapes = cells.shapes
-    values = np.array([LOGICALS.get(text.strip(PADDING).lower(), np.nan) for text in shapes.texts])[
-        shapes.of_text
-    ]
-    if marks.all() or (np.isnan(values) & ~marks).any():
+def _as_durations(census: Census, name: str, habits: Habits) -> TextRule | None:
+    if not census.timed:
         return None
-    return Typed(Numbers(cells.by_row(values, np.nan), "logical"))
+    durations = {shape: duration for shape in census.rows if (duration := duration_of(shape))}
+    units = {duration.units for duration in durations.values()}
+    if len(units) == 1 and number_style(census.rows, len(census.values), habits).sure >= durations.keys():
+        return None  # numbers in their one unit, as 12.5 kg would be
+    example = census.examples[next(iter(durations))]
+    seconds = Numbers(read_durations(Cells.of([example]))).text(0)
+    note = f"{name} is a length of time, and is read in seconds: '{example}' is {seconds}"
+    if all(duration.short_clock for duration in durations.values()):
+        note += " (minutes, if these are hours and minutes)"
+    spelling = Spelling(duration=True, repair="lengths of time")
+    return TextRule(
+        "number", spelling, (note + ".",), holds="duration", strays=census.filled - census.durations
+    )
 
 
-def _as_numbers(cells: Cells, marks: Mask, name: str, place: Place, habits: Habits) -> Typed | None:
-    parsed = read_numbers(cells, habits)
-    if not _prevails(cells, marks, parsed):
+def _as_numbers(census: Census, name: str, habits: Habits, numeric: bool) -> TextRule | None:
+    style = number_style(census.rows, len(census.values), habits)
+    values = sum(census.rows[shape] for shape in style.sure | style.unsure)
+    if not (numeric or _prevail(values, census) or _are_measurements(values, style, census)):
         return None
-    if reason := why_codes(cells, parsed.values):
-        note = f"{name} has {reason}, so it is read as codes; as.numeric({in_formula(name)}) gives numbers."
-        return Typed(cells.categories(), notes=(note,))
-    return _settled(cells, marks, parsed, "number", name, place)
+    digits = [shape.strip(PADDING) for shape in style.sure]
+    if all(text.lstrip("-").isdigit() for text in digits):
+        zeros = any(text.startswith("09") for text in digits)
+        if zeros or census.inexact:
+            reason = "leading zeros" if zeros else "more digits than a number can hold"
+            note = (
+                f"{name} has {reason}, so it is read as codes; as.numeric({in_formula(name)}) gives numbers."
+            )
+            return TextRule("text", notes=(note,))
+    rule = TextRule("mixed" if style.unsure else "number", name=name, holds="number", style=style)
+    return _with_style(rule, values, census)
 
 
-def _as_dates(cells: Cells, marks: Mask, name: str, place: Place, habits: Habits) -> Typed | None:
-    parsed = read_dates(cells, habits)
+def _as_dates(census: Census, name: str, habits: Habits) -> TextRule | None:
+    if not census.days:
+        return None
+    style = date_style(census.rows, census.days, habits.order)
     # 2011-12 is a season, not a month, if 2012-13 is there too.
-    seasons = parsed.spelling.date_format == "%Y-%m" and (np.isnan(parsed.values) & ~marks).any()
-    if seasons or not _prevails(cells, marks, parsed):
+    seasons = style.spelling.date_format == "%Y-%m" and style.rows < census.filled
+    if seasons or not _prevail(style.rows, census):
         return None
-    return _settled(cells, marks, parsed, "date", name, place)
+    rule = TextRule("mixed" if len(style.orders) > 1 else "date", name=name, holds="date", style=style)
+    rule = _with_style(rule, style.rows, census)
+    return replace(rule, patterned=rule.strays > 1 and 20 * (rule.strays - census.words) > census.filled)
 
 
-def _prevails(cells: Cells, marks: Mask, parsed: Parsed) -> bool:
+def _prevail(values: int, census: Census) -> bool:
     """Whether the cells that were not read are strays among values, rather than levels among levels."""
-    read = ~np.isnan(parsed.values) | parsed.unsure
-    values, strays = cells.counts[read].sum(), cells.counts[~read & ~marks].sum()
+    strays = census.filled - values
     if values <= strays:
         return False
-    return (
-        strays <= 1 or values >= NEARLY_ALL * (values + strays) or len(np.unique(parsed.values)) > MANY_VALUES
-    )
+    return strays <= 1 or values >= NEARLY_ALL * census.filled or len(census.values) > MANY_VALUES
 
 
-def _settled(
-    cells: Cells, marks: Mask, parsed: Parsed, kind: Literal["number", "date"], name: str, place: Place
-) -> Typed:
-    numbers, unread = Numbers(cells.by_row(parsed.values, np.nan), kind), np.isnan(parsed.values)
-    notes = []
-    if (remarkable := parsed.remarkable & ~unread).any():
-        first = int(remarkable.argmax())
-        value = Numbers(parsed.values, kind).text(first)
-        notes.append(f"In {name}, '{cells.text(first)}' is read as {value}, and the rest likewise.")
-    if not (unread & ~marks).any():
-        return Typed(numbers, parsed.spelling, tuple(notes))
-    written, doubts = cells.categories(), cells.by_row(unread & ~marks, False)
-    unsure, spelt = cells.by_row(parsed.unsure, False), in_formula(name)
-    dilemma, hint, strays = (
-        parsed.dilemma,
-        parsed.hint.replace("{name}", spelt),
-        int((doubts & ~unsure).sum()),
-    )
+def _are_measurements(values: int, style: NumberStyle, census: Census) -> bool:
+    """Numbers too varied to be levels, however many cells beside them say <0.5, ND or 125 b."""
+    if not values or len(census.other_texts) > 3 or census.coded_words > values:
+        return False
+    others = census.rows.keys() - style.sure - style.unsure - census.marks
+    if not all(map(is_qualified, others)):
+        return False
+    distinct = len(census.values)
+    if distinct > MANY_VALUES:
+        return True
+    fractions = any("." in shape or "," in shape for shape in style.sure)
+    unrepeated = values < 2 * (distinct - len(others))
+    return unrepeated and (distinct > 2 if others else fractions and distinct > 4)
 
-    def complain(row: int) -> UserError:
-        cell = written.text(row)
+
+def _with_style(rule: TextRule, values: int, census: Census) -> TextRule:
+    """With the style's spelling, a count of the strays, and a note on the first oddly written value."""
+    assert rule.style
+    odd = [text for shape, text in census.examples.items() if shape in rule.style.odd]
+    read = rule.read(Cells.of(odd))[0]
+    notes = [
+        f"In {rule.name}, '{odd[at]}' is read as {read.text(at)}, and the rest likewise."
+        for at in np.flatnonzero(~read.missing())[:1].tolist()
+    ]
+    return replace(rule, spelling=rule.style.spelling, notes=tuple(notes), strays=census.filled - values)
+
+
+@dataclass(frozen=True, eq=False)
+class Complaint:
+    """Makes the error for a cell that was not read."""
+
+    rule: TextRule
+    written: Column
+    unsure: Mask
+    place: Place
+    rows_above: int | None
+
+    def __call__(self, position: int) -> UserError:
+        rule, column = self.rule, in_formula(self.rule.name)
+        cell = self.written.text(position)
         shown = cell if len(cell) <= 60 else f"{cell[:57]}..."
-        if unsure[row]:
-            return UserError(f"Column '{name}' has '{shown}' {place(row)}, which {dilemma}.", hint)
-        others = f" (and {count(strays - 1, 'more cell')} like it)" if strays > 1 else ""
-        converted = (
-            f"as.numeric({spelt})"
-            if kind == "number"
-            else f'as.Date({spelt}, "{parsed.spelling.date_format}")'
+        found = f"has '{shown}' {self.place(position)}"
+        if rule.style and self.unsure[position]:
+            remedies = []
+            if "--decimal ." in rule.style.hint:
+                remedies = [Remedy("The decimal mark is a point", "decimal", ".")]
+                remedies += [Remedy("The decimal mark is a comma", "decimal", ",")]
+            return UserError(
+                f"Column '{rule.name}' {found}, which {rule.style.dilemma}.",
+                rule.style.hint.replace("{name}", column),
+                remedies=remedies,
+            )
+        others = f" (and {count(rule.strays - 1, 'more cell')} like it)" if rule.strays > 1 else ""
+        held = "lengths of time" if rule.holds == "duration" else f"{rule.holds}s"
+        hint, remedies = self._way_out(cell, position)
+        return UserError(f"Column '{rule.name}' holds {held}, but {found}{others}.", hint, remedies=remedies)
+
+    def _way_out(self, cell: str, position: int) -> tuple[str, list[Remedy]]:
+        """Only cells that hold no data are offered as missing: losing any others would bias the fit."""
+        rule, column = self.rule, in_formula(self.rule.name)
+        missing = [Remedy(f"Treat '{cell}' as missing", "na", cell)]
+        if rule.holds == "number" and is_qualified(cell):
+            if cell[0].isdigit() or cell[0] == "-":
+                return "These are values with a flag. Remove the flags, or move them to their own column.", []
+            return (
+                "Such cells are measurements beyond a limit, and leaving them out would bias the fit. Give "
+                f"them a value, as in ifelse({column} == {quoted(cell)}, VALUE, as.numeric({column})), or "
+                f"--na {quoted(cell)} if they really are missing.",
+                missing,
+            )
+        if has_digit(cell) and (rule.patterned or rule.strays > MANY_VALUES):
+            above = "N" if self.rows_above is None else self.rows_above + position
+            return (
+                "Write these cells like the others. If another kind of row starts there, "
+                f"--max-rows {above} reads only the rows above it.",
+                [],
+            )
+        absent = f"--na {quoted(cell)}"
+        if rule.holds == "number" and not rule.patterned:
+            absent = f"as.numeric({column}) or {absent}"
+        return (
+            f"Use {absent} to treat such cells as missing, factor({column}) for categories, "
+            f"or the filter {column} != {quoted(cell)}.",
+            missing,
         )
-        return UserError(
-            f"Column '{name}' holds {kind}s, but has '{shown}' {place(row)}{others}.",
-            f"Use {converted} to treat such cells as missing, factor({spelt}) for categories, "
-            f'or the filter {spelt} != "{shown}".',
-        )
-
-    column = Doubtful(written, numbers, doubts, np.arange(len(doubts)), complain)
-    return Typed(column, parsed.spelling, tuple(notes), parsed.helped and not unsure.any())
-
-
-def _noting_marks(typed: Typed, cells: Cells, marks: Mask, name: str) -> Typed:
-    seen = tuple(sorted(set(cells.shapes.among(marks)) - {"", "NA"}))
-    if not seen or (typed.spelling is None and not isinstance(typed.column, Numbers)):
-        return typed
-    note = f"In {name}, {listing(map(repr, seen), 6)} {'is' if len(seen) == 1 else 'are'} read as missing."
-    return replace(
-        typed, spelling=replace(typed.spelling or Spelling(), missing=seen), notes=(*typed.notes, note)
-    )
-
-
-def in_formula(name: str) -> str:
-    return name if re.fullmatch(r"[^\W\d][\w.]*", name) else f"`{name}`"

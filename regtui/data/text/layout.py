@@ -1,141 +1,288 @@
-"""Finding the table in a text: its separator, its header under titles, and its end above footnotes."""
+"""The top of a table: its separator, where its body starts, and the header that stands just above."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TypeAlias
+from dataclasses import dataclass, replace
 
 from regtui.data.reading import GAPS, SPACES
-from regtui.data.text.inference import kind_of
-from regtui.data.text.records import Records
+from regtui.data.text.body import VOTERS, Body, count_values, is_remark, is_value, table_among
+from regtui.data.text.cells import unescaped
+from regtui.data.text.census import kind_of
+from regtui.data.text.records import Dialect, Line, Records
 
-Row: TypeAlias = list[str]
-
-VOTERS = 40
 _UNSPLIT = re.compile(r'[\t;|]|,(?! )|[\d%]\s+[-$]{0,2}\d|"\s+"')
-_TOTAL = re.compile(r"((grand |sub)?totals?|totale|totaal|sum|summe|gesamt|average|mean):?", re.I)
 
 
 @dataclass(frozen=True)
 class Layout:
-    first: int  # the first row of data, among those that are not blank
-    names: list[str]
-    header: bool
-    row_names: bool
-    row_numbers: bool
+    body: Body
+    rows: Sequence[Line]  # the first rows under the header
+    above: Sequence[Line]  # the lines before them: titles, the header and its captions
+    header: Line | None
+    names: list[str]  # one for each field
+    row_names: bool  # the header has no name for the first field
+    margin: bool  # the first field is no column: it is empty, or only counts the rows
     most_fields: int | None  # None where empty fields at the end of a row cannot hide a shifted cell
 
 
-def find_separator(head: bytes) -> str:
-    """The one that splits most evenly, finds a header and leaves least unsplit. Ties go to the rarer."""
-    present = [separator for separator in ("\t", ";", "|", ",", SPACES, GAPS) if separator.encode() in head]
-    if len(present) == 1 and present != [SPACES]:
-        return present[0]
-    scores = {separator: _score(head, separator) for separator in present}
-    return max(scores, key=scores.__getitem__) if any(scores.values()) else ","
+def lines_of(text: bytes, dialect: Dialect) -> list[Line]:
+    records = Records(text, dialect)
+    return records.take(records.kept())
 
 
-def _score(head: bytes, separator: str) -> float:
-    records = Records(head, separator)
-    rows = records.cells()
-    rows = [row for row in rows if not _is_comment(row)] or rows
-    first, rows = rows[:10], rows[:: 1 + len(rows) // VOTERS]
-    widths = Counter(len(row) for row in rows if len(row) > 1)
-    if not widths or widths.total() < 0.3 * len(rows):
-        return 0
-    width, even = widths.most_common(1)[0]
-    cells = [cell for row in rows if len(row) == width for cell in row[:VOTERS]]
+def find_dialect(head: bytes, separator: str, encoding: str) -> Dialect:
+    """The one that makes the best table. Ties go to the rarer separator."""
+    present = [mark for mark in ("\t", ";", "|", ",", SPACES, GAPS) if mark.encode() in head]
+    dialects = [Dialect(mark, encoding) for mark in ([separator] if separator else present)]
+    if len(dialects) == 1 and dialects[0].separator != SPACES:
+        return dialects[0]
+    # A few dozen lines from the top and from further down are enough to vote.
+    records = Records(head, Dialect(dialects[0].separator if dialects else ","))
+    if len(records.ends) > 3 * VOTERS and len(records.ends) == len(records.breaks):
+        lines = head.splitlines(keepends=True)
+        head = b"".join(lines[: 2 * VOTERS] + lines[2 * VOTERS :: len(lines) // VOTERS])
+    scores = {}
+    for dialect in dialects:
+        lines_split = [line for line in lines_of(head, dialect) if not is_remark(line)]
+        scores[dialect] = _score(lines_split, dialect)
+        if dialect.separator == SPACES and (last := _field_with_spaces(lines_split)):
+            ragged = replace(dialect, last_field=last)
+            scores[ragged] = _score([line for line in lines_of(head, ragged) if not is_remark(line)], ragged)
+    if not separator and not any(scores.values()):
+        return Dialect(",", encoding)
+    return max(scores, key=scores.__getitem__)
+
+
+def _score(lines: Sequence[Line], dialect: Dialect) -> float:
+    widths = Counter(len(line.cells) for line in lines if len(line.cells) > 1)
+    return max((_score_width(lines, width, dialect) for width, _ in widths.most_common(3)), default=0)
+
+
+def _score_width(lines: Sequence[Line], width: int, dialect: Dialect) -> float:
+    """How much the lines of this width look like a table: unbroken, under a header, and fully split."""
+    places = [at for at, line in enumerate(lines) if len(line.cells) == width]
+    rows = [lines[at] for at in places]
+    span = lines[places[0] : places[-1] + 1]
+    evenness = (len(rows) + sum(len(line.cells) > 1 for line in span)) / (2 * len(span))
+    cells = [cell for row in rows for cell in row.cells[:VOTERS]]
     words = [cell for cell in cells if kind_of(cell) == "word"]
-    if records.aligned and (even < 0.6 * len(rows) or (len(words) == len(cells) and len(rows) > 1)):
-        return 0
     unsplit = sum(bool(_UNSPLIT.search(word)) or word.endswith(",") for word in words) / len(cells)
-    top = [row for row in first if len(row) == width][:1]
-    headed = any(all(kind_of(cell) != "number" and not _UNSPLIT.search(cell) for cell in row) for row in top)
-    return 2 + (widths.total() + even) / len(rows) + headed - 2 * unsplit - 0.1 * records.aligned
+    headed = all(kind_of(cell) != "number" and not _UNSPLIT.search(cell) for cell in rows[0].cells)
+    if not headed and places[0]:  # R leaves the header one name short
+        above = lines[places[0] - 1]
+        headed = len(above.cells) == width - 1 > 1 and not count_values(above) and b'"' in above.written
+    valued = sum(count_values(row) > 0 for row in rows) >= max(1, 0.8 * (len(rows) - 3))
+    share = len(rows) / len(lines)
+    if share < 0.3 and not (valued and len(rows) >= 3 and evenness > 0.9):
+        return 0
+    if dialect.aligned and (len(rows) < 0.6 * len(span) or (len(words) == len(cells) and len(lines) > 1)):
+        return 0
+    score = 2 + 2 * evenness + share + 0.5 * valued - 2 * unsplit
+    if headed:
+        score += 1 if len(rows) > 2 or share > 0.5 else 0.3
+    return score - 0.1 if dialect.aligned else score
 
 
-def find_layout(rows: Sequence[Row], sections: Sequence[int], separator: str) -> Layout:
-    """`sections` counts the blank lines above each row."""
-    uncommented = [row for row in rows if not _is_comment(row)] or rows
-    body = uncommented[len(uncommented) // 2 :]
-    usual = Counter(map(len, reversed(body))).most_common(1)[0][0]
-    at = _header_row(rows, sections, body, usual)
-    if at is None:
-        first = next(index for index, row in enumerate(rows) if 2 * _filled(row) > min(map(_filled, body)))
-        written, data = [""] * usual, rows[first:]
+def _field_with_spaces(lines: Sequence[Line]) -> int:
+    """The last field, if rows are longer than the header only because it holds words, as in `ps`."""
+    header = next((line for line in lines[:5] if len(line.cells) > 2 and not count_values(line)), None)
+    if header is None:
+        return 0
+    last, rows = len(header.cells) - 1, lines[lines.index(header) + 1 :]
+    rows = [row for row in rows if row.cells != header.cells]
+    if not any(len(row.cells) > last + 1 for row in rows) or any(len(row.cells) <= last for row in rows):
+        return 0
+    if 5 * sum(kind_of(row.cells[last]) == "word" for row in rows) < 4 * len(rows):
+        return 0
+    # Spaces in an earlier field would shift the words or values after it into other fields.
+    for field in range(last):
+        kinds = {kind_of(row.cells[field]) for row in rows}
+        if {"word", "number"} <= kinds:
+            return 0
+    if all(is_value(kind_of(row.cells[last - 1])) for row in rows):
+        return last
+    start = header.written.rstrip().rfind(b" ")
+    lined_up = [re.fullmatch(rb"\s*(\S+\s+){%d}" % last, row.written[: start + 1]) for row in rows]
+    return last if 2 * sum(map(bool, lined_up)) > len(rows) else 0
+
+
+def find_layout(lines: Sequence[Line], dialect: Dialect, header: Line | None = None) -> Layout:
+    """Of the first table in these lines. `header` is given where it is known."""
+    if header:
+        body = Body.of(_first_run(lines[lines.index(header) + 1 :] or lines))
     else:
-        first = at + 1
-        written, data = [" ".join(name.split()) for name in rows[at]], rows[first:]
-    if written[0] == "#" and len(written) == usual + 1:
-        written = written[1:]
-    regular = [row for row in data if len(row) == usual]
-    row_names = _has_row_names(written, regular, separator) and len(regular) > 0.9 * len(data)
-    names = [""] * row_names + written
-    most = max(usual, len(names))
-    while len(names) > 1 and not names[-1] and not any(any(row[len(names) - 1 : len(names)]) for row in data):
+        body, first = _find_body(lines)
+        if table_among(lines[:first]) and len(lines[:first]) > 2:
+            return find_layout(lines[: first - 1], dialect)
+        header = _find_header(lines, first, body, dialect)
+        if header is None:
+            while (
+                first and len(lines[first - 1].cells) == body.width and not _is_title(lines[first - 1], body)
+            ):
+                first -= 1
+    if header:
+        first = lines.index(header) + 1
+        while first < len(lines) - 1 and _belongs_to_header(lines[first], lines[first + 1 :], body):
+            first += 1
+    rows = [line for line in lines[first:] if not body.is_comment(line)]
+    rows = [row for row in rows if not any(row.cells == line.cells for line in lines[:first][-5:])]
+    written = [" ".join(unescaped(name).split()) for name in _names(header, body)] if header else []
+    return _with_names(Layout(body, rows, lines[:first], header, written, False, False, None), dialect)
+
+
+def _first_run(lines: Sequence[Line]) -> Sequence[Line]:
+    """Up to the first gap that a line without values follows."""
+    ends = (at for at, line in enumerate(lines) if at > 1 and line.after_gap and not count_values(line))
+    return lines[: next(ends, len(lines))]
+
+
+def _find_body(lines: Sequence[Line]) -> tuple[Body, int]:
+    """The longest run of data that no header breaks, and where it starts."""
+    body = Body.of(lines)
+    if not body.kinds:
+        fitting = (
+            at
+            for at, line in enumerate(lines)
+            if 2 * line.filled > body.full and not is_remark(line) and len(line.cells) >= body.width
+        )
+        return body, next(fitting, 0) + 1
+    runs: list[list[int]] = [[]]
+    headers: list[list[str]] = []
+    for at, line in enumerate(lines):
+        if body.is_comment(line):
+            continue
+        set_off = line.after_gap or not runs[-1] or runs[-1][-1] < at - 1
+        # Under one or two lines of details, a header needs no gap to show that it is one.
+        if body.starts_table(line, set_off or (len(runs) == 1 and len(runs[0]) < 10 and not headers)):
+            if line.cells not in headers:
+                runs.append([])
+                headers.append(line.cells)
+        elif body.is_data(line) and len(line.cells) >= body.width:
+            runs[-1].append(at)
+    longest = max(reversed(runs), key=len)
+    if not longest:
+        return body, len(lines)
+    # A first run that only strays break off is data, and no list of details.
+    for run in runs[: runs.index(longest)]:
+        if run and run[0] and _continues(lines, run, body):
+            longest = run
+            break
+    return Body.of([lines[at] for at in longest]), longest[0]
+
+
+def _continues(lines: Sequence[Line], run: Sequence[int], body: Body) -> bool:
+    """Whether an earlier run, with a header of its own, is made of rows like the body's."""
+    rows = [lines[at] for at in run]
+    headed = any(body.is_header(line) and line.filled >= body.full for line in lines[: run[0]])
+    if not headed or any(body.misfits(row) or row.filled < body.full for row in rows):
+        return False
+    return len(body.kinds) > 1 or all(body.familiarity(row) in ("like", "none") for row in rows)
+
+
+def _find_header(lines: Sequence[Line], first: int, body: Body, dialect: Dialect) -> Line | None:
+    """Of the lines above the data, the one that names the most columns."""
+    if not body.kinds:
+        return lines[first - 1]
+    scores = {}
+    for line in lines[:first]:
+        names = _names(line, body)
+        short = len(names) == body.width - 1 > 1  # R and pandas give row names no name
+        fitted = replace(line, cells=["", *names] if short else names)
+        named = len(set(names) - {""})
+        if not (body.misfits(fitted) or body.has_years(fitted)):
+            continue
+        commented = line.written.lstrip().startswith(b"#")
+        if (commented and len(names) != body.width) or (
+            2 * line.filled <= body.full and named < len(body.kinds)
+        ):
+            continue
+        if line.filled == 1 and len(names) < body.width:
+            continue
+        exact = len(names) == body.width or (not dialect.aligned and not any(names[body.width :]))
+        over_values = len(body.misfits(fitted)) if not body.has_years(fitted) else len(body.kinds)
+        unnamed_index = not fitted.cells[0] and not short
+        scores[line] = (not is_remark(line) and (exact or short), exact, over_values, named + unnamed_index)
+    if not scores:
+        return _numbers_as_names(lines, first, body)
+    best, *lower = [line for line, score in scores.items() if score == max(scores.values())]
+    for line in lower:
+        directly_below = all(
+            not other.after_gap for other in lines[lines.index(best) + 1 : lines.index(line) + 1]
+        )
+        prose = dialect.aligned or body.width < 3 or is_remark(best) or _reads_as_prose(best, lines[first:])
+        if not directly_below or (prose and not (body.is_caption(line) and not body.is_caption(best))):
+            best = line
+    return best
+
+
+def _reads_as_prose(line: Line, rows: Sequence[Line]) -> bool:
+    return b", " in line.written and not any(b", " in row.written for row in rows[:3])
+
+
+def _numbers_as_names(lines: Sequence[Line], first: int, body: Body) -> Line | None:
+    """The first row of the run itself: pandas' 0, 1, 2, or numbers beside a word where values belong."""
+    if first >= len(lines):
+        return lines[0] if len(lines) == 1 else None
+    line, below = lines[first], lines[first + 1 : first + 1 + VOTERS]
+    # Only a header leaves the corner above a column of names empty.
+    if 0 in body.labels and not line.cells[0] and below and all(row.cells[0] for row in below):
+        return line if len(set(line.cells)) == len(line.cells) else None
+    cells = [line.cell(field) for field in body.kinds if line.cell(field)]
+    if len(cells) > 1 and cells == list(map(str, range(len(cells)))):
+        return None if all(row.cell(field).isdigit() for row in below for field in body.kinds) else line
+    return line if body.misfits(line) or body.has_years(line) else None
+
+
+def _is_title(line: Line, body: Body) -> bool:
+    return body.is_comment(line) or (line.filled == 1 and kind_of(line.label) == "word") or line.filled < 2
+
+
+def _belongs_to_header(line: Line, below: Sequence[Line], body: Body) -> bool:
+    """A line between the names and the data, unless it could be a row with stray cells."""
+    if body.is_comment(line):
+        return True
+    words = body.misfits(line)
+    if body.has_years(line) and body.labels and not any(line.cell(field) for field in body.labels):
+        return len(body.kinds) > 1
+    if body.values(line) or not body.kinds or body.familiarity(line) == "like":
+        return False
+    # A word that turns up again among the values, such as `absent`, is no caption.
+    if any(body.values(row) and set(words) & set(body.misfits(row)) for row in below[:VOTERS]):
+        return False
+    several = len(set(words)) > 1 and len(set(words)) == len(words)
+    return body.is_caption(line) or several or (len(line.cells) < body.width and bool(words))
+
+
+def _names(line: Line, body: Body) -> list[str]:
+    """Without the comment sign that numpy and others put before a header."""
+    first, *rest = line.cells
+    if not first.startswith("#") or not line.written.lstrip().startswith(b"#") or first.startswith("# of "):
+        return line.cells
+    if name := first.lstrip("# "):
+        return [name, *rest]
+    return rest if len(rest) == body.width else line.cells
+
+
+def _with_names(layout: Layout, dialect: Dialect) -> Layout:
+    width, rows = layout.body.width, layout.rows
+    written = layout.names or [""] * width
+    regular = [row.cells for row in rows if len(row.cells) == width]
+    irregular = sum(len(row.cells) != width and layout.body.is_data(row) for row in rows)
+    row_names = _has_row_names(written, regular, dialect.separator) and 9 * irregular < len(regular)
+    names = ["", *written] if row_names else list(written)
+    most = max(width, len(names))
+    while len(names) > 1 and not names[-1] and not any(row.cell(len(names) - 1) for row in rows):
         names.pop()
     last_is_full = all(any(row[len(names) - 1 : len(names)]) for row in regular)
-    row_numbers = at is not None and not names[0] and len(names) > 1 and _counts_rows(data)
-    return Layout(first, names, at is not None, row_names, row_numbers, None if last_is_full else most)
+    bordered = dialect.separator == "|" and not any(row[0] for row in regular)
+    counted = layout.header is not None and _counts_rows([row.cells for row in rows if row.filled > 1])
+    margin = not names[0] and len(names) > 1 and (bordered or counted)
+    most_fields = None if last_is_full else most
+    return replace(layout, names=names, row_names=row_names, margin=margin, most_fields=most_fields)
 
 
-def _header_row(rows: Sequence[Row], sections: Sequence[int], body: Sequence[Row], usual: int) -> int | None:
-    """Of the rows above the data, the one with the most words over columns of values."""
-    kinds = {field: _usual_kind(body, field) for field in range(usual)}
-    valued = {field: kind for field, kind in kinds.items() if kind != "word"}
-    full = max(map(_filled, body))
-    if not valued:
-        return next(index for index, row in enumerate(rows) if 2 * _filled(row) > full or row in body)
-    scores: dict[int, tuple[int, int, int]] = {}
-    for index, row in enumerate(rows):
-        joined = sections[min(index + 1, len(rows) - 1)] == sections[index]
-        # R and pandas leave the column of row names without a name.
-        short = len(row) == usual - 1 > 1 and joined
-        cells = dict(enumerate([""] * short + row))
-        labels = sum(kind_of(cells.get(field, "")) not in (kind, "missing") for field, kind in valued.items())
-        if (
-            not labels
-            and not scores
-            and _are_headings([cells.get(field, "") for field in valued], rows[index + 1 :])
-        ):
-            labels = len(valued)
-        if labels and not (_is_comment(row) and len(row) < usual):
-            named = len(set(row) - {""}) + (joined and not cells[0])
-            if 2 * named > full or (len(row) >= usual and named > 1):
-                scores[index] = (labels, named, sections[index])
-        elif 2 * _filled(row) > full and any(
-            kind_of(cells.get(field, "")) == kind for field, kind in valued.items()
-        ):
-            # Two cells may be a line of details such as "Rows,24", if a blank line sets them off.
-            details = _filled(row) <= 2 and sections[min(index + 10, len(rows) - 1)] > sections[index]
-            if not details or max(scores.values(), default=(0, 0))[1] >= full:
-                break
-    if not scores and not any(kind_of(cell) in valued.values() for cell in rows[0]) and _filled(rows[0]) > 1:
-        return 0
-    return max(scores, key=scores.__getitem__, default=None)
-
-
-def _usual_kind(body: Sequence[Row], field: int) -> str:
-    cells = (row[field] for row in body[:: 1 + len(body) // VOTERS] if field < len(row))
-    kinds = Counter(kind for kind in map(kind_of, cells) if kind != "missing")
-    return max(kinds, key=lambda kind: (kinds[kind], kind != "word"), default="word")
-
-
-def _are_headings(cells: Row, below: Sequence[Row]) -> bool:
-    """Numbers that name columns: years over other figures, or pandas' 0, 1, 2."""
-    cells = [cell for cell in cells if cell]
-
-    def years(row: Row) -> int:
-        return sum(bool(re.fullmatch(r"(19|20)\d\d", cell)) for cell in row)
-
-    if len(cells) > 1 and cells == list(map(str, range(len(cells)))):
-        return not all(cell.isdigit() for row in below[:VOTERS] for cell in row)
-    distinct = 0 < len(set(cells)) == len(cells) == years(cells)
-    return distinct and 2 * sum(map(years, below[:VOTERS])) < len(cells) * len(below[:VOTERS])
-
-
-def _has_row_names(header: Row, rows: Sequence[Row], separator: str) -> bool:
+def _has_row_names(header: list[str], rows: Sequence[list[str]], separator: str) -> bool:
     """The extra field could also come from a split cell in every row, so the first must look like names."""
     if not rows or len(rows[0]) != len(header) + 1 or len(header) < 2 or not any(row[-1] for row in rows):
         return False
@@ -146,32 +293,6 @@ def _has_row_names(header: Row, rows: Sequence[Row], separator: str) -> bool:
     return len(names) == len(rows) and not {"number", "date"}.issuperset(map(kind_of, names))
 
 
-def _counts_rows(rows: Sequence[Row]) -> bool:
+def _counts_rows(rows: Sequence[list[str]]) -> bool:
     firsts = [row[0] for row in rows]
     return any(firsts == [str(start + step) for step in range(len(rows))] for start in (0, 1))
-
-
-def count_footer(tail: Sequence[Row], sections: Sequence[int], head: Sequence[Row], width: int) -> int:
-    """How many of the last rows are footnotes or totals rather than data."""
-    end = len(tail)
-    while width > 1 and end > 1:
-        row = tail[end - 1]
-        label = next(filter(None, row), "")
-        section = [other for other, at in zip(tail, sections, strict=True) if at == sections[end - 1]]
-        prose = all(other[0] and _filled(other) == 1 for other in section)
-        apart = len(row) == 1 or (len(section) < len(tail) and prose)
-        note = apart and label == row[0] and kind_of(label) in ("word", "measure")
-        # Where Total is a level like any other, it has been seen before.
-        seen = sum(label in other for other in head) > 1 or any(label in other for other in tail[: end - 1])
-        if not (note or (_TOTAL.fullmatch(label) and not seen)):
-            break
-        end -= 1
-    return len(tail) - end
-
-
-def _is_comment(row: Row) -> bool:
-    return row[0].partition(" ")[0].strip("#") == "" != row[0]
-
-
-def _filled(row: Row) -> int:
-    return sum(map(bool, row))

@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import lru_cache
 
@@ -11,18 +11,18 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
-from regtui.data.columns import Categories, Numbers, Vector
+from regtui.data.columns import Categories, Mask, Numbers, Vector
 from regtui.data.reading import DECIMALS, Spelling
-from regtui.data.text.cells import PADDING, Cells, Habits, Parsed, Shapes, values_of
+from regtui.data.suspects import MANY_VALUES
+from regtui.data.text.cells import PADDING, Cells, Habits, Shapes, values_of
 
 EXACT = 2.0**53  # every whole number below this is a float
 LONGEST = 400  # characters; the largest float written in full has 309 digits
-MANY_VALUES = 10  # more distinct values than this look like measurements, and fewer may be labels
 
 # What stands for a missing value among numbers and dates, in lower case. Among text these are levels.
 MISSING = frozenset(
     {"", "na", "n/a", "n.a.", "n.a", "<na>", "nan", "-nan", "nat", "null", "(null)", "none", "nil", "missing"}
-    | {".", "..", "...", "-", "--", "–", "—", "?", "\\n"}
+    | {".", "..", "...", "-", "--", "–", "—", "?", ":", "\\n"}
     | {"#n/a", "#na", "#div/0!", "#value!", "#num!", "#null!", "#ref!", "#name?"}
 )
 
@@ -109,105 +109,140 @@ def written(value: object, decimal: str = ".") -> str:
     if not isinstance(value, float):
         return str(value).removesuffix(" 00:00:00") if isinstance(value, datetime) else str(value)
     text = repr(float(value)).removesuffix(".0")
-    return (text + "0" * bool(re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}", text))).replace(".", decimal)
+    if re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}", text):
+        text += "0"  # 1.234 could be a number of thousands, and 1.2340 cannot
+    return text.replace(".", decimal)
 
 
 def proven_decimals(texts: Iterable[str]) -> set[str]:
     return {figure.decimal for figure in map(figure_of, texts) if figure and figure.decimal}
 
 
-def parse_numbers(cells: Categories) -> Numbers:
+def parse_numbers(column: Categories) -> Numbers:
     """What is not surely a number becomes NaN."""
-    texts = Cells.of(cells.levels, cells.codes)
-    return Numbers(texts.by_row(read_numbers(texts, Habits()).values, np.nan))
+    return Numbers(read_numbers(Cells.of(column.levels, column.codes).narrowed(), Habits()))
 
 
-def read_numbers(cells: Cells, habits: Habits) -> Parsed:
-    shapes = cells.shapes
-    figures = {shape: figure for shape, text in enumerate(shapes.texts) if (figure := figure_of(text))}
-    figures = _in_one_unit(figures, cells)
+def read_numbers(cells: Cells, habits: Habits) -> Vector:
+    """For each row, its number if these cells alone make it sure."""
+    rows = dict(zip(cells.shapes.texts, cells.shapes.rows.tolist(), strict=True))
+    values, _ = number_style(rows, len(cells.texts), habits).read(cells)
+    return cells.by_row(values, np.nan)
+
+
+@dataclass(frozen=True)
+class NumberStyle:
+    """How one column writes its numbers."""
+
+    units: frozenset[str]  # what may stand beside the digits
+    decimal: str
+    forced: bool  # by the user
+    settled: str  # the marks, of '.' and ',', with which 1.234 or 1,234 has one meaning here
+    sure: frozenset[str] = frozenset()  # the shapes seen that are read
+    unsure: frozenset[str] = frozenset()  # those that are not, because they could mean something else
+    odd: frozenset[str] = frozenset()  # read in a way that deserves a note
+    spelling: Spelling = Spelling()  # noqa: RUF009
+    dilemma: str = ""  # why a text is unsure: it completes "'1,234' on line 3, which …"
+    hint: str = ""
+    helped: bool = False  # the rest of the file settled what the column alone would not
+
+    def is_sure(self, figure: Figure) -> bool:
+        if self.forced or not figure.ambiguous:
+            return self.decimal in figure.thousands
+        return any(mark in figure.digits for mark in self.settled)
+
+    def read(self, cells: Cells) -> tuple[Vector, Mask]:
+        """A value for each text, and which are left unread because they could mean two things."""
+        shapes = cells.shapes
+        values, unsure = np.full(len(cells.texts), np.nan), np.zeros(len(cells.texts), bool)
+        for shape, figure in enumerate(map(figure_of, shapes.texts)):
+            if not figure or figure.unit not in self.units:
+                continue
+            if self.is_sure(figure):
+                sizes = _values(shapes, shape, figure, self.decimal)
+                values[shapes.members(shape)] = -sizes if figure.negative else sizes
+            else:
+                unsure[shapes.members(shape)] = True
+        return values, unsure
+
+
+def number_style(rows: Mapping[str, int], distinct: int, habits: Habits) -> NumberStyle:
+    """From the rows of each shape in a column, and the number of its distinct values."""
+    figures = _in_one_unit(rows, distinct)
     votes: Counter[str] = Counter()
     for shape, figure in figures.items():
-        votes[figure.decimal] += int(shapes.rows[shape])
-    proven = [mark for mark, _ in votes.most_common() if mark]
+        votes[figure.decimal] += rows[shape]
+    proven = sorted(filter(None, votes), key=lambda mark: (-votes[mark], mark))
     decimal = habits.decimal if habits.forced or not proven else proven[0]
+    if proven:
+        settled = ".," if len(proven) == 1 else ""
+    elif decimal:
+        settled = "," if habits.wary else ".,"
+    else:
+        settled = "" if habits.wary or _points_may_group(figures.values()) else "."
+    units = frozenset(figure.unit for figure in figures.values())
+    style = NumberStyle(units, mark := decimal or ".", habits.forced, settled)
 
-    def is_sure(figure: Figure) -> bool:
-        if habits.forced or not figure.ambiguous:
-            return (decimal or ".") in figure.thousands
-        if proven:
-            return len(proven) == 1
-        return not habits.wary if "." in figure.digits else bool(decimal)
+    def is_odd(figure: Figure) -> bool:
+        foreign = figure.decimal == "," and habits.decimal != ","
+        return bool(figure.unit or figure.bracketed or figure.thousands[mark] or foreign)
 
-    sure = {shape: figure for shape, figure in figures.items() if is_sure(figure)}
-    mark, values = decimal or ".", np.full(len(cells.texts), np.nan)
-    for shape, figure in sure.items():
-        values[shapes.members(shape)] = _values(shapes, shape, figure, mark) * (-1 if figure.negative else 1)
+    sure = {shape: figure for shape, figure in figures.items() if style.is_sure(figure)}
     spelling = Spelling(
         mark,
         max((figure.thousands[mark] for figure in sure.values()), default=""),
         any(figure.signed for figure in sure.values()),
         any(figure.bracketed for figure in sure.values()),
     )
-    odd = {
-        shape
-        for shape, figure in sure.items()
-        if figure.unit
-        or figure.bracketed
-        or figure.thousands[mark]
-        or figure.decimal == "," != habits.decimal
-    }
-    every = range(len(shapes.texts))
-    unsure = shapes.where([shape in figures and shape not in sure for shape in every])
     if len(proven) > 1:
-        dilemma = (
-            "is in doubt: the column has both decimal points and decimal commas",
-            "Write them all one way.",
-        )
+        dilemma = "is in doubt: the column has both decimal points and decimal commas"
+        hint = "Write them all one way."
     elif habits.forced:
-        dilemma = (
-            f"is not a number with a decimal {DECIMALS[mark]}",
-            "Leave out --decimal, or give the other mark.",
-        )
+        dilemma = f"is not a number with a decimal {DECIMALS[mark]}"
+        hint = "Leave out --decimal, or give the other mark."
     else:
-        dilemma = (
-            "could be a decimal or a number of thousands",
-            "Give the decimal mark: --decimal . or --decimal ,",
-        )
+        dilemma = "could be a decimal or a number of thousands"
+        hint = "Give the decimal mark: --decimal . or --decimal ,"
     helped = not proven and any(
         figure.ambiguous and (mark == "," or "," in figure.digits) for figure in sure.values()
     )
-    return Parsed(values, unsure, spelling, shapes.where([shape in odd for shape in every]), *dilemma, helped)
+    return replace(
+        style,
+        sure=frozenset(sure),
+        unsure=frozenset(figures.keys() - sure),
+        odd=frozenset(shape for shape, figure in sure.items() if is_odd(figure)),
+        spelling=spelling,
+        dilemma=dilemma,
+        hint=hint,
+        helped=helped,
+    )
 
 
-def why_codes(cells: Cells, values: Vector) -> str:
-    """Why these texts, though all digits, must not become numbers; "" if they may."""
-    numbers = cells.shapes.among(~np.isnan(values))
-    if not all(text.lstrip("-").isdigit() for text in numbers):
-        return ""
-    if any(text.startswith("09") for text in numbers):
-        return "leading zeros"
-    if any(
-        float(values[index]) != int(cells.text(index))
-        for index in np.flatnonzero(abs(values) >= EXACT).tolist()
-    ):
-        return "more digits than a number can hold"
-    return ""
+def _points_may_group(figures: Iterable[Figure]) -> bool:
+    """115, 240, 1.015: whole numbers give way to points just where the thousands would start."""
+    digits = {figure.digits for figure in figures}
+    longest = max((len(text) for text in digits if text.isdigit()), default=0)
+    before_point = min((text.index(".") for text in digits if "." in text), default=3)
+    return before_point < longest <= 3
 
 
-def _in_one_unit(figures: dict[int, Figure], cells: Cells) -> dict[int, Figure]:
+def _in_one_unit(rows: Mapping[str, int], distinct: int) -> dict[str, Figure]:
     """Those in the column's commonest unit: 12% is not a number among 0.12 and 0.3, nor €5 among dollars."""
+    figures = {shape: figure for shape in rows if (figure := figure_of(shape))}
     units: Counter[str] = Counter()
     for shape, figure in figures.items():
-        units[figure.unit] += int(cells.shapes.rows[shape])
-    ranked = [unit for unit, _ in units.most_common()]
+        units[figure.unit] += rows[shape]
+    ranked = sorted(units, key=lambda unit: (-units[unit], unit))
+    # Beside plain numbers, a letter is a flag on the value, as in 125 b, and no unit.
+    if "" in units and len(ranked[0]) == 1 and ranked[0].isalpha():
+        ranked.insert(0, "")
     # People leave the currency sign off some amounts, and that changes nothing.
     money = {"", next((unit for unit in ranked if re.fullmatch(_CURRENCY, unit)), "")}
     accepted = money if not ranked or ranked[0] in money else {ranked[0]}
     kept = {shape: figure for shape, figure in figures.items() if figure.unit in accepted}
     if any(figure.worded for figure in kept.values()) and not any(figure.decimal for figure in kept.values()):
         # 5mg, 10mg and 20mg are more likely the names of three groups, and 1A and 2A surely are.
-        return kept if len(cells.categories().levels) > MANY_VALUES and len(units) == 1 else {}
+        return kept if distinct > MANY_VALUES and len(units) == 1 else {}
     return kept
 
 

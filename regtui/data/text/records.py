@@ -1,7 +1,8 @@
 """Where rows of delimited text begin and end, and the repairs that let Arrow's strict parser read them."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import pairwise
 
@@ -16,19 +17,57 @@ from regtui.data.text.cells import Arrow, Bytes
 NEWLINE, RETURN, QUOTE, SPACE, TAB, ZERO = b'\n\r" \t0'
 
 
+@dataclass(frozen=True)
+class Dialect:
+    separator: str
+    encoding: str = ""  # utf-8 or cp1252, or empty while all has been ASCII
+    last_field: int = 0  # if not 0, this field of aligned columns takes the rest of its line, spaces and all
+
+    @property
+    def aligned(self) -> bool:
+        return self.separator in (SPACES, GAPS)
+
+    @property
+    def delimiter(self) -> str:
+        """What separates the fields once they are tidied."""
+        return "\t" if self.aligned else self.separator
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    """One row that is not blank, taken apart for a closer look."""
+
+    cells: list[str]
+    written: bytes
+    record: int  # its index in the Records that it came from
+    number: int  # of its first line there, from 0
+    after_gap: bool  # an empty line is above it
+
+    @cached_property
+    def filled(self) -> int:
+        return sum(map(bool, self.cells))
+
+    @property
+    def label(self) -> str:
+        return next(filter(None, self.cells), "")
+
+    def cell(self, field: int) -> str:
+        return self.cells[field] if field < len(self.cells) else ""
+
+
 class Records:
     """Text that starts at the start of a row. A row that an open quote leaves unfinished is not counted."""
 
-    def __init__(self, text: bytes, separator: str):
-        self.separator, self.delimiter = separator, delimiter_of(separator)
-        self.aligned = separator in (SPACES, GAPS)
+    def __init__(self, text: bytes, dialect: Dialect):
+        self.dialect, self.aligned = dialect, dialect.aligned
+        self.separator, self.delimiter = dialect.separator, dialect.delimiter
         self.data = data = np.frombuffer(text if text.endswith(b"\n") else text + b"\n", np.uint8)
         if RETURN in text:
             returns = np.flatnonzero(data == RETURN)
             if len(alone := returns[data[returns + 1] != NEWLINE]):
                 self.data = data = data.copy()
                 data[alone] = NEWLINE
-        self._bounds = "\n\r" + (" \t" if self.aligned else separator)
+        self._bounds = "\n\r" + (" \t" if self.aligned else self.separator)
         self.quotes = self._quotes() if QUOTE in text else np.empty(0, np.intp)
         self.breaks = np.flatnonzero(data == NEWLINE)
         closing = np.flatnonzero(self._outside(self.breaks))
@@ -44,7 +83,11 @@ class Records:
 
     @property
     def clean(self) -> bool:
-        return not (self.aligned or self.blank.any() or len(self._indented))
+        return not (self.needs_tidying or self.blank.any())
+
+    @property
+    def needs_tidying(self) -> bool:
+        return self.aligned or len(self._indented) > 0
 
     def runaway(self) -> int | None:
         """The line of a stray quote that swallows line ends until some other cell's quote closes it."""
@@ -56,10 +99,17 @@ class Records:
         stray = closers[~_among(self._bounds + '"')[self.data[after]]]
         return int(np.searchsorted(self.breaks, self.quotes[stray[0] - 1])) if len(stray) else None
 
-    def tidied(self) -> "Records":
-        """Without blank rows and without spaces before an opening quote; aligned columns get tabs."""
-        data = self.data
-        dropped = self._within(self.starts[self.blank], self.ends[self.blank] + 1)
+    def kept(self, omitted: Sequence[int] = ()) -> Indices:
+        """The rows that are neither blank nor omitted."""
+        kept = ~self.blank
+        kept[list(omitted)] = False
+        return np.flatnonzero(kept)
+
+    def tidied(self, omitted: Sequence[int] = ()) -> "Records":
+        """The `kept` rows, without spaces before an opening quote; aligned columns get tabs."""
+        data, unwanted = self.data, self.blank.copy()
+        unwanted[list(omitted)] = True
+        dropped = self._within(self.starts[unwanted], self.ends[unwanted] + 1)
         dropped |= self._within(self._skip(self._indented - 1, " ", -1) + 1, self._indented)
         if self.aligned:
             quoted = self._within(self.quotes[:-1:2], self.quotes[1::2])
@@ -67,11 +117,16 @@ class Records:
             first, after = np.flatnonzero(np.diff(white, prepend=False)).reshape(-1, 2).T
             inner = (data[first - 1] != NEWLINE) & (data[after] != NEWLINE)
             lone = inner & (after - first == 1) & (self.separator == GAPS)
+            if self.dialect.last_field:
+                rows = np.searchsorted(self.ends, first[inner])
+                gaps_before = np.arange(len(rows)) - np.searchsorted(rows, rows)
+                lone[inner] = gaps_before >= self.dialect.last_field
             white[first[inner]] = False
             data = data.copy()
+            data[first[lone]] = SPACE
             data[first[inner & ~lone]] = TAB
             dropped |= white
-        return Records(data[: self.size][~dropped[: self.size]].tobytes(), self.delimiter)
+        return Records(data[: self.size][~dropped[: self.size]].tobytes(), Dialect(self.delimiter))
 
     @cached_property
     def _separators(self) -> tuple[Indices, Indices]:
@@ -98,15 +153,48 @@ class Records:
         filled = np.insert(self.data[: self.size], filling, ord(self.delimiter))
         return filled[np.insert(kept[: self.size], filling, True)].tobytes()
 
-    def cells(self) -> list[list[str]]:
-        """The fields of each row that is not blank. For a few rows only."""
-        tidy = self.tidied()
+    def take(self, rows: Iterable[int]) -> list[Line]:
+        """These rows, none of them blank. For a few only."""
+        rows = [int(row) for row in rows]
+        if not rows:
+            return []
+        written = [self.data[self.starts[row] : self.ends[row]].tobytes() for row in rows]
+        tidy = Records(b"\n".join(written), self.dialect)
+        tidy = tidy if tidy.clean else tidy.tidied()
         cuts, before = (part.tolist() for part in tidy._separators)
-        text, rows = tidy.data.tobytes(), []
-        for row in np.flatnonzero(np.full(len(tidy.ends), tidy.size > 1)).tolist():
-            edges = [int(tidy.starts[row]) - 1, *cuts[before[row] : before[row + 1]], int(tidy.ends[row])]
-            rows.append([_unquoted(text[start + 1 : end]) for start, end in pairwise(edges)])
+        text, encoding, lines = tidy.data.tobytes(), self.dialect.encoding or "utf-8", []
+        for at, row in enumerate(rows[: len(tidy.ends)]):
+            edges = [int(tidy.starts[at]) - 1, *cuts[before[at] : before[at + 1]], int(tidy.ends[at])]
+            cells = [_unquoted(text[start + 1 : end], encoding) for start, end in pairwise(edges)]
+            lines.append(
+                Line(cells, written[at].rstrip(b"\r"), row, int(self.lines[row]), self._gap_above(row))
+            )
+        return lines
+
+    def _gap_above(self, row: int) -> bool:
+        """A ruled line is no gap."""
+        if not row or not self.blank[row - 1]:
+            return False
+        return not re.search(rb"[-=]", self.data[self.starts[row - 1] : self.ends[row - 1]].tobytes())
+
+    def starting_with(self, character: str) -> Indices:
+        """The rows that do so, after any spaces."""
+        return np.flatnonzero(self.data[self._skip(self.starts, " ")] == ord(character))
+
+    def ending_with(self, text: bytes) -> Indices:
+        ends = self.ends - (self.data[self.ends - 1] == RETURN)
+        rows = np.flatnonzero(ends - self.starts >= len(text))
+        for back, byte in enumerate(reversed(text[-32:]), 1):
+            rows = rows[self.data[ends[rows] - back] == byte]
         return rows
+
+    def lettered(self, field: int) -> Indices:
+        """The rows in which this field starts with a letter and is no NA. Not for aligned columns."""
+        found, before = self._separators
+        rows = np.flatnonzero(self.fields > field)
+        starts = self._skip(found[before[rows] + field - 1] + 1 if field else self.starts, ' "')
+        first, second = self.data[starts], self.data.take(starts + 1, mode="clip")
+        return rows[(first >= ord("A")) & ((first != ord("N")) | (second != ord("A")))]
 
     def fields_at(self, positions: Indices) -> set[int]:
         """Which fields hold these bytes."""
@@ -117,7 +205,7 @@ class Records:
 
     def _blank(self, text: bytes) -> Mask:
         """The rows of nothing but separators, and the rules drawn under a header or around a table."""
-        filler = f'{self.separator} \t\r"\0\x1a'
+        filler = f'{self.separator} \t\r"\0\x1a\f'
         firsts = self._skip(self.starts, filler)
         blank: Mask = firsts == self.ends
         for row in np.flatnonzero(~blank & (self._skip(firsts, f"{filler}-+=:`") == self.ends)):
@@ -175,11 +263,6 @@ class Records:
         return positions
 
 
-def delimiter_of(separator: str) -> str:
-    """What separates the fields once they are tidied."""
-    return "\t" if separator in (SPACES, GAPS) else separator
-
-
 def leading_zeros(text: bytes, delimiter: str) -> Indices:
     """Where a field may start with a zero that another digit follows."""
     data: Bytes = np.frombuffer(text, np.uint8)
@@ -190,7 +273,7 @@ def leading_zeros(text: bytes, delimiter: str) -> Indices:
 
 
 def parse(text: bytes, delimiter: str, width: int, types: Mapping[int, Arrow], decimal: str) -> list[Arrow]:
-    """An array for each field in `types`. Only a bare NA or an empty field is null."""
+    """An array for each field in `types`. Only a bare NA or an empty field is null. Text is left as bytes."""
     table = csv.read_csv(
         pa.BufferReader(text),
         csv.ReadOptions(
@@ -204,6 +287,7 @@ def parse(text: bytes, delimiter: str, width: int, types: Mapping[int, Arrow], d
             strings_can_be_null=True,
             quoted_strings_can_be_null=False,
             decimal_point=decimal,
+            check_utf8=False,
         ),
     )
     return [
@@ -219,6 +303,6 @@ def _among(characters: str) -> Mask:
     return table
 
 
-def _unquoted(field: bytes) -> str:
-    text = field.decode(errors="replace").strip()
+def _unquoted(field: bytes, encoding: str) -> str:
+    text = field.decode(encoding, "replace").lstrip("\ufeff").strip()
     return text[1:-1].replace('""', '"').strip() if len(text) > 1 and text[0] == text[-1] == '"' else text

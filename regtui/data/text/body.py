@@ -1,0 +1,200 @@
+"""The shape of a table's rows of data, by which every other line is known.
+
+The body of a table is a run of rows of one width, with values (numbers or dates) in the same fields. A header
+has words in those fields, a note has nothing in them, and a summary row has values under an unusual label.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import dropwhile, pairwise
+from typing import Literal
+
+from regtui.data.text.census import Kind, is_qualified, kind_of
+from regtui.data.text.records import Line
+
+FIELDS = 60  # the first of a wide table are enough to judge its rows by
+VOTERS = 40  # rows
+
+_YEAR = re.compile(r"(1[89]|20)\d\d")
+# What stands under a column's name: a unit, a type, a question, or a survey tool's identifier.
+_CAPTION = re.compile(
+    r"""[(\[{<].*[)\]}>] | .*[%°‰µ²³?$€£].* | \S+/\S+ | \S+\ \S+\ .+ | \d+[sdn] | [a-z]+\^?-\d
+    | [kcmnud]?(m|g|l|s|v|a|w|pa|hz|j|n|mol|bar|wh|b)[23]? | deg(rees?)?[ _]?\w* | [cfkht] | pp[mbt]
+    | (sec|second|min|minute|hr|hour|day|week|month|year|yr|volt|amp|met(er|re)|gram|unit|count)s?
+    | points | ft | in | lbs? | oz | mph | rpm | bpm | psi | mmhg | kcal | usd | eur | gbp | percent
+    | (u?int|float|[iuf])\d+ | int(eger)? | bigint | double | float | num(ber|eric)? | decimal.* | real
+    | str(ing)? | text | varchar | bool(ean)? | date(time)? | timestamp | continuous | discrete
+    | psu | ntu | celsius | utc""",
+    re.I | re.X,
+)
+
+
+def is_value(kind: Kind) -> bool:
+    return kind not in ("word", "missing")
+
+
+def is_remark(line: Line) -> bool:
+    """Plainly a comment, whatever the table looks like. `#1` and `# of rooms` may be cells."""
+    return bool(re.match(rb"\s*#(#|\s*$| (?!of\b))", line.written))
+
+
+def pattern_of(label: str) -> str:
+    """S7 and S12 are labels of one pattern."""
+    return re.sub(r"\d+", "9", label)
+
+
+@dataclass(frozen=True)
+class Body:
+    width: int
+    full: int  # the most cells that a row fills
+    kinds: Mapping[int, Kind]  # of the fields that hold values
+    labels: Mapping[int, Counter[str]]  # of the other fields, the rows that have each pattern
+    rows: int  # that were looked at
+    years: bool  # most values look like years
+
+    @classmethod
+    def of(cls, lines: Sequence[Line]) -> "Body":
+        """From lines among which the rows of data carry the most values."""
+        lines = [line for line in lines if not is_remark(line)] or lines
+        if sum(line.filled > 1 for line in lines) > 1:
+            lines = [line for line in lines if line.filled > 1]
+        weights: Counter[int] = Counter()
+        for line in reversed(lines):
+            weights[len(line.cells)] += 1 + 2 * count_values(line)
+        width = weights.most_common(1)[0][0]
+        lines = [line for line in lines if len(line.cells) == width]
+        valued = list(dropwhile(lambda line: not count_values(line), lines))
+        if len(lines) - len(valued) < 10 and valued:
+            lines = valued
+        kinds, labels, years = {}, {}, Counter[bool]()
+        for field in range(min(width, FIELDS)):
+            cells = [line.cells[field] for line in lines]
+            voters = cells[:: 1 + len(cells) // VOTERS]
+            votes = Counter(kind for kind in map(kind_of, voters) if kind != "missing")
+            words = votes.pop("word", 0)
+            if votes and votes.total() >= words:
+                kinds[field] = max(votes, key=lambda kind: (votes[kind], kind == "number"))
+                years.update(bool(_YEAR.fullmatch(cell)) for cell in voters)
+            elif words:
+                labels[field] = Counter(map(pattern_of, cells))
+        full = max(line.filled for line in lines)
+        return cls(width, full, kinds, labels, len(lines), years[True] > years[False])
+
+    def values(self, line: Line) -> int:
+        """How many cells hold the kind of value that their column does."""
+        found = ((kind_of(line.cell(field)), usual) for field, usual in self.kinds.items())
+        return sum(kind == usual or (kind, usual) == ("number", "measure") for kind, usual in found)
+
+    def misfits(self, line: Line) -> list[str]:
+        """The cells in columns of values that hold something else."""
+        return [
+            cell
+            for field, usual in self.kinds.items()
+            if (kind := kind_of(cell := line.cell(field))) not in (usual, "missing")
+            and (kind, usual) != ("number", "measure")
+            and not is_qualified(cell)
+        ]
+
+    def familiarity(self, line: Line) -> Literal["like", "new", "unlike", "none"]:
+        """How a line's labels compare with the data's. Among names that all differ, any is just "new"."""
+        verdicts = set()
+        for field, patterns in self.labels.items():
+            seen = patterns[pattern_of(line.cell(field))]
+            usual = sum(rows for pattern, rows in patterns.items() if rows > 1 and pattern)
+            if seen > 1 and line.cell(field):
+                verdicts.add("like")
+            elif usual >= 0.7 * (self.rows - 3) and usual > 2 and 5 * seen <= self.rows + 4:
+                verdicts.add("unlike")
+            else:
+                verdicts.add("new")
+        if "unlike" in verdicts:
+            return "unlike"
+        if "like" in verdicts:
+            return "like"
+        return "new" if verdicts else "none"
+
+    def is_data(self, line: Line) -> bool:
+        """A row that could be nothing else. Others may be data too, by standing among such rows."""
+        if 2 * line.filled <= self.full and len(line.cells) < self.width:
+            return False
+        values = self.values(line)
+        return values > 0 and values >= len(self.misfits(line)) and (line.filled > 1 or self.full == 1)
+
+    def is_comment(self, line: Line) -> bool:
+        if not line.written.lstrip().startswith(b"#") or kind_of(line.cells[0]) == "missing":
+            return False
+        return is_remark(line) or 0 in self.kinds or len(line.cells) != self.width or bool(self.misfits(line))
+
+    def is_header(self, line: Line) -> bool:
+        """Words, or a run of years, over the columns of values."""
+        if line.filled < min(2, self.full):
+            return False
+        return (bool(self.misfits(line)) and not self.values(line)) or self.has_years(line)
+
+    def has_years(self, line: Line) -> bool:
+        cells = [cell for field in self.kinds if kind_of(cell := line.cell(field)) in ("number", "date")]
+        if self.years or not cells or not all(map(_YEAR.fullmatch, cells)):
+            return False
+        steps = {int(later) - int(earlier) for earlier, later in pairwise(cells)}
+        return all(0 < step <= 50 for step in steps) or all(-50 <= step < 0 for step in steps)
+
+    def starts_table(self, line: Line, set_off: bool) -> bool:
+        """A header below rows of data. Unless a gap or a title sets it off, it might be a row of strays."""
+        if not self.is_header(line) or (self.familiarity(line) == "like" and not set_off):
+            return False
+        words = self.misfits(line)
+        if set_off:
+            return bool(words) or len(self.kinds) > 1
+        return len(set(words)) == len(words) == len(self.kinds) > 1 and line.filled >= self.full
+
+    def is_caption(self, line: Line) -> bool:
+        """Units, types or questions, as opposed to names, and to a first row of stray cells."""
+        if self.values(line) or not line.filled:
+            return False
+        cells = [line.cell(field) for field in self.kinds] if self.kinds else line.cells
+        words = [cell for cell in cells if kind_of(cell) != "missing"]
+        return bool(words) and 2 * sum(bool(_CAPTION.fullmatch(word)) for word in words) >= len(words)
+
+    def is_note(self, line: Line, set_off: bool) -> bool:
+        """For a line at the end of the table, which is `set_off` if a gap or a note stands above it."""
+        prose = bool(re.search(r":( |$)|^[*(†©]|\S \S+ \S", line.label)) and kind_of(line.label) == "word"
+        if self.width == 1:
+            return bool(self.kinds) and prose and (set_off or line.label.startswith("("))
+        short = len(line.cells) < self.width
+        familiar = self.familiarity(line) == "like" and line.cells[0] != ""
+        if line.filled == 1:
+            worded = kind_of(line.label) in ("word", "measure")
+            return worded and not (familiar and not short) and (len(line.cells) == 1 or set_off or prose)
+        if len(line.cells) == self.width and self.values(line):
+            return set_off and not familiar and bool(re.match(r"[^\W\d][\w ]{0,20}:( |$)", line.label))
+        if len(line.cells) != self.width and (set_off or prose):
+            return not (self.is_data(line) and (familiar or 0 in self.kinds) and not self.misfits(line))
+        return bool(self.kinds) and not familiar and prose and (set_off or ":" in line.label)
+
+
+def count_values(line: Line) -> int:
+    return sum(is_value(kind_of(cell)) for cell in line.cells[:FIELDS])
+
+
+def table_among(lines: Sequence[Line]) -> Line | None:
+    """The header of a table in what would be surroundings. Details such as `Rows,24` make no table."""
+    lines = [line for line in lines if not is_remark(line)]
+    for at, header in enumerate(lines):
+        if header.filled < 2 or 2 * count_values(header) > header.filled:
+            continue
+        rows = []
+        for line in lines[at + 1 : at + 6]:
+            if len(line.cells) != len(header.cells) or line.after_gap or not count_values(line):
+                break
+            rows.append(line)
+        columns = [
+            field
+            for field, name in enumerate(header.cells[:FIELDS])
+            if kind_of(name) == "word"
+            and all(kind_of(row.cells[field]) in ("number", "date") for row in rows)
+        ]
+        if (len(rows) >= 2 and len(columns) >= 2) or (len(rows) == 5 and columns and ":" not in header.label):
+            return header
+    return None

@@ -1,0 +1,323 @@
+"""Rows that sum up others: totals, subtotals, and the mean, SD or count under a table.
+
+A row is known by its label and its arithmetic together. The plainer the label, the less arithmetic it takes.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from regtui.data.columns import Mask, Matrix, Vector
+from regtui.data.text.body import FIELDS, Body, pattern_of
+from regtui.data.text.census import kind_of
+from regtui.data.text.numbers import figure_of
+from regtui.data.text.records import Line
+
+ROWS_ABOVE = 5  # that arithmetic alone needs
+TAIL = 12  # rows at the end, among which a table's own summaries stand
+WINDOW = 512  # rows searched at once for the next subtotal
+
+_SUMS = (
+    r"(?:grand |sub-? ?)?totals?|total[ei]|totaal|totalt|total g[ée]n[ée]ral|sous-total|sum|summa|suma"
+    r"|soma|somme|(?:zwischen|gesamt)?summe|(?:ins)?gesamt"
+    r"|razem|celkem|yhteensä|toplam|итого|всего|[合总總小][计計]|합계"
+)
+_MEANS = r"average|avg|mean|mittelwert|durchschnitt|moyenne|m[ée]dia|promedio|gemiddelde|среднее|平均"
+_OTHERS = (
+    r"s\.?d|s\.?e\.?m?|st(?:d|andard)?\.? ?(?:dev(?:iation)?|err(?:or)?)?|var(?:iance)?|cv|range|median"
+    r"|min(?:imum)?|max(?:imum)?|count|n"
+)
+_PLAIN = re.compile(rf"(?:{_SUMS}|{_MEANS})[.:]?", re.I)
+_ANY = re.compile(rf"(?:{_SUMS}|{_MEANS}|{_OTHERS})[.:]?", re.I)
+_WITHIN = re.compile(rf"\b(?:{_SUMS}|{_MEANS}|all|overall)\b", re.I)
+_SUBTOTAL = re.compile(r"(?:sub-? ?total|sous-total|zwischensumme|grand total)\b.*", re.I)
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Consecutive rows of a table."""
+
+    numbers: Matrix  # of the `numeric_fields`; NaN where a cell holds none
+    named: Sequence[int]  # the rows that may have a summary's name in them
+    line: Callable[[int], Line]
+    last: bool
+
+
+def numeric_fields(body: Body) -> list[int]:
+    return [field for field, kind in body.kinds.items() if kind == "number"]
+
+
+def names_in(text: str) -> Iterator[int]:
+    """Where a summary's name stands in a text."""
+    return (match.start() for match in _WITHIN.finditer(text))
+
+
+def name_of(line: Line, pattern: re.Pattern[str] = _WITHIN) -> str:
+    """The cell that calls this row a summary, if any."""
+    match = pattern.search if pattern is _WITHIN else pattern.fullmatch
+    return next((cell for cell in line.cells[:FIELDS] if len(cell) < 60 and match(cell)), "")
+
+
+def oddity(line: Line, body: Body) -> int:
+    """0 if a row is labelled like the data, 1 if its label is merely rare, 2 if it is blank or unlike."""
+    for at, kind in body.kinds.items():
+        cell = line.cell(at)
+        if kind_of(cell) == "word" or (not cell and (at == 0 or kind == "date")):
+            return 2
+    if body.familiarity(line) == "unlike" or any(not line.cell(at) for at in body.labels):
+        return 2
+    # Subtotals repeat their label, but five rows lie between them.
+    rare = any(5 * seen[pattern_of(line.cell(at))] <= body.rows + 4 for at, seen in body.labels.items())
+    return 1 if rare else 0
+
+
+def may_end_in_summary(head: Sequence[Line], tail: Sequence[Line], body: Body, decimal: str) -> bool:
+    """Spares a long table the pass over all its columns. One that has subtotals ends in one, too."""
+    if any(name_of(line, _ANY) or name_of(line) for line in (*head[:1], *tail[-3:]) if oddity(line, body)):
+        return True
+    suspects = [line for line in tail[-3:] if oddity(line, body)]
+    if not suspects or len(fields := numeric_fields(body)) < 2:
+        return False
+    sample = np.ma.masked_invalid([_printed(line, fields, decimal)[0] for line in head])
+    for line in suspects:
+        values = np.ma.masked_invalid(_printed(line, fields, decimal)[0])
+        large = abs(values) > abs(sample).max(axis=0)
+        central = abs(values - sample.mean(axis=0)) <= sample.std(axis=0) / 2
+        if (large | central).filled(True).all() and (large.sum() or oddity(line, body) == 2):
+            return True
+    return False
+
+
+@dataclass(frozen=True)
+class Sums:
+    """Of each numeric column, over some rows. The squares are about a fixed row, to keep their digits."""
+
+    rows: int
+    filled: Vector
+    total: Vector
+    squares: Vector
+    nonzero: Vector
+
+    @classmethod
+    def of(cls, numbers: Matrix, centre: Vector) -> "Sums":
+        known = np.isfinite(numbers)
+        return cls(
+            len(numbers),
+            known.sum(axis=0),
+            numbers.sum(axis=0, where=known),
+            ((numbers - centre) ** 2).sum(axis=0, where=known),
+            (known & (numbers != 0)).sum(axis=0),
+        )
+
+    def plus(self, other: "Sums", sign: int = 1) -> "Sums":
+        return Sums(
+            self.rows + sign * other.rows,
+            self.filled + sign * other.filled,
+            self.total + sign * other.total,
+            self.squares + sign * other.squares,
+            self.nonzero + sign * other.nonzero,
+        )
+
+    @property
+    def mean(self) -> Vector:
+        return self.total / self.filled
+
+    def sd(self, centre: Vector) -> Vector:
+        about_mean = self.squares - self.filled * (self.mean - centre) ** 2
+        return np.sqrt(np.maximum(about_mean, 0) / (self.filled - 1))
+
+
+def find_summaries(
+    table: Callable[[], Iterator[Rows]], body: Body, decimal: str
+) -> list[tuple[int, int, Line]]:
+    """For each summary row: which of the Rows it is in, its place there, and its Line."""
+    search = _Search(body, decimal, {})
+    with np.errstate(all="ignore"):
+        search.run(table())
+        # A name that repeats is a summary's in every row or in none: `Average` is also a rating.
+        verdicts = {
+            name: search.agreed[name] > rows for name, rows in search.disagreed.items() if search.agreed[name]
+        }
+        if verdicts:
+            search = _Search(body, decimal, verdicts)
+            search.run(table())
+    return sorted(search.found, key=lambda found: found[:2])
+
+
+@dataclass
+class _Search:
+    """One pass down the table, with the running sums of the rows that are data."""
+
+    body: Body
+    decimal: str
+    verdicts: dict[str, bool]
+    found: list[tuple[int, int, Line]] = field(default_factory=list)
+    agreed: Counter[str] = field(default_factory=Counter)
+    disagreed: Counter[str] = field(default_factory=Counter)
+
+    def __post_init__(self) -> None:
+        self.fields = numeric_fields(self.body)
+        self.centre = np.zeros(len(self.fields))
+        self.sums = Sums.of(np.empty((0, len(self.fields))), self.centre)
+        self.starts = [self.sums]  # the running sums at the top, and at each summary so far
+        self.low, self.high = self.centre + np.inf, self.centre - np.inf
+        self.after_summary = False
+
+    def run(self, table: Iterator[Rows]) -> None:
+        top = None
+        for index, rows in enumerate(table):
+            if top is None:
+                top, self.centre = rows.line(0), np.nan_to_num(rows.numbers[0], posinf=0, neginf=0)
+            self._search(index, rows)
+        # A total may also stand first, but only its name tells it from a large first row.
+        if top and name_of(top) and oddity(top, self.body) and self.sums.rows > 2:
+            values, units = _printed(top, self.fields, self.decimal)
+            close = abs(self.sums.total - 2 * values) <= units * np.sqrt(self.sums.rows) / 2
+            if 2 * (close & (self.sums.nonzero > 2)).sum() >= max(1, np.isfinite(values).sum()):
+                self.found.append((0, 0, top))
+
+    def _search(self, index: int, rows: Rows) -> None:
+        size = len(rows.numbers)
+        tail = range(max(0, size - TAIL), size) if rows.last else range(0)
+        signed_off = self._named_ending([rows.line(row) for row in tail])
+        marked = np.zeros(size, bool)
+        marked[[*rows.named, *tail]] = True
+        row = 0
+        while row < size:
+            if not (self.after_summary or marked[row]):
+                ahead = rows.numbers[row : row + WINDOW]
+                hits = np.flatnonzero(marked[row : row + WINDOW] | self._near_sum(ahead))
+                passed = int(hits[0]) if len(hits) else len(ahead)
+                self._add(ahead[:passed])
+                row += passed
+                if not len(hits):
+                    continue
+            line = rows.line(row)
+            if row >= size - signed_off or self._is_summary(line, row in tail, rows.last and row == size - 1):
+                self.found.append((index, row, line))
+                self.starts = [self.starts[0], *self.starts[1:][-30:], self.sums]
+                self.after_summary = True
+            else:
+                self._add(rows.numbers[row : row + 1])
+            row += 1
+
+    def _add(self, numbers: Matrix) -> None:
+        if len(numbers):
+            self.sums = self.sums.plus(Sums.of(numbers, self.centre))
+            self.low = np.fmin(self.low, np.fmin.reduce(numbers))
+            self.high = np.fmax(self.high, np.fmax.reduce(numbers))
+            self.after_summary = False
+
+    def _near_sum(self, numbers: Matrix) -> Mask:
+        """The rows that come close, in two columns, to the sum of those since the last summary."""
+        known = np.nan_to_num(numbers, posinf=0, neginf=0)
+        above = known.cumsum(axis=0) - known + (self.sums.total - self.starts[-1].total)
+        close = (abs(numbers - above) <= np.minimum(0.51, abs(above) / 20)) & (above != 0)
+        near: Mask = close.sum(axis=1) >= 2
+        return near
+
+    def _named_ending(self, tail: Sequence[Line]) -> int:
+        """How many last rows are a list such as Min, Max, Mean, in which each name vouches for the others."""
+        names: list[str] = []
+        for line in reversed(tail[2:]):
+            name = name_of(line, _ANY)
+            if not name or name in names or self._is_level(name):
+                break
+            names.append(name)
+        plain = any(
+            _PLAIN.fullmatch(name) or name.lower().startswith(("med", "mini", "maxi")) for name in names
+        )
+        return len(names) if len(names) > 1 and plain else 0
+
+    def _is_level(self, name: str) -> bool:
+        return bool(self.disagreed[name]) or any(seen[name] > 1 for seen in self.body.labels.values())
+
+    def _is_summary(self, line: Line, at_end: bool, last: bool) -> bool:
+        odd, name = oddity(line, self.body), name_of(line)
+        if name in self.verdicts:
+            return self.verdicts[name]
+        if not self.sums.rows or not (odd or name):
+            return False
+        if name_of(line, _SUBTOTAL) or (at_end and self.after_summary and odd == 2 and self._closed()):
+            return True
+        values, units = _printed(line, self.fields, self.decimal)
+        groups = [self.sums.plus(start, -1) for start in self.starts if start.rows < self.sums.rows]
+        if name:
+            agrees = any(self._bears_out_name(values, units, group, name) for group in groups)
+            if not agrees and last and _PLAIN.fullmatch(name) and not self._is_level(name):
+                agrees = self._could_sum_up(values)
+            (self.agreed if agrees else self.disagreed)[name] += 1
+            if agrees:
+                return True
+        if self.after_summary or name_of(line, _ANY):
+            odd = 2
+        again = any(line.label == other.label for _, _, other in self.found[-10:])
+        groups = [group for group in groups if group.rows >= (2 if again else ROWS_ABOVE)]
+        return any(self._adds_up(values, units, group, odd, at_end) for group in groups)
+
+    def _closed(self) -> bool:
+        """Whether the rows so far were summed up as a whole, and never in groups."""
+        return all(start.rows in (0, self.sums.rows) for start in self.starts)
+
+    def _bears_out_name(self, values: Vector, units: Vector, group: Sums, name: str) -> bool:
+        """Half of the columns will do: rates do not add up, and the rows above may have been rounded."""
+        sums = abs(values - group.total) <= units * np.sqrt(group.rows) / 2 + 1e-9 * abs(values)
+        means = (abs(values - group.mean) <= units / 2 + 1e-9 * abs(values)) & (group.sd(self.centre) > 0)
+        agreeing = means if re.search(_MEANS, name, re.I) else sums & (values != 0)
+        if re.search("all", name, re.I):
+            agreeing = sums | means
+        needed = np.isfinite(values).sum() / (2 if group.rows > 1 and _PLAIN.fullmatch(name) else 1)
+        if group.rows > 1 and agreeing.sum() > 1:
+            needed = min(needed, np.isfinite(values).sum() / 2)
+        return bool(agreeing.sum() >= max(1, needed)) and (group.rows > 1 or bool(self.found))
+
+    def _could_sum_up(self, values: Vector) -> bool:
+        """A last row called Total may cover rows that are not shown, or be a weighted mean; or be a firm."""
+        known = np.isfinite(values) & (self.sums.filled > 0)
+        central = abs(values - self.sums.mean) <= self.sums.sd(self.centre) / 2
+        large = (abs(values) > np.maximum(abs(self.low), abs(self.high)))[known]
+        return bool(central[known].all() or large.any())
+
+    def _adds_up(self, values: Vector, units: Vector, group: Sums, odd: int, at_end: bool) -> bool:
+        """Every number agrees to its printed digits, and in two columns that can hardly be chance."""
+        known = np.isfinite(values)
+        sd = group.sd(self.centre)
+
+        def equals(statistic: Vector) -> Mask:
+            equal: Mask = abs(values - statistic) <= units * 0.500001 + 1e-9 * abs(values)
+            return equal
+
+        sums, means = equals(group.total), equals(group.mean)
+        telling = sums & (group.nonzero > 2) & (abs(values) >= (3 if odd == 2 else 10) * units)
+        if (sums | means)[known].all() and telling.sum() >= 2:
+            return True
+        if not at_end or known.sum() < 2:
+            return False
+        if odd == 2 and (equals(group.filled) | (values == group.rows))[known].all():
+            return True
+        spreads = [sd, sd**2, sd / np.sqrt(group.filled), sd * np.sqrt(1 - 1 / group.filled)]
+        if self.after_summary:
+            return any(equals(other)[known].all() for other in (group.mean, *spreads, self.low, self.high))
+        # The centre point of a design lies midway between its settings, and so at their mean.
+        telling = known & (units < sd) & ~np.isclose(values, (self.low + self.high) / 2)
+        chance = np.prod((units / sd)[telling])
+        if telling.sum() < 2 or chance > (0.05 if odd == 2 else 1e-3):
+            return False
+        return any(equals(other)[known].all() for other in (group.mean, *spreads))
+
+
+def _printed(line: Line, fields: Sequence[int], decimal: str) -> tuple[Vector, Vector]:
+    """A line's numbers, and what the last digit of each is worth."""
+    values, units = np.full(len(fields), np.nan), np.ones(len(fields))
+    for at, cell in enumerate(map(line.cell, fields)):
+        figure = figure_of(cell)
+        if figure and figure.digits.isascii() and figure.digits:
+            mark = decimal if decimal in figure.thousands else figure.decimal
+            whole, _, fraction = (re.sub(r"\D", "", part) for part in figure.digits.partition(mark or "."))
+            power = "e" + (figure.match["exponent"] or "e0")[1:]
+            values[at] = float(f"{'-' if figure.negative else ''}0{whole}.{fraction}{power}")
+            units[at] = float(f"1{power}") * 0.1 ** len(fraction)
+    return values, units
