@@ -14,6 +14,7 @@ Role: TypeAlias = Literal[
     "fit",
     "smooth",
     "pooled",  # the line that ignores the groups
+    "level",  # the mean of a group, carried across the chart
     "ghost",  # an earlier fit: faint, and behind the rest
     "truth",  # on top of the rest
     "residual",
@@ -22,6 +23,8 @@ Role: TypeAlias = Literal[
     "prediction",
     "alert",
 ]
+# Why a point stands out. An outlier is a row that a note names; an extreme is merely among the farthest.
+Emphasis: TypeAlias = Literal["outlier", "extreme", "cursor", "excluded", "mean"]
 Direction: TypeAlias = Literal["x", "y"]
 Kind = TypeVar("Kind")
 
@@ -36,6 +39,7 @@ class Points:
     rows: Indices | None = None  # positions in the data, from 0, so that a click can select one
     sizes: Vector | None = None  # how many rows each stands for
     role: Role = "data"  # any other is an estimate, which is drawn large however many there are
+    shaded: bool = True  # whether a crowd shows its density; not in a Q-Q chart, which is one thin line
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,7 +128,7 @@ class Mark:
     x: float
     y: float
     label: str = ""
-    role: Literal["outlier", "extreme", "cursor", "excluded", "mean"] = "extreme"  # a note names an outlier
+    role: Emphasis = "extreme"
     group: int | None = None
 
 
@@ -139,6 +143,10 @@ class Axis:
     limits: tuple[float, float] | None = None  # fixed ends; by default, wide enough for every layer
     reach: tuple[float, float] | None = None  # values to make room for, though no layer has them
     base: float | None = None  # the values are logarithms to this base, and are labelled in original units
+
+    @property
+    def title(self) -> str:
+        return f"{self.label} (log scale)" if self.base and self.label else self.label
 
 
 @dataclass(frozen=True, eq=False)

@@ -51,6 +51,7 @@ _ROLES: dict[Role, str] = {
     "fit": "#a03c96",
     "smooth": "#d98a00",
     "pooled": INK,
+    "level": QUIET,
     "ghost": "#b4bcc8",
     "truth": "#009e73",
     "residual": "#f0483e",
@@ -59,7 +60,7 @@ _ROLES: dict[Role, str] = {
     "prediction": QUIET,
     "alert": RED,
 }
-_DASHED = ("pooled", "alert")
+_DASHED = ("pooled", "level", "alert")
 # Circle, triangle, square, diamond, inverted triangle and cross, each drawn from its centre.
 _MARKERS = (
     "m-3 0a3 3 0 1 0 6 0a3 3 0 1 0-6 0",

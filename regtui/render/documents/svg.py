@@ -95,8 +95,8 @@ def _heading(picture: Picture, width: int, size: int = 15) -> tuple[str, int]:
 
 
 def _chart(chart: Chart, width: int, height: int) -> Iterator[str]:
-    left = LINE if chart.y.label else 0
-    bottom = LINE * (2.4 if chart.x.label else 1.4)
+    left = LINE if chart.y.title else 0
+    bottom = LINE * (2.4 if chart.x.title else 1.4)
     x, y, margin = scales(
         chart, (width - left) // CHAR - 2, max(2, int((height - bottom) // LINE)), Viewport(), AIR
     )
@@ -114,9 +114,9 @@ def _chart(chart: Chart, width: int, height: int) -> Iterator[str]:
         place = up - y.place(value, LINE)
         parts += [f'<path d="M0 {place:.1f}h{across}" stroke="{GRID_LINE}"/>', text(-6, place, label, "end")]
     parts.append(f'<path d="M0 0v{up}h{across}" fill="none" stroke="{QUIET}"/>\n')
-    parts.append(text(across / 2, up + 13 + LINE, shorten(chart.x.label, x.cells), "middle", QUIET))
+    parts.append(text(across / 2, up + 13 + LINE, shorten(chart.x.title, x.cells), "middle", QUIET))
     y_name = text(
-        -up / 2, 6 - left, shorten(chart.y.label, up // CHAR), "middle", QUIET, 'transform="rotate(-90)"'
+        -up / 2, 6 - left, shorten(chart.y.title, up // CHAR), "middle", QUIET, 'transform="rotate(-90)"'
     )
     yield _at(left, 4, "".join([*parts, y_name, *shapes.draw()]))
 

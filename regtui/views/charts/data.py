@@ -1,160 +1,104 @@
 """Charts of the data as it is."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from regtui.data.columns import Matrix, Numbers, Vector
 from regtui.errors import UserError
+from regtui.figures import brief
 from regtui.formula.syntax import Name, Node
 from regtui.formula.values import distinct
-from regtui.model.diagnostics.smooth import thinned
+from regtui.model.design.sample import Sample
+from regtui.model.diagnostics.plotted import distributions
+from regtui.model.diagnostics.plotted.distributions import frequencies, straight_line
 from regtui.model.solve.fit import expression
 from regtui.session.analysis import Analysis
 from regtui.views.blocks import Block
 from regtui.views.charts.fit import abscissa
-from regtui.views.charts.plotting import Scatter, along, focus, grouping, groups_of
-from regtui.views.charts.residuals import residual_axis
-from regtui.views.pictures import Axis, Bars, Chart, Curve, Grid, Heatmap, Layer, Mark, Points, Segments
+from regtui.views.charts.plotting import along, focus, grouping, groups_of, noted, response_axis, row_marks
+from regtui.views.charts.residuals import plain_residuals, residual_axis
+from regtui.views.naming import variable_name
+from regtui.views.pictures import Axis, Bars, Boxes, Chart, Curve, Grid, Heatmap, Layer, Mark, Points
 from regtui.views.registry import Options
 from regtui.work import checkpoint
 
-MOST_PAIRED, MOST_CORRELATED, MOST_BOXES, BUBBLE_CELLS = 6, 20, 40, 200
-
-
-def bins(x: Vector) -> Bars:
-    """Bins of a round width. Values on a grid get a whole number of its steps, so no bin is starved."""
-    x = x[np.isfinite(x)]
-    if not x.size:
-        raise UserError("There are no values to chart.")
-    low, high = x.min(), x.max()
-    rough = (high - low) / min(40, max(5, round(2 * len(x) ** (1 / 3)))) or max(1, abs(low) * 1e-6)
-    power = 10 ** np.floor(np.log10(rough))
-    width = power * min((1, 2, 5, 10), key=lambda step: abs(np.log(step * power / rough)))
-    values = np.unique(x[:2_000])
-    if 1 < len(values) < min(40, len(x) / 4):
-        step = np.median(np.diff(values))
-        width = step * max(1, round(width / step))
-        start = low - step / 2
-    else:
-        start = np.floor(low / width) * width
-    counts = np.bincount(((x - start) / width + 1e-9).astype(np.intp).clip(0, 1000))
-    return Bars(start + width * np.arange(len(counts) + 1), counts.astype(float))
+MOST_PAIRED, MOST_CORRELATED, MOST_BOXES = 6, 20, 40
 
 
 def histogram(analysis: Analysis, options: Options) -> list[Block]:
     if node := expression(options.x, analysis.selection):
         sample = analysis.sample(node)
-        x, axis = along(sample, node)
+        x, axis = along(analysis, sample, node)
     else:
         sample, x, axis = (
             analysis.model.sample,
-            analysis.model.weighted_residuals,
+            plain_residuals(analysis.model),
             residual_axis(analysis.model),
         )
+    layers: list[Layer]
     if axis.categories:
-        counts = np.bincount(x[~np.isnan(x)].astype(int)).astype(float)
-        layers: list[Layer] = [Bars(np.arange(-0.5, len(counts)), counts)]
+        edges, counts = distributions.histogram(x + 0.5, frequencies(sample), width=1)
+        layers, caption = [Bars(edges - 0.5, counts)], ""
     else:
-        layers = [bins(x), Mark(float(np.nanmean(x)), 0, role="mean")]
-    if options.row is not None and (place := sample.place(options.row)) is not None:
-        layers.append(
-            Mark(
-                x[place], 0, analysis.model.row_label(options.row) if analysis.state.formula else "", "cursor"
-            )
-        )
-    caption = "" if axis.categories else "The mark is the mean."
-    return [Chart(f"Histogram of {axis.label}", layers, axis, Axis("rows"), caption=caption)]
+        edges, counts = distributions.histogram(x, frequencies(sample), options.bins, options.bin_width)
+        layers = [Bars(edges, counts), Mark(distributions.mean(x, frequencies(sample)), 0, "mean", "mean")]
+        caption = f"Bins are {brief(edges[1] - edges[0])}{' days' if axis.dates else ''} wide"
+        caption += ", in the logarithm." if axis.base else "."
+    place = None if options.row is None else sample.place(options.row)
+    if options.row is not None and place is not None:
+        label = analysis.model.row_label(options.row) if analysis.state.formula else ""
+        layers.append(Mark(x[place], 0, label, "cursor"))
+    chart = Chart(f"Histogram of {axis.label}", layers, axis, Axis("rows"), caption=caption)
+    return [noted(chart, sample, extremes=False)]
+
+
+def _box_groups(analysis: Analysis, options: Options) -> tuple[Vector, Axis]:
+    sample = analysis.model.sample
+    node = expression(options.x or analysis.state.by, analysis.selection)
+    node = node or next(iter(analysis.model.layout.levels), None)
+    if node is None:
+        return np.zeros(len(sample.rows)), Axis(categories=["all rows"])
+    value = sample.value(node)
+    if isinstance(value, Numbers) and len(distinct(value.values)[0]) > MOST_BOXES:
+        groups = groups_of(node, value)
+        assert groups.codes is not None
+        return np.where(groups.codes < 0, np.nan, groups.codes), Axis(groups.title(analysis), groups.names)
+    return along(analysis, sample, node, as_factor=True)
 
 
 def box(analysis: Analysis, options: Options) -> list[Block]:
-    model = analysis.model
-    node = expression(options.x or analysis.state.by, analysis.selection) or next(
-        iter(model.layout.levels), None
-    )
-    x, axis = np.zeros(model.n), Axis(categories=["all rows"])
-    if node is not None:
-        value = model.sample.value(node)
-        if isinstance(value, Numbers) and len(distinct(value.values)[0]) > MOST_BOXES:
-            groups = groups_of(node, value)
-            x, axis = (
-                np.where(np.asarray(groups.codes) < 0, np.nan, np.asarray(groups.codes)),
-                Axis(str(node), groups.names),
-            )
-        else:
-            x, axis = along(model.sample, node, as_factor=True)
-    lines, means, far = [], [], np.zeros(model.n, dtype=bool)
-    for place in range(min(MOST_BOXES, len(axis.categories))):
-        checkpoint()
-        rows = np.flatnonzero(x == place)
-        if not rows.size:
-            continue
-        y = model.y[rows]
-        q1, median, q3 = np.quantile(y, [0.25, 0.5, 0.75])
-        near = (y >= q1 - 1.5 * (q3 - q1)) & (y <= q3 + 1.5 * (q3 - q1))
-        far[rows[~near]] = True
-        left, right = place - 0.3, place + 0.3
-        lines += [(left, level, right, level) for level in (q1, median, q3)]
-        lines += [(side, q1, side, q3) for side in (left, right)]
-        lines += [(place, y[near].min(), place, q1), (place, q3, place, y[near].max())]
-        means.append(Mark(place, y.mean(), role="mean"))
-    if not lines:
-        raise UserError("There are no values to chart.")
-    caption = "Boxes show the quartiles, and the marks the means."
-    caption += f" Only the first {MOST_BOXES} groups are drawn." * (len(axis.categories) > MOST_BOXES)
-    axis, y_axis = Axis(axis.label, axis.categories[:MOST_BOXES]), Axis(str(model.formula.response))
-    cursor = Scatter("", x, model.y, axis, y_axis).marks(model, options)
-    x0, y0, x1, y1 = np.transpose(lines)
+    model, sample = analysis.model, analysis.model.sample
+    x, axis = _box_groups(analysis, options)
+    caption = "Boxes show the quartiles and the median. The marks in them are the means."
+    if len(axis.categories) > MOST_BOXES:
+        caption += f" Only the first {MOST_BOXES} groups are drawn."
+        axis = replace(axis, categories=axis.categories[:MOST_BOXES])
+    found, beyond = distributions.boxes(model.y, x, len(axis.categories), frequencies(sample))
+    places = np.array(list(found), float)
+    lowest, lower, median, upper, highest, means = np.array(list(found.values())).T
     layers: list[Layer] = [
-        Segments(x0, y0, x1, y1, "data"),
-        Points(x[far], model.y[far], rows=model.sample.rows[far]),
-        *cursor,
-        *means,
+        Boxes(places, lowest, lower, median, upper, highest),
+        Points(x[beyond], model.y[beyond], rows=sample.rows[beyond]),
+        *row_marks(analysis, options, x, model.y),
+        *(Mark(place, mean, role="mean") for place, mean in zip(places, means, strict=True)),
     ]
-    return [
-        Chart(
-            f"{y_axis.label} by {axis.label}" if axis.label else y_axis.label,
-            layers,
-            axis,
-            y_axis,
-            caption=caption,
-        )
-    ]
+    y_axis = response_axis(analysis)
+    title = f"{y_axis.label} by {axis.label}" if axis.label else y_axis.label
+    return [noted(Chart(title, layers, axis, y_axis, caption=caption), sample)]
 
 
 def bubble(analysis: Analysis, options: Options) -> list[Block]:
-    model = analysis.model
-    across = abscissa(model, focus(model, options))
-    known = ~np.isnan(across.x)
-    x, y = across.x[known], model.y[known]
-    cell = np.zeros(len(x), np.intp)
-    for values in (x, y):
-        cell = cell * (BUBBLE_CELLS + 1) + (
-            (values - values.min()) / (np.ptp(values) or 1) * BUBBLE_CELLS
-        ).astype(np.intp)
-    counts = np.bincount(cell)
-    used = counts > 0
-    centres = [np.bincount(cell, values)[used] / counts[used] for values in (x, y)]
-    y_axis = Axis(str(model.formula.response))
-    layers: list[Layer] = [Points(centres[0], centres[1], sizes=counts[used].astype(float))]
-    layers += [] if across.axis.categories else [straight(x, y, "least squares")]
-    layers += Scatter("", across.x, model.y, across.axis, y_axis).marks(model, options)
-    caption = f"Larger marks hold more rows: up to {counts.max():,}."
-    return [
-        Chart(f"{y_axis.label} against {across.axis.label}", layers, across.axis, y_axis, caption=caption)
-    ]
-
-
-def straight(x: Vector, y: Vector, name: str = "") -> Curve:
-    """The least-squares line of y on x alone."""
-    some = thinned(len(x), 20_000)
-    x, y = x[some], y[some]
-    known = np.isfinite(x) & np.isfinite(y)
-    x, y = x[known], y[known]
-    if len(x) < 2 or not np.ptp(x):
-        return Curve(np.empty(0), np.empty(0))
-    ends, u = np.array([x.min(), x.max()]), x - x.mean()
-    return Curve(ends, y.mean() + (u @ y) / (u @ u) * (ends - x.mean()), name=name)
+    model, times = analysis.model, frequencies(analysis.model.sample)
+    across, y_axis = abscissa(analysis, focus(model, options)), response_axis(analysis)
+    x, y, counts = distributions.bubbles(across.x, model.y, times)
+    layers: list[Layer] = [Points(x, y, sizes=counts), *row_marks(analysis, options, across.x, model.y)]
+    if not across.axis.categories:
+        layers.append(Curve(*straight_line(across.x, model.y, times), name="least squares"))
+    caption = f"Larger marks hold more rows: up to {counts.max():,.0f}."
+    chart = Chart(f"{y_axis.label} against {across.axis.label}", layers, across.axis, y_axis, caption=caption)
+    return [noted(chart, model.sample, extremes=False)]
 
 
 def number_columns(analysis: Analysis, most: int) -> dict[str, Vector]:
@@ -165,29 +109,6 @@ def number_columns(analysis: Analysis, most: int) -> dict[str, Vector]:
     columns = {name: analysis.selection.column(name) for name in names}
     plain = [(k, v.values) for k, v in columns.items() if isinstance(v, Numbers) and not v.missing().all()]
     return dict(plain[:most])
-
-
-def _numbers(analysis: Analysis, most: int) -> dict[str, Vector]:
-    """The model's numbers; if it has only its response, those of the data."""
-    if not analysis.state.formula:
-        return number_columns(analysis, most)
-    model = analysis.model
-    nodes: list[Node] = [model.formula.response]
-    for node, variable in model.layout.variables.items():
-        nodes += (
-            [node]
-            if isinstance(variable, Numbers)
-            else map(Name, node.names[:1])
-            if node not in model.layout.levels
-            else []
-        )
-    if len(nodes) < 2:
-        nodes += map(Name, number_columns(analysis, most))
-    found = {
-        node.name if isinstance(node, Name) else str(node): model.sample.value(node)
-        for node in nodes[: most + 1]
-    }
-    return dict([(name, value.values) for name, value in found.items() if isinstance(value, Numbers)][:most])
 
 
 def correlations(columns: Sequence[Vector]) -> Matrix:
@@ -206,29 +127,68 @@ def correlations(columns: Sequence[Vector]) -> Matrix:
         return np.asarray(((products - total * total.T / n) / np.sqrt(spread * spread.T)).clip(-1, 1))
 
 
-def _several(numbers: dict[str, Vector]) -> dict[str, Vector]:
-    if len(numbers) < 2:
+def _number_variables(analysis: Analysis, sample: Sample, most: int) -> dict[str, Node]:
+    """The model's numbers, by name; if it has only its response, those of the data."""
+    nodes: list[Node] = []
+    if analysis.state.formula:
+        layout = analysis.model.layout
+        nodes.append(analysis.formula.response)
+        for node, variable in layout.variables.items():
+            if isinstance(variable, Numbers):
+                nodes.append(node)
+            elif node not in layout.levels:  # a curve, which is shown as its input
+                nodes += map(Name, node.names[:1])
+    if len(nodes) < 2:
+        nodes += [Name(name) for name in analysis.source.names if not analysis.source.may_be_text(name)]
+    found: dict[str, Node] = {}
+    for node in nodes[: 2 * most]:
+        value = sample.value(node)
+        if isinstance(value, Numbers) and not value.missing().all() and len(found) < most:
+            found.setdefault(variable_name(analysis, node), node)
+    if len(found) < 2:
         raise UserError("This chart needs at least two number columns.")
-    return numbers
+    return found
+
+
+def _values(sample: Sample, node: Node) -> Vector:
+    value = sample.value(node)
+    assert isinstance(value, Numbers)
+    return value.values
 
 
 def correlation(analysis: Analysis, options: Options) -> list[Block]:
-    numbers = _several(_numbers(analysis, MOST_CORRELATED))
-    return [Heatmap("Correlations", list(numbers), correlations(list(numbers.values())))]
+    sample = analysis.sample()
+    variables = _number_variables(analysis, sample, MOST_CORRELATED)
+    return [
+        Heatmap(
+            "Correlations", list(variables), correlations([_values(sample, n) for n in variables.values()])
+        )
+    ]
 
 
 def pairs(analysis: Analysis, options: Options) -> list[Block]:
-    numbers, sample = _several(_numbers(analysis, MOST_PAIRED)), analysis.sample()
-    groups = grouping(analysis, sample)
+    """Each variable has its histogram on the diagonal, on the scale of the panels above and below it."""
+    sample = analysis.sample()
+    variables = _number_variables(analysis, sample, MOST_PAIRED)
+    values = {name: _values(sample, node) for name, node in variables.items()}
+    groups, times = grouping(analysis, sample), frequencies(sample)
     place = None if options.row is None else sample.place(options.row)
+    bars = {name: Bars(*distributions.histogram(x, times, options.bins)) for name, x in values.items()}
+    axes = {name: Axis(reach=(each.edges[0], each.edges[-1])) for name, each in bars.items()}
 
-    def panel(x: Vector, y: Vector) -> Chart:
-        cursor = [] if place is None else [Mark(x[place], y[place], role="cursor")]
-        return Chart("", [straight(x, y), Points(x, y, groups.codes), *cursor])
+    def panel(across: str, up: str) -> Chart:
+        if across == up:
+            return Chart(across, [bars[across]], axes[across])
+        x, y = values[across], values[up]
+        layers: list[Layer] = [Curve(*straight_line(x, y, times)), Points(x, y, groups.codes, sample.rows)]
+        if place is not None:
+            layers.append(Mark(x[place], y[place], role="cursor"))
+        return Chart("", layers, axes[across], name=f"{up} ~ {across}")
 
-    cells = [
-        Chart(row, [bins(numbers[row])]) if row == column else panel(numbers[column], numbers[row])
-        for row in numbers
-        for column in numbers
+    cells = [panel(across, up) for up in values for across in values]
+    title = "Pairs, with least-squares lines"
+    return [
+        noted(
+            Grid(cells, len(values), title, groups.names, bare=True, grouping=groups.title(analysis)), sample
+        )
     ]
-    return [Grid(cells, len(numbers), "Pairs, with least-squares lines", groups.names, bare=True)]

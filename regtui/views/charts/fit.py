@@ -1,15 +1,24 @@
 """The data against one predictor, with the model's lines and bands."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from regtui.data.columns import Categories, Column, Doubtful, Numbers, Vector
+from regtui.data.columns import Categories, Column, Matrix, MixedColumn, Numbers, Vector
 from regtui.errors import listing
+from regtui.figures import brief
 from regtui.formula.functions.catalogue import canonical
 from regtui.formula.syntax import Call, Name, Node
 from regtui.formula.values import as_categories, as_numbers, reorder
-from regtui.model.diagnostics.smooth import thinned
+from regtui.model.diagnostics.plotted.distributions import (
+    frequencies,
+    group_means,
+    representative,
+    straight_line,
+)
+from regtui.model.diagnostics.plotted.partials import adjusted_fit
 from regtui.model.inference.grid import (
     grid,
     is_binary,
@@ -20,17 +29,31 @@ from regtui.model.inference.grid import (
     partners,
     typical,
 )
-from regtui.model.inference.predict import NewRows, predict
+from regtui.model.inference.predict import NewRows, Prediction, predict
 from regtui.model.solve.fit import Model
 from regtui.session.analysis import Analysis
 from regtui.views.blocks import Block
-from regtui.views.charts.plotting import MOST_GROUPS, Groups, Scatter, along, cell, excluded, focus, grouping
-from regtui.views.pictures import Axis, Band, Curve, Layer, Mark, Role, Rule, Segments
+from regtui.views.charts.plotting import (
+    MOST_GROUPS,
+    Elsewhere,
+    Groups,
+    RowChart,
+    along,
+    cell,
+    dodge,
+    excluded,
+    focus,
+    grouping,
+    response_axis,
+)
+from regtui.views.naming import column_name, term_name
+from regtui.views.pictures import Axis, Band, Chart, Curve, Layer, Mark, Role, Rule, Segments, Squares
 from regtui.views.registry import Options
 from regtui.views.tables.broom import percent
 from regtui.views.tables.predictions import given_values
 
 POINTS = 60
+RESCALINGS = ("log", "sqrt", "scale", "center")
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +71,7 @@ class Abscissa:
         if self.axis.categories:
             codes = reorder(as_categories(value), self.axis.categories).codes
             return np.where(codes < 0, np.nan, codes)
-        return as_numbers(value.numbers if isinstance(value, Doubtful) else value).values
+        return as_numbers(value.numbers if isinstance(value, MixedColumn) else value).values
 
     def sweep(self, given: Column | None) -> Column:
         """Values of the column that cross the axis evenly, and reach any that the user gave."""
@@ -61,124 +84,234 @@ class Abscissa:
         return Numbers(space(low, high, POINTS), column.kind)
 
 
-def abscissa(model: Model, name: str) -> Abscissa:
+def abscissa(analysis: Analysis, name: str) -> Abscissa:
+    model = analysis.model
     using = [node for node in model.layout.variables if name in node.names]
     node: Node = Name(name)
-    if len(using) == 1 and isinstance(call := using[0], Call) and call.arguments[:1] == (node,):
-        node = call if canonical(call.function).startswith(("log", "sqrt", "scale", "center")) else node
+    call = using[0] if len(using) == 1 else None
+    if (
+        isinstance(call, Call)
+        and call.arguments[:1] == (node,)
+        and canonical(call.function).startswith(RESCALINGS)
+    ):
+        node = call
     if isinstance(node, Name) and not is_factor(model, name):
         column = numbers(model, name)
-        return Abscissa(model, name, node, column.values, Axis(name, dates=column.kind == "date"))
-    return Abscissa(model, name, node, *along(model.sample, node, is_factor(model, name)))
+        axis = Axis(column_name(analysis, name), dates=column.kind == "date")
+        return Abscissa(model, name, node, column.values, axis)
+    return Abscissa(model, name, node, *along(analysis, model.sample, node, is_factor(model, name)))
 
 
-def _splitter(analysis: Analysis, name: str) -> str | None:
-    """The predictor that gets a line for each of its landmarks."""
-    model = analysis.model
-    others = [other for other in model.predictors if other != name]
-    factors = [other for other in others if is_factor(model, other)]
-    wanted = [*(other for other in others if other == analysis.state.by), *partners(model, name), *factors]
-    return next((other for other in wanted if len(landmarks(model, other)) <= MOST_GROUPS), None)
+class Lines:
+    """The model along one predictor: a line for each landmark of a second, with the rest held fixed."""
 
+    def __init__(self, analysis: Analysis, options: Options) -> None:
+        self.analysis, self.model = analysis, analysis.model
+        self.across = abscissa(analysis, focus(self.model, options))
+        self.given = given_values(analysis, options.at)
+        self.splitter = self._splitter()
+        self.varied = {self.across.name: self.across.sweep(self.given.get(self.across.name))}
+        if self.splitter:
+            self.varied[self.splitter] = landmarks(self.model, self.splitter)
+        others = [name for name in self.model.predictors if name not in self.varied]
+        self.held = {name: self.given.get(name) or typical(self.model, name) for name in others}
+        self.groups = self._groups()
+        self.count = max(1, len(self.groups.names))
+        self.main = self._main_line(options.row)
 
-def _line_groups(model: Model, name: str, values: Column) -> Groups:
-    """Each row goes with the line nearest to it."""
-    if isinstance(values, Categories):
-        return Groups(Name(name), model.sample.factor(Name(name)).codes, values.levels)
-    assert isinstance(values, Numbers)
-    codes = np.zeros(model.n, np.int8)
-    for edge in (values.values[1:] + values.values[:-1]) / 2:
-        codes += numbers(model, name).values > edge
-    return Groups(Name(name), codes, [f"{name} = " * (i == 0) + cell(values, i) for i in range(len(values))])
+    def _splitter(self) -> str:
+        """The user's choice of colour, else a partner in an interaction, else a factor."""
+        model, name = self.model, self.across.name
+        others = [other for other in model.predictors if other != name]
+        chosen = [other for other in others if other == self.analysis.state.by]
+        for other in [*chosen, *partners(model, name), *(each for each in others if is_factor(model, each))]:
+            if len(landmarks(model, other)) <= MOST_GROUPS:
+                return "" if other in self.given and not is_factor(model, other) else other
+        return ""
+
+    def _groups(self) -> Groups:
+        """Each row goes with the line nearest to it."""
+        if not self.splitter:
+            return Groups()
+        node, values = Name(self.splitter), self.varied[self.splitter]
+        if isinstance(values, Categories):
+            return Groups(node, reorder(self.model.sample.factor(node), values.levels).codes, values.levels)
+        assert isinstance(values, Numbers)
+        codes = np.zeros(len(self.model.y), np.int8)
+        for edge in (values.values[1:] + values.values[:-1]) / 2:
+            codes += numbers(self.model, self.splitter).values > edge
+        return Groups(node, codes, [cell(values, line) for line in range(len(values))])
+
+    def _main_line(self, row: int | None) -> int:
+        """Bands for every line would bury the data. One has them: the given, selected or largest group."""
+        if self.groups.codes is None:
+            return 0
+        values, given = self.varied[self.splitter], self.given.get(self.splitter)
+        texts = [values.text(line) for line in range(len(values))]
+        if given is not None and given.text(0) in texts:
+            return texts.index(given.text(0))
+        place = None if row is None else self.model.sample.place(row)
+        if place is not None:
+            return max(0, int(self.groups.codes[place]))
+        some = self.groups.codes[representative(self.model.sample, 10_000)]
+        return int(np.bincount(some + 1, minlength=2)[1:].argmax())
+
+    @cached_property
+    def exact_groups(self) -> bool:
+        """Whether each row has the very value that its line is drawn for, and not merely the nearest."""
+        return (
+            not self.splitter or is_factor(self.model, self.splitter) or is_binary(self.model, self.splitter)
+        )
+
+    @cached_property
+    def adjusted_for(self) -> list[str]:
+        names = list(self.held) if self.exact_groups else [self.splitter, *self.held]
+        absorbed = [term_name(self.analysis, term) for term in self.model.formula.effects]
+        return [*(column_name(self.analysis, name) for name in names), *absorbed]
+
+    def at_rows(self) -> Vector:
+        """The height of each row's line, at that row's x."""
+        if not self.adjusted_for:
+            return self.model.fitted
+        own = {self.across.name: self.model.sample.column(self.across.name)}
+        if self.groups.codes is not None:
+            own[self.splitter] = self.varied[self.splitter].take(self.groups.codes.astype(np.intp))
+        return adjusted_fit(self.analysis.estimate, own, self.held)
+
+    @cached_property
+    def prediction(self) -> Prediction:
+        return predict(self.analysis.estimate, grid(self.model, {**self.varied, **self.held}))
+
+    @cached_property
+    def x(self) -> Matrix:
+        """As [line, vertex]; NaN where that line's group has no data."""
+        x = self.across.place(self.prediction.rows).reshape(self.count, -1).astype(float)
+        if self.groups.codes is None:
+            return x
+        if self.across.axis.categories:
+            return x + dodge(np.arange(self.count)[:, None], self.count)
+        some = representative(self.model.sample, 50_000)
+        data, codes = self.across.x[some], self.groups.codes[some]
+        for line, at in enumerate(x if self.exact_groups else []):
+            own, step = data[codes == line], np.nanmax(np.abs(np.diff(at)), initial=0)
+            if own.size and not (self.given and line == self.main):
+                at[(at < np.fmin.reduce(own) - step) | (at > np.fmax.reduce(own) + step)] = np.nan
+        return x
+
+    def heights(self, values: Vector) -> Matrix:
+        return np.where(np.isnan(self.x), np.nan, values.reshape(self.count, -1))
 
 
 def fit(analysis: Analysis, options: Options) -> list[Block]:
-    model = analysis.model
-    across = abscissa(model, focus(model, options))
-    given = given_values(analysis, options.at)
-    splitter = _splitter(analysis, across.name)
-    if splitter in given and not is_factor(model, str(splitter)):
-        splitter = None
-    varied = {across.name: across.sweep(given.get(across.name))}
-    groups, main = grouping(analysis, model.sample, default=False), 0
-    lines = Groups()
-    if splitter:
-        varied[splitter] = landmarks(model, splitter)
-        lines = _line_groups(model, splitter, varied[splitter])
-        main = _main_line(model, options, lines, varied[splitter], given.get(splitter))
-        groups = lines if not groups.names or analysis.state.by == splitter else groups
-    held = {name: given.get(name) or typical(model, name) for name in model.predictors if name not in varied}
-    rows = grid(model, {**varied, **held})
-    found, count = predict(analysis.cov, rows), max(1, len(lines.names))
-    x, y = across.place(rows).reshape(count, -1), found.fitted.reshape(count, -1).copy()
-    if splitter and not across.axis.categories and (is_factor(model, splitter) or is_binary(model, splitter)):
-        _trim(x, y, across.x, lines, spare=main if given else None)
+    return [fit_chart(analysis, options)]
+
+
+def fit_chart(analysis: Analysis, options: Options) -> Chart:
+    """Each point is its line plus its residual, so that the points scatter about the line as the model says."""
+    model, lines = analysis.model, Lines(analysis, options)
+    across = lines.across
+    groups = grouping(analysis, model.sample, default=False)
+    if not groups.names or analysis.state.by == lines.splitter:
+        groups = lines.groups
+    coloured = groups is lines.groups and bool(lines.splitter)
+    fitted = model.fitted if options.raw else lines.at_rows()
+    y = model.y if fitted is model.fitted else fitted + model.residuals
 
     layers: list[Layer] = []
-    kinds: tuple[Role, ...] = (
-        ("confidence", "prediction") if model.sample.weights is None else ("confidence",)
-    )
-    for kind in kinds * options.bands:
-        lower, upper = (end.reshape(count, -1) + 0 * y for end in found.interval(kind, analysis.state.level))
-        group = main if groups is lines and splitter else None
-        if not across.axis.categories:
-            layers.append(
-                Band(
-                    x[main],
-                    lower[main],
-                    upper[main],
-                    kind,
-                    group,
-                    "" if groups.names else f"{percent(analysis)} {kind}",
-                )
-            )
-        elif kind == "confidence":
-            layers.append(Segments(x[main] + 0.2, lower[main], x[main] + 0.2, upper[main], kind, group))
-    for line in range(count):
-        layers.append(Curve(x[line], y[line], "fit", line if groups is lines and splitter else None))
+    banded = options.bands and not options.raw
+    if banded:
+        layers += _bands(lines, coloured, named=not groups.names and not options.small)
+    for line, heights in enumerate(lines.heights(lines.prediction.fitted)):
+        layers.append(Curve(lines.x[line], heights, "fit", line if coloured else None))
     if options.segments:
-        layers.insert(0, Segments(across.x, model.y, across.x, model.fitted))
-    if given:
-        point = grid(model, given)
-        at, value = across.place(point)[0], predict(analysis.cov, point).fitted[0]
+        layers.append(Segments(across.x, y, across.x, fitted, "residual"))
+    if options.squares:
+        layers.append(Squares(across.x, y, fitted))
+    if options.means:
+        layers += _means(model, across.x, y, groups)
+    if lines.given:
+        point = grid(model, lines.given)
+        at, value = across.place(point)[0], predict(analysis.estimate, point).fitted[0]
         layers += [Rule("x", at), Rule("y", value), Mark(at, value, "", "cursor")]
 
-    whose = f", for {splitter} = {cell(varied[splitter], main)}" if splitter and count > 1 else ""
-    bands = f"Bands: {percent(analysis)} {' and '.join(kinds[: 1 if across.axis.categories else 2])}{whose}."
-    facts = [f"Held: {listing((f'{name} = {cell(value, 0)}' for name, value in held.items()), 4)}."] * bool(
-        held
-    )
-    facts += [bands] * (options.bands and bool(groups.names or across.axis.categories))
-    facts += [f"Errors: {analysis.cov.description}."] * model.kind.robust
-    gone = excluded(analysis)
-    title, y_axis = f"{model.formula.response} against {across.axis.label}", Axis(str(model.formula.response))
-    scatter = Scatter(
-        title, across.x, model.y, across.axis, y_axis, layers, caption=" ".join(facts), groups=groups
-    )
-    return [
-        replace(scatter, left_out=(gone.positions, across.place(gone.rows), gone.y) if gone else None).chart(
-            analysis, options
-        )
-    ]
+    y_axis = response_axis(analysis)
+    title = f"{y_axis.label} against {across.axis.label}"
+    if lines.adjusted_for and options.raw:
+        title += ", raw points"
+    elif lines.adjusted_for:
+        title += f", adjusted for {_few(lines.adjusted_for)}"
+    caption = _caption(lines, options, bands=banded and bool(groups.names or across.axis.categories))
+    elsewhere = _elsewhere(lines, options)
+    chart = RowChart(title, across.x, y, across.axis, y_axis, layers, None, elsewhere, caption, groups)
+    return chart.chart(analysis, options)
 
 
-def _main_line(model: Model, options: Options, lines: Groups, values: Column, given: Column | None) -> int:
-    """Bands for every line would bury the data. One has them: the given, selected or largest group."""
-    assert lines.codes is not None
-    texts = [values.text(i) for i in range(len(values))]
-    if given is not None and given.text(0) in texts:
-        return texts.index(given.text(0))
-    place = None if options.row is None else model.sample.place(options.row)
-    if place is not None:
-        return max(0, int(lines.codes[place]))
-    return int(np.bincount(lines.codes[thinned(model.n, 10_000)] + 1, minlength=2)[1:].argmax())
+def _few(names: list[str]) -> str:
+    if len(names) > 2:
+        return f"{names[0]} and {len(names) - 1:,} others"
+    return " and ".join(names)
 
 
-def _trim(x: np.ndarray, y: np.ndarray, data: Vector, lines: Groups, spare: int | None) -> None:
-    """Blank each group's line where that group has no data."""
-    assert lines.codes is not None
-    some = thinned(len(data), 50_000)
-    for line, (at, values) in enumerate(zip(x, y, strict=True)):
-        own, step = data[some][lines.codes[some] == line], np.nanmax(np.abs(np.diff(at)), initial=0)
-        if own.size and line != spare:
-            values[(at < np.fmin.reduce(own) - step) | (at > np.fmax.reduce(own) + step)] = np.nan
+def _band_kinds(lines: Lines) -> list[Role]:
+    """A new row's weight is unknown, and so is the width of its prediction interval."""
+    if lines.across.axis.categories or lines.model.sample.weights is not None:
+        return ["confidence"]
+    return ["confidence", "prediction"]
+
+
+def _bands(lines: Lines, coloured: bool, named: bool) -> Iterator[Layer]:
+    for kind in _band_kinds(lines):
+        lower, upper = map(lines.heights, lines.prediction.interval(kind, lines.analysis.state.level))
+        if lines.across.axis.categories:
+            for line, x in enumerate(lines.x):
+                yield Segments(x, lower[line], x, upper[line], kind, line if coloured else None)
+        else:
+            main, name = lines.main, f"{percent(lines.analysis)} {kind}" if named else ""
+            yield Band(lines.x[main], lower[main], upper[main], kind, main if coloured else None, name)
+
+
+def _means(model: Model, x: Vector, y: Vector, groups: Groups) -> Iterator[Layer]:
+    """The raw gap between the groups, and the line that takes no notice of them."""
+    times = frequencies(model.sample)
+    if model.sample.weights is not None:
+        times = model.sample.weights if times is None else times * model.sample.weights
+    ends, heights = straight_line(x, y, times)
+    if groups.codes is None:
+        (centre,) = group_means(x, y, np.zeros(len(x), np.intp), times).values()
+        yield Mark(*centre, "mean", "mean")
+        return
+    yield Curve(ends, heights, "pooled", name="pooled line")
+    for group, (mean_x, mean_y) in group_means(x, y, groups.codes, times).items():
+        yield Curve(ends, np.full(len(ends), mean_y), "level", group)
+        yield Mark(mean_x, mean_y, f"mean {brief(mean_y, 3)}", "mean", group)
+
+
+def _elsewhere(lines: Lines, options: Options) -> Elsewhere | None:
+    gone = excluded(lines.analysis)
+    if gone is None:
+        return None
+    y = gone.y
+    if lines.held and not options.raw:
+        same = np.zeros(gone.rows.size, np.intp)
+        columns = {name: gone.rows.columns[name] for name in lines.varied}
+        columns |= {name: value.take(same) for name, value in lines.held.items()}
+        line = predict(lines.analysis.estimate, NewRows(lines.model, columns, gone.rows.size, False)).fitted
+        y = line + gone.y - gone.fitted
+    return Elsewhere(gone.positions, lines.across.place(gone.rows), y)
+
+
+def _caption(lines: Lines, options: Options, bands: bool) -> str:
+    analysis, facts = lines.analysis, []
+    if lines.held:
+        held = (f"{column_name(analysis, name)} = {cell(value, 0)}" for name, value in lines.held.items())
+        facts.append(f"{'The line holds' if options.raw else 'Held:'} {listing(held, 4)}.")
+    if bands and lines.across.axis.categories:
+        facts.append(f"Bars: {percent(analysis)} confidence.")
+    elif bands:
+        whose = ""
+        if lines.count > 1:
+            whose = f", for {column_name(analysis, lines.splitter)} = {lines.groups.names[lines.main]}"
+        facts.append(f"Bands: {percent(analysis)} {' and '.join(_band_kinds(lines))}{whose}.")
+    if analysis.model.kind.robust and options.bands and not options.raw:
+        facts.append(f"Errors: {analysis.estimate.description}.")
+    return " ".join(facts)

@@ -1,33 +1,51 @@
-"""What charts of rows have in common: colour by group, named extremes, the row cursor and excluded rows."""
+"""What charts of rows have in common: axes, colour by group, named rows, the cursor and excluded rows."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from regtui.data.columns import Categories, Codes, Column, Indices, Numbers, Vector
+from regtui.data.columns import Codes, Column, Indices, MixedColumn, Numbers, Vector
 from regtui.errors import UserError, suggestion
 from regtui.figures import brief
-from regtui.formula.syntax import Name, Node
+from regtui.formula.syntax import Node
 from regtui.formula.values import Basis, as_categories, distinct, recode, settled
 from regtui.model.design.sample import Sample
 from regtui.model.diagnostics.influence import largest
-from regtui.model.diagnostics.smooth import loess
-from regtui.model.inference.predict import NewRows, predict
+from regtui.model.diagnostics.plotted.distributions import representative
+from regtui.model.diagnostics.smooth import MOST_ROWS, loess
+from regtui.model.inference.predict import NewRows, logarithm, predict
 from regtui.model.solve.fit import Model, expression
 from regtui.session.analysis import Analysis
-from regtui.views.pictures import Axis, Chart, Curve, Layer, Mark, Points
+from regtui.views.naming import variable_name
+from regtui.views.pictures import Axis, Chart, Curve, Emphasis, Grid, Layer, Mark, Points
 from regtui.views.registry import Options
 
+Titled = TypeVar("Titled", Chart, Grid)
+
 MOST_GROUPS = 8
-NAMED = 3
+MOST_NAMED, MOST_EXCLUDED = 3, 50
+JITTER = 0.5  # the share of a category's room over which its points are spread
+GOLDEN_RATIO = (1 + 5**0.5) / 2  # its multiples fill an interval evenly, however many are taken
 
 
 class Groups(NamedTuple):
     node: Node | None = None
     codes: Codes | None = None
     names: Sequence[str] = ()
+
+    def title(self, analysis: Analysis) -> str:
+        return "" if self.node is None else variable_name(analysis, self.node)
+
+
+class Elsewhere(NamedTuple):
+    """Where on a chart the excluded rows would be."""
+
+    positions: Indices
+    x: Vector
+    y: Vector
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,59 +65,48 @@ class Excluded:
 
 def cell(column: Column, row: int) -> str:
     """A value for a sentence."""
-    plain = isinstance(column, Numbers) and column.kind == "number"
-    return brief(column.values[row]) if isinstance(column, Numbers) and plain else column.text(row)
+    if isinstance(column, Numbers) and column.kind == "number":
+        return brief(column.values[row])
+    return column.text(row)
 
 
 def excluded(analysis: Analysis) -> Excluded | None:
-    positions, passing = (
-        np.array(sorted(analysis.state.excluded), dtype=np.intp) - 1,
-        analysis.selection.filtered,
-    )
+    positions = np.array(sorted(analysis.state.excluded), dtype=np.intp) - 1
+    passing = analysis.selection.filtered
     if passing is not None:
-        positions = positions[
-            passing[np.searchsorted(passing, positions).clip(max=len(passing) - 1)] == positions
-        ]
+        positions = positions[np.isin(positions, passing)]
     if not positions.size:
         return None
     model, source = analysis.model, analysis.source
     names = {name for node in model.sample.evaluated for name in node.names if source.has(name)}
     taken = {name: source.column(name).take(positions) for name in names}
-    rows = NewRows(
-        model,
-        {name: getattr(column, "numbers", column) for name, column in taken.items()},
-        len(positions),
-        False,
-    )
+    columns = {name: each.numbers if isinstance(each, MixedColumn) else each for name, each in taken.items()}
+    rows = NewRows(model, columns, len(positions), False)
     y, _ = rows.value(model.formula.response)
     assert isinstance(y, Numbers)
-    return Excluded(positions, rows, y.values, predict(analysis.cov, rows).fitted)
+    return Excluded(positions, rows, y.values, predict(analysis.estimate, rows).fitted)
 
 
 def grouping(analysis: Analysis, sample: Sample, default: bool = True) -> Groups:
     """By what the user chose, or else by the model's first factor with few enough levels."""
     node = expression(analysis.state.by, analysis.selection)
     if node is None and default and analysis.state.formula:
-        node = next(
-            (n for n, levels in analysis.model.layout.levels.items() if len(levels) <= MOST_GROUPS), None
-        )
+        factors = analysis.model.layout.levels.items()
+        node = next((factor for factor, levels in factors if len(levels) <= MOST_GROUPS), None)
     if node is None:
         return Groups()
-    return sample.store.keep(
-        ("groups", sample.key, node), lambda: groups_of(node, sample.value(node)), 8 * sample.size
-    )
+    return analysis.store.keep(("groups", sample.key, node), lambda: groups_of(node, sample.value(node)))
 
 
 def groups_of(node: Node, value: Column | Basis) -> Groups:
+    """A number with many values is cut at its quartiles, and the rarest of many levels are lumped."""
     if isinstance(value, Basis):
         raise node.error(f"{node} makes several columns, so it cannot colour a chart.")
     if isinstance(value, Numbers) and len(distinct(value.values)[0]) > MOST_GROUPS:
         edges = np.unique(np.nanquantile(value.values, [0.25, 0.5, 0.75]))
         codes = np.where(value.missing(), -1, np.searchsorted(edges, value.values))
         ends = [cell(Numbers(edges, value.kind), i) for i in range(len(edges))]
-        return Groups(
-            node, codes, [f"{node} ≤ {ends[0]}", *(f"≤ {end}" for end in ends[1:]), f"> {ends[-1]}"]
-        )
+        return Groups(node, codes, [*(f"≤ {end}" for end in ends), f"> {ends[-1]}"])
     column = as_categories(value)
     counts = np.bincount(column.codes + 1)[1:]
     if np.count_nonzero(counts) > MOST_GROUPS:
@@ -108,53 +115,101 @@ def groups_of(node: Node, value: Column | Basis) -> Groups:
         mapping[top] = np.arange(len(top))
         return Groups(node, recode(column.codes, mapping), [*(column.levels[code] for code in top), "others"])
     column = settled(column)
-    names = list(column.levels)
-    if (
-        isinstance(value, Numbers) or not names or names[0][:1].isdigit()
-    ):  # '4' or 'TRUE' alone says too little
-        names[:1] = [f"{node}: {name}" for name in names[:1]]
-    return Groups(node, column.codes, names)
+    return Groups(node, column.codes, column.levels)
 
 
 def focus(model: Model, options: Options) -> str:
     """The predictor that a chart is about: the one asked for, or else the first number."""
-    if options.x:
-        if options.x not in model.predictors:
-            hint = (
-                suggestion(options.x, model.predictors, "Its predictors")
-                if model.predictors
-                else "It has none yet."
-            )
-            raise UserError(f"{options.x} is not a predictor of this model.", hint)
+    if options.x in model.predictors:
         return options.x
     if not model.predictors:
         raise UserError("This chart needs a predictor in the model.")
-    numbers = (
-        name for node in model.layout.variables if node not in model.layout.levels for name in node.names
-    )
-    return next((name for name in numbers if name in model.predictors), model.predictors[0])
+    if options.x:
+        hint = suggestion(options.x, model.predictors, "Its predictors")
+        raise UserError(f"{options.x} is not a predictor of this model.", hint)
+    numbers = [node for node in model.layout.variables if node not in model.layout.levels]
+    names = (name for node in numbers for name in node.names if name in model.predictors)
+    return next(names, model.predictors[0])
 
 
-def along(sample: Sample, node: Node, as_factor: bool = False) -> tuple[Vector, Axis]:
+def number_axis(analysis: Analysis, node: Node, dates: bool = False) -> Axis:
+    """A logarithm's axis is labelled in the units of what was logged."""
+    logged = logarithm(node)
+    if logged is None:
+        return Axis(variable_name(analysis, node), dates=dates)
+    inner, log_of_base, offset = logged
+    name = variable_name(analysis, inner)
+    return Axis(f"{brief(offset)} + {name}" if offset else name, base=math.exp(log_of_base))
+
+
+def response_axis(analysis: Analysis) -> Axis:
+    return number_axis(analysis, analysis.formula.response)
+
+
+def along(analysis: Analysis, sample: Sample, node: Node, as_factor: bool = False) -> tuple[Vector, Axis]:
     """Positions for an expression on an axis."""
     value = sample.value(node)
     if isinstance(value, Numbers) and value.kind != "logical" and not as_factor:
-        return value.values, Axis(_label(node), dates=value.kind == "date")
-    levels: Categories = sample.factor(node)
-    return np.where(levels.codes < 0, np.nan, levels.codes), Axis(_label(node), levels.levels)
+        return value.values, number_axis(analysis, node, value.kind == "date")
+    levels = sample.factor(node)
+    return np.where(levels.codes < 0, np.nan, levels.codes), Axis(
+        variable_name(analysis, node), levels.levels
+    )
 
 
-def _label(node: Node) -> str:
-    return node.name if isinstance(node, Name) else str(node)
+def dodge(group: Codes | int, groups: int) -> Vector:
+    """How far from the middle of a category each group stands, so that they lie side by side."""
+    return (np.asarray(group) - (groups - 1) / 2) * JITTER / max(1, groups)
 
 
-def smooth(x: Vector, y: Vector, name: str = "") -> Curve:
-    return Curve(*loess(x, y), role="smooth", name=name)
+def smooth(sample: Sample, x: Vector, y: Vector, name: str = "") -> Curve:
+    some = representative(sample, MOST_ROWS)
+    return Curve(*loess(x[some], y[some]), role="smooth", name=name)
+
+
+def noted(picture: Titled, sample: Sample, extremes: bool = True) -> Titled:
+    """A chart of only some of the rows says so: in its title too, since a small one has no caption."""
+    if sample.whole:
+        return picture
+    added = ", plus the most extreme" if extremes else ""
+    note = f"A sample of {np.count_nonzero(sample.drawn):,} of the {sample.size:,} rows{added}."
+    title = f"Sample: {picture.title}" if picture.title else ""
+    return replace(picture, title=title, caption=f"{note} {picture.caption}".strip())
+
+
+def row_marks(
+    analysis: Analysis,
+    options: Options,
+    x: Vector,
+    y: Vector,
+    extremity: Vector | None = None,
+    elsewhere: Elsewhere | None = None,
+) -> list[Mark]:
+    """The cursor, the rows that notes name, the excluded rows, and the rows highest in `extremity`."""
+    model, sample = analysis.model, analysis.model.sample
+    marks: dict[int, Mark] = {}
+
+    def mark(position: int | None, role: Emphasis) -> None:
+        place = None if position is None else sample.place(position)
+        if position is not None and place is not None and position not in marks:
+            marks[position] = Mark(x[place], y[place], model.row_label(position), role)
+
+    mark(options.row, "cursor")
+    for note in analysis.notes:
+        mark(note.row, "outlier")
+    if elsewhere:
+        gone = sorted(zip(*elsewhere, strict=True), key=lambda row: row[0] != options.row)
+        for position, across, up in gone[:MOST_EXCLUDED]:
+            marks[position] = Mark(across, up, model.row_label(int(position)), "excluded")
+    if extremity is not None:
+        for place in largest(extremity, 1 if options.small else MOST_NAMED):
+            mark(int(sample.rows[place]), "extreme")
+    return list(marks.values())
 
 
 @dataclass(frozen=True, eq=False)
-class Scatter:
-    """A chart with a point for each of the model's rows."""
+class RowChart:
+    """A chart with a point for each of the rows on hand."""
 
     title: str
     x: Vector
@@ -163,26 +218,24 @@ class Scatter:
     y_axis: Axis
     layers: Sequence[Layer] = ()
     extremity: Vector | None = None  # the rows highest in this are named
-    left_out: tuple[Indices, Vector, Vector] | None = None  # the excluded rows, and where they would be
+    elsewhere: Elsewhere | None = None
     caption: str = ""
-    groups: Groups | None = None
+    groups: Groups | None = None  # by default, those of `grouping`
 
     def chart(self, analysis: Analysis, options: Options) -> Chart:
-        model, rows = analysis.model, analysis.model.sample.rows
-        groups = self.groups or grouping(analysis, model.sample, default=not options.small)
-        points = Points(self.x, self.y, groups.codes, rows)
-        layers = [*self.layers, points, *self.marks(model, options)]
-        return Chart(self.title, layers, self.x_axis, self.y_axis, groups.names, self.caption)
+        sample = analysis.model.sample
+        groups = self.groups or grouping(analysis, sample, default=not options.small)
+        x = self._spread(groups, sample.rows) if self.x_axis.categories else self.x
+        points = Points(x, self.y, groups.codes, sample.rows, sample.counts)
+        marks = row_marks(analysis, options, x, self.y, self.extremity, self.elsewhere)
+        layers = [*self.layers, points, *marks]
+        title = groups.title(analysis)
+        chart = Chart(self.title, layers, self.x_axis, self.y_axis, groups.names, self.caption, title)
+        return noted(chart, sample)
 
-    def marks(self, model: Model, options: Options) -> list[Mark]:
-        rows, marks = model.sample.rows, []
-        place = None if options.row is None else model.sample.place(options.row)
-        if place is not None:
-            marks.append(Mark(self.x[place], self.y[place], model.row_label(int(rows[place])), "cursor"))
-        if self.left_out:
-            gone = sorted(zip(*self.left_out, strict=True), key=lambda row: row[0] != options.row)
-            marks += [Mark(x, y, model.row_label(int(position)), "excluded") for position, x, y in gone[:50]]
-        for extreme in () if self.extremity is None else largest(self.extremity, NAMED).tolist():
-            if extreme != place:
-                marks.append(Mark(self.x[extreme], self.y[extreme], model.row_label(int(rows[extreme]))))
-        return marks
+    def _spread(self, groups: Groups, rows: Indices) -> Vector:
+        """Points of one category would hide one another, so they are set a little apart."""
+        jitter = (rows * GOLDEN_RATIO % 1 - 0.5) * JITTER
+        if groups.codes is None or np.array_equal(groups.codes, self.x):
+            return self.x + jitter
+        return self.x + dodge(groups.codes.clip(min=0), len(groups.names)) + jitter / len(groups.names) / 2

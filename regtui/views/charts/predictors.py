@@ -4,115 +4,112 @@ from dataclasses import replace
 
 import numpy as np
 
-from regtui.errors import UserError
 from regtui.formula.syntax import Name
-from regtui.model.diagnostics.smooth import thinned
+from regtui.model.diagnostics.plotted import partials
+from regtui.model.diagnostics.plotted.distributions import representative
+from regtui.model.inference.grid import partners
 from regtui.session.analysis import Analysis
 from regtui.views.blocks import Block
-from regtui.views.charts.fit import abscissa, fit
-from regtui.views.charts.plotting import Scatter, along, excluded, focus, grouping, smooth
-from regtui.views.charts.residuals import residual_axis
-from regtui.views.pictures import Axis, Chart, Curve, Grid, Layer, Mark, Rule, Segments
+from regtui.views.charts.estimates import coefficients as coefficients
+from regtui.views.charts.fit import abscissa, fit_chart
+from regtui.views.charts.plotting import Elsewhere, RowChart, along, excluded, focus, grouping, smooth
+from regtui.views.charts.residuals import plain_residuals, residual_axis
+from regtui.views.naming import column_name, readable_names, variable_name
+from regtui.views.pictures import Axis, Chart, Curve, Grid, Layer, Rule, share_axes
 from regtui.views.registry import Options
-from regtui.views.tables.broom import percent
-from regtui.views.tables.summary import coefficient_rows
+
+MOST_VERTICES = 500
 
 
 def residual_vs(analysis: Analysis, options: Options) -> list[Block]:
+    return [residual_vs_chart(analysis, options)]
+
+
+def residual_vs_chart(analysis: Analysis, options: Options) -> Chart:
     """Any column will do here, for a pattern against one left out is the reason to add it."""
-    model, left_out = analysis.model, None
-    e = model.weighted_residuals
+    model, elsewhere = analysis.model, None
+    e = plain_residuals(model)
     if options.x and options.x not in model.predictors:
-        x, axis = along(model.sample, Name(options.x))
+        x, axis = along(analysis, model.sample, Name(options.x))
     else:
-        across = abscissa(model, focus(model, options))
+        across = abscissa(analysis, focus(model, options))
         x, axis = across.x, across.axis
         if gone := excluded(analysis):
-            left_out = (gone.positions, across.place(gone.rows), gone.residuals)
-    layers: list[Layer] = [Rule("y", 0)] if axis.categories else [Rule("y", 0), smooth(x, e)]
-    scatter = Scatter(
-        f"Residuals vs {axis.label}", x, e, axis, residual_axis(model), layers, np.abs(e), left_out
+            elsewhere = Elsewhere(gone.positions, across.place(gone.rows), gone.residuals)
+    layers: list[Layer] = [Rule("y", 0)]
+    if not axis.categories:
+        layers.append(smooth(model.sample, x, e))
+    chart = RowChart(
+        f"Residuals vs {axis.label}", x, e, axis, residual_axis(model), layers, np.abs(e), elsewhere
     )
-    return [scatter.chart(analysis, options)]
+    return chart.chart(analysis, options)
 
 
 def added_variable(analysis: Analysis, options: Options) -> list[Block]:
+    return [added_variable_chart(analysis, options)]
+
+
+def added_variable_chart(analysis: Analysis, options: Options) -> Chart:
     """The response and one column, each with all others taken out. The slope is its coefficient."""
-    model, solution = analysis.model, analysis.model.solution
-    name = focus(model, options)
-    columns = [
-        j for term, at in model.layout.columns.items() if any(name in v.names for v in term) for j in at
-    ]
-    column = next((j for j in columns if solution.kept[j]), None)
-    if column is None:
-        raise UserError(f"{name} is aliased: the other terms leave nothing of it.")
-    loading, slope, term = (
-        solution.loadings[column],
-        solution.coefficients[column],
-        model.layout.names[column],
-    )
-    x = solution.weighted(solution.design.times(solution.root.times(loading / (loading @ loading))))
-    y, ends = model.weighted_residuals + slope * x, np.array([x.min(), x.max()])
-    axes = Axis(f"{term} | others"), Axis(f"{model.formula.response} | others")
-    caption = "Both with the other terms taken out. The slope is the coefficient."
-    scatter = Scatter(
+    model = analysis.model
+    column, x, y, slope = partials.added_variable(analysis.estimate, focus(model, options))
+    term, ends = readable_names(analysis)[column], np.array([x.min(), x.max()])
+    chart = RowChart(
         f"Added variable: {term}",
         x,
         y,
-        *axes,
+        Axis(f"{term} | others"),
+        Axis(f"{variable_name(analysis, model.formula.response)} | others"),
         [Curve(ends, slope * ends)],
-        np.abs(x * model.weighted_residuals),
-        caption=caption,
+        extremity=np.abs(x * model.weighted_residuals),
+        caption="Both with the other terms taken out. The slope is the coefficient.",
     )
-    return [scatter.chart(analysis, options)]
+    return chart.chart(analysis, options)
 
 
 def component(analysis: Analysis, options: Options) -> list[Block]:
+    return [component_chart(analysis, options)]
+
+
+def component_chart(analysis: Analysis, options: Options) -> Chart:
     """Residuals plus the terms in one predictor alone. If the smooth strays, the shape is wrong."""
-    model, solution = analysis.model, analysis.model.solution
-    across = abscissa(model, focus(model, options))
-    b, shared = np.zeros(model.layout.width), False
-    for term, at in model.layout.columns.items():
-        names = {name for variable in term for name in variable.names if name in model.predictors}
-        if names == {across.name}:
-            b[at] = np.nan_to_num(solution.coefficients[at])
-        shared |= names > {across.name}
-    part = solution.design.times(b)
-    part -= part.mean()
-    some = thinned(model.n, 2_000)
-    at, first = np.unique(across.x[some], return_index=True)
+    model = analysis.model
+    across = abscissa(analysis, focus(model, options))
+    part = partials.component(analysis.estimate, across.name)
     y = part + model.residuals
-    layers = [Curve(at, part[some][first], name="model")] + [smooth(across.x, y, "smooth")] * (
-        not across.axis.categories
+    some = np.arange(len(y))[representative(model.sample, MOST_VERTICES)]
+    some = np.append(some, [np.nanargmin(across.x), np.nanargmax(across.x)])
+    at, first = np.unique(across.x[some], return_index=True)
+    layers = [Curve(at, part[some[first]], name="model")]
+    if not across.axis.categories:
+        layers.append(smooth(model.sample, across.x, y, "smooth"))
+    caption = ""
+    if partners(model, across.name):
+        caption = f"The interactions of {column_name(analysis, across.name)} are not in the line."
+    chart = RowChart(
+        f"Component + residual: {across.axis.label}",
+        across.x,
+        y,
+        across.axis,
+        Axis("partial residual"),
+        layers,
+        extremity=np.abs(model.residuals),
+        caption=caption,
+        # Groups would take the colours that tell the two lines apart.
+        groups=grouping(analysis, model.sample, default=False),
     )
-    caption = f"The interactions of {across.name} are not in the line." if shared else ""
-    title, axis = f"Component + residual: {across.axis.label}", Axis("partial residual")
-    # Groups would take the colours that tell the two lines apart.
-    groups = grouping(analysis, model.sample, default=False)
-    scatter = Scatter(
-        title, across.x, y, across.axis, axis, layers, np.abs(model.residuals), None, caption, groups
-    )
-    return [scatter.chart(analysis, options)]
+    return chart.chart(analysis, options)
 
 
 def predictor(analysis: Analysis, options: Options) -> list[Block]:
-    charts = [view(analysis, options)[0] for view in (fit, residual_vs, added_variable, component)]
-    cells = [chart for chart in charts if isinstance(chart, Chart)]
+    """Three of the four have the predictor along the bottom, on one scale."""
+    fit = fit_chart(analysis, options)
+    fit, versus, partial = share_axes(
+        [fit, residual_vs_chart(analysis, options), component_chart(analysis, options)], ["x"]
+    )
+    charts = [fit, versus, added_variable_chart(analysis, options), partial]
+    cells = [replace(chart, caption="") for chart in charts]
     # The fit's lines may be grouped by something else than the other charts' points.
-    plain = [
-        replace(chart, caption="", groups=() if chart.groups == cells[1].groups else chart.groups)
-        for chart in cells
-    ]
-    return [Grid(plain, 2, groups=cells[1].groups, caption=cells[0].caption)]
-
-
-def coefficients(analysis: Analysis, options: Options) -> list[Block]:
-    names, columns = coefficient_rows(analysis, options.folded)
-    first = int(analysis.formula.intercept and len(names) > 1)
-    estimates, low, high = (columns[key][first:][::-1] for key in ("estimate", "conf.low", "conf.high"))
-    y = np.arange(len(estimates), dtype=float)
-    marks = [Mark(estimate, at, role="mean") for estimate, at in zip(estimates[-300:], y[-300:], strict=True)]
-    layers: list[Layer] = [Rule("x", 0), Segments(low, y, high, y, "fit"), *marks]
-    caption = f"Each in its own units. Standard errors: {analysis.cov.description}."
-    title = f"Coefficients with {percent(analysis)} intervals"
-    return [Chart(title, layers, Axis("estimate"), Axis(categories=names[first:][::-1]), caption=caption)]
+    if fit.groups and fit.groups != versus.groups:
+        return [Grid(cells, 2, caption=fit.caption)]
+    return [Grid(cells, 2, groups=versus.groups, caption=fit.caption, grouping=versus.grouping)]

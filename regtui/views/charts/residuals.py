@@ -1,4 +1,4 @@
-"""The diagnostics of R's `plot.lm`, and residuals in file order."""
+"""The diagnostics of R's `plot.lm`, and the residuals in order."""
 
 from dataclasses import replace
 
@@ -6,15 +6,27 @@ import numpy as np
 
 from regtui.data.columns import Vector
 from regtui.errors import UserError
-from regtui.model.inference.distributions import normal_quantile
-from regtui.model.solve.fit import Model
+from regtui.formula.syntax import Name
+from regtui.model.diagnostics.plotted.normal_scores import envelope, quantile_plot, quartile_line, scores_of
+from regtui.model.diagnostics.plotted.partials import cooks_contours, root_residuals
+from regtui.model.solve.fit import Model, expression
 from regtui.session.analysis import Analysis
 from regtui.views.blocks import Block
-from regtui.views.charts.plotting import Scatter, excluded, grouping, smooth
-from regtui.views.pictures import Axis, Chart, Curve, Layer, Points, Rug, Rule, Segments
+from regtui.views.charts.plotting import (
+    Elsewhere,
+    RowChart,
+    along,
+    excluded,
+    grouping,
+    noted,
+    response_axis,
+    row_marks,
+    smooth,
+)
+from regtui.views.pictures import Axis, Band, Chart, Curve, Layer, Points, Role, Rule, Segments
 from regtui.views.registry import Options
 
-TAIL, MIDDLE = 500, 1_500  # how many points of a long Q-Q chart are drawn from each end, and from between
+MOST_JOINED = 12  # units; with more, only the selected row's has its residuals joined
 STANDARDISED = Axis("std. residual")
 
 
@@ -22,115 +34,149 @@ def residual_axis(model: Model) -> Axis:
     return Axis("residual" if model.sample.weights is None else "√w·residual")
 
 
-def standardised(model: Model) -> Vector:
-    if model.solution.perfect:
-        raise UserError("The fit is perfect, so there are no residuals to chart.")
-    return model.standardised
+def fitted_axis(analysis: Analysis) -> Axis:
+    return replace(response_axis(analysis), label="fitted")
+
+
+def plain_residuals(model: Model) -> Vector:
+    """A perfect fit leaves only rounding, in which a chart would show patterns."""
+    return np.zeros(len(model.y)) if model.perfect else model.weighted_residuals
+
+
+def require_residuals(model: Model) -> None:
+    if model.perfect or np.isnan(model.standardised).all():
+        if model.perfect or not model.df:
+            raise UserError("The fit is perfect, so there are no residuals to chart.")
+        raise UserError(
+            "This chart needs leverages, and the absorbed effects have too many levels to find them.",
+            "The residuals chart and the histogram do without.",
+        )
 
 
 def residuals(analysis: Analysis, options: Options) -> list[Block]:
+    return [residuals_chart(analysis, options)]
+
+
+def residuals_chart(analysis: Analysis, options: Options) -> Chart:
     model, gone = analysis.model, excluded(analysis)
-    x, e = model.fitted, np.zeros(model.n) if model.solution.perfect else model.weighted_residuals
-    left_out = (gone.positions, gone.fitted, gone.residuals) if gone else None
-    layers: list[Layer] = [Rule("y", 0), smooth(x, e)]
-    scatter = Scatter(
-        "Residuals vs fitted", x, e, Axis("fitted"), residual_axis(model), layers, np.abs(e), left_out
-    )
-    return [scatter.chart(analysis, options)]
+    x, e = model.fitted, plain_residuals(model)
+    elsewhere = Elsewhere(gone.positions, gone.fitted, gone.residuals) if gone else None
+    layers: list[Layer] = [Rule("y", 0), smooth(model.sample, x, e)]
+    axes = fitted_axis(analysis), residual_axis(model)
+    return RowChart("Residuals vs fitted", x, e, *axes, layers, np.abs(e), elsewhere).chart(analysis, options)
 
 
 def qq(analysis: Analysis, options: Options) -> list[Block]:
-    model = analysis.model
-    r = standardised(model)
-    ordered = np.sort(r)
-    n = int(np.searchsorted(ordered, np.nan))
+    return [qq_chart(analysis, options)]
 
-    def score(ranks: Vector) -> Vector:
-        a = 3 / 8 if n <= 10 else 1 / 2  # R's ppoints
-        return np.asarray(normal_quantile((ranks + 1 - a) / (n + 1 - 2 * a)))
 
-    groups = grouping(analysis, model.sample, default=False)
-    if n <= 2 * TAIL + MIDDLE:
-        order = np.argsort(r, kind="stable")[:n]
-        codes = None if groups.codes is None else groups.codes[order]
-        points = Points(score(np.arange(n, dtype=float)), r[order], codes, model.sample.rows[order])
-    else:
-        inner = np.geomspace(TAIL, n // 2, MIDDLE // 2).astype(int)
-        ranks = np.concatenate([np.arange(TAIL), inner, n - 1 - inner, np.arange(n - TAIL, n)])
-        points, groups = Points(score(ranks.astype(float)), ordered[ranks]), groups._replace(names=())
-    # The line goes through the quartiles, as R's qqline does.
-    low, high = (np.interp(q * (n - 1), *_around(ordered, q * (n - 1), n)) for q in (0.25, 0.75))
-    ends = np.array([points.x.min(), points.x.max()])
-    line = Curve(ends, (low + high) / 2 + ends * (high - low) / (2 * normal_quantile(0.75)), "guide")
-    placed = Scatter("", r, r, Axis(), Axis(), extremity=np.abs(r)).marks(model, options)
-    marks = [
-        replace(mark, x=float(score(np.searchsorted(ordered, [mark.y]).astype(float))[0])) for mark in placed
+def qq_chart(analysis: Analysis, options: Options) -> Chart:
+    model, sample = analysis.model, analysis.model.sample
+    require_residuals(model)
+    plot, groups = quantile_plot(model), grouping(analysis, sample, default=False)
+    points = Points(plot.scores, plot.values, shaded=False)
+    if plot.places is not None:
+        codes = None if groups.codes is None else groups.codes[plot.places]
+        points = replace(points, groups=codes, rows=sample.rows[plot.places])
+    r = model.standardised
+    marks = row_marks(analysis, options, r, r, np.abs(r))
+    band = Band(*envelope(plot.size), "confidence", name="" if options.small else "95% envelope")
+    layers: list[Layer] = [
+        band,
+        Curve(*quartile_line(plot), "guide"),
+        points,
+        *(replace(mark, x=float(scores_of(plot, np.array(mark.y)))) for mark in marks),
     ]
-    layers: list[Layer] = [line, Rug(points.x), points, *(mark for mark in marks if mark.y == mark.y)]
-    return [Chart("Normal Q-Q", layers, Axis("normal quantile"), STANDARDISED, groups.names)]
-
-
-def _around(ordered: Vector, rank: float, n: int) -> tuple[list[int], Vector]:
-    ranks = [int(rank), min(int(rank) + 1, n - 1)]
-    return ranks, ordered[ranks]
+    caption = "95% of normal samples stay wholly inside the envelope." if len(band.x) else ""
+    chart = Chart("Normal Q-Q", layers, Axis("normal quantile"), STANDARDISED, caption=caption)
+    if points.groups is not None:
+        chart = replace(chart, groups=groups.names, grouping=groups.title(analysis))
+    return noted(chart, sample)
 
 
 def scale_location(analysis: Analysis, options: Options) -> list[Block]:
+    return [scale_location_chart(analysis, options)]
+
+
+def scale_location_chart(analysis: Analysis, options: Options) -> Chart:
     model = analysis.model
-    y = np.sqrt(np.abs(standardised(model)))
-    axis = Axis("√|std. residual|")
-    return [
-        Scatter("Scale-location", model.fitted, y, Axis("fitted"), axis, [smooth(model.fitted, y)], y).chart(
-            analysis, options
-        )
-    ]
+    require_residuals(model)
+    x, y = model.fitted, root_residuals(model)
+    axes = fitted_axis(analysis), Axis("√|std. residual|")
+    return RowChart("Scale-location", x, y, *axes, [smooth(model.sample, x, y)], y).chart(analysis, options)
 
 
 def cooks(analysis: Analysis, options: Options) -> list[Block]:
     model = analysis.model
-    standardised(model)
-    x, d = model.sample.rows.astype(float) + 1, model.cooks_distance
+    require_residuals(model)
+    x, d = model.sample.rows + 1.0, model.cooks_distance
     caption = "Rows of leverage 1 have no Cook's distance." if model.leverage.max() == 1 else ""
-    stems = Segments(x, np.zeros_like(d), x, d, "data")
-    scatter = Scatter("Cook's distance", x, d, Axis("row"), Axis("Cook's D"), [stems], d, caption=caption)
-    return [scatter.chart(analysis, options)]
+    stems = Segments(x, np.zeros_like(d), x, d, "guide")
+    chart = RowChart("Cook's distance", x, d, Axis("row"), Axis("Cook's D"), [stems], d, caption=caption)
+    return [chart.chart(analysis, options)]
 
 
 def leverage(analysis: Analysis, options: Options) -> list[Block]:
+    return [leverage_chart(analysis, options)]
+
+
+def leverage_chart(analysis: Analysis, options: Options) -> Chart:
     model = analysis.model
-    r, h = standardised(model), model.leverage
-    low, high = np.nanmin(r), np.nanmax(r)
-    at = np.linspace(0, np.where(h < 1, h, 0).max(), 60)[1:]
+    require_residuals(model)
     layers: list[Layer] = [Rule("y", 0)]
-    for d in (0.5, 1):
-        with np.errstate(all="ignore"):
-            edge = np.sqrt(d * model.solution.rank * (1 - at) / at)
-        for side, limit in ((edge, 1.1 * high), (-edge, 1.1 * low)):
-            if (inside := np.abs(side) <= abs(limit)).sum() > 1:
-                named = any(isinstance(layer, Curve) and layer.name for layer in layers)
-                layers.append(
-                    Curve(at[inside], side[inside], "alert", name="" if named else "Cook's D of 0.5 and 1")
-                )
-    caption = "Rows of leverage 1 are not shown." if h.max() == 1 else ""
-    scatter = Scatter(
+    for distance in (0.5, 1):
+        for contour in cooks_contours(model, distance):
+            layers.append(
+                Curve(*contour, "guide" if distance < 1 else "alert", name=f"Cook's D = {distance}")
+            )
+    caption = "Rows of leverage 1 are not shown." if model.leverage.max() == 1 else ""
+    h = np.where(model.leverage < 1, model.leverage, np.nan)
+    chart = RowChart(
         "Residuals vs leverage",
         h,
-        r,
+        model.standardised,
         Axis("leverage"),
         STANDARDISED,
         layers,
         model.cooks_distance,
         caption=caption,
     )
-    return [scatter.chart(analysis, options)]
+    return chart.chart(analysis, options)
 
 
 def order(analysis: Analysis, options: Options) -> list[Block]:
-    model, gone = analysis.model, excluded(analysis)
-    x, e = model.sample.rows.astype(float) + 1, model.weighted_residuals
-    left_out = (gone.positions, gone.positions.astype(float) + 1, gone.residuals) if gone else None
-    layers: list[Layer] = [Rule("y", 0), smooth(x, e)]
-    scatter = Scatter(
-        "Residuals in file order", x, e, Axis("row"), residual_axis(model), layers, np.abs(e), left_out
-    )
-    return [scatter.chart(analysis, options)]
+    """Along the declared time, or else in the order of the file."""
+    model, sample = analysis.model, analysis.model.sample
+    e, elsewhere = plain_residuals(model), None
+    layers: list[Layer] = [Rule("y", 0)]
+    if time := expression(analysis.state.time, analysis.selection):
+        x, axis = along(analysis, sample, time)
+        title = f"Residuals along {axis.label}"
+        layers += _histories(analysis, options, x, e)
+    else:
+        x, axis, title = sample.rows + 1.0, Axis("row"), "Residuals in file order"
+        if gone := excluded(analysis):
+            elsewhere = Elsewhere(gone.positions, gone.positions + 1.0, gone.residuals)
+    layers.append(smooth(sample, x, e))
+    chart = RowChart(title, x, e, axis, residual_axis(model), layers, np.abs(e), elsewhere)
+    return [chart.chart(analysis, options)]
+
+
+def _histories(analysis: Analysis, options: Options, time: Vector, e: Vector) -> list[Curve]:
+    """Each unit's residuals, joined in order of time. A line never runs from one unit into another."""
+    sample = analysis.model.sample
+    if not analysis.state.unit or not sample.whole:
+        return []
+    units = sample.factor(Name(analysis.state.unit))
+    roles: dict[int, Role] = {}
+    if len(units.levels) <= MOST_JOINED:
+        roles = dict.fromkeys(range(len(units.levels)), "ghost")
+    place = None if options.row is None else sample.place(options.row)
+    if place is not None and units.codes[place] >= 0:
+        roles[int(units.codes[place])] = "fit"
+    curves = []
+    for unit, role in roles.items():
+        rows = np.flatnonzero(units.codes == unit)
+        rows = rows[np.argsort(time[rows], kind="stable")]
+        curves.append(Curve(time[rows], e[rows], role, name=units.levels[unit] if role == "fit" else ""))
+    return curves

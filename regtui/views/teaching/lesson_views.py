@@ -12,14 +12,14 @@ from regtui.errors import UserError
 from regtui.figures import brief
 from regtui.formula.syntax import Name
 from regtui.model.design.store import Store
+from regtui.model.diagnostics.plotted.distributions import histogram, straight_line
 from regtui.model.inference.distributions import t_critical, t_distribution
 from regtui.model.inference.grid import is_factor
 from regtui.session.analysis import Analysis
 from regtui.session.state import State
 from regtui.views.blocks import Block, Cells, Table
-from regtui.views.charts.data import bins, straight
 from regtui.views.charts.plotting import smooth
-from regtui.views.pictures import Axis, Chart, Curve, Grid, Layer, Mark, Points, Rule, Segments
+from regtui.views.pictures import Axis, Bars, Chart, Curve, Grid, Layer, Mark, Points, Rule, Segments
 from regtui.views.registry import Options
 from regtui.views.tables.broom import coefficients, figures, percent
 from regtui.views.teaching.maths import tails_chart
@@ -77,7 +77,7 @@ def guess(analysis: Analysis, options: Options) -> list[Block]:
     else:
         left = Chart(
             f"Guess {brief(value)}",
-            [bins(model.y), Rule("x", value, "alert")],
+            [Bars(*histogram(model.y)), Rule("x", value, "alert")],
             Axis(str(model.formula.response)),
         )
     reach = max(GUESSES + 1, abs(options.guess - GUESSES) + 1) * found.step
@@ -95,16 +95,20 @@ def guess(analysis: Analysis, options: Options) -> list[Block]:
 
 def loess(analysis: Analysis, options: Options) -> list[Block]:
     x, y, x_axis, y_axis = _xy(analysis)
-    layers: list[Layer] = [straight(x, y, "least squares"), smooth(x, y, "loess"), Points(x, y)]
+    layers: list[Layer] = [
+        Curve(*straight_line(x, y), name="least squares"),
+        smooth(analysis.model.sample, x, y, "loess"),
+        Points(x, y),
+    ]
     return [Chart(f"{y_axis.label} against {x_axis.label}", layers, x_axis, y_axis)]
 
 
 def both_lines(analysis: Analysis, options: Options) -> list[Block]:
     x, y, x_axis, y_axis = _xy(analysis)
     limits = min(x.min(), y.min()), max(x.max(), y.max())
-    backwards = straight(y, x)
+    backwards = Curve(*straight_line(y, x))
     layers: list[Layer] = [
-        straight(x, y, "y from x"),
+        Curve(*straight_line(x, y), name="y from x"),
         Curve(backwards.y, backwards.x, "smooth", name="x from y"),
         Curve(np.array(limits), np.array(limits), "truth", name="y = x"),
         Points(x, y),
@@ -199,7 +203,10 @@ def coverage(analysis: Analysis, options: Options) -> list[Block]:
         Segments(x[hit], low[hit], x[hit], high[hit], "data"),
         Segments(x[~hit], low[~hit], x[~hit], high[~hit], "alert"),
         Rule("y", true, "truth"),
-        *(Mark(at, end) for at, end in zip(x[~hit], np.where(low > true, high, low)[~hit], strict=True)),
+        *(
+            Mark(at, end, role="outlier")
+            for at, end in zip(x[~hit], np.where(low > true, high, low)[~hit], strict=True)
+        ),
     ]
     title = f"{percent(analysis)} intervals that cover the true {brief(true)}: {hit.sum():,} of {len(hit):,}"
     return [

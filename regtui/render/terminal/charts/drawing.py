@@ -168,9 +168,9 @@ def _appended(lines: list[Line], extra: Line, width: int) -> list[Line] | None:
 
 
 def _chart(chart: Chart, viewport: Viewport) -> Drawing:
-    above = _heading(chart, viewport, chart.y.label)
+    above = _heading(chart, viewport, chart.y.title)
     below = legend.caption(chart.caption, viewport, min(3, (viewport.height - 1) // 7))
-    x_name = viewport.spell(chart.x.label)
+    x_name = viewport.spell(chart.x.title)
     if x_name and viewport.height >= TALL:
         below.insert(0, [Span(pad(shorten(x_name, viewport.width), viewport.width, "^"), QUIET)])
         x_name = ""

@@ -63,7 +63,7 @@ def shapes_of(chart: Chart, x: Scale, y: Scale, viewport: Viewport) -> list[Shap
     for rug in chart.layers_of(Rug):
         columns = np.flatnonzero(occupied(rug.x, dots))
         shapes.append(Dots((columns + 0.5) / ACROSS, np.full(len(columns), 0.5 / UP), BRAILLE, "dim"))
-    shapes += lines("guide", "ghost")
+    shapes += lines("guide", "ghost", "level")
     for squares in chart.layers_of(Squares):
         shapes.append(_braille(outlines(squares, dots), "residual", style_of("residual")))
     shapes += lines("data", "confidence", "prediction")

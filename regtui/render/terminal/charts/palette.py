@@ -12,6 +12,7 @@ ROLE_STYLES: dict[Role, str] = {
     "fit": "bold magenta",
     "smooth": "bold yellow",
     "pooled": "bold",
+    "level": "dim",
     "ghost": "dim",
     "truth": "bold green",
     "residual": "bold bright_red",
@@ -20,7 +21,7 @@ ROLE_STYLES: dict[Role, str] = {
     "prediction": "dim",
     "alert": "red",
 }
-DASHED: tuple[Role, ...] = ("pooled", "prediction", "alert")
+DASHED: tuple[Role, ...] = ("pooled", "level", "prediction", "alert")
 MARK_STYLES = {
     "outlier": "bold red",
     "extreme": "bold",

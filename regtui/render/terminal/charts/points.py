@@ -16,6 +16,7 @@ from regtui.views.pictures import Points
 # In points for each cell of the canvas.
 FEW = 1 / 4  # up to here each is drawn large, in front of the lines
 DENSE = 1.0  # from here dots would merge into one blot, so a symbol's size shows the count
+TIED = 2  # points for each dot; it does then too
 
 
 class Scatter(NamedTuple):
@@ -40,14 +41,23 @@ def scatter(points: Points, x: Scale, y: Scale, viewport: Viewport) -> Scatter:
         levels = np.searchsorted(bubble_steps(points)[1:], totals, "right")
     elif few:
         glyphs, levels = symbols("point", viewport), np.zeros_like(totals, np.intp)
-    elif load > DENSE or is_plain(viewport):
+    elif (specks := _specks(points, x, y, load, viewport)) is not None:
+        return Scatter([], [specks], filled) if not points.shaded else Scatter([specks], [], filled)
+    else:
         glyphs = symbols("density", viewport)
         levels = shades(totals, len(glyphs))
-    else:
-        rows, columns = np.nonzero(tally(points, Raster(x, y, ACROSS, UP))[:, :, 0])
-        return Scatter([Dots((columns + 0.5) / ACROSS, (rows + 0.5) / UP, BRAILLE, style)], [], filled)
     dots = [_in_cells(filled & (levels == level), glyph, style) for level, glyph in enumerate(glyphs)]
     return _around_lines(dots, filled, few)
+
+
+def _specks(points: Points, x: Scale, y: Scale, load: float, viewport: Viewport) -> Dots | None:
+    """A braille dot for each point; None if the dots would hide how crowded they are."""
+    if is_plain(viewport) or (points.shaded and load > DENSE):
+        return None
+    rows, columns = np.nonzero(tally(points, Raster(x, y, ACROSS, UP))[:, :, 0])
+    if points.shaded and len(points.x) > TIED * len(rows):
+        return None
+    return Dots((columns + 0.5) / ACROSS, (rows + 0.5) / UP, BRAILLE, style_of(points.role))
 
 
 def _in_cells(cells: Mask, symbol: str, style: str) -> Dots:

@@ -1,0 +1,72 @@
+"""What one predictor, or one row, has to do with the fit once the rest is allowed for."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from regtui.data.columns import Column, Vector
+from regtui.errors import UserError
+from regtui.model.diagnostics.plotted.distributions import frequencies, mean
+from regtui.model.inference.estimate import Estimate
+from regtui.model.inference.predict import NewRows, predict
+from regtui.model.solve.fit import Model
+
+
+def adjusted_fit(estimate: Estimate, own: Mapping[str, Column], held: Mapping[str, Column]) -> Vector:
+    """The fit for each row on hand, with its `own` values of some predictors and the others `held`."""
+    size = len(estimate.model.sample.rows)
+    same = np.zeros(size, np.intp)
+    columns = {**{name: value.take(same) for name, value in held.items()}, **own}
+    return predict(estimate, NewRows(estimate.model, columns, size, strict=False)).fitted
+
+
+class AddedVariable(NamedTuple):
+    """A column and the response, each with all other columns taken out."""
+
+    column: int
+    x: Vector
+    y: Vector
+    slope: float
+
+
+def added_variable(estimate: Estimate, name: str) -> AddedVariable:
+    """Of the first column that this predictor makes."""
+    model = estimate.model
+    terms = [at for term, at in model.layout.columns.items() if any(name in node.names for node in term)]
+    column = next((int(j) for at in terms for j in at if estimate.kept[j]), None)
+    if column is None:
+        raise UserError(
+            f"{name} has no coefficient: it is an offset, or the other terms leave nothing of it."
+        )
+    x, slope = model.added_variable(column), float(estimate.coefficients[column])
+    return AddedVariable(column, x, model.weighted_residuals + slope * x, slope)
+
+
+def component(estimate: Estimate, name: str) -> Vector:
+    """The sum of the terms in this predictor alone, about its mean."""
+    model = estimate.model
+    coefficients = np.zeros(model.layout.width)
+    for term, at in model.layout.columns.items():
+        if {found for node in term for found in node.names if model.source.has(found)} == {name}:
+            coefficients[at] = np.nan_to_num(estimate.coefficients[at])
+    part = model.component(coefficients)
+    return part - mean(part, frequencies(model.sample))
+
+
+def root_residuals(model: Model) -> Vector:
+    """√|standardised residual|, whose level shows the spread."""
+    return np.sqrt(np.abs(model.standardised))
+
+
+def cooks_contours(model: Model, distance: float) -> list[tuple[Vector, Vector]]:
+    """Where D = r² h / (p (1 - h)) equals `distance`: above and below zero, as far as the residuals reach."""
+    h = np.linspace(0, np.where(model.leverage < 1, model.leverage, 0).max(), 60)[1:]
+    with np.errstate(all="ignore"):
+        r = np.sqrt(distance * model.rank * (1 - h) / h)
+    contours = []
+    for side, farthest in (r, np.nanmax(model.standardised)), (-r, np.nanmin(model.standardised)):
+        inside = np.abs(side) <= 1.1 * abs(farthest)
+        if inside.sum() > 1:
+            contours.append((h[inside], side[inside]))
+    return contours
