@@ -118,6 +118,7 @@ def _numeric(bare: Scale, direction: Direction, fixed: bool, grounded: bool) -> 
     evens = zip([] if fixed else trials, steps, strict=False)
     candidates = [(even, step) for even, step in evens if even]
     candidates += [(bare, step) for step in plain if step >= least]
+    candidates += [(bare, step) for step in sorted(spare) if step >= least and direction == "y"]
     candidates += [(bare, step) for step in reversed(plain) if unit <= step < least]
     for wanted in (3, 2, 1):
         for even, step in candidates:

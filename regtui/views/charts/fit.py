@@ -207,7 +207,7 @@ def fit(analysis: Analysis, options: Options) -> list[Block]:
 
 
 def fit_chart(analysis: Analysis, options: Options) -> Chart:
-    """Each point is its line plus its residual, so that the points scatter about the line as the model says."""
+    """Each point is its line plus its residual, so that they scatter as the model says."""
     model, lines = analysis.model, Lines(analysis, options)
     across = lines.across
     groups = grouping(analysis, model.sample, default=False)
@@ -218,7 +218,8 @@ def fit_chart(analysis: Analysis, options: Options) -> Chart:
     y = model.y if fitted is model.fitted else fitted + model.residuals
 
     layers: list[Layer] = []
-    banded = options.bands and not options.raw
+    # Residuals need all the height that they can get, and a clear ground.
+    banded = options.bands and not (options.raw or options.segments or options.squares or options.means)
     if banded:
         layers += _bands(lines, coloured, named=not groups.names and not options.small)
     for line, heights in enumerate(lines.heights(lines.prediction.fitted)):
@@ -240,7 +241,7 @@ def fit_chart(analysis: Analysis, options: Options) -> Chart:
         title += ", raw points"
     elif lines.adjusted_for:
         title += f", adjusted for {_few(lines.adjusted_for)}"
-    caption = _caption(lines, options, bands=banded and bool(groups.names or across.axis.categories))
+    caption = _caption(lines, options, banded, in_legend=not groups.names)
     elsewhere = _elsewhere(lines, options)
     chart = RowChart(title, across.x, y, across.axis, y_axis, layers, None, elsewhere, caption, groups)
     return chart.chart(analysis, options)
@@ -253,8 +254,8 @@ def _few(names: list[str]) -> str:
 
 
 def _band_kinds(lines: Lines) -> list[Role]:
-    """A new row's weight is unknown, and so is the width of its prediction interval."""
-    if lines.across.axis.categories or lines.model.sample.weights is not None:
+    """One line's prediction band would lie across the others. With weights, its width is unknown."""
+    if lines.across.axis.categories or lines.count > 1 or lines.model.sample.weights is not None:
         return ["confidence"]
     return ["confidence", "prediction"]
 
@@ -300,18 +301,18 @@ def _elsewhere(lines: Lines, options: Options) -> Elsewhere | None:
     return Elsewhere(gone.positions, lines.across.place(gone.rows), y)
 
 
-def _caption(lines: Lines, options: Options, bands: bool) -> str:
+def _caption(lines: Lines, options: Options, banded: bool, in_legend: bool) -> str:
     analysis, facts = lines.analysis, []
     if lines.held:
         held = (f"{column_name(analysis, name)} = {cell(value, 0)}" for name, value in lines.held.items())
         facts.append(f"{'The line holds' if options.raw else 'Held:'} {listing(held, 4)}.")
-    if bands and lines.across.axis.categories:
+    if banded and lines.across.axis.categories:
         facts.append(f"Bars: {percent(analysis)} confidence.")
-    elif bands:
+    elif banded and not in_legend:
         whose = ""
         if lines.count > 1:
             whose = f", for {column_name(analysis, lines.splitter)} = {lines.groups.names[lines.main]}"
-        facts.append(f"Bands: {percent(analysis)} {' and '.join(_band_kinds(lines))}{whose}.")
-    if analysis.model.kind.robust and options.bands and not options.raw:
+        facts.append(f"Band: {percent(analysis)} {' and '.join(_band_kinds(lines))}{whose}.")
+    if analysis.model.kind.robust and banded:
         facts.append(f"Errors: {analysis.estimate.description}.")
     return " ".join(facts)

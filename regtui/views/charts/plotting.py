@@ -8,12 +8,12 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from regtui.data.columns import Codes, Column, Indices, MixedColumn, Numbers, Vector
+from regtui.engine.reducers import largest
 from regtui.errors import UserError, suggestion
 from regtui.figures import brief
 from regtui.formula.syntax import Node
 from regtui.formula.values import Basis, as_categories, distinct, recode, settled
 from regtui.model.design.sample import Sample
-from regtui.model.diagnostics.influence import largest
 from regtui.model.diagnostics.plotted.distributions import representative
 from regtui.model.diagnostics.smooth import MOST_ROWS, loess
 from regtui.model.inference.predict import NewRows, logarithm, predict

@@ -11,12 +11,13 @@ from regtui.data.simulations import adjusted, is_simulation, settings, simulate,
 from regtui.errors import UserError
 from regtui.figures import brief
 from regtui.formula.syntax import Name
-from regtui.model.design.store import Store
+from regtui.formula.values import as_numbers
 from regtui.model.diagnostics.plotted.distributions import histogram, straight_line
 from regtui.model.inference.distributions import t_critical, t_distribution
 from regtui.model.inference.grid import is_factor
 from regtui.session.analysis import Analysis
 from regtui.session.state import State
+from regtui.session.workspace import Workspace
 from regtui.views.blocks import Block, Cells, Table
 from regtui.views.charts.plotting import smooth
 from regtui.views.pictures import Axis, Bars, Chart, Curve, Grid, Layer, Mark, Points, Rule, Segments
@@ -33,7 +34,12 @@ def _xy(analysis: Analysis) -> tuple[Vector, Vector, Axis, Axis]:
     model = analysis.model
     for node, variable in model.layout.variables.items():
         if isinstance(variable, Numbers):
-            return variable.values, model.y, Axis(str(node)), Axis(str(model.formula.response))
+            return (
+                as_numbers(model.sample.variable(node)).values,
+                model.y,
+                Axis(str(node)),
+                Axis(str(model.formula.response)),
+            )
     raise UserError("This view needs a numeric predictor.")
 
 
@@ -139,21 +145,23 @@ def design(analysis: Analysis, options: Options) -> list[Block]:
     """The first row for each level of the model's first factor; without one, simply the first rows."""
     model, layout = analysis.model, analysis.model.layout
     name = next((name for name in model.predictors if is_factor(model, name)), None)
-    places, columns = np.arange(min(model.n, SHOWN)), dict[str, Cells]()
+    places, columns = np.arange(min(len(model.y), SHOWN)), dict[str, Cells]()
     if name:
         factor = model.sample.factor(Name(name))
         places = np.unique(factor.codes, return_index=True)[1][:SHOWN]
         columns[name] = factor.take(places)
-    x = layout.some_rows(places, centred=False)
+    x = model.some_rows(places, centred=False)
     columns |= {term: Numbers(values) for term, values in zip(layout.names[:SHOWN], x.T, strict=False)}
     return [Table(columns)]
 
 
 def variation(analysis: Analysis, options: Options) -> list[Block]:
-    model, centre = analysis.model, analysis.model.solution.mean * analysis.formula.intercept
+    model, centre = analysis.model, analysis.model.mean * analysis.formula.intercept
     parts = {"total": model.y - centre, "explained": model.fitted - centre, "residual": model.residuals}
-    squares = [model.tss, model.tss - model.solution.rss, model.solution.rss]
-    layers = [Points(values, np.full(model.n, 2.0 - place)) for place, values in enumerate(parts.values())]
+    squares = [model.tss, model.tss - model.rss, model.rss]
+    layers = [
+        Points(values, np.full(len(values), 2.0 - place)) for place, values in enumerate(parts.values())
+    ]
     names = [f"{name} {brief(total)}" for name, total in zip(parts, squares, strict=True)]
     axes = Axis(f"{model.formula.response}, about its mean"), Axis("sum of squares", names[::-1])
     return [Chart("Where the variation goes", [Rule("x", 0), *layers], *axes)]
@@ -168,7 +176,7 @@ def t_distribution_of(df: int, level: float) -> Chart:
 
 
 def t_curves(analysis: Analysis, options: Options) -> list[Block]:
-    tidy, df = coefficients(analysis), analysis.cov.df
+    tidy, df = coefficients(analysis), analysis.estimate.df
     density = tails_chart(analysis.model.layout.names[-1], tidy["statistic"][-1], tidy["p.value"][-1], df)
     return [Grid([density, t_distribution_of(df, analysis.state.level)], 2)]
 
@@ -191,7 +199,7 @@ def intervals(analysis: Analysis) -> tuple[str, float, Vector, Vector]:
 @lru_cache(2 * MOST_SAMPLES)
 def _interval(state: State, term: str) -> tuple[float, float]:
     """Kept, so that one more sample costs one more fit."""
-    drawn = Analysis(Store(simulate(state.origin)), state)
+    drawn = Workspace(simulate(state.origin)).analyse(state)
     tidy, j = coefficients(drawn), drawn.model.layout.names.index(term)
     return tidy["conf.low"][j], tidy["conf.high"][j]
 

@@ -16,7 +16,7 @@ BUBBLE_CELLS = 200
 
 
 def frequencies(sample: Sample) -> Vector | None:
-    """How often each row on hand counts in a summary: never for an extreme added to a sample. None for once."""
+    """How often each row on hand counts in a summary; None for once each. An added extreme does not count."""
     if sample.whole:
         return sample.counts
     return sample.drawn * (1.0 if sample.counts is None else sample.counts)

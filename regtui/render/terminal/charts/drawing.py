@@ -11,7 +11,7 @@ from regtui.render.raster import Raster, nearest_row
 from regtui.render.scales import Scale, bare_scale, scales
 from regtui.render.terminal.charts import legend
 from regtui.render.terminal.charts.heatmap import heatmap_lines
-from regtui.render.terminal.charts.layers import shapes_of
+from regtui.render.terminal.charts.layers import shapes_of, side_by_side
 from regtui.render.terminal.charts.plotter import plot
 from regtui.render.terminal.lines import (
     STYLES,
@@ -185,6 +185,7 @@ def _framed(chart: Chart, viewport: Viewport, x_name: str) -> Drawing | None:
     x, y, margin = scales(chart, viewport.width, viewport.height - 2, viewport)
     if x.cells < LEAST_WIDTH // 2:
         return None
+    chart = side_by_side(chart, x)
     lines = plot(shapes_of(chart, x, y, viewport), x, y, margin, viewport)
     if x_name:
         # Written into the right end of the axis, where it costs no line.
@@ -208,7 +209,8 @@ def _grid(grid: Grid, viewport: Viewport) -> Drawing:
     below = legend.caption(grid.caption, viewport, min(2, viewport.height - len(above) - rows * least_row))
     room = viewport.height - len(above) - len(below)
     # Lines between the rows are the first thing to go.
-    parting = 1 if (room + 1) // rows > (3 if grid.bare else 12) else 0
+    costless = (room + 1) // rows > room // rows
+    parting = 1 if costless or (room + 1) // rows > (3 if grid.bare else 12) else 0
     gap = Span("│", RULE) if grid.bare else Span("  ")
     width = (viewport.width + len(gap.text)) // columns - len(gap.text)
     height = (room + parting) // rows - parting

@@ -1,6 +1,7 @@
 """A chart's layers as shapes for plotext, in the order that keeps each readable."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,13 +9,11 @@ from regtui.data.columns import Vector
 from regtui.render.raster import Raster, occupied, outlines, runs, strokes
 from regtui.render.scales import Scale
 from regtui.render.terminal.charts.labels import marked
-from regtui.render.terminal.charts.palette import DASHED, band_filling, is_plain, style_of, symbols
+from regtui.render.terminal.charts.palette import DASHED, band_filling, is_plain, ruled, style_of, symbols
 from regtui.render.terminal.charts.plotter import (
     ACROSS,
     BRAILLE,
-    LEVEL,
     UP,
-    UPRIGHT,
     Dots,
     Fill,
     Paths,
@@ -28,6 +27,7 @@ from regtui.views.pictures import (
     Boxes,
     Chart,
     Curve,
+    Layer,
     Mark,
     Points,
     Role,
@@ -51,7 +51,7 @@ def shapes_of(chart: Chart, x: Scale, y: Scale, viewport: Viewport) -> list[Shap
     def lines(*roles: Role) -> Iterator[Shape]:
         for layer in chart.layers:
             if isinstance(layer, Curve | Segments | Rule) and layer.role in roles:
-                yield from _line(layer, dots, among_groups)
+                yield from _line(layer, dots, among_groups, viewport)
 
     shapes: list[Shape] = []
     for band in sorted(chart.layers_of(Band), key=lambda band: band.role != "prediction"):
@@ -59,14 +59,14 @@ def shapes_of(chart: Chart, x: Scale, y: Scale, viewport: Viewport) -> list[Shap
     for bars in chart.layers_of(Bars):
         shapes += _bars(bars, cells, viewport)
     for boxes in chart.layers_of(Boxes):
-        shapes += _boxes(boxes, cells)
+        shapes += _boxes(boxes, dots, viewport)
     for rug in chart.layers_of(Rug):
         columns = np.flatnonzero(occupied(rug.x, dots))
         shapes.append(Dots((columns + 0.5) / ACROSS, np.full(len(columns), 0.5 / UP), BRAILLE, "dim"))
     shapes += lines("guide", "ghost", "level")
     for squares in chart.layers_of(Squares):
         shapes.append(_braille(outlines(squares, dots), "residual", style_of("residual")))
-    shapes += lines("data", "confidence", "prediction")
+    shapes += lines("data", "prediction")
     # Among few points a residual may cover the line where they meet. Among many, the line must show.
     crowded = any(found.behind for found in scatters)
     if crowded:
@@ -74,6 +74,7 @@ def shapes_of(chart: Chart, x: Scale, y: Scale, viewport: Viewport) -> list[Shap
     shapes += [behind for found in scatters for behind in found.behind]
     shapes += lines("alert", "pooled", "smooth")
     shapes += lines("fit")
+    shapes += lines("confidence")
     if not crowded:
         shapes += lines("residual")
     shapes += [in_front for found in scatters for in_front in found.in_front]
@@ -84,23 +85,53 @@ def shapes_of(chart: Chart, x: Scale, y: Scale, viewport: Viewport) -> list[Shap
     return [*shapes, *marked(chart.layers_of(Mark), x, y, filled, viewport)]
 
 
-def _line(layer: Curve | Segments | Rule, dots: Raster, among_groups: bool) -> Iterator[Shape]:
+def side_by_side(chart: Chart, x: Scale) -> Chart:
+    """Residuals that would cover one another move a cell or two sideways, with their points, if they can."""
+    residuals = [lines for lines in chart.layers_of(Segments) if lines.role == "residual"]
+    if not residuals or len(residuals[0].x0) > x.cells:
+        return chart
+    lines = residuals[0]
+    moved, taken = lines.x0.copy(), set()
+    for row in np.argsort(-np.abs(lines.y0 - lines.y1)):
+        if (column := x.cell(lines.x0[row])) is not None:
+            above = lines.y0[row] > lines.y1[row]
+            near = [place for place in column + np.array([0, 1, -1, 2, -2]) if 0 <= place < x.cells]
+            free = next((place for place in near if (place, above) not in taken), column)
+            taken.add((free, above))
+            moved[row] = lines.x0[row] if free == column else x.value_at(free + 0.5)
+
+    def follow(layer: Layer) -> Layer:
+        if layer is lines:
+            return replace(lines, x0=moved, x1=moved)
+        if isinstance(layer, Points) and layer.x is lines.x0:
+            return replace(layer, x=moved)
+        if isinstance(layer, Mark) and (same := (lines.x0 == layer.x) & (lines.y0 == layer.y)).any():
+            return replace(layer, x=moved[same.argmax()])
+        return layer
+
+    return replace(chart, layers=[follow(layer) for layer in chart.layers])
+
+
+def _line(
+    layer: Curve | Segments | Rule, dots: Raster, among_groups: bool, viewport: Viewport
+) -> Iterator[Shape]:
     if isinstance(layer, Rule):
-        yield from _rule(layer, dots.x, dots.y)
+        yield from _rule(layer, dots.x, dots.y, viewport)
         return
     style = style_of(layer.role, layer.group, among_groups)
     if isinstance(layer, Curve):
         yield _braille(runs(layer.x, layer.y, dots), layer.role, style)
         return
     ends = strokes(layer, dots)
-    paths = list(ends.T.reshape(-1, 2, 2).transpose(0, 2, 1))
+    paths = [path * DOTS_TO_CELLS for path in ends.T.reshape(-1, 2, 2).transpose(0, 2, 1)]
     # A ruled line is bolder than dots, but takes whole cells, so that many would run together.
-    if (ends[0] == ends[2]).all() and (len(paths) <= dots.x.cells or layer.role == "residual"):
-        yield Paths([path * DOTS_TO_CELLS for path in paths], UPRIGHT, style)
-    elif (ends[1] == ends[3]).all() and len(paths) <= dots.y.cells:
-        yield Paths([path * DOTS_TO_CELLS for path in paths], LEVEL, style)
+    upright = (ends[0] == ends[2]).all() and len(paths) <= dots.x.cells
+    level = (ends[1] == ends[3]).all() and len(paths) <= dots.y.cells
+    if upright or level:
+        symbol = ruled(layer.role, viewport)[0 if upright else 1]
+        yield Paths([np.floor(path) + 0.5 for path in paths], symbol, style)
     else:
-        yield Paths([path * DOTS_TO_CELLS for path in paths], BRAILLE, style)
+        yield Paths(paths, BRAILLE, style)
 
 
 def _braille(paths: list[Vector], role: Role, style: str) -> Shape:
@@ -117,15 +148,13 @@ def _dashes(path: Vector) -> Vector:
     return np.array([np.interp(steps, along, path[0]), np.interp(steps, along, path[1])])
 
 
-def _rule(rule: Rule, x: Scale, y: Scale) -> Iterator[Shape]:
+def _rule(rule: Rule, x: Scale, y: Scale, viewport: Viewport) -> Iterator[Shape]:
     cell = (x if rule.axis == "x" else y).cell(rule.at)
-    if cell is None:
-        return
-    if rule.axis == "x":
-        path, symbol = [[cell, cell], [0, y.cells - 1]], "┃" if rule.role == "truth" else UPRIGHT
-    else:
-        path, symbol = [[0, x.cells - 1], [cell, cell]], "━" if rule.role == "truth" else LEVEL
-    yield Paths([np.array(path) + 0.5], symbol, style_of(rule.role))
+    upright, level = ruled(rule.role, viewport)
+    if cell is not None and rule.axis == "x":
+        yield Paths([np.array([[cell, cell], [0, y.cells - 1]]) + 0.5], upright, style_of(rule.role))
+    elif cell is not None:
+        yield Paths([np.array([[0, x.cells - 1], [cell, cell]]) + 0.5], level, style_of(rule.role))
 
 
 def _band(band: Band, dots: Raster, viewport: Viewport) -> Iterator[Shape]:
@@ -175,11 +204,9 @@ def _bars(bars: Bars, cells: Raster, viewport: Viewport) -> Iterator[Shape]:
         yield Dots(middles[rest == level], ground + whole[rest == level] + 0.5, glyphs[level], style)
 
 
-def _boxes(boxes: Boxes, cells: Raster) -> Iterator[Shape]:
-    style = style_of("data")
-    yield from _line(
-        Segments(boxes.x, boxes.lowest, boxes.x, boxes.highest, "data"), Raster(*cells[:2], ACROSS, UP), False
-    )
+def _boxes(boxes: Boxes, dots: Raster, viewport: Viewport) -> Iterator[Shape]:
+    cells, style = Raster(dots.x, dots.y), style_of("data")
+    yield from _line(Segments(boxes.x, boxes.lowest, boxes.x, boxes.highest, "data"), dots, False, viewport)
     half = min(6, int(cells.x.place(cells.x.low + BOX_WIDTH) / 2))
     for place, *quartiles in np.array([boxes.x, boxes.lower, boxes.median, boxes.upper]).T.tolist():
         middle, (lower, median, upper) = cells.x.cell(place), map(cells.y.cell, quartiles)

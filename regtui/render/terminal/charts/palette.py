@@ -60,6 +60,15 @@ def symbols(name: str, viewport: Viewport) -> str:
     return plain if is_plain(viewport) else rich
 
 
+def ruled(role: Role, viewport: Viewport) -> str:
+    """The symbols for an upright and a level line."""
+    if is_plain(viewport):
+        return "│─"
+    if role in ("residual", "confidence", "truth"):
+        return "┃━"
+    return "┆┄" if role == "level" else "│─"
+
+
 def group_sample(group: int, viewport: Viewport) -> Span:
     return Span(symbols("groups", viewport)[group % KINDS], GROUP_COLOURS[group % KINDS])
 

@@ -82,7 +82,7 @@ def _around_lines(layers: list[Dots], filled: Mask, few: bool) -> Scatter:
         return Scatter([], layers, filled)
     around = np.pad(filled, 1).astype(int)
     neighbours = around[:-2, 1:-1] + around[2:, 1:-1] + around[1:-1, :-2] + around[1:-1, 2:]
-    in_front = (neighbours < 2) | ((neighbours < 4) & (np.arange(filled.shape[1]) % 2 == 0))
+    in_front = (neighbours < 2) | (np.arange(filled.shape[1]) % 3 == 0)
     found = Scatter([], [], filled)
     for dots in layers:
         front = in_front[dots.y.astype(int), dots.x.astype(int)]
