@@ -14,7 +14,6 @@ from regtui.formula.syntax import Node
 from regtui.formula.terms import Term
 from regtui.model.diagnostics.plotted.coefficients import input_scales
 from regtui.model.inference.anova import before_event
-from regtui.model.inference.comparison import groups_differ
 from regtui.model.inference.grid import has_levels, landmarks, partners
 from regtui.model.inference.margins import means
 from regtui.session.analysis import Analysis
@@ -208,11 +207,7 @@ def forest(analysis: Analysis, options: Options) -> list[Block]:
             figures[row] = [table[key][column] for key in ENDS]
     layers, y_axis = _down_the_side([level for level, _ in groups], *figures.T)
     layers.append(Rule("x", figures[-1, 0], "level"))
-    facts = []
-    fitted = [group.estimate for _, group in analysis.groups if isinstance(group, Analysis)]
-    if len(fitted) > 1 and chosen.name in (differ := groups_differ(fitted)).names:
-        p = differ.each[2][differ.names.index(chosen.name)]
-        facts.append(f"Test that it differs between the groups: {_p(p)}.")
+    facts: list[str] = []
     title = f"{chosen.readable} in each {column_name(analysis, analysis.state.each)}"
     caption = " ".join([f"{percent(analysis)} intervals.", *facts, _errors(pooled)]).strip()
     return [Chart(title, layers, Axis("estimate"), y_axis, caption=caption)]

@@ -237,6 +237,8 @@ def fit_chart(analysis: Analysis, options: Options) -> Chart:
 
     y_axis = response_axis(analysis)
     title = f"{y_axis.label} against {across.axis.label}"
+    if lines.adjusted_for and options.small:
+        title = y_axis.label  # the axis names the predictor, and the rest must not be cut off
     if lines.adjusted_for and options.raw:
         title += ", raw points"
     elif lines.adjusted_for:

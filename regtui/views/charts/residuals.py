@@ -23,7 +23,7 @@ from regtui.views.charts.plotting import (
     row_marks,
     smooth,
 )
-from regtui.views.pictures import Axis, Band, Chart, Curve, Layer, Points, Role, Rule, Segments
+from regtui.views.pictures import Axis, Band, Chart, Curve, Layer, Points, Role, Rug, Rule, Segments
 from regtui.views.registry import Options
 
 MOST_JOINED = 12  # units; with more, only the selected row's has its residuals joined
@@ -87,6 +87,8 @@ def qq_chart(analysis: Analysis, options: Options) -> Chart:
         points,
         *(replace(mark, x=float(scores_of(plot, np.array(mark.y)))) for mark in marks),
     ]
+    if not options.small:
+        layers.append(Rug(plot.scores))
     caption = "95% of normal samples stay wholly inside the envelope." if len(band.x) else ""
     chart = Chart("Normal Q-Q", layers, Axis("normal quantile"), STANDARDISED, caption=caption)
     if points.groups is not None:

@@ -240,7 +240,7 @@ def _underlined(line: Sequence[Span]) -> Line:
 def _cell(cell: Chart, grid: Grid, viewport: Viewport) -> Drawing:
     if not grid.bare:
         return _chart(replace(cell, groups=()) if grid.groups else cell, viewport)
-    above = legend.title(cell, viewport)
+    above = legend.title(cell, viewport)[:1]
     if len(above) == viewport.height:
         return Drawing(above)
     return _bare(cell, viewport._replace(height=viewport.height - len(above))).between(above, [])

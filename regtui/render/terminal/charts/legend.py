@@ -64,10 +64,10 @@ def _flowed(listed: Sequence[Entry], viewport: Viewport, most: int, longest: int
 
 
 def title(picture: Chart | Grid, viewport: Viewport) -> list[Line]:
-    """One line, or two if a verdict does not fit beside the title."""
-    heading = [Span(shorten(viewport.spell(picture.title), viewport.width), STYLES["heading"])]
+    """One line, or two if the title is long or a verdict does not fit beside it."""
     if not isinstance(picture, Chart) or not picture.verdict:
-        return [heading] if picture.title else []
+        return _wrapped(picture.title, viewport, 2 if viewport.height >= 12 else 1, STYLES["heading"])
+    heading = [Span(shorten(viewport.spell(picture.title), viewport.width), STYLES["heading"])]
     text = viewport.spell(f"! {picture.verdict}" if picture.warning else picture.verdict)
     verdict = Span(shorten(text, viewport.width), STYLES["error" if picture.warning else "good"])
     line = [*heading, Span("  "), verdict]
@@ -75,9 +75,13 @@ def title(picture: Chart | Grid, viewport: Viewport) -> list[Line]:
 
 
 def caption(text: str, viewport: Viewport, most_lines: int) -> list[Line]:
+    return _wrapped(text, viewport, most_lines, STYLES["quiet"])
+
+
+def _wrapped(text: str, viewport: Viewport, most_lines: int, style: str) -> list[Line]:
     if not text or most_lines < 1:
         return []
     rows = wrap(viewport.spell(text), viewport.width)
     if len(rows) > most_lines:
         rows[most_lines - 1 :] = [shorten(" ".join(rows[most_lines - 1 :]), viewport.width)]
-    return [[Span(row, STYLES["quiet"])] for row in rows]
+    return [[Span(row, style)] for row in rows]

@@ -64,7 +64,7 @@ def ruled(role: Role, viewport: Viewport) -> str:
     """The symbols for an upright and a level line."""
     if is_plain(viewport):
         return "│─"
-    if role in ("residual", "confidence", "truth"):
+    if role in ("confidence", "truth"):
         return "┃━"
     return "┆┄" if role == "level" else "│─"
 
