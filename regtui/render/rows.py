@@ -1,14 +1,17 @@
 """Every row of a table as text, a slice at a time, so that memory stays flat however long it is."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from regtui.data.columns import Categories, Indices, Numbers
-from regtui.render.cells import Format, as_written
-from regtui.views.blocks import Cells, Table
+from regtui.data import batches
+from regtui.data.columns import Categories, Column, Indices, Numbers
+from regtui.render.cells import Format, as_written, length_of
+from regtui.views.blocks import Cells, Columns, Table
 
+LONG = 2_000  # a table with more rows is laid out from only some of them
 SLICE = 500_000  # cells
 ARROW_FROM = 20_000  # cells; with fewer, importing pyarrow's kernels costs more than it saves
 FEWEST_ROWS = 100  # with fewer, calling a kernel for each column costs more than it saves
@@ -34,6 +37,32 @@ def joints(start: str, between: str, end: str, columns: int) -> list[str]:
 
 def joined(joints: Sequence[str], cells: Sequence[str]) -> str:
     return "".join(joint + cell for joint, cell in zip(joints, cells, strict=False)) + joints[-1]
+
+
+def measurable(table: Table) -> Table:
+    """With enough rows in `columns` to lay it out, however small its batches. A short one has them all."""
+    if table.batches is None or length_of(table) > LONG:
+        return table
+    gathered: list[Columns] = []
+    length, complete = 0, True
+    for batch in table.batches():
+        gathered.append(batch)
+        length += len(next(iter(batch.values())))
+        if length > LONG:
+            complete = False
+            break
+    if not gathered:
+        return replace(table, batches=None)
+    columns = {name: _end_to_end([batch[name] for batch in gathered]) for name in table.columns}
+    return replace(table, columns=columns, batches=None if complete else table.batches)
+
+
+def _end_to_end(parts: list[Any]) -> Cells:
+    if isinstance(parts[0], np.ndarray):
+        return np.concatenate(parts)
+    if isinstance(parts[0], Column):
+        return batches.joined(parts)
+    return [text for part in parts for text in part]
 
 
 def slices(table: Table, names: Sequence[str]) -> Iterator[list[Cells]]:

@@ -16,13 +16,14 @@ from regtui.render.terminal.text import render
 from regtui.views.blocks import Block, Journal, Prose
 from regtui.views.pictures import Chart, Grid
 
-PAGE_ROWS = 40  # a longer table has to break across pages
+PAGE_ROWS = 36  # a longer table has to break across pages
 PAGE_COLUMNS = 76  # characters of small type across an article's text
 WIDEST = 125  # characters of the smallest type across the paper; further columns go in a table below
 LONGEST_CELL = 40  # longer text is set as a paragraph
 CHART = Viewport(width=80, height=24, braille=False, colour=False)
 # Each size serves a table up to so many times as wide as the text.
 SIZES = {r"\small": 1.0, r"\footnotesize": 1.2, r"\scriptsize": 1.65, r"\tiny": float("inf")}
+WIDEST_TINY = 2.1  # beyond this, even the smallest type runs off the paper
 NEEDS_UNICODE = (
     "This has characters that pdfLaTeX lacks. Compile it with XeLaTeX or LuaLaTeX, "
     r"after \usepackage{fontspec} and \setmainfont with a font that has them."
@@ -160,6 +161,8 @@ def _cell(cell: str, align: str) -> str:
     digits = re.sub(r",(?=\d)", "{,}", digits).replace("<", "{<}")
     digits = re.sub(r"e(-?\d+)", lambda power: _EXPONENT % power[1], digits)
     raised = f"^{{{stars}}}" if stars else ""
+    if stars and digits.endswith("}"):  # TeX refuses one superscript straight after another
+        raised = "{}" + raised
     if align == "^":  # a journal's cells are simply centred, which keeps the source fit to edit
         return f"${digits}{raised}$"
     hanging = f"{_room(len(gap))}\\rlap{{${raised}$}}" if stars else ""
@@ -201,18 +204,24 @@ def _table(sheet: Sheet) -> Iterator[str]:
         yield "\\setlength{\\tabcolsep}{3pt}\n"
     if sheet.title:
         yield f"\\textbf{{{_escaped(sheet.title)}}}\\par\\nopagebreak\\smallskip\n"
+    notes = "".join(f"{_escaped(note)}\\par\n" for note in sheet.notes)
     # Either way, a table wider than the text spreads into both margins.
-    if len(sheet.body) > PAGE_ROWS or (sheet.table and sheet.table.batches):
+    if len(sheet.body) > PAGE_ROWS:
         yield "\\LTleft=0pt plus 1fill minus 1fill \\LTright=\\LTleft\n"
         yield f"\\begin{{longtable}}{{{columns or 'l'}}}\n"
         yield from _rows(sheet, after_head="\\endhead\n")
-        yield "\\end{longtable}"
+        yield f"\\end{{longtable}}\n{{\\footnotesize\\raggedright\n{notes}}}\n"
     else:
-        yield f"\\makebox[\\linewidth]{{%\n\\begin{{tabular}}{{{columns or 'l'}}}\n"
+        yield f"\\sbox0{{%\n\\begin{{tabular}}{{{columns or 'l'}}}\n"
         yield from _rows(sheet)
-        yield "\\end{tabular}}"
-    yield "\\par\\nopagebreak\\smallskip\n"
-    yield "".join(f"{{\\footnotesize {_escaped(note)}\\par}}\n" for note in sheet.notes) + "\\end{center}\n"
+        yield "\\end{tabular}}\n"
+        if crowding > WIDEST_TINY:
+            yield "\\ifdefined\\resizebox\\sbox0{\\resizebox{0.92\\paperwidth}{!}{\\usebox0}}\\fi % graphicx\n"
+        # The notes are as wide as the table, unless that is narrow, and stay on its page.
+        width = "\\wd0" if crowding > 0.5 else "0.5\\linewidth"
+        yield f"\\makebox[\\linewidth]{{\\parbox{{{width}}}{{\\centering\\usebox0\\par\\smallskip\n"
+        yield f"\\footnotesize\\raggedright\n{notes}}}}}\n"
+    yield "\\end{center}\n"
 
 
 def _rows(sheet: Sheet, after_head: str = "") -> Iterator[str]:

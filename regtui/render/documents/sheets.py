@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from regtui.render.cells import Format, format_of, heading, length_of
 from regtui.render.journal import journal_parts
-from regtui.render.rows import RowStyle, styled_rows
+from regtui.render.rows import RowStyle, measurable, styled_rows
 from regtui.render.terminal.arrays import array_cells, array_title
 from regtui.render.terminal.lines import Viewport
 from regtui.render.terminal.tables import footnotes
@@ -49,7 +49,7 @@ class Sheet(NamedTuple):
 def sheet_of(block: Table | Journal | Array | Heatmap) -> Sheet:
     match block:
         case Table():
-            viewport = Viewport()
+            block, viewport = measurable(block), Viewport()
             formats = {name: format_of(block, name, viewport) for name in block.columns}
             head = [heading(block, name, form, viewport) for name, form in formats.items()]
             aligns = "".join(form.align for form in formats.values())

@@ -1,11 +1,11 @@
 """Blocks as a Word document. Tables are real ones, ruled above and below as journals set them."""
 
-import re
 from collections.abc import Sequence
 from typing import Any, BinaryIO
 
 import docx
 from docx.enum.section import WD_ORIENT
+from docx.enum.style import WD_STYLE_TYPE
 from docx.enum.table import WD_TABLE_ALIGNMENT
 from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.oxml import OxmlElement
@@ -13,7 +13,7 @@ from docx.oxml.ns import qn
 from docx.shared import Inches, Pt, RGBColor
 
 from regtui.errors import UserError
-from regtui.render.documents.sheets import Row, Sheet, sheet_of
+from regtui.render.documents.sheets import Row, Sheet, margins, sheet_of
 from regtui.render.rows import slices
 from regtui.render.terminal.lines import Viewport, printable, to_string
 from regtui.render.terminal.text import render
@@ -28,11 +28,11 @@ MARGIN, PORTRAIT, LANDSCAPE = 72, 468, 648  # and the width of the text between 
 CELL_PADDING = 12
 CHARACTER = 0.52  # the width of a digit, as a share of the type size
 LONGEST_CELL = 34  # characters; longer text wraps
+DIGIT_SPACE = "\u2007"  # as wide as a digit or a star
 HEAVY, LIGHT = 8, 4  # rules, in eighths of a point
 KEPT_TOGETHER = 40  # rows; a longer table may break across pages
 
 _ALIGNS = {"<": WD_ALIGN_PARAGRAPH.LEFT, "^": WD_ALIGN_PARAGRAPH.CENTER, ">": WD_ALIGN_PARAGRAPH.RIGHT}
-_NUMBER = re.compile(r"([-<(\[]*\d[-\d.,e )\]]*?) *(\**)")
 
 
 def write_word(blocks: Sequence[Block], file: BinaryIO) -> None:
@@ -99,6 +99,7 @@ def _add_table(document: Any, sheet: Sheet) -> None:
     size, widths = _fit_to_page(document.sections[0], lengths)
     if sheet.title:
         document.add_paragraph(printable(sheet.title), "Caption")
+    style = _cell_style(document, size, len(rows) <= KEPT_TOGETHER)
     table = document.add_table(len(rows), len(lengths))
     table.alignment, table.autofit = WD_TABLE_ALIGNMENT.LEFT, False
     for column, width in zip(table.columns, widths, strict=True):
@@ -111,8 +112,7 @@ def _add_table(document: Any, sheet: Sheet) -> None:
         for cell, text, align, width in zip(row.cells, texts, sheet.aligns, widths, strict=True):
             cell.width = Pt(width)
             _rule(cell, top=rules.get(number, 0), bottom=HEAVY if number == len(rows) - 1 else 0)
-            _fill(cell.paragraphs[0], text.strip(), align, size)
-            cell.paragraphs[0].paragraph_format.keep_with_next = len(rows) <= KEPT_TOGETHER
+            _fill(cell.paragraphs[0], text, align, style)
     # This paragraph also keeps Word from joining the table to the next.
     notes = document.add_paragraph()
     notes.paragraph_format.space_before, notes.paragraph_format.line_spacing = Pt(3), 1
@@ -133,16 +133,22 @@ def _fit_to_page(section: Any, lengths: Sequence[int]) -> tuple[float, list[floa
     return size, [width * stretch for width in widths]
 
 
-def _fill(paragraph: Any, text: str, align: str, size: float) -> None:
-    paragraph.alignment = _ALIGNS[align]
-    spacing = paragraph.paragraph_format
+def _cell_style(document: Any, size: float, together: bool) -> Any:
+    """One style for all the cells of a table, so that an author can restyle them at once."""
+    style = document.styles.add_style(f"Table {len(document.tables) + 1} text", WD_STYLE_TYPE.PARAGRAPH)
+    style.base_style, style.font.size = document.styles["Normal"], Pt(size)
+    spacing = style.paragraph_format
     spacing.space_before, spacing.space_after, spacing.line_spacing = Pt(1), Pt(1), 1
-    stars = ""
-    if align != "<" and (number := _NUMBER.fullmatch(text)):
-        text, stars = number[1].replace("-", "−"), number[2]
-    paragraph.add_run(printable(text)).font.size = Pt(size)
-    if stars:
-        paragraph.add_run(stars).font.size = Pt(size)
+    spacing.keep_with_next = together
+    return style
+
+
+def _fill(paragraph: Any, cell: str, align: str, style: Any) -> None:
+    _, text, after = margins(printable(cell))
+    # Setting `style` itself would search all the document's styles, for each cell.
+    paragraph._p.style, paragraph.alignment = style.style_id, _ALIGNS[align]
+    if text:
+        paragraph.add_run(text + DIGIT_SPACE * after if align == ">" else text)
 
 
 def _rule(cell: Any, **sides: int) -> None:

@@ -2,15 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import cache
-from itertools import islice, zip_longest
+from itertools import zip_longest
 
 from rich.cells import cell_len
 
 from regtui.figures import STAR_LEGEND
 from regtui.render.cells import Words, format_of, heading, length_of
-from regtui.render.rows import RowStyle, joints, styled_rows
+from regtui.render.rows import LONG, RowStyle, joints, measurable, styled_rows
 from regtui.render.terminal import lines
 from regtui.render.terminal.lines import STYLES, Line, Span, Viewport, fold, pad, paragraph, wrap
 from regtui.views.blocks import Table
@@ -19,7 +18,8 @@ GAP = 2
 HANG = 2  # the indent of a name's continuation
 LONGEST_TEXT = 28  # in a scrolling table, and the most that a wrapped one insists on
 SHORTEST_NAME = 8
-LONG = 2_000  # a table with more rows is written in batches, one line a row
+ROW_DIGITS = 8
+
 
 # What a printed table gives up, in order: the longest word sure to stay whole (None if nothing wraps), the
 # gap between columns, and digits.
@@ -49,6 +49,8 @@ class TableLayout:
         self.widths = [
             max(form.width, cell_len(text), 1) for form, text in zip(self.formats, self.headings, strict=True)
         ]
+        if whole and table.batches and ".row" in self.names:  # later batches have longer numbers
+            self.widths[self.names.index(".row")] = max(ROW_DIGITS, self.widths[self.names.index(".row")])
         if not whole:
             self.widths = [
                 min(width, LONGEST_TEXT if isinstance(form, Words) else max(LONGEST_TEXT, form.width))
@@ -152,21 +154,13 @@ def table_lines(table: Table, viewport: Viewport, shorten: bool = True) -> list[
 def whole_table(table: Table, viewport: Viewport) -> Iterator[Line]:
     """Title, rows and footer. What is too wide loses a digit, else wraps its names, else goes on below."""
     yield from paragraph(table.title, viewport, "heading")
-    layout = _fitting(_gathered(table), viewport)
+    layout = _fitting(measurable(table), viewport)
     for number, columns in enumerate(_panels(layout) if table.columns else []):
         if number:
             yield []
         yield from layout.panel(columns)
     for note in footnotes(table):
         yield from paragraph(note, viewport, "quiet")
-
-
-def _gathered(table: Table) -> Table:
-    """A table in batches that turns out to be one short batch can be laid out like any other."""
-    if table.batches is None or length_of(table) > LONG:
-        return table
-    first, *more = islice(table.batches(), 2)
-    return table if more else replace(table, columns=first, batches=None)
 
 
 def _fitting(table: Table, viewport: Viewport) -> TableLayout:
