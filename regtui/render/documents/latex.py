@@ -6,7 +6,7 @@ fragment needs XeLaTeX or LuaLaTeX.
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from regtui.render.documents.sheets import Sheet, margins, sheet_of
 from regtui.render.rows import RowStyle, joints
@@ -92,13 +92,13 @@ def latex_chunks(blocks: Sequence[Block]) -> Iterator[str]:
     for block in blocks:
         yield "\n"
         if isinstance(block, Prose) and block.role == "code":
-            yield _verbatim("\n".join(map(printable, block.text.expandtabs(4).split("\n"))), spell_out)
+            yield _verbatim("\n".join(map(printable, block.text.expandtabs(4).split("\n"))))
         elif isinstance(block, Prose):
             text = "\\newline\n".join(_escaped(line) for line in block.text.split("\n") if line.strip())
             text = re.sub("  +", r"\\quad ", text)
             yield _FRAMES.get(block.role, "\\noindent %s\n") % text
         elif isinstance(block, Chart | Grid):
-            yield _verbatim(_drawn(block), to_ascii)
+            yield _verbatim(_drawn(block))
         elif isinstance(block, Journal):
             yield from _table(sheet_of(block))
         else:
@@ -126,25 +126,17 @@ def _letter(match: re.Match[str]) -> str:
 
 
 def _drawn(picture: Chart | Grid) -> str:
-    """In ASCII, unless that would lose the letters of a name."""
+    """In ASCII, which the typewriter font has, but for the letters of any word that is not."""
     text = to_string(render([picture], CHART))
-    if any(map(_is_foreign, text)):
-        return text
-    return to_string(render([picture], CHART._replace(ascii=True)))
+    # A letter or two may be a symbol such as σ or R², which ASCII can spell out.
+    words = [word for word in re.findall(r"[^\W\d]+", text) if not word.isascii()]
+    if not any(len(word) > 2 or "?" in spell_out(word) for word in words):
+        return to_string(render([picture], CHART._replace(ascii=True)))
+    return "".join(char if char.isalpha() else to_ascii(char) for char in text)
 
 
-def _is_foreign(char: str) -> bool:
-    """Whether it is a letter that ASCII has no stand-in for."""
-    return char.isalpha() and "?" in spell_out(char)
-
-
-def _verbatim(text: str, in_ascii: Callable[[str], str]) -> str:
-    """Symbols get stand-ins, as the typewriter font has few. A word in another script stays as it is."""
-
-    def word(match: re.Match[str]) -> str:
-        return match[0] if "?" in spell_out(match[0].replace("?", "")) else in_ascii(match[0])
-
-    text = re.sub(r"\w+|\W", word, text).replace("\\end{verbatim}", "\\end {verbatim}")
+def _verbatim(text: str) -> str:
+    text = text.replace("\\end{verbatim}", "\\end {verbatim}")
     return f"{{\\footnotesize\n\\begin{{verbatim}}\n{text}\n\\end{{verbatim}}\n}}\n"
 
 
@@ -215,8 +207,8 @@ def _table(sheet: Sheet) -> Iterator[str]:
         yield f"\\sbox0{{%\n\\begin{{tabular}}{{{columns or 'l'}}}\n"
         yield from _rows(sheet)
         yield "\\end{tabular}}\n"
-        if crowding > WIDEST_TINY:
-            yield "\\ifdefined\\resizebox\\sbox0{\\resizebox{0.92\\paperwidth}{!}{\\usebox0}}\\fi % graphicx\n"
+        if crowding > WIDEST_TINY:  # shrink it further if the document has the graphicx package
+            yield "\\ifdefined\\resizebox\\sbox0{\\resizebox{0.92\\paperwidth}{!}{\\usebox0}}\\fi\n"
         # The notes are as wide as the table, unless that is narrow, and stay on its page.
         width = "\\wd0" if crowding > 0.5 else "0.5\\linewidth"
         yield f"\\makebox[\\linewidth]{{\\parbox{{{width}}}{{\\centering\\usebox0\\par\\smallskip\n"

@@ -46,7 +46,7 @@ def sentences(model: Model, names: Sequence[str] = ()) -> Iterator[tuple[str, st
     """Each under its name in `names`, or else under R's."""
     layout, estimate = model.layout, model.remember("estimate", estimate_of)
     names, b = names or layout.names, estimate.coefficients
-    if INTERCEPT in layout.names[:1]:
+    if layout.names[:1] == [INTERCEPT]:
         at_zero = [f"{variable_name(model, offset.children[0])} is 0" for offset in model.formula.offsets]
         baseline = _baseline(model, layout.variables) + at_zero
         yield names[0], _aliasing(estimate, names, 0) or _level(model, b[0], baseline)

@@ -1,0 +1,173 @@
+"""Models side by side. The figures are R's."""
+
+import csv
+import io
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import regtui
+from regtui.data.origin import Origin
+from regtui.render.journal import journal_parts
+from regtui.session.state import State
+from regtui.session.table_settings import TableSettings
+from regtui.session.workspace import Workspace
+from regtui.views.blocks import Journal, Prose
+from regtui.views.registry import VIEWS, Options
+
+CARS = ("mpg ~ wt", "mpg ~ wt + hp")
+
+
+def analyses_of(data, *models):
+    workspace, base = Workspace(), State(Origin(str(data)))
+    states = [replace(base, **({"formula": model} if isinstance(model, str) else model)) for model in models]
+    return [workspace.analyse(state) for state in states]
+
+
+def journal_of(data, *models, settings=None, **choices):
+    first, *others = analyses_of(data, *models)
+    return VIEWS["compare"](first, Options(others=tuple(others), table=settings or TableSettings(**choices)))[
+        0
+    ]
+
+
+def rows_of(journal):
+    """By name; what stands below an estimate is under the name and a colon."""
+    parts, rows, name = journal_parts(journal), {}, ""
+    for first, *cells in (*parts.body, *parts.foot):
+        name = first or name + ":"
+        rows[name] = [cell.strip() for cell in cells]
+    return rows
+
+
+def names_of(journal):
+    return [row.name for row in journal.coefficients]
+
+
+def test_the_usual_table():
+    rows = rows_of(journal_of("mtcars", *CARS))
+    assert rows["wt"] == ["-5.344***", "-3.878***"] and rows["wt:"] == ["(0.559)", "(0.633)"]
+    assert rows["hp"] == ["", "-0.0318**"] and rows["N"] == ["32", "32"] and rows["R²"] == ["0.753", "0.827"]
+    assert list(rows)[4:8] == ["(Intercept)", "(Intercept):", "N", "R²"]
+
+
+@pytest.mark.parametrize(
+    ("below", "cell", "legend"),
+    [
+        ("ci", "[-5.172, -2.584]", "95% confidence"),
+        ("t", "(-6.13)", "t statistics"),
+        ("p", "(<0.001)", "p-values"),
+    ],
+)
+def test_what_stands_below(below, cell, legend):
+    journal = journal_of("mtcars", *CARS, below=below)
+    assert rows_of(journal)["wt:"][1] == cell and legend in journal.footer[0]
+
+
+def test_digits_stars_and_stats():
+    journal = journal_of(
+        "mtcars", CARS[1], digits=2, stars=(0.1, 0.05, 0.01), stats=("BIC", "n", "r.squared")
+    )
+    rows = rows_of(journal)
+    assert rows["hp"] == ["-0.03***"]  # p = 0.00145
+    assert list(rows.items())[-3:] == [("BIC", ["162.52"]), ("N", ["32"]), ("R²", ["0.83"])]
+    assert journal_parts(journal).notes[0] == "*** p < 0.01, ** p < 0.05, * p < 0.1"
+    assert "*" not in str(journal_parts(journal_of("mtcars", *CARS, stars=())))
+    with pytest.raises(regtui.UserError, match=r"Did you mean 'r\.squared'"):
+        journal_of("mtcars", *CARS, stats=("r.squard",))
+
+
+@pytest.mark.parametrize(
+    ("choices", "names"),
+    [
+        ({"keep": ("hp", "wt")}, ["hp", "wt"]),
+        ({"keep": ("cyl",)}, ["cyl: 6 vs 4", "cyl: 8 vs 4"]),
+        ({"keep": ("factor(cyl)8", "hp:wt")}, ["cyl: 8 vs 4", "wt × hp"]),
+        ({"keep": ("wt*",), "drop": ("wt",)}, ["wt × hp"]),
+        ({"drop": ("factor(cyl)", "(Intercept)", "*hp")}, ["wt"]),
+        ({"keep": ("wt", "cyl"), "rename": (("wt", "Weight"), ("cyl", "Cylinders"), ("factor(cyl)8", "V8"))},
+         ["Weight", "Cylinders: 6 vs 4", "V8"]),
+    ],
+)  # fmt: skip
+def test_choosing_and_naming_terms(choices, names):
+    assert names_of(journal_of("mtcars", "mpg ~ wt", "mpg ~ wt * hp + factor(cyl)", **choices)) == names
+
+
+@pytest.mark.parametrize("choices", [{"keep": ("wtt",)}, {"drop": ("wtt",)}, {"rename": (("wtt", "W"),)}])
+def test_a_misspelt_term_is_refused(choices):
+    with pytest.raises(regtui.UserError, match="Did you mean 'wt'"):
+        journal_of("mtcars", *CARS, **choices)
+
+
+def test_rows_are_hidden_named_and_moved_by_key():
+    keys = [row.key for row in journal_of("mtcars", *CARS).rows]
+    settings = TableSettings().moving("hp", -1, keys).hiding("(Intercept)").naming("wt", "Weight")
+    settings = settings.hiding(keys[3]).hiding("a row of a model since removed")
+    journal = journal_of("mtcars", *CARS, settings=settings)
+    assert [row.name for row in journal.rows][:3] == ["hp", "Weight", "R²"]
+    restored = settings.with_every_row().naming("wt", "").moving("hp", 1, ["hp", "wt", "(Intercept)"])
+    assert names_of(journal_of("mtcars", *CARS, settings=restored)) == ["wt", "hp", "(Intercept)"]
+
+
+def test_a_factor_of_many_levels_is_yes_or_no_but_csv_keeps_it():
+    models = "lifeExp ~ year", "lifeExp ~ year + country"
+    journal = journal_of("gapminder", *models)
+    assert names_of(journal) == ["year", "(Intercept)"] and rows_of(journal)["country effects"] == [
+        "No",
+        "Yes",
+    ]
+    assert len(journal.records.columns["term"]) == 2 + 143
+    assert "countryAlbania" in journal.records.columns["term"]
+    assert len(journal_of("gapminder", *models, keep=("country",)).coefficients) == 141
+    assert journal_of("gapminder", *models, keep=("year",)).effects
+    assert not journal_of("gapminder", *models, drop=("country",)).effects
+    assert (
+        journal_of("gapminder", *models, rename=(("country", "Country FE"),)).effects[0].name == "Country FE"
+    )
+    assert not journal_of("gapminder", "lifeExp ~ factor(year)").effects  # twelve levels
+
+
+def test_columns_say_how_they_differ():
+    other = {"formula": "log(mpg) ~ wt", "se": "cluster:cyl", "label": "Logged", "where": "hp < 300"}
+    journal = journal_of("mtcars", "mpg ~ wt", other)
+    assert journal_parts(journal).head == [["", "(1)", "Logged"], ["Response", "mpg", "log(mpg)"]]
+    assert rows_of(journal)["Standard errors"] == ["classical", "by cyl"]
+    assert any(line.startswith("Logged: ") and "hp < 300" in line for line in journal.footer)
+    assert "Standard errors" not in rows_of(journal_of("mtcars", *CARS))
+
+
+def test_an_aliased_term_is_explained_and_no_figure_is_na():
+    journal = journal_of("mtcars", "mpg ~ 1", {"formula": "mpg ~ wt + I(2 * wt) + hp", "se": "cluster:am"})
+    assert rows_of(journal)["2 * wt"] == ["", "—"] and "NA" not in str(journal_parts(journal))
+    assert any("aliased in (2)" in line and "2 * wt" in line for line in journal.footer)
+
+
+def test_coefficients_that_share_a_name_stay_apart():
+    random = np.random.default_rng(1)
+    data = pd.DataFrame({"arm": list("ABC") * 9, "armB": random.normal(size=27), "y": random.normal(size=27)})
+    fits = [regtui.lm(formula, data) for formula in ("y ~ arm", "y ~ armB", "y ~ arm + armB")]
+    table = regtui.compare(*fits).to("markdown")
+    filled = {
+        cells[1].strip(): [bool(cell.strip()) for cell in cells[2:5]]
+        for cells in (line.split("|") for line in table.splitlines() if line.startswith("| arm"))
+    }
+    assert filled["arm: B vs A"] == [True, False, True] and filled["armB"] == [False, True, True]
+    assert len(list(csv.reader(io.StringIO(regtui.compare(*fits).to("csv"))))) == 1 + 3 + 2 + 4
+
+
+def test_only_the_same_quantity_shares_a_row():
+    other_reference = {"formula": "mpg ~ factor(cyl)", "where": "cyl > 4"}
+    assert "cyl: 8 vs 6" in names_of(journal_of("mtcars", "mpg ~ factor(cyl)", other_reference))
+    slopes = names_of(journal_of("mtcars", "mpg ~ wt + wt:factor(am)", "mpg ~ wt:factor(am)"))
+    assert {"wt × am (1 vs 0)", "wt × am (1)"} <= set(slopes)
+    assert len(names_of(journal_of("mtcars", "mpg ~ wt * hp", "mpg ~ hp * wt"))) == 4
+
+
+def test_the_report_covers_every_model():
+    first, second = analyses_of("mtcars", CARS[0], {"formula": CARS[1], "label": "Both"})
+    blocks = VIEWS["report"](first, Options(others=(second,)))
+    headings = [block.text for block in blocks if isinstance(block, Prose) and block.role == "heading"]
+    assert {"(1)  mpg ~ wt", "Both  mpg ~ wt + hp"} <= set(headings) and isinstance(blocks[1], Journal)
+    assert headings.count("To repeat this") == 2
