@@ -14,7 +14,7 @@ from regtui.views.blocks import Cells, Table
 
 MICROSECONDS_A_DAY = 86_400_000_000
 
-_NEEDS_QUOTES = re.compile(r'[",\r\n]|^[\s#]|\s$|^(NA)?$')
+_NEEDS_QUOTES = re.compile(r'[",\r\n]|^[\s#]|\s$|^(NA|\\N)?$')
 # A spreadsheet would run this as a formula. An apostrophe makes it text, and our reader takes it off again.
 _FORMULA = re.compile(r"(?![-+]\d+(\.\d+)?\Z)'*[-=+@\t\r]")
 _SURROGATES = re.compile("[\ud800-\udfff]")

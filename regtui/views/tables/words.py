@@ -22,6 +22,7 @@ from regtui.views.naming import INTERCEPT, MANY_LEVELS, column_name, readable_na
 from regtui.views.registry import Options
 
 MOST_SENTENCES = 40
+MOST_LISTED = 5  # conditions in one sentence
 EXAMPLES = 3  # of a term with many levels
 
 
@@ -259,7 +260,9 @@ def _baseline(model: Model, nodes: Iterable[Node]) -> list[str]:
     conditions = []
     for node in nodes:
         variable = model.layout.variables[node]
-        if event := event_of(node):
+        if len(conditions) >= MOST_LISTED:  # it is only counted, and to word it may take a pass over the rows
+            conditions.append(str(node))
+        elif event := event_of(node):
             time = _is(model, event.time, " or ".join(event.references or model.layout.levels[node][:1]))
             conditions.append(_is(model, event.treated, "0") if event.treated else time)
         elif contrast_of(node) != "treatment":
@@ -281,8 +284,8 @@ def _baseline(model: Model, nodes: Iterable[Node]) -> list[str]:
 
 
 def _joined(phrases: list[str]) -> str:
-    if not 1 < len(phrases) <= 5:
-        return listing(phrases, 5)
+    if not 1 < len(phrases) <= MOST_LISTED:
+        return listing(phrases, MOST_LISTED)
     return f"{', '.join(phrases[:-1])} and {phrases[-1]}"
 
 
