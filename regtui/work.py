@@ -60,9 +60,13 @@ def importing() -> Iterator[None]:
 
 def checkpoint() -> None:
     """Call this between the steps of anything slow."""
-    stop = _stop.get()
-    if stop is not None and stop.is_set():
+    if is_cancelled():
         raise Cancelled
+
+
+def is_cancelled() -> bool:
+    stop = _stop.get()
+    return stop is not None and stop.is_set()
 
 
 @cache
@@ -89,6 +93,16 @@ def report(done: float, total: float, doing: str = "Reading") -> None:
     watcher = _watcher.get()
     if watcher is not None and not _pooled.get():
         watcher(Progress(doing, done / total if total else 1.0))
+
+
+@contextmanager
+def alone() -> Iterator[None]:
+    """For a task on a cluster's worker, whose other cores have tasks of their own."""
+    token = _pooled.set(True)
+    try:
+        yield
+    finally:
+        _pooled.reset(token)
 
 
 def spread(task: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:

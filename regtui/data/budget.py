@@ -82,3 +82,32 @@ def too_large(name: str, size: float, budget: float) -> UserError:
         f"of memory, where the budget is {spelt_size(budget)}.",
         "Raise it with --memory, or read fewer rows with --max-rows.",
     )
+
+
+def ensure_room(size: float, name: str) -> None:
+    """Refuse to take `size` bytes at once if that is over half of what is free: a fit needs the rest."""
+    if size <= ALWAYS_FITS:
+        return
+    import psutil
+
+    free = min([psutil.virtual_memory().available, *_group_limits(), *_room_under_ulimits()])
+    if 2 * size > free:
+        raise UserError(
+            f"{name} is too large: it needs about {spelt_size(2 * size)} of memory, "
+            f"and {spelt_size(free)} is free.",
+            "Use fewer columns or rows. CSV and Parquet files are read in pieces, and may be of any length.",
+        )
+
+
+def is_out_of_memory(error: BaseException) -> bool:
+    """Under a limit, a new thread or a library that is loaded late may be what finds no room."""
+    signs = "bad_alloc|alloc.* failed|cannot allocate|out of memory|failed to map"
+    signs += "|(start new|launch worker) thread"
+    return isinstance(error, MemoryError) or bool(re.search(signs, str(error), re.IGNORECASE))
+
+
+def out_of_memory(name: str) -> UserError:
+    return UserError(
+        f"Memory ran out while working on {name}.",
+        "Give --memory 0 to keep no rows in memory, or raise this process's limit (see ulimit -a).",
+    )

@@ -1,9 +1,10 @@
 """The kinds of column. All are immutable, and compared by identity."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,14 +28,21 @@ class Numbers:
     unit: str = ""  # of a length of time or a count of periods, in the plural: "seconds", "quarters"
     offset: Vector | None = None  # of zoned times, which are held in UTC: the days to add in each row
     format: str = ""  # for strptime, by which the reader guessed these dates from text
+    zone: str = ""  # the name of the time zone, if it is known
 
     def __len__(self) -> int:
         return len(self.values)
 
     @cached_property
+    def ends(self) -> tuple[float, float]:
+        """The lowest and the highest value: NaN if any is missing, and (inf, -inf) if there are none."""
+        return float(np.min(self.values, initial=np.inf)), float(np.max(self.values, initial=-np.inf))
+
+    @cached_property
     def finite(self) -> bool:
         """True if no value is missing or infinite."""
-        return bool(np.isfinite(self.values).all())
+        low, high = self.ends
+        return -np.inf < low and high < np.inf
 
     def missing(self) -> Mask:
         return np.isnan(self.values)
@@ -127,3 +135,95 @@ class MixedColumn:
 Doubtful = MixedColumn
 
 Column: TypeAlias = Numbers | Categories | MixedColumn
+
+
+def same_type(column: Column, rows: Indices | slice) -> Column:
+    """Like `take`, but a mixed column stays mixed even if none of these rows is in doubt."""
+    if not isinstance(column, MixedColumn):
+        return column.take(rows)
+    cells, numbers = column.cells.take(rows), column.numbers.take(rows)
+    return MixedColumn(cells, numbers, column.doubts[rows], column.rows[rows], column.complain)
+
+
+def joined(columns: Sequence[Any]) -> Column:
+    """Columns of one type, end to end."""
+    if len(columns) == 1:
+        only: Column = columns[0]
+        return only
+    if isinstance(columns[0], Numbers):
+        return _joined_numbers(columns)
+    if isinstance(columns[0], Categories):
+        return _joined_categories(columns)
+    return _joined_mixed(columns)
+
+
+def _joined_numbers(columns: Sequence[Numbers]) -> Numbers:
+    offsets = None
+    if any(column.offset is not None for column in columns):
+        offsets = np.concatenate(
+            [np.zeros(len(each)) if each.offset is None else each.offset for each in columns]
+        )
+    values = np.concatenate([column.values for column in columns])
+    # A run of missing values may know nothing of units and zones.
+    model = next((column for column in columns if column.unit or column.format or column.zone), columns[0])
+    zone = model.zone if all(column.zone in ("", model.zone) for column in columns) else ""
+    coarse = any(column.coarse for column in columns)
+    return Numbers(values, model.kind, coarse, model.unit, offsets, model.format, zone)
+
+
+def _joined_categories(columns: Sequence[Categories]) -> Categories:
+    if all(column.levels is columns[0].levels for column in columns):
+        return replace(columns[0], codes=np.concatenate([column.codes for column in columns]))
+    places: dict[str, int] = {}
+    renumberings = [[places.setdefault(level, len(places)) for level in each.levels] for each in columns]
+    compact = np.min_scalar_type(-len(places) - 1)
+    # Missing stays missing: -1 reads the entry added at the end.
+    codes = [np.array([*new, -1], compact)[old.codes] for old, new in zip(columns, renumberings, strict=True)]
+    values = None
+    if any(column.numbers is not None for column in columns):
+        values = np.full(len(places), np.nan)
+        for column, new in zip(columns, renumberings, strict=True):
+            if column.numbers is not None:
+                values[new] = column.numbers
+    return Categories(np.concatenate(codes), list(places), any(each.ordered for each in columns), values)
+
+
+def _joined_mixed(columns: Sequence[MixedColumn]) -> MixedColumn:
+    starts = np.cumsum([0, *map(len, columns)]).tolist()
+    origins = [(column.rows, column.complain) for column in columns]
+
+    def complain(row: int) -> UserError:
+        index = bisect_right(starts, row) - 1
+        rows, original = origins[index]
+        return original(int(rows[row - starts[index]]))
+
+    return MixedColumn(
+        _joined_categories([column.cells for column in columns]),
+        _joined_numbers([column.numbers for column in columns]),
+        np.concatenate([column.doubts for column in columns]),
+        np.arange(starts[-1]),
+        complain,
+    )
+
+
+def numbered(column: Numbers | Categories) -> tuple[Numbers | Categories, NDArray[Any]]:
+    """The values that a column may take, in order, and each row's place among them; -1 if it is missing."""
+    if isinstance(column, Categories):
+        return replace(column, codes=np.arange(len(column.levels))), column.codes
+    values = column.values
+    if len(values) and column.finite:
+        low, high = column.ends
+        # Whole numbers in a narrow range need no sorting.
+        if high - low < 2 * len(values) and low == np.trunc(low) and (np.trunc(values) == values).all():
+            every = low + np.arange(high - low + 1)
+            return Numbers(every, column.kind, column.coarse, column.unit), (values - low).astype(np.intp)
+    # Nor do a few values that repeat, if a sample shows them all.
+    every = np.unique(values[:: max(1, len(values) // 20_000)])
+    if column.finite and 0 < len(every) < 1000:
+        codes = np.searchsorted(every[:-1], values)
+        if (every[codes] == values).all():
+            return Numbers(every, column.kind, column.coarse, column.unit), codes
+    every, codes = np.unique(values, return_inverse=True)
+    if len(every) and np.isnan(every[-1]):
+        every, codes = every[:-1], np.where(codes == len(every) - 1, -1, codes)
+    return Numbers(every, column.kind, column.coarse, column.unit), codes

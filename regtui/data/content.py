@@ -1,22 +1,26 @@
-"""The bytes behind a Source: a file left on disk, or bytes in memory; unpacked and decoded on request."""
+"""The bytes behind a Source: a file left on disk, bytes in memory, or a stretch of a temporary file."""
 
 import io
 import os
 import re
-from collections.abc import Iterator
+import zlib
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from threading import Lock
 from typing import IO, Any
 
+from regtui.data.budget import ensure_room, is_out_of_memory, out_of_memory
 from regtui.errors import UserError, listing
 from regtui.work import checkpoint
 
 MB = 2**20
-ALWAYS_FITS = 200 * MB
-# Tables pack 3 to 50 times smaller. Far beyond that, a small file can be made to fill any memory.
+MOST_HELD = 16 * MB  # of a pipe or an unpacked file; more goes to a temporary file
+# Tables pack 3 to 50 times smaller. Far beyond that, a small file can be made to fill any disk.
 MOST_PACKING, BOMB_SIZE = 200, 256 * MB
-CODECS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+MOST_STAMPED, STAMP_PIECE = 256 * MB, 2**16
 PACKINGS = {
     "gzip": rb"\x1f\x8b",
     "bz2": rb"BZh[1-9](1AY&SY|\x17rE8P)",
@@ -32,31 +36,35 @@ class Content:
     size: int
     data: bytes = b""
     path: Path | None = None
-    stamp: str = ""
+    modified: int = 0  # when the file at `path` was last written, in nanoseconds
+    spool: "Spool | None" = None
+    start: int = 0  # in the spool
 
     @classmethod
     def of(cls, name: str, data: bytes) -> "Content":
         return cls(name, len(data), data)
 
     @classmethod
-    def at(cls, path: Path) -> "Content":
+    def at(cls, path: Path, name: str = "") -> "Content":
         status = path.stat()
-        return cls(path.name, status.st_size, path=path.absolute(), stamp=_stamp(status))
+        return cls(name or path.name, status.st_size, path=path.absolute(), modified=status.st_mtime_ns)
 
     @contextmanager
     def opened(self) -> Iterator[IO[bytes]]:
         """Refuses a file that has changed, since its columns would not belong with those read before."""
-        if self.path is None:
+        if self.spool:
+            yield io.BufferedReader(_Stretch(self.spool, self.start, self.size))
+        elif self.path is None:
             yield io.BytesIO(self.data)
-            return
-        try:
-            file = self.path.open("rb")
-        except OSError as error:
-            raise unreadable(self.name, error) from None
-        with file:
-            self._check(file)
-            yield file
-            self._check(file)
+        else:
+            try:
+                file = self.path.open("rb")
+            except OSError as error:
+                raise unreadable(self.name, error) from None
+            with file:
+                self._check(file)
+                yield file
+                self._check(file)
 
     def read(self, start: int = 0, stop: int | None = None) -> bytes:
         size = max(0, (self.size if stop is None else min(stop, self.size)) - start)
@@ -66,31 +74,136 @@ class Content:
             return file.read(size)
 
     def _check(self, file: IO[bytes]) -> None:
-        if _stamp(os.fstat(file.fileno())) != self.stamp:
+        status = os.fstat(file.fileno())
+        if (status.st_size, status.st_mtime_ns) != (self.size, self.modified):
             raise UserError(f"{self.name} has changed since it was opened.", "Open it again.")
 
 
-def _stamp(status: os.stat_result) -> str:
-    return f"{status.st_size}-{status.st_mtime_ns}"
+class Spool:
+    """Keeps bytes that have no file of their own: the first in memory, and the rest in a temporary file.
+
+    Only its owner can read that file, and it has no name, so it is gone however the process ends.
+    """
+
+    def __init__(self) -> None:
+        self._file: IO[bytes] | None = None
+        self._held = self._written = 0
+        self._lock = Lock()
+
+    def __del__(self) -> None:
+        if self._file:
+            self._file.close()
+
+    def keep(self, name: str, pieces: Iterable[bytes]) -> Content:
+        """One thread adds at a time."""
+        start, waiting, size = self._written, [], 0
+        for piece in pieces:
+            checkpoint()
+            waiting.append(piece)
+            size += len(piece)
+            if self._held + size > MOST_HELD:
+                self._write(name, waiting)
+                waiting.clear()
+        if self._written > start:
+            return Content(name, size, spool=self, start=start)
+        self._held += size
+        return Content.of(name, b"".join(waiting))
+
+    def read_into(self, buffer: memoryview, position: int) -> int:
+        with self._lock:
+            file: Any = self._file
+            file.seek(position)
+            return int(file.readinto(buffer))
+
+    def _write(self, name: str, pieces: list[bytes]) -> None:
+        import tempfile
+
+        try:
+            with self._lock:
+                self._file = self._file or tempfile.TemporaryFile(prefix="regtui-")  # noqa: SIM115
+                self._file.seek(self._written)
+                self._file.writelines(pieces)
+                self._file.flush()
+                self._written = self._file.tell()
+        except OSError as error:
+            raise UserError(
+                f"Cannot keep {name} in a temporary file: {(error.strerror or str(error)).lower()}.",
+                "Set TMPDIR to a folder with more room.",
+            ) from None
+
+
+class _Stretch(io.RawIOBase):
+    """Some bytes of a Spool, as a file with a position of its own."""
+
+    def __init__(self, spool: Spool, start: int, size: int):
+        self._spool, self._start, self._size, self._position = spool, start, size, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        self._position = (
+            offset + {os.SEEK_SET: 0, os.SEEK_CUR: self._position, os.SEEK_END: self._size}[whence]
+        )
+        return self._position
+
+    def readinto(self, buffer: Any) -> int:
+        within = memoryview(buffer).cast("B")[: max(0, self._size - self._position)]
+        count = self._spool.read_into(within, self._start + self._position)
+        self._position += count
+        return count
+
+
+def pieces_of(stream: IO[bytes]) -> Iterator[bytes]:
+    while piece := stream.read(4 * MB):
+        yield piece
+
+
+@dataclass(frozen=True)
+class Files:
+    """What a table was read from."""
+
+    contents: tuple[Content, ...] = ()
+    path: Path | None = None  # if that is one file
+    shared: bool = False  # its Parts need only files on disk, which another machine could read too
+
+    @cached_property
+    def version(self) -> str:
+        """Changes whenever a file is written or touched, and costs nothing."""
+        if not all(content.path for content in self.contents):
+            return self.stamp
+        return " ".join(f"{content.size}-{content.modified}" for content in self.contents)
+
+    @cached_property
+    def stamp(self) -> str:
+        """The size and a checksum: of every byte, or in huge data of pieces spread through each file."""
+        size, checksum = sum(content.size for content in self.contents), 0
+        step = STAMP_PIECE if size <= MOST_STAMPED else 4 * STAMP_PIECE * size // MOST_STAMPED
+        for content in self.contents:
+            starts = list(range(0, content.size, step))
+            if size > MOST_STAMPED:
+                starts.append(max(0, content.size - STAMP_PIECE))  # Parquet's statistics of each column
+            with content.opened() as file:
+                for start in starts:
+                    file.seek(start)
+                    checksum = zlib.crc32(file.read(STAMP_PIECE), checksum)
+            if len(self.contents) > 1:
+                checksum = zlib.crc32(os.fsencode(f"{content.name} {content.size}"), checksum)
+        return f"{size}-{checksum:08x}" if self.contents else ""
+
+
+def missing_extra(purpose: str, extra: str, package: str) -> UserError:
+    return UserError(
+        f"{purpose} needs {package}, which is not installed.",
+        f'Run: pip install "{package}" (or, in a clone of regtui: pip install ".[{extra}]").',
+    )
 
 
 def unreadable(name: str, error: OSError) -> UserError:
     return UserError(f"Cannot read {name}: {(error.strerror or str(error)).lower()}.")
-
-
-def ensure_room(size: float, name: str) -> None:
-    """Refuse before taking `size` bytes, if that is over half of the free memory: a fit needs the rest."""
-    if size <= ALWAYS_FITS:
-        return
-    import psutil
-
-    free = psutil.virtual_memory().available
-    if 2 * size > free:
-        raise UserError(
-            f"{name} is too large: it needs about {2 * size / 1e9:,.1f} GB of memory, "
-            f"and {free / 1e9:,.1f} GB is free.",
-            "Use fewer columns, or a sample of the rows.",
-        )
 
 
 def ensure_unpackable(size: int, content: Content) -> None:
@@ -99,7 +212,6 @@ def ensure_unpackable(size: int, content: Content) -> None:
             f"{content.name} unpacks to more than {MOST_PACKING} times its size.",
             "If it is sound, unpack it first.",
         )
-    ensure_room(size, content.name)
 
 
 @contextmanager
@@ -109,11 +221,11 @@ def parsing(name: str, format: str) -> Iterator[None]:
         yield
     except UserError:
         raise
-    except MemoryError:
-        raise UserError(f"{name} is too large for the memory that is free.") from None
     except BaseException as error:
         if not isinstance(error, Exception) and type(error).__name__ != "PanicException":
             raise
+        if is_out_of_memory(error):
+            raise out_of_memory(name) from None
         reason = " ".join(str(error).split())[:120].rstrip(".") or type(error).__name__
         raise UserError(
             f"Cannot read {name} as {format}: {reason}.", "It may be damaged or cut off."
@@ -124,18 +236,18 @@ def packing_of(head: bytes) -> str:
     return next((packing for packing, magic in PACKINGS.items() if re.match(magic, head)), "")
 
 
-def unpacked(content: Content, packing: str) -> Content:
-    with (
-        parsing(content.name, packing),
-        content.opened() as file,
-        _unpacker(file, packing, content.name) as stream,
-    ):
-        whole = io.BytesIO()
-        while part := stream.read(16 * MB):
-            checkpoint()
-            whole.write(part)
-            ensure_unpackable(whole.tell(), content)
-        return Content.of(content.name, whole.getvalue())
+def unpacked(content: Content, packing: str, spool: Spool) -> Content:
+    def checked(pieces: Iterable[bytes]) -> Iterator[bytes]:
+        size = 0
+        for piece in pieces:
+            size += len(piece)
+            ensure_unpackable(size, content)
+            yield piece
+
+    with parsing(content.name, packing), content.opened() as file:
+        # Arrow closes the file when its stream goes, so the stream must outlive this block.
+        stream = _unpacker(file, packing, content.name)
+        return spool.keep(content.name, checked(pieces_of(stream)))
 
 
 def _unpacker(file: IO[bytes], packing: str, name: str) -> Any:
@@ -156,38 +268,4 @@ def _unpacker(file: IO[bytes], packing: str, name: str) -> Any:
         return lzma.open(file)
     import pyarrow as pa
 
-    return pa.CompressedInputStream(pa.BufferReader(file.read()), packing)
-
-
-def encoding_of(sample: bytes, name: str) -> str:
-    """A sample of plain ASCII leaves the question open for the rest."""
-    # UTF-16 without its mark is ASCII too, but half of it is zeros.
-    if sample.isascii() and 4 * sample.count(0) <= len(sample):
-        return "ascii"
-    import chardet
-
-    found = chardet.detect(sample, include_encodings=CODECS, compat_names=False, max_bytes=len(sample))
-    if found["encoding"] is None:
-        raise UserError(
-            f"{name} is not a table in a format that regtui reads.",
-            "It reads delimited text, Excel, ODS, Parquet, Feather, JSON and Stata.",
-        )
-    return found["encoding"]
-
-
-def in_utf8(content: Content, encoding: str) -> Content:
-    if encoding in ("ascii", "utf-8", "utf-8-sig"):
-        return content
-    ensure_room(3 * content.size, content.name)
-    try:
-        return Content.of(content.name, content.read().decode(encoding).encode())
-    except UnicodeError:
-        raise misencoded(content.name, encoding) from None
-    except (LookupError, ValueError):
-        raise UserError(f"There is no encoding named '{encoding}'.", "Try utf-8, utf-16 or cp1252.") from None
-
-
-def misencoded(name: str, encoding: str) -> UserError:
-    return UserError(
-        f"{name} is not all {encoding} text.", "Name its encoding, for example --encoding cp1252."
-    )
+    return pa.CompressedInputStream(pa.PythonFile(file, "r"), packing)

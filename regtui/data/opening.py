@@ -1,4 +1,4 @@
-"""From a path, a dataset's name, a pipe or a DataFrame to a Source. The content tells the format."""
+"""From a path, a dataset's name, a pipe or a table in memory to a Source. The content tells the format."""
 
 import codecs
 import os
@@ -7,26 +7,17 @@ import stat
 import sys
 from contextlib import suppress
 from dataclasses import replace
-from io import BytesIO
 from pathlib import Path
-from typing import IO, TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from regtui.data.content import (
-    MB,
-    Content,
-    encoding_of,
-    ensure_room,
-    in_utf8,
-    packing_of,
-    unpacked,
-    unreadable,
-)
+from regtui.data.content import Content, Files, Spool, packing_of, parsing, pieces_of, unpacked, unreadable
 from regtui.data.datasets import DATASETS
-from regtui.data.origin import FRAME, STDIN, Origin
+from regtui.data.origin import FRAME, STDIN, Origin, is_pattern
 from regtui.data.reading import DECIMALS, SEPARATORS, SPACES, Reading
 from regtui.data.source import Source
 from regtui.data.table import Table
 from regtui.errors import UserError, suggestion
+from regtui.work import report
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -36,50 +27,161 @@ FORMATS = {
     "parquet": rb"PAR1[\x00-\x1f]",
     "feather": rb"ARROW1\0",
     "stata": rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01\0",
+    "spss": rb"\$FL[23]@",
+    "sas": rb"\0{12}\xc2\xea\x81\x60\xb3\x14\x11\xcf",
+    "xport": rb"HEADER RECORD\*{7}LIB(RARY|V8  ) HEADER RECORD",
+    "rds": rb"[XB]\n(\0\0\0[\2\3]|[\2\3]\0\0\0)",
+    "sqlite": rb"SQLite format 3\0",
     "excel": rb"\xd0\xcf\x11\xe0",
 }
 # A bracket alone is not enough: a header may be "[mm],[kg]".
-JSON = rb'(\xef\xbb\xbf)?(\s|(```|//|#).*)*+(\{\s*["}]|\[\s*(\{|\[|\]\s*$))'
+JSON = r'\ufeff?(\s|(```|//|#).*\n)*+(\{\s*["}]|\[\s*(\{|\[|\]\s*$))'
 NOT_TABLES = {
     "a picture": rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II\*\0|MM\0\*",
     "a PDF document": rb"%PDF-",
     "a web page or XML": rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|html|\?xml|table|svg)",
-    "an SQLite database": rb"SQLite format 3",
-    "an R data file": rb"RD[XA][23]\n|X\n\0\0\0",
-    "an SPSS file": rb"\$FL[23]@",
+    "an R workspace": rb"RD[XA][23]\n",
+    "a DuckDB database": rb".{8}DUCK[\0-\xff]\0\0\0",
+}
+# The options that only some formats have: the formats, and what they are called.
+ONLY_FOR = {
+    "sheet": ({"excel"}, "a workbook, so it has no sheets"),
+    "table": ({"sqlite"}, "a SQLite database, so it has no tables"),
+    "query": ({"sqlite"}, "a SQLite database, so it cannot be queried"),
+    "skip": ({"text", "excel"}, "text or a sheet, so it has no lines to skip"),
 }
 
 
 def open_source(origin: Origin, piped: bytes | None = None, memory: int | None = None) -> Source:
     """`memory` is the budget in bytes, if the user gave one."""
-    content = _locate(origin.location, piped)
-    table = _table(content, _checked(origin))
+    table, name = _opened(origin, piped)
+    return _source(table, origin, name, memory)
+
+
+def frame_source(frame: "pd.DataFrame", name: str = "data", origin: Origin | None = None) -> Source:
+    """`origin` carries any options for reading it."""
+    from regtui.data.formats.frames import ABOUT, Frame
+
+    origin = origin or Origin(FRAME)
+    _check_options(origin, "memory", name)
+    origin = replace(origin, na=tuple(dict.fromkeys([*origin.na, *frame.attrs.get(ABOUT, {}).get("na", ())])))
+    return _source(Frame(frame, _checked(origin)), origin, name)
+
+
+def arrow_source(stream: Any, origin: Origin | None = None, memory: int | None = None) -> Source:
+    """From anything that has `__arrow_c_stream__`. It is read once, and if long kept in a temporary file."""
+    import pyarrow as pa
+
+    from regtui.data.formats.columnar import read_feather, spooled
+
+    origin = origin or Origin(FRAME)
+    _check_options(origin, "memory", "data")
+    try:
+        reader = pa.RecordBatchReader.from_stream(stream)
+        content = spooled("data", reader.schema, reader, origin.max_rows)
+    except (pa.ArrowException, OSError) as error:
+        raise UserError(f"Cannot read this {type(stream).__name__} as a table: {error}") from None
+    table = read_feather(content, Reading("memory"), _checked(origin))
+    return _source(_with_rows(table, "data"), origin, "data", memory)
+
+
+def choices_in(origin: Origin) -> tuple[str, list[str]]:
+    """("table", names) for a database and ("sheet", names) for a workbook. Other data offers no choice."""
+    path = Path(os.path.expanduser(origin.location))
+    if not os.path.isfile(path):
+        return "", []
+    content = _locate(origin.location, None)
+    if _recognised(content.read(0, HEAD), FORMATS) == "sqlite":
+        from regtui.data.formats.sqlite import table_names
+
+        return "table", table_names(content)
+    if _is_workbook(content):
+        from python_calamine import CalamineWorkbook, SheetTypeEnum
+
+        with parsing(content.name, "a workbook"), content.opened() as file:
+            sheets = CalamineWorkbook.from_filelike(file).sheets_metadata
+        return "sheet", [sheet.name for sheet in sheets if sheet.typ == SheetTypeEnum.WorkSheet]
+    return "", []
+
+
+def _source(table: Table, origin: Origin, name: str, memory: int | None = None) -> Source:
     if not table.names:
-        raise UserError(f"{content.name} has no columns.")
-    return Source(table, origin, content.name, content.stamp or _digest(content.data), content.path, memory)
+        raise UserError(f"{name} has no columns.")
+    if origin.stack:
+        from regtui.data.reshaping import Stacked
+
+        table = Stacked(table, origin.stack)
+    return Source(table, origin, name, memory=memory)
 
 
-def frame_source(frame: "pd.DataFrame", name: str = "data") -> Source:
-    from regtui.data.formats.frames import Frame
+def _opened(origin: Origin, piped: bytes | None) -> tuple[Table, str]:
+    location, origin = origin.location, _checked(origin)
+    is_folder = os.path.isdir(os.path.expanduser(location)) and location not in DATASETS
+    if is_folder or (is_pattern(location) and "://" not in location):
+        return _folder(origin, not is_folder), os.path.basename(os.path.abspath(location)) or location
+    found = _locate(location, piped)
+    content, reading = _identified(found, origin, Spool())
+    if reading.format == "sqlite":
+        from regtui.data.formats.sqlite import read_sqlite
 
-    return Source(Frame(frame), Origin(FRAME), name)
+        return _with_rows(read_sqlite(content, reading, origin), content.name), content.name
+    table = _table(content, reading, origin)
+    table.files = Files((found,), found.path, shared=content.path is not None and reading.format != "excel")
+    return table if reading.format in ("text", "excel") else _with_rows(table, content.name), content.name
+
+
+def _folder(origin: Origin, pattern: bool) -> Table:
+    from regtui.data.formats.folders import Folder, files_in
+
+    files, passed = files_in(origin.location, pattern)
+    spool = Spool()
+    identified = [_identified(file, origin, spool) for file in files]
+    kinds = {"text": "delimited text", "parquet": "Parquet or Feather", "feather": "Parquet or Feather"}
+    first = identified[0][1].format
+    for content, reading in identified:
+        if reading.format not in kinds or kinds[reading.format] != kinds[first]:
+            problem = (
+                f"but {files[0].name} is {first}"
+                if reading.format in kinds
+                else "which is read only by itself"
+            )
+            raise UserError(
+                f"{content.name} is in the format {reading.format}, {problem}.",
+                "Files read together must all be Parquet, or all be delimited text. A quoted glob such as "
+                "'data/*.csv' chooses among them.",
+            )
+    # A short file may not show its separator, or whether it has a header.
+    largest = max(identified, key=lambda pair: pair[0].size)
+    model = _table(*largest, replace(origin, max_rows=None)) if first == "text" else None
+    tables, left = {}, origin.max_rows
+    for index, (content, reading) in enumerate(identified):
+        report(index, len(identified), "Opening")
+        tables[content.name] = table = _table(content, reading, replace(origin, max_rows=left), model)
+        if table.count() and not table.parts():
+            raise UserError(f"{content.name} is {table.reading.format}, which is read only by itself.")
+        if left is not None and (left := left - table.count()) <= 0:
+            break
+    folder = Folder(tables, passed, origin)
+    folder.files = Files(tuple(files), shared=all(content.path for content, _ in identified))
+    return _with_rows(folder, origin.location)
 
 
 def _locate(location: str, piped: bytes | None) -> Content:
     if location == STDIN:
-        return Content.of("stdin", _drained(sys.stdin.buffer, "stdin") if piped is None else piped)
+        return (
+            Spool().keep("stdin", pieces_of(sys.stdin.buffer))
+            if piped is None
+            else Content.of("stdin", piped)
+        )
     path = Path(os.path.expanduser(location))
     if location in DATASETS and not os.path.isfile(path):
         return Content.of(location, DATASETS[location].path.read_bytes())
     try:
         status = path.stat()
-        if stat.S_ISDIR(status.st_mode):
-            raise UserError(f"{location or '.'} is a folder.", "Name a file in it.")
         if stat.S_ISREG(status.st_mode) and status.st_size:
             return Content.at(path)
         with path.open("rb") as file:
-            name = "pipe" if path.name.isdigit() else path.name
-            return Content.of(name, _drained(file, name))
+            return Spool().keep("pipe" if path.name.isdigit() else path.name, pieces_of(file))
     except (FileNotFoundError, NotADirectoryError, ValueError):
         raise _absent(location, path) from None
     except OSError as error:
@@ -88,8 +190,10 @@ def _locate(location: str, piped: bytes | None) -> Content:
 
 def _absent(location: str, path: Path) -> UserError:
     if re.match(r"\w+://", location):
+        # An address may hold a password.
         return UserError(
-            f"regtui does not fetch {location}.", "Download it first, or pipe it in and give - as the data."
+            f"regtui does not fetch {re.sub(r'//[^/]*@', '//', location)}.",
+            "Download it first, or pipe it in from its own client and give - as the data.",
         )
     neighbours: list[str] = []
     with suppress(OSError, ValueError):
@@ -100,30 +204,13 @@ def _absent(location: str, path: Path) -> UserError:
     return UserError(f"There is no file or dataset named '{location}'.", hint)
 
 
-def _drained(stream: IO[bytes], name: str) -> bytes:
-    whole = BytesIO()
-    while part := stream.read(16 * MB):
-        whole.write(part)
-        ensure_room(whole.tell(), name)
-    return whole.getvalue()
-
-
-def _digest(data: bytes) -> str:
-    from zlib import crc32
-
-    return f"{len(data)}-{crc32(data):08x}"
-
-
 def _checked(origin: Origin) -> Origin:
     """With each override in its one spelling."""
     words = {word: mark for mark, word in (SEPARATORS | DECIMALS).items()}
     words |= {"\\t": "\t", "space": SPACES, "dot": ".", "comma": ","}
     sep, decimal = (words.get(given.lower(), given) for given in (origin.sep, origin.decimal))
-    if (
-        sep
-        and sep not in SEPARATORS
-        and (len(sep) > 1 or not sep.isascii() or sep.isalnum() or sep in '"\r\n\0')
-    ):
+    unfit = len(sep) > 1 or not sep.isascii() or sep.isalnum() or sep in '"\r\n\0'
+    if sep and sep not in SEPARATORS and unfit:
         raise UserError(
             f"'{sep}' cannot be the separator.", "Give one character such as ';', or tab, or space."
         )
@@ -135,52 +222,67 @@ def _checked(origin: Origin) -> Origin:
     return replace(origin, sep=sep, decimal=decimal, encoding=encoding)
 
 
-def _table(content: Content, origin: Origin) -> Table:
-    head, format, compression = content.read(0, HEAD), "", ""
-    for _ in range(2):  # a workbook, which is a zip archive, may itself be packed
-        if (packing := packing_of(head)) == "zip":
-            from regtui.data.formats.workbooks import is_workbook
+def _check_options(origin: Origin, format: str, name: str) -> None:
+    for option, (formats, needed) in ONLY_FOR.items():
+        if getattr(origin, option) and format not in formats:
+            raise UserError(f"{name} is not {needed}.", f"Leave out --{option}.")
 
-            if is_workbook(content):
-                format = "excel"
-                break
-        if packing:
-            content, compression = unpacked(content, packing), compression or packing
-            head = content.read(0, HEAD)
+
+def _identified(content: Content, origin: Origin, spool: Spool) -> tuple[Content, Reading]:
+    """Unpacked, and with its format."""
+    compression = ""
+    for _ in range(2):  # a zip archive may hold a packed file
+        if (packing := packing_of(content.read(0, 16))) and not _is_workbook(content):
+            content, compression = unpacked(content, packing, spool), compression or packing
+    head = content.read(0, HEAD)
     if thing := _recognised(head, NOT_TABLES):
         raise UserError(f"{content.name} is {thing}, which regtui cannot read.", "Save the table as CSV.")
-    reading = Reading(format or _recognised(head, FORMATS) or "text", compression)
+    format = "excel" if _is_workbook(content) else _recognised(head, FORMATS) or "text"
+    _check_options(origin, format, content.name)
+    return content, Reading(format, "" if format == "rds" else compression)
+
+
+def _is_workbook(content: Content) -> bool:
+    head = content.read(0, 16)
+    if packing_of(head) != "zip":
+        return _recognised(head, FORMATS) == "excel"
+    from regtui.data.formats.workbooks import is_workbook
+
+    return is_workbook(content)
+
+
+def _table(content: Content, reading: Reading, origin: Origin, like: Any = None) -> Table:
+    """Each format's library is imported only when it is needed."""
     if reading.format == "excel":
         from regtui.data.formats.workbooks import read_workbook
 
         return read_workbook(content, reading, origin)
-    if origin.sheet:
-        raise UserError(f"{content.name} is not a workbook, so it has no sheets.", "Leave out --sheet.")
-    if reading.format == "text":
-        return _text_table(content, head, reading, origin)
-    from regtui.data.formats.stored import Columnar, read_stata
+    if reading.format in ("parquet", "feather"):
+        from regtui.data.formats.columnar import read_feather, read_parquet
 
-    return _with_rows(
-        (read_stata if reading.format == "stata" else Columnar)(content, reading, origin.decimal), content
-    )
+        return (read_parquet if reading.format == "parquet" else read_feather)(content, reading, origin)
+    if reading.format == "rds":
+        from regtui.data.formats.rds import read_rds
 
+        return read_rds(content, reading, origin)
+    if reading.format != "text":
+        from regtui.data.formats.statistical import read_statistical
 
-def _text_table(content: Content, head: bytes, reading: Reading, origin: Origin) -> Table:
-    encoding = origin.encoding or encoding_of(head, content.name)
-    content = in_utf8(content, encoding)
-    reading = replace(reading, encoding={"ascii": "", "utf-8-sig": "utf-8"}.get(encoding, encoding))
-    if not origin.sep and re.match(JSON, content.read(0, HEAD)):
-        from regtui.data.formats.stored import read_json
-
-        return _with_rows(read_json(content, replace(reading, format="json"), origin.decimal), content)
+        return read_statistical(content, reading, origin)
     from regtui.data.text.delimited import Delimited
+    from regtui.data.text.encoding import decode
 
-    return Delimited(content, replace(reading, separator=origin.sep), origin.decimal)
+    start, _ = decode(content.read(0, 4096), content.name, origin.encoding, whole=False)
+    if not origin.sep and origin.skip is None and re.match(JSON, start):
+        from regtui.data.formats.records import read_json
+
+        return _with_rows(read_json(content, reading, origin), content.name)
+    return Delimited(content, reading, origin, like)
 
 
-def _with_rows(table: Table, content: Content) -> Table:
+def _with_rows(table: Table, name: str) -> Table:
     if not table.count():
-        raise UserError(f"{content.name} has no rows of data.")
+        raise UserError(f"{name} has no rows of data.")
     return table
 
 

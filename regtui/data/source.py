@@ -1,7 +1,6 @@
 """A table whose names are known at once, and whose columns are read when first asked for."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,15 +12,14 @@ from regtui.data.budget import default_budget, too_large
 from regtui.data.columns import Categories, Column
 from regtui.data.origin import Origin
 from regtui.data.reading import Reading, Spelling
-from regtui.data.table import Memory, Rule, Table, Typed, text_head
+from regtui.data.suspects import KEEP
+from regtui.data.table import Memory, Rule, Table, Typed, distinct_names, rule_kind, text_head
 from regtui.errors import UserError, listing, suggestion
 from regtui.work import Mapper, in_order, spread
 
 if TYPE_CHECKING:
     import pandas as pd
 
-# Beyond this a column is an identifier, and nobody fits it as a factor.
-MOST_LEVELS_COMPARED = 20_000
 # Longer data is streamed even if it fits: a pass over the files then costs little more than one over memory.
 MOST_ROWS_KEPT = 12_000_000
 BYTES_PER_CELL = 24  # eight for the value, and as much twice over for what is worked out from it
@@ -43,7 +41,7 @@ class Source:
         memory: int | None = None,
     ):
         self.budget = default_budget() if memory is None else memory  # in bytes
-        self.origin, self.name, self.stamp, self.path = origin, name, stamp, path
+        self.origin, self.name, self.table = origin, name, table
         self.names, self._twins = distinct_names(table.names)
         self._table = table
         self._positions = {name: position for position, name in enumerate(self.names)}
@@ -53,28 +51,47 @@ class Source:
     @property
     def rows(self) -> int:
         """Free once any column is loaded; before that, a pass over a text file."""
-        return len(next(iter(self._read.values())).column) if self._read else self._table.count()
+        return len(next(iter(self._read.values())).column) if self._read else self.table.count()
+
+    @property
+    def path(self) -> Path | None:
+        """If the data is one file."""
+        return self.table.files.path
+
+    @property
+    def stamp(self) -> str:
+        """The same for the same content, whenever it was written."""
+        return self.table.files.stamp
+
+    @property
+    def version(self) -> str:
+        """Differs from that of the data opened afresh if any file has been written or touched since."""
+        return self.table.files.version
+
+    def matches(self, stamp: str) -> bool:
+        """Whether this is the data that had that stamp. Sessions of version 1 hold a `version` instead."""
+        return stamp == self.version or stamp == self.stamp
 
     @property
     def reading(self) -> Reading:
-        return self._table.reading
+        return self.table.reading
 
     @property
     def progress(self) -> float | None:
         """The share done of the load under way. Any thread may look."""
-        return self._table.progress
+        return self.table.progress
 
     @cached_property
     def streamed(self) -> bool:
         """Whether the rows stay on disk, to be read again in each pass."""
         size = BYTES_PER_CELL * self.rows * min(len(self.names), TYPICAL_COLUMNS)
-        return (size > self.budget or self.rows > MOST_ROWS_KEPT) and bool(self._table.parts())
+        return (size > self.budget or self.rows > MOST_ROWS_KEPT) and bool(self.table.parts())
 
     @cached_property
     def partitions(self) -> tuple[Partition, ...]:
         """The rows as they lie on disk, in order. Empty if they can only be read whole."""
         found, first = [], 0
-        for part in self._table.parts():
+        for part in self.table.parts():
             found.append(Partition(first, part))
             first += part.rows
         return tuple(found)
@@ -88,7 +105,7 @@ class Source:
         """What reads these columns from any partition. To settle a column's type may take a pass, once."""
         wanted = dict(sorted((self._position(name), name) for name in set(names)))
         if fresh := {position: name for position, name in wanted.items() if name not in self._rules}:
-            self._rules.update(zip(fresh.values(), self._table.rules(fresh, mapper), strict=True))
+            self._rules.update(zip(fresh.values(), self.table.rules(fresh, mapper), strict=True))
         return Reader(wanted, tuple(self._rules[name] for name in wanted.values()))
 
     def whole(self, names: Iterable[str]) -> Batch:
@@ -112,19 +129,19 @@ class Source:
 
     def folder_keys(self) -> Batch:
         """The columns that come from `key=value` folders, with one row for each partition."""
-        keys = self._table.keys()
+        keys = self.table.keys()
         return Batch({self.names[at]: column for at, column in keys.items()}, range(len(self.partitions)))
 
     def variable_label(self, name: str) -> str:
         """The file's own description of a column, if it has one."""
-        return self._table.labels.get(self._positions.get(name, -1), "")
+        return self.table.labels.get(self._positions.get(name, -1), "")
 
     def has(self, name: str) -> bool:
         return name in self._positions or name in self._twins
 
     def is_renamed(self, name: str) -> bool:
         """Whether the file leaves this column without a name, or gives another column the same."""
-        return name != self._table.names[self._positions[name]]
+        return name != self.table.names[self._positions[name]]
 
     def load(self, names: Iterable[str]) -> None:
         """Read in one pass those of these columns that exist and are not yet read."""
@@ -133,13 +150,21 @@ class Source:
         if wanted:
             if not self.fits(unread):
                 raise too_large(self.name, BYTES_PER_CELL * self.rows * len(unread), self.budget)
-            self._read.update(zip(wanted.values(), self._table.read(wanted), strict=True))
+            self._read.update(zip(wanted.values(), self.table.read(wanted), strict=True))
 
     def column(self, name: str) -> Column:
         return self._typed(name).column
 
+    def rule(self, name: str) -> Rule:
+        """A column's type and the story of it, without keeping its rows if the data is streamed."""
+        if self.streamed:
+            return self.reader([name]).rules[0]
+        column = self.column(name)
+        typed = self._read.get(name, Typed(column))
+        return Rule(rule_kind(column), typed.spelling, typed.notes)
+
     def spelling(self, name: str) -> Spelling | None:
-        return self._story(name).spelling
+        return self.rule(name).spelling
 
     def may_be_text(self, name: str) -> bool:
         """False if the first rows show that it is not, without reading the rest."""
@@ -154,22 +179,23 @@ class Source:
         """What a careful reader would mention about the rows and about these columns."""
         known = [name for name in dict.fromkeys(names) if name in self._positions]
         if self.streamed or not self.fits(known):
-            return [*self._table.notes, *(note for rule in self.reader(known).rules for note in rule.notes)]
+            return [*self.table.notes, *(note for rule in self.reader(known).rules for note in rule.notes)]
         self.load(known)
-        notes = list(self._table.notes)
-        for name in known:
-            notes += [*self._read[name].notes, *case_notes(name, self._read[name].column)]
-        return notes
+        return [*self.table.notes, *(note for name in known for note in self._read[name].notes)]
 
     def to_frame(self) -> "pd.DataFrame":
-        from regtui.data.formats.frames import frame_of
+        from regtui.data.formats.frames import ABOUT, frame_of
 
         self.load(self.names)
         respelt = {name for name, typed in self._read.items() if typed.respell}
-        return frame_of({name: self.column(name) for name in self.names}, respelt)
-
-    def _story(self, name: str) -> Typed | Rule:
-        return self.reader([name]).rules[0] if self.streamed else self._typed(name)
+        frame = frame_of({name: self.column(name) for name in self.names}, respelt)
+        about = frame.attrs.get(ABOUT, {})
+        for name in filter(self.variable_label, self.names):
+            about.setdefault("columns", {}).setdefault(name, {})["label"] = self.variable_label(name)
+        if KEEP in self.origin.na:
+            about["na"] = [KEEP]
+        frame.attrs = {ABOUT: about} if about else {}
+        return frame
 
     def _typed(self, name: str) -> Typed:
         self._position(name)
@@ -190,39 +216,8 @@ class Source:
     def _head(self, name: str) -> Categories | None:
         if name in self._read:
             return text_head(self._read[name].column)
-        return self._table.head(self._positions[name]) if name in self._positions else None
+        return self.table.head(self._positions[name]) if name in self._positions else None
 
 
 def source_of(columns: Mapping[str, Column], origin: Origin, name: str) -> Source:
     return Source(Memory(columns), origin, name)
-
-
-def distinct_names(written: Sequence[str]) -> tuple[tuple[str, ...], dict[str, list[str]]]:
-    """V3 for a third column with no name, x.1 and x.2 for two called x; and what each repeat became."""
-    counts = Counter(written)
-    taken, names = set(written), []
-    twins: dict[str, list[str]] = {}
-    for position, name in enumerate(written, 1):
-        if not name or counts[name] > 1:
-            earlier = twins.setdefault(name, []) if name else []
-            name = f"{name}.{len(earlier) + 1}" if name else f"V{position}"
-            while name in taken:
-                name += "_"
-            taken.add(name)
-            earlier.append(name)
-        names.append(name)
-    return tuple(names), twins
-
-
-def case_notes(name: str, column: Column) -> list[str]:
-    if not isinstance(column, Categories) or len(column.levels) > MOST_LEVELS_COMPARED:
-        return []
-    alike: dict[str, list[str]] = {}
-    for level in column.levels:
-        alike.setdefault(level.casefold(), []).append(f"'{level}'")
-    clashes = [" and ".join(levels) for levels in alike.values() if len(levels) > 1]
-    if not clashes:
-        return []
-    return [
-        f"{name} has levels that differ only by letter case, and they are kept apart: {listing(clashes, 3)}."
-    ]

@@ -6,17 +6,20 @@ the Rule that follows from it is handed to every Part.
 """
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from operator import methodcaller
 from typing import Any, Literal, Self, TypeAlias
 
-from regtui.data.columns import Categories, Column
+from regtui.data.columns import Categories, Column, Numbers, joined
+from regtui.data.content import Files
 from regtui.data.reading import Reading, Spelling
-from regtui.work import Mapper
+from regtui.work import Mapper, in_order, report
 
 HEAD_ROWS = 200
 
+Kind: TypeAlias = Literal["number", "logical", "date", "text", "mixed"]
 Wanted: TypeAlias = Mapping[int, str]  # positions of columns, and what messages should call each
 
 
@@ -34,7 +37,7 @@ class Typed:
 class Rule:
     """How one column is read in every Part. A format may subclass it, with plain data only."""
 
-    kind: Literal["number", "logical", "date", "text", "mixed"]
+    kind: Kind
     spelling: Spelling | None = None
     notes: tuple[str, ...] = ()
 
@@ -71,6 +74,7 @@ class Table(ABC):
     names: Sequence[str]
     reading = Reading("memory")
     notes: tuple[str, ...] = ()
+    files = Files()
     labels: Mapping[int, str] = {}  # what the file says that the column at a position means
     progress: float | None = None
 
@@ -78,9 +82,19 @@ class Table(ABC):
     def count(self) -> int:
         """The number of rows."""
 
-    @abstractmethod
-    def read(self, wanted: Mapping[int, str]) -> list[Typed]:
-        """The columns at these positions, in one pass. Messages call each by the name given."""
+    def read(self, wanted: Wanted) -> list[Typed]:
+        """Whole columns. A table with no Parts must have its own way."""
+        rules, parts = self.rules(wanted, in_order), self.parts()
+        runs: dict[int, list[Column]] = {position: [] for position in wanted}
+        for done, batches in enumerate(in_order(lambda part: list(part.batches(wanted, rules)), parts), 1):
+            report(done, len(parts))
+            for columns in batches:
+                for position, column in zip(wanted, columns, strict=True):
+                    runs[position].append(column)
+        return [
+            Typed(joined(runs.pop(position)), rule.spelling, rule.notes)
+            for position, rule in zip(wanted, rules, strict=True)
+        ]
 
     @abstractmethod
     def head(self, position: int) -> Categories | None:
@@ -97,7 +111,9 @@ class Table(ABC):
     def rules(self, wanted: Wanted, mapper: Mapper) -> list[Rule]:
         """Examine every Part, wherever `mapper` runs its tasks."""
         merged: Sequence[Evidence] = ()
-        for found in mapper(methodcaller("examine", wanted), self.parts()):
+        parts = self.parts()
+        for done, found in enumerate(mapper(methodcaller("examine", wanted), parts), 1):
+            report(done, len(parts), "Checking types")
             merged = [old.merge(new) for old, new in zip(merged, found, strict=True)] if merged else found
         return [evidence.rule(name) for evidence, name in zip(merged, wanted.values(), strict=True)]
 
@@ -118,3 +134,26 @@ class Memory(Table):
 
 def text_head(column: Column) -> Categories | None:
     return column.take(slice(HEAD_ROWS)) if isinstance(column, Categories) else None
+
+
+def distinct_names(written: Sequence[str]) -> tuple[tuple[str, ...], dict[str, list[str]]]:
+    """V3 for a third column with no name, x.1 and x.2 for two called x; and what each repeat became."""
+    counts = Counter(written)
+    taken, names = set(written), []
+    twins: dict[str, list[str]] = {}
+    for position, name in enumerate(written, 1):
+        if not name or counts[name] > 1:
+            earlier = twins.setdefault(name, []) if name else []
+            name = f"{name}.{len(earlier) + 1}" if name else f"V{position}"
+            while name in taken:
+                name += "_"
+            taken.add(name)
+            earlier.append(name)
+        names.append(name)
+    return tuple(names), twins
+
+
+def rule_kind(column: Column) -> Kind:
+    if isinstance(column, Numbers):
+        return column.kind
+    return "text" if isinstance(column, Categories) else "mixed"

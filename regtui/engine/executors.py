@@ -7,7 +7,7 @@ from typing import Any, Protocol, TypeAlias, TypeVar
 
 from regtui.data.batches import Batch, Partition, Reader
 from regtui.data.source import Source
-from regtui.work import in_order, report
+from regtui.work import Mapper, in_order, report
 
 Item = TypeVar("Item", contravariant=True)
 Summary = TypeVar("Summary")
@@ -43,6 +43,10 @@ class Executor(ABC):
     def map(self, task: Callable[[Any], Any], items: Sequence[Any]) -> Iterator[Any]:
         """`task` of each item, in order, with few results held at once."""
 
+    def mapper(self, source: Source) -> Mapper:
+        """What runs tasks that read this data."""
+        return self.map
+
     def streams(self, scan: Scan) -> bool:
         """Whether this pass reads the files, rather than columns kept in memory."""
         return scan.source.streamed or not scan.source.fits(scan.names)
@@ -74,10 +78,11 @@ class Executor(ABC):
         partitions = (
             source.partitions if scan.partitions is None else scan.partitions or source.partitions[:1]
         )
-        reader = source.reader(scan.names, self.map)
+        mapper = self.mapper(source)
+        reader = source.reader(scan.names, mapper)
         done, total = 0, sum(partition.part.rows for partition in partitions)
         report(done, total)
-        for partition, result in zip(partitions, self.map(_Read(reader, task), partitions), strict=True):
+        for partition, result in zip(partitions, mapper(_Read(reader, task), partitions), strict=True):
             done += partition.part.rows
             report(done, total)
             yield result
@@ -92,7 +97,9 @@ def executor_for(scheduler: object = None) -> Executor:
     """`scheduler` is a Dask address or Client. Without one, the work is done here."""
     if not scheduler:
         return Threads()
-    raise NotImplementedError
+    from regtui.engine.cluster import Cluster
+
+    return Cluster(scheduler)
 
 
 @dataclass(frozen=True)

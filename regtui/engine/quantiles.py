@@ -49,7 +49,7 @@ class Censuses:
         x, w = finite_values(self.of(item), self.weights(item) if self.weights else None)
 
         def tally(mask: Any, weights: Vector | None) -> float:
-            return np.count_nonzero(mask) if weights is None else float(weights[mask].sum())
+            return float(np.count_nonzero(mask) if weights is None else weights[mask].sum())
 
         found = []
         for low, high in self.brackets:

@@ -1,14 +1,25 @@
 """Reducers that know nothing of regression. Each is told how to pick its input from a recipe's item."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from regtui.data.batches import Batch, joined
-from regtui.data.columns import Categories, Column, Indices, Matrix, MixedColumn, Numbers, Vector
+from regtui.data.batches import Batch
+from regtui.data.columns import (
+    Categories,
+    Column,
+    Indices,
+    Matrix,
+    MixedColumn,
+    Numbers,
+    Vector,
+    joined,
+    numbered,
+)
 
 GOLDEN = np.uint64(0x9E3779B97F4A7C15)  # 2^64 over the golden ratio
 
@@ -28,7 +39,8 @@ class Sum:
         return earlier + later
 
 
-class Spread(NamedTuple):
+@dataclass(frozen=True)
+class Spread:
     count: float = 0  # of the rows, or their total weight
     mean: float = np.nan
     squares: float = 0.0  # about the mean
@@ -78,6 +90,65 @@ def finite_values(values: Vector, weights: Vector | None) -> tuple[Vector, Vecto
     if kept.all():
         return values, weights
     return values[kept], None if weights is None else weights[kept]
+
+
+class Comoments(NamedTuple):
+    """Entry (i, j) describes column i in the rows that have both i and j."""
+
+    counts: Matrix
+    means: Matrix
+    squares: Matrix  # about those means
+    products: Matrix
+
+    def matrix(self) -> Matrix:
+        """Pearson's r for each pair."""
+        with np.errstate(all="ignore"):
+            return np.asarray(np.clip(self.products / np.sqrt(self.squares * self.squares.T), -1, 1))
+
+
+@dataclass(frozen=True)
+class Correlations:
+    """Each pair of columns uses the rows in which both are finite."""
+
+    of: Callable[[Any], Sequence[Vector]]
+    weights: Callable[[Any], Vector | None] | None = None
+
+    def map(self, item: Any) -> Comoments:
+        columns, weights = self.of(item), self.weights(item) if self.weights else None
+        blocks = [slice(start, start + 2**14) for start in range(0, max(1, len(columns[0])), 2**14)]
+        found = (
+            _comoments(
+                np.array([column[rows] for column in columns]), None if weights is None else weights[rows]
+            )
+            for rows in blocks
+        )
+        return reduce(self.merge, found)
+
+    def merge(self, earlier: Comoments, later: Comoments) -> Comoments:
+        counts, gaps = earlier.counts + later.counts, later.means - earlier.means
+        share = later.counts / np.where(counts > 0, counts, 1)
+        with np.errstate(all="ignore"):
+            return Comoments(
+                counts,
+                earlier.means + gaps * share,
+                earlier.squares + later.squares + gaps * gaps * earlier.counts * share,
+                earlier.products + later.products + gaps * gaps.T * earlier.counts * share,
+            )
+
+
+def _comoments(x: Matrix, weights: Vector | None) -> Comoments:
+    """`x` has a row for each column of the data."""
+    known = np.isfinite(x)
+    present = known.astype(float) if weights is None else known * weights
+    with np.errstate(all="ignore"):
+        # Centred on a value of its own, a column keeps its digits, and a constant one is exactly zero.
+        centres = x[np.arange(len(x)), known.argmax(axis=1)][:, None] if x.size else np.zeros((len(x), 1))
+        x = np.where(known, x - centres, 0)
+        counts, sums = known @ present.T, x @ present.T
+        means = sums / np.where(counts > 0, counts, 1)
+        squares = (x * x) @ present.T - sums * means
+        products = x @ (x if weights is None else x * weights).T - sums * means.T
+    return Comoments(counts, np.where(counts > 0, means + centres, 0), squares, products)
 
 
 class Ranked(NamedTuple):
@@ -209,20 +280,3 @@ class SumsByKey:
         for index, vector in enumerate(vectors):
             sums[:, index] = np.bincount(bins, vector, size)[1:][used]
         return Totals(distinct.take(used), counts[used], sums)
-
-
-def numbered(column: Numbers | Categories) -> tuple[Numbers | Categories, NDArray[Any]]:
-    """The values that a column may take, in order, and each row's place among them; -1 if it is missing."""
-    if isinstance(column, Categories):
-        return replace(column, codes=np.arange(len(column.levels))), column.codes
-    values = column.values
-    if len(values) and column.finite:
-        low, high = values.min(), values.max()
-        # Whole numbers in a narrow range need no sorting.
-        if high - low < 2 * len(values) and low == np.trunc(low) and (np.trunc(values) == values).all():
-            every = low + np.arange(high - low + 1)
-            return Numbers(every, column.kind, column.coarse, column.unit), (values - low).astype(np.intp)
-    every, codes = np.unique(values, return_inverse=True)
-    if len(every) and np.isnan(every[-1]):
-        every, codes = every[:-1], np.where(codes == len(every) - 1, -1, codes)
-    return Numbers(every, column.kind, column.coarse, column.unit), codes

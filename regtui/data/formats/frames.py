@@ -1,7 +1,13 @@
-"""DataFrames in and out. The formats that store their types come in through here too."""
+"""DataFrames in and out.
+
+What pandas has no type for, such as the numbers behind labels, travels in a frame's `attrs`, so that a loaded
+frame gives the answers of its file.
+"""
 
 import unicodedata
 from collections.abc import Container, Mapping
+from dataclasses import replace
+from datetime import UTC, timedelta, timezone
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -9,53 +15,114 @@ import pandas as pd
 import pyarrow as pa
 
 from regtui.data.columns import Categories, Column, MixedColumn, Numbers
+from regtui.data.formats.arrow import DAY, EXACT, cells_of, has_fractions, numbers_of, stored_as_text
+from regtui.data.origin import Origin
 from regtui.data.reading import Reading, Spelling
-from regtui.data.table import HEAD_ROWS, Table, Typed, text_head
+from regtui.data.suspects import without_codes
+from regtui.data.table import HEAD_ROWS, Table, Typed, Wanted, text_head
 from regtui.data.text.cells import FEW, Cells, Habits, Levels
-from regtui.data.text.dates import DAY, days_of
-from regtui.data.text.inference import in_formula, infer
-from regtui.data.text.numbers import EXACT, written
+from regtui.data.text.inference import infer, prepared
+from regtui.data.text.numbers import written
 from regtui.work import LONG, checkpoint, spread
 
 Series: TypeAlias = "pd.Series[Any]"
 
+ABOUT = "regtui"  # in `attrs`: {"na": [...], "columns": {name: {"label", "numbers", "unit", "format"}}}
+
 
 class Frame(Table):
-    def __init__(self, frame: pd.DataFrame, reading: Reading = Table.reading, decimal: str = ""):
+    def __init__(self, frame: pd.DataFrame, origin: Origin, reading: Reading = Table.reading):
+        self._about: Mapping[str, Any] = frame.attrs.get(ABOUT, {}).get("columns", {})
         # Copy-on-write keeps the caller's later edits out of this shallow copy.
-        self._frame = frame = frame.copy(deep=False)
-        self._labels = [
+        self._frame = frame = frame.iloc[: origin.max_rows].copy(deep=False)
+        frame.attrs = {}
+        columns = frame.columns.to_flat_index()
+        self._index_levels = [
             level
             for level, name in enumerate(frame.index.names)
-            if name not in frame.columns.to_flat_index()
+            if name not in columns
             and (name is not None or frame.index.get_level_values(level).dtype.kind in "OUM")
         ]
         self.names = [
-            name_of(name) for name in (*(frame.index.names[at] for at in self._labels), *frame.columns)
+            name_of(name) for name in (*(frame.index.names[at] for at in self._index_levels), *columns)
         ]
-        self.reading, self._habits = reading, Habits(decimal, forced=bool(decimal))
+        self.labels = {at: self._about.get(name, {}).get("label", "") for at, name in enumerate(self.names)}
+        self.reading, self._origin = reading, origin
+        self._habits = Habits(origin.decimal, forced=bool(origin.decimal), na=origin.na)
 
     def count(self) -> int:
         return len(self._frame)
 
-    def read(self, wanted: Mapping[int, str]) -> list[Typed]:
-        # JSON's writers often quote numbers. Elsewhere someone chose to make them text.
-        loose = self.reading.format.startswith("json")
-        columns = [(self._series(at), name) for at, name in wanted.items()]
+    def read(self, wanted: Wanted, as_text: Container[int] = ()) -> list[Typed]:
+        """Text at the positions `as_text` stays as it is written."""
+        columns = {position: self._series(position) for position in wanted}
 
-        def typed(column: tuple[Series, str]) -> Typed:
-            return typed_series(*column, self._habits, loose)
+        def typed(position: int) -> Typed:
+            found = self._typed(columns[position], wanted[position], position in as_text)
+            column = _described(found.column, self._about.get(self.names[position], {}))
+            return replace(found, column=without_codes(column, self._origin.na))
 
-        return spread(typed, columns) if self.count() >= LONG else list(map(typed, columns))
+        return spread(typed, list(wanted)) if self.count() >= LONG else list(map(typed, wanted))
 
     def head(self, position: int) -> Categories | None:
         series = self._series(position)
-        return None if series.dtype.kind in "fbmM" else series_head(series.iloc[:HEAD_ROWS])
+        return (
+            None
+            if series.dtype.kind in "fbmM"
+            else text_head(self._typed(series.iloc[:HEAD_ROWS], "").column)
+        )
 
     def _series(self, position: int) -> Series:
-        if position < len(self._labels):
-            return pd.Series(self._frame.index.get_level_values(self._labels[position]))
-        return self._frame.iloc[:, position - len(self._labels)]
+        if position < len(self._index_levels):
+            return pd.Series(self._frame.index.get_level_values(self._index_levels[position]))
+        return self._frame.iloc[:, position - len(self._index_levels)]
+
+    def _typed(self, series: Series, name: str, as_text: bool = False) -> Typed:
+        """A copy of the series."""
+        checkpoint()
+        if isinstance(series.dtype, pd.ArrowDtype) and pa.types.is_dictionary(series.dtype.pyarrow_dtype):
+            series = pa.array(series).to_pandas()
+        if isinstance(series.dtype, pd.CategoricalDtype):
+            return Typed(_categorical(series.array))
+        if series.dtype == object:
+            series = series.infer_objects()
+        kind = series.dtype.kind
+        if kind == "M":
+            return Typed(numbers_of(_arrow(series)))
+        if kind == "m":
+            note = f"{name} is a length of time, and is read in days."
+            return Typed(numbers_of(_arrow(series)), Spelling(duration=True), (note,))
+        if kind in "biuf":
+            native = isinstance(series.dtype, np.dtype)
+            values = series.to_numpy().astype(float) if native else series.to_numpy(float, True, np.nan)
+            if kind in "bf" or not (abs(values) >= EXACT).any():
+                coarse = kind == "f" and getattr(series.dtype, "itemsize", 8) < 8 and has_fractions(values)
+                return Typed(Numbers(values, "logical" if kind == "b" else "number", coarse))
+        is_text = isinstance(series.dtype, pd.StringDtype) or kind == "U"
+        cells = self._cells(series, name, is_text)
+        if as_text:
+            return Typed(prepared(cells, self._origin.na).categories())
+        typed = infer(cells, name, lambda row: f"in row {row + 1}", self._habits)
+        # JSON's writers often quote numbers. Elsewhere someone chose to make them text.
+        chosen = is_text and not self.reading.format.startswith("json")
+        if chosen and typed.spelling == Spelling() and isinstance(typed.column, Numbers):
+            return Typed(prepared(cells, self._origin.na).categories(), notes=(stored_as_text(name),))
+        return typed
+
+    def _cells(self, series: Series, name: str, is_text: bool) -> Cells:
+        if pd.api.types.infer_dtype(series) == "bytes":
+            return cells_of(_arrow(series), name, self._origin)
+        if not is_text:
+            # Lists and dictionaries cannot be hashed, and True would pass for 1.
+            present, decimal = (
+                zip(series.astype(object), series.notna(), strict=True),
+                self._habits.decimal or ".",
+            )
+            series = pd.Series(
+                [written(value, decimal) if known else None for value, known in present], dtype=object
+            )
+        codes, texts = pd.factorize(series)
+        return Cells.of(_levels(texts), codes)
 
 
 def name_of(label: object) -> str:
@@ -64,44 +131,19 @@ def name_of(label: object) -> str:
     return unicodedata.normalize("NFC", name)
 
 
-def series_head(series: Series) -> Categories | None:
-    return text_head(typed_series(series, "", Habits()).column)
+def _arrow(values: Any, kind: Any = None) -> Any:
+    array = pa.array(values, kind)
+    return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
 
 
-def typed_series(series: Series, name: str, habits: Habits, loose: bool = False) -> Typed:
-    """A copy of the series. Unless `loose`, text that is nothing but plain numbers stays text."""
-    checkpoint()
-    if isinstance(series.dtype, pd.ArrowDtype) and pa.types.is_dictionary(series.dtype.pyarrow_dtype):
-        series = pa.array(series).to_pandas()
-    if isinstance(series.dtype, pd.CategoricalDtype):
-        return Typed(_categorical(series.array))
-    if series.dtype == object:
-        series = series.infer_objects()
-    kind = series.dtype.kind
-    if kind == "M":
-        moments = pd.DatetimeIndex(series)
-        return Typed(
-            Numbers(days_of((moments.tz_convert(None) if moments.tz else moments).to_numpy()), "date")
-        )
-    if kind == "m":
-        days = pd.TimedeltaIndex(series).to_numpy() / np.timedelta64(DAY, "s")
-        return Typed(
-            Numbers(days), Spelling(duration=True), (f"{name} is a length of time, and is read in days.",)
-        )
-    if kind in "biuf":
-        native = isinstance(series.dtype, np.dtype)
-        values = series.to_numpy().astype(float) if native else series.to_numpy(float, True, np.nan)
-        if kind in "bf" or not (abs(values) >= EXACT).any():
-            narrow = kind == "f" and getattr(series.dtype, "itemsize", 8) < 8
-            coarse = narrow and bool((np.trunc(values) < values).any() or (np.trunc(values) > values).any())
-            return Typed(Numbers(values, "logical" if kind == "b" else "number", coarse))
-    text = isinstance(series.dtype, pd.StringDtype) or kind == "U"
-    cells = _cells(series, text, habits.decimal or ".")
-    typed = infer(cells, name, lambda row: f"in row {row + 1}", habits)
-    if text and not loose and typed.spelling == Spelling() and isinstance(typed.column, Numbers):
-        note = f"{name} is stored as text, so it is a factor; as.numeric({in_formula(name)}) gives numbers."
-        return Typed(cells.categories(), notes=(note,))
-    return typed
+def _described(column: Column, about: Mapping[str, Any]) -> Column:
+    """With what `frame_of` noted, if it still applies."""
+    if isinstance(column, Numbers) and about:
+        return replace(column, unit=about.get("unit", column.unit), format=about.get("format", column.format))
+    numbers = about.get("numbers")
+    if isinstance(column, Categories) and numbers and numbers.keys() >= set(column.levels):
+        return replace(column, numbers=np.array([numbers[level] for level in column.levels], float))
+    return column
 
 
 def _categorical(categorical: Any) -> Categories:
@@ -119,31 +161,31 @@ def _label(category: object) -> str:
 
 
 def _levels(texts: Any) -> Levels | list[str]:
-    if len(texts) <= FEW:
-        return list(texts.tolist())
-    array = pa.array(texts, pa.large_string())
-    return Levels(array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array)
-
-
-def _cells(series: Series, text: bool, decimal: str) -> Cells:
-    if not text:
-        # Lists and dictionaries cannot be hashed, and True would pass for 1.
-        present = zip(series.astype(object), series.notna(), strict=True)
-        series = pd.Series(
-            [written(value, decimal) if known else None for value, known in present], dtype=object
-        )
-    codes, texts = pd.factorize(series)
-    return Cells.of(_levels(texts), codes)
+    return list(texts.tolist()) if len(texts) <= FEW else Levels(_arrow(texts, pa.large_string()))
 
 
 def frame_of(columns: Mapping[str, Column], respelt: Container[str] = ()) -> pd.DataFrame:
-    return pd.DataFrame(
+    """In the mixed columns that are `respelt`, the good cells are written plainly."""
+    frame = pd.DataFrame(
         {name: _values(column, name in respelt) for name, column in columns.items()}, copy=False
     )
+    if about := {name: facts for name, column in columns.items() if (facts := _facts(column))}:
+        frame.attrs[ABOUT] = {"columns": about}
+    return frame
+
+
+def _facts(column: Column) -> dict[str, Any]:
+    if isinstance(column, Numbers):
+        return {key: value for key, value in (("unit", column.unit), ("format", column.format)) if value}
+    if isinstance(column, Categories) and column.numbers is not None:
+        return {"numbers": dict(zip(column.levels, column.numbers.tolist(), strict=True))}
+    return {}
 
 
 def _values(column: Column, respell: bool = False) -> Any:
     if isinstance(column, MixedColumn):
+        if not column.doubts.any():
+            return _values(column.numbers)
         texts = _values(column.cells)
         if respell:
             read = np.flatnonzero(~column.numbers.missing())
@@ -156,10 +198,30 @@ def _values(column: Column, respell: bool = False) -> Any:
         return levels.array.take(column.codes.astype(np.intp), allow_fill=True)
     values = column.values
     if column.kind == "date":
-        # A float of days holds a date of our time to within a microsecond.
-        return np.rint(values * DAY * 1e6).astype("timedelta64[us]") + np.datetime64(0, "us")
+        return _times(column)
     if column.kind == "logical":
         return values.astype(bool) if column.finite else pd.arrays.BooleanArray(values == 1, column.missing())
     if column.finite and (np.trunc(values) == values).all() and (abs(values) < EXACT).all():
         return values.astype(np.int64)
     return values.astype(np.float32 if column.coarse else np.float64)
+
+
+def _times(column: Numbers) -> Any:
+    # A float of days holds a date of our time to within a microsecond.
+    moments = np.rint(column.values * DAY * 1e6).astype("timedelta64[us]") + np.datetime64(0, "us")
+    if column.offset is None:
+        return moments
+    zoned = pd.DatetimeIndex(moments, tz=UTC)
+    if column.zone:
+        return zoned.tz_convert(column.zone).array
+    seconds = np.where(column.missing(), np.nan, np.rint(column.offset * DAY))
+    clocks = {
+        ahead: timezone(timedelta(seconds=ahead)) for ahead in np.unique(seconds[~np.isnan(seconds)]).tolist()
+    }
+    if len(clocks) <= 1:
+        return zoned.tz_convert(next(iter(clocks.values()), UTC)).array
+    # A column of pandas has one zone, so each time must carry its own.
+    times = np.full(len(moments), None, object)
+    for ahead, clock in clocks.items():
+        times[seconds == ahead] = zoned[seconds == ahead].tz_convert(clock).to_pydatetime()
+    return pd.Series(times, dtype=object).array

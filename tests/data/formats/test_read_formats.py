@@ -15,7 +15,7 @@ import pyarrow as pa
 import pytest
 from reader_kit import read, refusal, table
 
-from regtui.data import content
+from regtui.data import budget, content
 from regtui.data.datasets import DATASETS
 from regtui.data.opening import open_source
 from regtui.data.origin import Origin
@@ -93,7 +93,7 @@ def test_what_is_not_a_table(tmp_path):
     assert "line 2" in refusal('[{"a": 1},\n{"a": }]')
     assert "holds a, b" in refusal(zipped(a=CSV, b=CSV))
     for location, said in [
-        (tmp_path, "is a folder"),
+        (tmp_path, "holds no table"),
         ("gapmindr", "Did you mean 'gapminder'"),
         ("https://example.invalid/a.csv", "does not fetch"),
     ]:
@@ -142,8 +142,9 @@ def test_a_file_wins_over_a_dataset_and_may_not_change(tmp_path, monkeypatch):
     (tmp_path / "cars").write_bytes(CSV)
     source = open_source(Origin("cars"))
     assert source.column("y") is source.column("y")
+    stamp = source.stamp
     (tmp_path / "cars").write_bytes(CSV + b"4,c,\n")
-    assert open_source(Origin("~/cars")).stamp != source.stamp
+    assert open_source(Origin("~/cars")).stamp != stamp
     with pytest.raises(UserError, match="has changed"):
         source.column("g")
 
@@ -158,9 +159,9 @@ def test_a_named_pipe(tmp_path):
 def test_limits(monkeypatch):
     monkeypatch.setattr(content, "BOMB_SIZE", 10**5)
     assert "unpacks to more than" in refusal(gzip.compress(b"0" * 10**6))
-    monkeypatch.setattr(content, "ALWAYS_FITS", 10**5)
+    monkeypatch.setattr(budget, "ALWAYS_FITS", 10**5)
     monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=10**6))
-    assert "too large" in refusal("a,b\n" + "1,2\n" * 10**5)
+    assert "too large" in refusal('{"a": 1}\n' * 10**4 * 2)
 
 
 def test_a_clean_file_imports_nothing_heavy():
@@ -172,6 +173,6 @@ from regtui.data.opening import Origin, open_source
 piped = b"d,ok,y\\n2024-01-31,true,n/a\\n,false,1\\n"
 for source in open_source(Origin("penguins")), open_source(Origin("-"), piped):
     source.may_label(source.names[0]), source.notes(source.names)
-assert not {"pandas", "chardet", "pyarrow.compute", "psutil", "python_calamine"} & set(sys.modules)
+assert not {"pandas", "pyarrow.compute", "psutil", "python_calamine"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True)

@@ -1,0 +1,191 @@
+"""The executor for a Dask cluster. Workers read the files themselves, and only summaries travel."""
+
+import logging
+import os
+import pickle
+import time
+import warnings
+import weakref
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from typing import Any
+from uuid import uuid4
+
+import regtui
+from regtui.data.content import missing_extra
+from regtui.data.source import Source
+from regtui.engine.executors import Executor, Scan
+from regtui.errors import UserError
+from regtui.work import Mapper, alone, checkpoint, in_order
+
+PATIENCE = 3  # seconds, for the scheduler to answer, and for its first worker to appear
+REPLACEMENT = 30  # seconds, for a worker to come when all have been lost in mid-pass
+FILES_CHECKED = 20
+
+
+class Cluster(Executor):
+    """Data that exists only here, such as a DataFrame or a pipe, is still worked on here."""
+
+    def __init__(self, scheduler: object):
+        """`scheduler` is an address, or a Client, which is left open."""
+        try:
+            import distributed
+        except ImportError:
+            raise missing_extra("--scheduler", "dask", "dask[distributed]") from None
+        self._dask: Any = distributed
+        if not isinstance(scheduler, str | distributed.Client):
+            raise UserError(
+                "The scheduler must be an address or a Dask Client.", "Such as tcp://127.0.0.1:8786."
+            )
+        self._scheduler = scheduler
+        self._checked: set[str] = set()  # the versions of the data that the workers are known to see
+
+    def streams(self, scan: Scan) -> bool:
+        return _is_shared(scan.source) or super().streams(scan)
+
+    def mapper(self, source: Source) -> Mapper:
+        if not _is_shared(source):
+            return in_order
+        if source.version not in self._checked:
+            self._check_files(source)
+            self._checked.add(source.version)
+        return self.map
+
+    def map(self, task: Callable[[Any], Any], items: Sequence[Any]) -> Iterator[Any]:
+        """A lost worker's tasks are run again by Dask, and each result is used once, in its turn."""
+        import cloudpickle
+
+        client, waiting = self._client, deque[Any]()
+        with self._talking():
+            ahead = 4 * max(1, sum(client.nthreads().values()))
+            # As bytes, so that Dask takes none of our objects for tasks of its own, and sent once.
+            shared = client.submit(bytes, cloudpickle.dumps(task), key=f"regtui-task-{uuid4().hex}")
+            try:
+                for start in range(0, len(items), ahead):
+                    packed = [cloudpickle.dumps(item) for item in items[start : start + ahead]]
+                    key = f"regtui-{uuid4().hex}"
+                    waiting += client.map(_run, packed, key=key, task=shared, version=regtui.__version__)
+                    while len(waiting) > (ahead if start + ahead < len(items) else 0):
+                        yield from self._next_results(waiting)
+            finally:
+                for future in (shared, *waiting):
+                    future.release()  # the scheduler drops work that nobody waits for
+
+    def _next_results(self, waiting: deque[Any]) -> list[Any]:
+        """The first that is waited for, and those after it that are ready too."""
+        attended = time.monotonic()
+        while not waiting[0].done():
+            checkpoint()
+            with suppress(TimeoutError):
+                self._dask.wait([waiting[0]], timeout=0.1)
+            if time.monotonic() - attended > 1:
+                if self._client.status != "running":
+                    raise OSError("closed")
+                self._await_worker(REPLACEMENT)
+                attended = time.monotonic()
+        ready = []
+        while waiting and waiting[0].done():
+            ready.append(waiting.popleft())
+        return list(self._client.gather(ready))
+
+    @cached_property
+    def _client(self) -> Any:
+        client: Any = self._scheduler
+        if isinstance(client, str):
+            logging.getLogger("distributed").setLevel(logging.CRITICAL)  # it would write over the screen
+            try:
+                with warnings.catch_warnings(action="ignore"):
+                    client = self._dask.Client(client, timeout=PATIENCE, set_as_default=False, name="regtui")
+            except (OSError, ValueError) as error:
+                raise UserError(
+                    f"No Dask scheduler answers at {client}.",
+                    "Check the address, such as tcp://127.0.0.1:8786, and that `dask scheduler` is running.",
+                ) from error
+            weakref.finalize(self, _close, client)
+        return client
+
+    def _await_worker(self, seconds: float) -> None:
+        deadline = time.monotonic() + seconds
+        while not self._client.nthreads():
+            checkpoint()
+            if time.monotonic() > deadline:
+                raise UserError(
+                    f"The Dask scheduler at {self._address} has no workers.",
+                    f"Start one with: dask worker {self._address}",
+                )
+            time.sleep(0.1)
+
+    def _check_files(self, source: Source) -> None:
+        """Before any work is sent, every worker must have this regtui and see the same files."""
+        contents = source.table.files.contents
+        sample = contents[:: -(-len(contents) // FILES_CHECKED)]
+        sizes = {str(content.path): content.size for content in sample}
+
+        # Defined here so that it travels whole, to a worker that may have no regtui at all.
+        def inspect() -> tuple[str, list[str]]:
+            from importlib import import_module, util
+
+            version = import_module("regtui").__version__ if util.find_spec("regtui") else ""
+            return version, [
+                p for p, size in sizes.items() if not os.path.isfile(p) or os.path.getsize(p) != size
+            ]
+
+        with self._talking():
+            self._await_worker(PATIENCE)
+            answers = self._client.run(inspect, on_error="ignore")
+        for worker, (version, lacking) in answers.items():
+            if version != regtui.__version__:
+                raise _other_version(f"The worker at {worker}", version, regtui.__version__)
+            if lacking:
+                raise UserError(
+                    f"The worker at {worker} cannot see {lacking[0]}.",
+                    "Workers read the files themselves: put them on a shared filesystem, at the same path.",
+                )
+
+    @property
+    def _address(self) -> str:
+        scheduler: Any = self._scheduler
+        return scheduler if isinstance(scheduler, str) else str(getattr(scheduler.scheduler, "address", ""))
+
+    @contextmanager
+    def _talking(self) -> Iterator[None]:
+        try:
+            if self._client.status != "running":
+                raise OSError("closed")
+            yield
+        except self._dask.KilledWorker:
+            raise UserError(
+                "Workers keep dying on one part of the data.", "They may need more memory: see their logs."
+            ) from None
+        except (OSError, CancelledError, self._dask.client.ClosedClientError) as error:
+            raise UserError(
+                f"The connection to the Dask scheduler at {self._address} was lost.",
+                "Start it, and try again.",
+            ) from error
+
+
+def _is_shared(source: Source) -> bool:
+    return source.table.files.shared and bool(source.partitions)
+
+
+def _close(client: Any) -> None:
+    with suppress(Exception):
+        client.close(timeout=PATIENCE)
+
+
+def _other_version(who: str, theirs: str, ours: str) -> UserError:
+    has = f"regtui {theirs}" if theirs else "no regtui"
+    return UserError(
+        f"{who} has {has}, but this is regtui {ours}.", "Install the same version on every machine."
+    )
+
+
+def _run(item: bytes, task: bytes, version: str) -> Any:
+    """On a worker, which may have joined since the others were checked."""
+    if version != regtui.__version__:
+        raise _other_version("A worker", regtui.__version__, version)
+    with alone():
+        return pickle.loads(task)(pickle.loads(item))
