@@ -1,9 +1,10 @@
 """A command's result, to standard output or to the file that `--output` names."""
 
+import io
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import BinaryIO
+from typing import Any, BinaryIO, cast
 
 from regtui.cli.parsing import Call
 from regtui.cli.progress import progress_bar
@@ -41,6 +42,15 @@ def _destination(call: Call) -> Iterator[BinaryIO]:
     if call.output:
         with replacing(call.output) as file:
             yield file
-    else:
-        sys.stdout.flush()
+    elif call.format == "docx":
         yield sys.stdout.buffer
+    else:
+        yield cast(BinaryIO, _StandardOutput())
+
+
+class _StandardOutput(io.RawIOBase):
+    """Whatever `sys.stdout` is, as a stream of UTF-8 that may reach a terminal."""
+
+    def write(self, chunk: Any) -> int:
+        print_chunks([chunk.decode()])
+        return len(chunk)

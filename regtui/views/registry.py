@@ -161,7 +161,7 @@ VIEWS = {
         View("added-variable", "chart", "charts.predictors.added_variable", "what one predictor adds"),
         View("component", "chart", "charts.predictors.component", "the shape of one predictor's effect"),
         View("predictor", "chart", "charts.predictors.predictor", "four views of one predictor"),
-        View("coefficients", "chart", "charts.predictors.coefficients", "estimates with their intervals"),
+        View("coefficients", "chart", "charts.estimates.coefficients", "estimates with their intervals"),
         View("interaction", "chart", "charts.estimates.interaction", "means of one factor within another"),
         View("event", "chart", "charts.estimates.event", "an event study along time"),
         View("forest", "chart", "charts.estimates.forest", "the estimate in each group"),

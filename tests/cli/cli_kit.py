@@ -21,20 +21,12 @@ class Outcome(NamedTuple):
     err: str
 
 
-class Pipe(io.TextIOWrapper):
-    def __init__(self):
-        super().__init__(io.BytesIO(), encoding="utf-8", newline="", write_through=True)
-
-    def getvalue(self):
-        return self.buffer.getvalue().decode()
-
-
-class Terminal(Pipe):
+class Terminal(io.StringIO):
     def isatty(self):
         return True
 
 
-def run(*words, piped=b"", stream=Pipe, **environment):
+def run(*words, piped=b"", stream=io.StringIO, **environment):
     out, err = stream(), stream()
     settings = {"LC_ALL": "C.UTF-8", "TERM": "xterm", "NO_COLOR": "", "COLUMNS": "80", **environment}
     with (
