@@ -10,7 +10,7 @@ from regtui.data.columns import Categories, Doubtful, Numbers
 from regtui.data.datasets import DATASETS
 from regtui.data.reading import GAPS, Spelling
 from regtui.data.source import Source
-from regtui.data.text.inference import kind_of
+from regtui.data.text.census import kind_of
 from regtui.data.text.numbers import is_missing
 from regtui.errors import UserError
 from regtui.formula.parser import parse_expression

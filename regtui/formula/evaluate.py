@@ -9,6 +9,7 @@ import numpy as np
 from regtui.data.columns import Column, Mask, Numbers, Vector
 from regtui.errors import UserError
 from regtui.formula.functions.catalogue import function_of
+from regtui.formula.functions.declaring import parameter_for
 from regtui.formula.operators import ARITHMETIC, COMPARISONS, apply, check_range
 from regtui.formula.syntax import Call, Chain, Name, Node, Number, Prefix, String, unbracketed
 from regtui.formula.values import (
@@ -69,6 +70,9 @@ class Scope:
         try:
             with np.errstate(all="ignore"):
                 value = self._value(node)
+            if isinstance(value, tuple) and not (isinstance(node, Call) and node.function == "c"):
+                self.ranged += len(value)
+                check_range(self.ranged)
             if not isinstance(node, Name):
                 _check_dates(value)
             return value
@@ -104,9 +108,6 @@ class Scope:
                     value = apply(symbol, inputs[0], inputs[1], self.remarks)
                     if symbol in ARITHMETIC:
                         self._watch(node, inputs, value)
-                    elif isinstance(value, tuple):
-                        self.ranged += len(value)
-                        check_range(self.ranged)
                 return value
         assert isinstance(node, Call)
         return self._call(node)
@@ -126,7 +127,7 @@ class Scope:
             return self.memory[node]
 
         arguments = [self.evaluate(argument) for argument in node.arguments]
-        keywords = {key.replace(".", "_"): self.evaluate(value) for key, value in node.keywords}
+        keywords = {parameter_for(key): self.evaluate(value) for key, value in node.keywords}
         value = (
             function.value(learn, *arguments, **keywords)
             if function.learns

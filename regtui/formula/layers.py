@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from regtui.data.batches import Batch, Partition, Reader, same_type
-from regtui.data.columns import Categories, Column, Mask, MixedColumn, Numbers, Vector
+from regtui.data.batches import Batch, Partition, Reader
+from regtui.data.columns import Categories, Column, Mask, MixedColumn, Numbers, Vector, same_type
 from regtui.data.reading import Spelling
 from regtui.data.source import Source
 from regtui.data.table import Rule, text_head
@@ -75,7 +75,7 @@ class Layer(Source):
     """Makes some columns, and passes every question about the others to the Source below."""
 
     def __init__(self, below: Source) -> None:
-        super().__init__(below._table, below.origin, below.name, below.stamp, below.path, below.budget)
+        super().__init__(below.table, below.origin, below.name, memory=below.budget)
         self.below, self.names = below, below.names
         self._made: dict[str, Column] = {}
 

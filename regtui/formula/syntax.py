@@ -1,7 +1,7 @@
 """The tree of a formula or an expression, and its spelling as R would print it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
@@ -177,16 +177,17 @@ def unbracketed(node: Node) -> Node:
     return node
 
 
-def substitute(node: Node, old: Node, new: Node) -> Node:
+def substitute(node: Node, changes: Mapping[Node, Node]) -> Node:
     def argument(child: Node) -> Node:
-        return substitute(child, old, new)
+        return substitute(child, changes)
 
     def operand(child: Node) -> Node:
-        return Prefix("(", new) if child == old and isinstance(new, Chain | Prefix) else argument(child)
+        new = changes.get(child)
+        return Prefix("(", new) if isinstance(new, Chain | Prefix) else argument(child)
 
     match node:
-        case _ if node == old:
-            return new
+        case _ if node in changes:
+            return changes[node]
         case Name(_, Call() as shift):
             return argument(shift)
         case Call(function, arguments, keywords):

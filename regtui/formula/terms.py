@@ -107,7 +107,7 @@ def updated(old: Formula, text: str) -> Formula:
     right, absorbed = _sides_of_bar(right)
     algebra = _Algebra(lambda: [*old.terms, *zip(old.offsets)], strict=False)
     algebra.intercept = old.intercept or DOT not in right.walk()
-    new = algebra.formula(substitute(left, DOT, old.response), right)
+    new = algebra.formula(substitute(left, {DOT: old.response}), right)
     return replace(new, effects=_groups(absorbed, old.effects) if absorbed else old.effects)
 
 

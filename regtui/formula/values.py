@@ -66,6 +66,7 @@ def logical(truth: Mask, missing: Mask | None = None) -> Numbers:
     )
 
 
+ONE = scalar(1)
 TRUE, FALSE = logical(np.array(True)), logical(np.array(False))
 
 

@@ -5,8 +5,8 @@ import pickle
 import numpy as np
 import pytest
 
-from regtui.data.batches import Batch, joined
-from regtui.data.columns import Categories, Numbers
+from regtui.data.batches import Batch
+from regtui.data.columns import Categories, Numbers, joined
 from regtui.engine.reducers import detached
 from regtui.errors import UserError
 from regtui.formula.evaluate import Scope

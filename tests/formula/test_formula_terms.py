@@ -8,7 +8,7 @@ import pytest
 
 import regtui
 from regtui.formula.parser import parse_expression
-from regtui.formula.terms import label, read_formula, updated
+from regtui.formula.terms import group_label, label, read_formula, read_groups, updated
 
 
 @pytest.mark.parametrize(
@@ -93,6 +93,24 @@ def test_a_variable_is_named_as_r_deparses_it(typed, printed):
 )
 def test_a_dot_in_an_update_stands_for_what_was_there(change, result):
     assert str(updated(read_formula("y ~ a + b - 1"), change)) == result
+
+
+@pytest.mark.parametrize(
+    ("change", "result"),
+    [
+        (". ~ . + b - absent", "y ~ a + b + offset(z) | g + h^k"),
+        (". ~ b", "y ~ b | g + h^k"),
+        (". ~ . - offset(z) | . - g + m", "y ~ a | h^k + m"),
+        ("diff(.) ~ . | 0", "diff(y) ~ a + offset(z)"),
+    ],
+)
+def test_an_update_keeps_effects_and_offsets_unless_told(change, result):
+    assert str(updated(read_formula("y ~ a + offset(z) | g + h^k"), change)) == result
+
+
+def test_groupings_are_added_with_plus_and_paired_with_a_caret():
+    groups = read_groups("a + b^c^d + interaction(e, year(t)) + (d:b:c) + I(a + b)")
+    assert [*map(group_label, groups)] == ["a", "b^c^d", "e^year(t)", "I(a + b)"]
 
 
 def test_a_dot_leaves_out_the_response_and_the_row_label():

@@ -4,13 +4,14 @@ from functools import partial
 
 import numpy as np
 
+from regtui.data.budget import ensure_room
 from regtui.data.columns import Numbers, Vector
-from regtui.data.content import ensure_room
 from regtui.errors import UserError
 from regtui.formula.functions import bases
 from regtui.formula.functions.declaring import Use, function
 from regtui.formula.values import (
     FALSE,
+    ONE,
     Basis,
     Value,
     as_column,
@@ -22,7 +23,7 @@ from regtui.formula.values import (
 )
 from regtui.formula.whole import Learn, Whole
 
-ONE, THREE = scalar(1), scalar(3)
+THREE = scalar(3)
 MAX_DEGREE, MAX_DF = 25, 200
 
 

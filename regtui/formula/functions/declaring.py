@@ -77,16 +77,24 @@ class Function:
         return "learn" in signature(self.value).parameters
 
     def arguments(self, call: Call) -> Arguments:
-        keywords = {key.replace(".", "_"): value for key, value in call.keywords}
+        keywords = {parameter_for(key): value for key, value in call.keywords}
         try:
             if len(keywords) == len(call.keywords):
                 return self.parameters.bind(*call.arguments, **keywords).arguments
         except TypeError:
             pass
-        hint = f"It takes: {', '.join(name.replace('_', '.') for name in self.parameters.parameters)}."
+        hint = f"It takes: {', '.join(keyword_for(name) for name in self.parameters.parameters)}."
         if call.function in ("min", "max"):
             hint = f"For row by row, use p{call.function}()."
         raise call.error(f"These arguments do not fit {call.function}().", hint)
+
+
+def parameter_for(keyword: str) -> str:
+    return "from_" if keyword == "from" else keyword.replace(".", "_")
+
+
+def keyword_for(parameter: str) -> str:
+    return parameter.removesuffix("_").replace("_", ".")
 
 
 DECLARED: dict[str, Function] = {}

@@ -212,6 +212,8 @@ def _cut_spelt(template: str, use: Use) -> str:
     labels: object = _interval_names(edges, closed, lowest)
     if "labels" in use.given:
         labels = False if _wants_codes(use.value("labels")) else _texts(use.value("labels"))
+    if not isinstance(use.value("breaks"), tuple):
+        template = template.replace("{breaks:raw}", "{edges}")
     return use.fill(template, edges=edges.tolist(), names=labels, closed=closed, lowest=lowest)
 
 
@@ -221,8 +223,8 @@ def _wants_codes(labels: Value) -> bool:
 
 @function(
     "cut",
-    r=partial(_cut_spelt, "cut({x}, {edges}, {names}, include.lowest = {lowest}, right = {closed})"),
-    python=partial(_cut_spelt, "cut({x}, {edges}, {names}, include_lowest={lowest}, right={closed})"),
+    r=partial(_cut_spelt, "cut({x}, {breaks:raw}, {names}, include.lowest = {lowest}, right = {closed})"),
+    python=partial(_cut_spelt, "cut({x}, {breaks:raw}, {names}, include_lowest={lowest}, right={closed})"),
 )
 def cut(
     learn: Learn,

@@ -7,9 +7,20 @@ import numpy as np
 
 from regtui.data.columns import Categories, MixedColumn, Numbers, Vector
 from regtui.data.text.numbers import parse_numbers
+from regtui.errors import UserError
 from regtui.formula.functions.declaring import Use, function
-from regtui.formula.operators import apply
-from regtui.formula.values import Value, as_column, as_float, as_items, as_numbers, as_whole, mapped
+from regtui.formula.operators import apply, check_range
+from regtui.formula.values import (
+    ONE,
+    Value,
+    as_column,
+    as_float,
+    as_items,
+    as_numbers,
+    as_whole,
+    mapped,
+    scalar,
+)
 
 # R's name, and numpy's function.
 ELEMENTWISE: dict[str, np.ufunc] = {
@@ -36,6 +47,17 @@ def as_it_is(x: Value) -> Value:
 @function("c")
 def combined(*items: Value) -> Value:
     return tuple(item for given in items for item in as_items(given))
+
+
+@function("seq")
+def sequence(from_: Value, to: Value, by: Value = ONE) -> Value:
+    first, last, step = as_float(from_), as_float(to), as_float(by)
+    if not step or (last - first) / step < 0:
+        raise UserError("These steps do not lead from the first number to the last.")
+    steps = (last - first) / step + 1e-10  # as in R, so that rounding loses no last number
+    check_range(steps)
+    numbers = first + step * np.arange(int(steps) + 1)
+    return tuple(map(scalar, numbers.clip(min(first, last), max(first, last))))
 
 
 @function("offset", same_as="as.numeric(x)")
