@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from regtui.data import batches
-from regtui.data.columns import Categories, Column, Indices, Numbers
+from regtui.data.columns import Categories, Column, Indices, Numbers, joined
 from regtui.render.cells import Format, as_written, length_of
 from regtui.views.blocks import Cells, Columns, Table
 
@@ -28,14 +27,14 @@ class RowStyle(NamedTuple):
     scientific: str = "%se%s"
 
     def row(self, texts: Sequence[str]) -> str:
-        return joined(self.joints, [self.cell(text, column) for column, text in enumerate(texts)])
+        return line_of(self.joints, [self.cell(text, column) for column, text in enumerate(texts)])
 
 
 def joints(start: str, between: str, end: str, columns: int) -> list[str]:
     return [start, *[between] * (columns - 1), end]
 
 
-def joined(joints: Sequence[str], cells: Sequence[str]) -> str:
+def line_of(joints: Sequence[str], cells: Sequence[str]) -> str:
     return "".join(joint + cell for joint, cell in zip(joints, cells, strict=False)) + joints[-1]
 
 
@@ -61,7 +60,7 @@ def _end_to_end(parts: list[Any]) -> Cells:
     if isinstance(parts[0], np.ndarray):
         return np.concatenate(parts)
     if isinstance(parts[0], Column):
-        return batches.joined(parts)
+        return joined(parts)
     return [text for part in parts for text in part]
 
 

@@ -24,7 +24,8 @@ MANY_LEVELS = 12  # a factor with more is shown as one row
 LONGEST_EQUATION = 6  # coefficients
 
 # These only say how a variable is coded, which the names of its levels show well enough.
-CODINGS = ("factor", "relevel", "C", "I", "cut", "fct_lump_n")
+SAME_GROUPS = ("factor", "relevel", "C", "I")
+CODINGS = (*SAME_GROUPS, "cut", "fct_lump_n")
 QUALIFIERS = {"scale": "standardised", "standardize": "standardised", "center": "centred"}
 DEGREES = ("linear", "quadratic", "cubic")
 SHIFT = re.compile(r"(lag|lead|diff)\(([\w.]+|`[^`]+`)(?:, (?:\w+ = )?(\d+))?\)")
@@ -73,9 +74,9 @@ def column_name(fit: Fit, name: str) -> str:
     return name.replace("`", "") if "(" in name else name
 
 
-def uncoded(node: Node) -> Node:
+def uncoded(node: Node, codings: Sequence[str] = CODINGS) -> Node:
     """`cyl` for `relevel(factor(cyl), "8")`."""
-    while isinstance(node, Call) and canonical(node.function) in CODINGS and node.arguments:
+    while isinstance(node, Call) and canonical(node.function) in codings and node.arguments:
         node = node.arguments[0]
     return node
 
@@ -247,7 +248,7 @@ def matching(pattern: str, coefficients: Sequence[Coefficient]) -> list[int]:
     wildcards = pattern.replace("[", "[[]")  # brackets are common in names, as in (10,20]
 
     def by_name(each: Coefficient) -> bool:
-        return pattern in (each.name, each.readable) and not each.whole_term
+        return pattern == each.readable or (pattern == each.name and not each.whole_term)
 
     def by_term(each: Coefficient) -> bool:
         return _variables(pattern) == _variables(label(each.term))

@@ -7,7 +7,7 @@ from itertools import chain
 from rich.cells import cell_len
 
 from regtui.render.documents.sheets import Sheet, sheet_of
-from regtui.render.rows import RowStyle, joined, joints
+from regtui.render.rows import RowStyle, joints, line_of
 from regtui.render.terminal.lines import Viewport, pad, to_string
 from regtui.render.terminal.text import render
 from regtui.views.blocks import Block, Prose
@@ -64,7 +64,7 @@ def _table(sheet: Sheet, viewport: Viewport) -> Iterator[str]:
         _RULES[align].format("-" * (width - 2)) for align, width in zip(sheet.aligns, widths, strict=True)
     ]
     if widths:
-        yield style.row(head[0]) + joined(style.joints, rule)
+        yield style.row(head[0]) + line_of(style.joints, rule)
         yield from chain(map(style.row, head[1:]), sheet.written_body(style), map(style.row, sheet.foot))
     if sheet.notes:
         yield "\n" + "\\\n".join(_sentence(note, viewport) for note in sheet.notes if note.strip()) + "\n"

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from regtui.data.columns import Categories, Numbers
-from regtui.render.rows import is_large, joined, joints, slices
+from regtui.render.rows import is_large, joints, line_of, slices
 from regtui.views.blocks import Cells, Table
 
 MICROSECONDS_A_DAY = 86_400_000_000
@@ -79,7 +79,7 @@ def json_chunks(table: Table, ascii: bool = False) -> Iterator[str]:
 def _rows(columns: Sequence[Cells], joints: Sequence[str], dialect: Dialect) -> str:
     if not is_large(columns):
         return "".join(
-            joined(joints, [dialect.cell(cells, row) for cells in columns]) for row in range(len(columns[0]))
+            line_of(joints, [dialect.cell(cells, row) for cells in columns]) for row in range(len(columns[0]))
         )
     from regtui.render import bulk
 

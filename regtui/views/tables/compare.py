@@ -8,22 +8,25 @@ import numpy as np
 
 from regtui.errors import Remedy, UserError, suggestion
 from regtui.figures import STARS, count
+from regtui.formula.syntax import Node
 from regtui.formula.terms import Term, label
 from regtui.session.analysis import Analysis
 from regtui.session.table_settings import TableSettings
 from regtui.views.blocks import Block, Cells, Entry, Journal, JournalRow, Statistic, Table
 from regtui.views.naming import (
     INTERCEPT,
+    SAME_GROUPS,
     Coefficient,
     coefficient_names,
-    has_many_levels,
     matching,
     term_name,
+    uncoded,
     variable_name,
 )
 from regtui.views.registry import Options
 from regtui.views.tables import compare_notes
 from regtui.views.tables.broom import figures
+from regtui.views.tables.summary import foldable
 
 HELD_OUT = "held.out"
 # By the names that `stats` takes: each row's heading, and its decimals.
@@ -113,26 +116,22 @@ def _term_rows(
     names = _names(known, settings)
 
     # Asking for the levels of a large factor writes them out.
-    folded = {each.term for each in effects}
-    written = [each for each in kept if each in entries]
+    written = [each for each in dict.fromkeys(kept) if not each.whole_term]
     if not kept:
+        folded = {term for each in analyses for term in foldable(each)}
         written = [each for each in entries if each.term not in folded]
         written.sort(key=lambda each: each.name == INTERCEPT)  # last, as in journals
     keys = _keys(list(entries))
-    coefficients = [
-        JournalRow(
-            keys[each], names.get(each, keys[each] if keys[each] != each.name else each.readable), cells
-        )
-        for each in dict.fromkeys(written)
-        if each not in dropped and (cells := entries[each])
-    ]
-    indicators: dict[str, JournalRow] = {}
-    for each, present in effects.items():
+    coefficients = []
+    for each in written:
         if each not in dropped:
-            name = f"{each.readable} effects"
-            cells_of_row = ["Yes" if there else "No" for there in present]
-            indicators.setdefault(name, JournalRow(name, names.get(each, name), cells_of_row))
-    return coefficients, list(indicators.values())
+            own_name = each.readable if keys[each] == each.name else keys[each]
+            coefficients.append(JournalRow(keys[each], names.get(each, own_name), entries[each]))
+    # `state` absorbed in one model and factor(state) in another make one row, which either name finds.
+    gone = {each.readable for each in dropped if each.whole_term}
+    renamed = {each.readable: name for each, name in names.items() if each.whole_term}
+    indicators = {each.readable: cells for each, cells in effects.items() if each.readable not in gone}
+    return coefficients, [JournalRow(key, renamed.get(key, key), cells) for key, cells in indicators.items()]
 
 
 def _entries(analyses: Sequence[Analysis]) -> dict[Coefficient, list[Entry | None]]:
@@ -148,22 +147,28 @@ def _entries(analyses: Sequence[Analysis]) -> dict[Coefficient, list[Entry | Non
     return entries
 
 
-def _effects(analyses: Sequence[Analysis]) -> dict[Coefficient, list[bool]]:
+def _effects(analyses: Sequence[Analysis]) -> dict[Coefficient, list[str]]:
     """Absorbed effects and factors of many levels, with whether each model has them in either form."""
-    found: dict[Term, str] = {}
     held = []
     for each in analyses:
-        absorbed, levels = each.formula.effects, each.model.layout.levels
-        factors = [term for term in each.formula.terms if any(node in levels for node in term)]
-        found |= {term: term_name(each, term) for term in factors if has_many_levels(each, term)}
-        found |= {term: term_name(each, term) for term in absorbed}
-        held.append({term_name(each, term) for term in (*factors, *absorbed)})
-    return {
-        Coefficient(label(term), name, term, frozenset(["effects"]), whole_term=True): [
-            name in names for names in held
-        ]
-        for term, name in found.items()
-    }
+        factors = [term for term in each.formula.terms if not set(term).isdisjoint(each.model.layout.levels)]
+        held.append({_grouping(term) for term in (*factors, *each.formula.effects)})
+    names: dict[frozenset[Node], str] = {}
+    effects = {}
+    for each in analyses:
+        for term in (*foldable(each), *each.formula.effects):
+            grouping = _grouping(term)
+            if grouping not in names:
+                name = f"{term_name(each, term)} effects"
+                names[grouping] = f"{label(term)} effects" if name in names.values() else name
+            row = Coefficient(label(term), names[grouping], term, whole_term=True)
+            effects[row] = ["Yes" if grouping in groupings else "No" for groupings in held]
+    return effects
+
+
+def _grouping(term: Term) -> frozenset[Node]:
+    """Equal for terms that part the rows alike, however their levels are coded."""
+    return frozenset(uncoded(node, SAME_GROUPS) for node in term)
 
 
 def _keys(coefficients: Sequence[Coefficient]) -> dict[Coefficient, str]:
@@ -203,7 +208,7 @@ def _figure_rows(analyses: Sequence[Analysis], settings: TableSettings) -> list[
     if len(set(kinds)) > 1:
         rows.append(JournalRow("[errors]", "Standard errors", kinds))
     glances = [figures(each) for each in analyses]
-    for key in _wanted_figures(settings) or ():
+    for key in _wanted_figures(settings):
         name, decimals = FIGURES[key]
         cells = []
         for glance in glances:
