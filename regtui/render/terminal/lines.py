@@ -183,8 +183,8 @@ def to_string(lines: Iterable[Line], colour: bool = False) -> str:
 def _coloured(line: Line) -> str:
     parts: list[str] = []
     for text, style in reversed(line):
-        # Spaces at the end of a line show only if they have a background.
-        shown = text if parts or "on" in style.split() else text.rstrip(" ")
+        # Spaces at the end of a line show only if they have a background, as reversed ones do.
+        shown = text if parts or {"on", "reverse"} & set(style.split()) else text.rstrip(" ")
         if shown:
             parts.append(_style(style).render(shown) if style else shown)
     return "".join(reversed(parts))
