@@ -65,9 +65,7 @@ class Body:
             weights[len(line.cells)] += 1 + 2 * count_values(line)
         width = weights.most_common(1)[0][0]
         lines = [line for line in lines if len(line.cells) == width]
-        valued = list(dropwhile(lambda line: not count_values(line), lines))
-        if len(lines) - len(valued) < 10 and valued:
-            lines = valued
+        lines = _without_prose(lines)
         kinds, labels, years = {}, {}, Counter[bool]()
         for field in range(min(width, FIELDS)):
             cells = [line.cells[field] for line in lines]
@@ -149,29 +147,40 @@ class Body:
             return bool(words) or len(self.kinds) > 1
         return len(set(words)) == len(words) == len(self.kinds) > 1 and line.filled >= self.full
 
-    def is_caption(self, line: Line) -> bool:
+    def is_caption(self, line: Line, share: float = 0.5) -> bool:
         """Units, types or questions, as opposed to names, and to a first row of stray cells."""
-        if self.values(line) or not line.filled:
-            return False
-        cells = [line.cell(field) for field in self.kinds] if self.kinds else line.cells
-        words = [cell for cell in cells if kind_of(cell) != "missing"]
-        return bool(words) and 2 * sum(bool(_CAPTION.fullmatch(word)) for word in words) >= len(words)
+        words = self.misfits(line) if not self.values(line) else []
+        return bool(words) and sum(bool(_CAPTION.fullmatch(word)) for word in words) >= share * len(words)
 
     def is_note(self, line: Line, set_off: bool) -> bool:
         """For a line at the end of the table, which is `set_off` if a gap or a note stands above it."""
-        prose = bool(re.search(r":( |$)|^[*(†©]|\S \S+ \S", line.label)) and kind_of(line.label) == "word"
+        prose = bool(re.search(r":( |$)|^[*(†©]|\S +\S+ +\S", line.label)) and kind_of(line.label) == "word"
         if self.width == 1:
             return bool(self.kinds) and prose and (set_off or line.label.startswith("("))
-        short = len(line.cells) < self.width
-        familiar = self.familiarity(line) == "like" and line.cells[0] != ""
+        short, familiarity = len(line.cells) < self.width, self.familiarity(line)
+        familiar = 0 in self.labels and self.labels[0][pattern_of(line.cells[0])] > 1 and not prose
         if line.filled == 1:
-            worded = kind_of(line.label) in ("word", "measure")
-            return worded and not (familiar and not short) and (len(line.cells) == 1 or set_off or prose)
+            apart = set_off or prose or short or (familiarity != "new" and bool(line.cells[0]))
+            return kind_of(line.label) in ("word", "measure") and apart and (short or not familiar)
         if len(line.cells) == self.width and self.values(line):
             return set_off and not familiar and bool(re.match(r"[^\W\d][\w ]{0,20}:( |$)", line.label))
         if len(line.cells) != self.width and (set_off or prose):
             return not (self.is_data(line) and (familiar or 0 in self.kinds) and not self.misfits(line))
-        return bool(self.kinds) and not familiar and prose and (set_off or ":" in line.label)
+        if not self.kinds or familiar:
+            return False
+        return (set_off and (prose or line.filled < self.full)) or (prose and ":" in line.label)
+
+
+def _without_prose(lines: Sequence[Line]) -> Sequence[Line]:
+    """Without a header above the lines that have values, and without sentences above or below them."""
+    valued = [at for at, line in enumerate(lines) if count_values(line)]
+    if not valued:
+        return lines
+    above, below = lines[: valued[0]], lines[valued[-1] + 1 :]
+    is_prose = [2 * sum(line.label.count(" ") > 1 for line in part) > len(part) for part in (above, below)]
+    start = valued[0] if len(above) < 10 or (is_prose[0] and len(valued) > 2) else 0
+    ends = below and len(valued) > 2 and (below[0].after_gap or is_prose[1])
+    return lines[start : valued[-1] + 1 if ends else None]
 
 
 def count_values(line: Line) -> int:

@@ -218,7 +218,7 @@ def _in_plain_bytes(content: Content, reading: Reading, given: str) -> tuple[Con
     reading = replace(reading, encoding=shown, guessed_encoding=not given)
     if encoding not in ("ascii", "utf-8", "utf-8-sig", "cp1252"):
         content = Content.of(content.name, b"".join(recoded(_pieces(content), content.name, encoding)))
-    if not reading.sheet and len(re.findall(r"(?m)^.*[│┃║]", start)) > 1 and re.search("[─━═]{3}", start):
+    if not reading.sheet and re.search("(?m)^[ \u2500-\u257f]*[─━═]{3}[ \u2500-\u257f]*\r?$", start):
         ruled = (
             text.decode().translate(_BOX).encode()
             for text in recoded(_pieces(content), content.name, "utf-8")
@@ -260,7 +260,9 @@ def _head(content: Content, start: int) -> bytes:
         counted = split if len(split) >= 10 else rows
         if len(counted) >= 10 or len(text) < size:
             last = counted[HEAD_ROWS - 1] if len(counted) >= HEAD_ROWS else (filled or [-1])[:2000][-1]
-            return b"".join(lines[: last + 1])
+            # A quote in a comment above the table opens no cell.
+            top = rows[0] if rows else 0
+            return b"".join(lines[:top]).replace(b'"', b"'") + b"".join(lines[top : last + 1])
     raise UserError(f"{content.name} is not a table: its lines are megabytes long.")
 
 

@@ -78,7 +78,9 @@ def _score_width(lines: Sequence[Line], width: int, dialect: Dialect) -> float:
         return 0
     if dialect.aligned and (len(rows) < 0.6 * len(span) or (len(words) == len(cells) and len(lines) > 1)):
         return 0
-    score = 2 + 2 * evenness + share + 0.5 * valued - 2 * unsplit
+    score = 2 + 2 * evenness + share - 2 * unsplit
+    if valued:
+        score += 1.2
     if headed:
         score += 1 if len(rows) > 2 or share > 0.5 else 0.3
     return score - 0.1 if dialect.aligned else score
@@ -87,7 +89,7 @@ def _score_width(lines: Sequence[Line], width: int, dialect: Dialect) -> float:
 def _field_with_spaces(lines: Sequence[Line]) -> int:
     """The last field, if rows are longer than the header only because it holds words, as in `ps`."""
     header = next((line for line in lines[:5] if len(line.cells) > 2 and not count_values(line)), None)
-    if header is None:
+    if header is None or b"\t" in header.written:
         return 0
     last, rows = len(header.cells) - 1, lines[lines.index(header) + 1 :]
     rows = [row for row in rows if row.cells != header.cells]
@@ -153,8 +155,9 @@ def _find_body(lines: Sequence[Line]) -> tuple[Body, int]:
         if body.is_comment(line):
             continue
         set_off = line.after_gap or not runs[-1] or runs[-1][-1] < at - 1
-        # Under one or two lines of details, a header needs no gap to show that it is one.
-        if body.starts_table(line, set_off or (len(runs) == 1 and len(runs[0]) < 10 and not headers)):
+        # Under a few lines of details, a header needs no gap to show that it is one.
+        set_off = set_off or (not headers and len(runs[0]) < 10)
+        if body.starts_table(line, set_off) and not (at and _are_first_values(line, lines[at - 1], body)):
             if line.cells not in headers:
                 runs.append([])
                 headers.append(line.cells)
@@ -171,11 +174,18 @@ def _find_body(lines: Sequence[Line]) -> tuple[Body, int]:
     return Body.of([lines[at] for at in longest]), longest[0]
 
 
+def _are_first_values(line: Line, above: Line, body: Body) -> bool:
+    """Values that happen to look like years, straight under a full set of names."""
+    named = len(set(above.cells) - {""}) >= body.full and len(body.misfits(above)) == len(body.kinds)
+    return named and not line.after_gap and line.filled >= body.full and body.has_years(line)
+
+
 def _continues(lines: Sequence[Line], run: Sequence[int], body: Body) -> bool:
     """Whether an earlier run, with a header of its own, is made of rows like the body's."""
     rows = [lines[at] for at in run]
     headed = any(body.is_header(line) and line.filled >= body.full for line in lines[: run[0]])
-    if not headed or any(body.misfits(row) or row.filled < body.full for row in rows):
+    regular = all(len(row.cells) == body.width and not body.misfits(row) for row in rows)
+    if not headed or not regular or (len(rows) == 1 and lines[run[0] + 1].after_gap):
         return False
     return len(body.kinds) > 1 or all(body.familiarity(row) in ("like", "none") for row in rows)
 
@@ -192,10 +202,9 @@ def _find_header(lines: Sequence[Line], first: int, body: Body, dialect: Dialect
         named = len(set(names) - {""})
         if not (body.misfits(fitted) or body.has_years(fitted)):
             continue
+        filled = line.filled if line.cells[0] else line.filled + 1  # an index has no name
         commented = line.written.lstrip().startswith(b"#")
-        if (commented and len(names) != body.width) or (
-            2 * line.filled <= body.full and named < len(body.kinds)
-        ):
+        if (commented and len(names) != body.width) or (2 * filled <= body.full and named < len(body.kinds)):
             continue
         if line.filled == 1 and len(names) < body.width:
             continue
@@ -210,14 +219,19 @@ def _find_header(lines: Sequence[Line], first: int, body: Body, dialect: Dialect
         directly_below = all(
             not other.after_gap for other in lines[lines.index(best) + 1 : lines.index(line) + 1]
         )
-        prose = dialect.aligned or body.width < 3 or is_remark(best) or _reads_as_prose(best, lines[first:])
-        if not directly_below or (prose and not (body.is_caption(line) and not body.is_caption(best))):
+        if not directly_below or _is_title_over(best, line, lines[first:], body, dialect):
             best = line
     return best
 
 
-def _reads_as_prose(line: Line, rows: Sequence[Line]) -> bool:
-    return b", " in line.written and not any(b", " in row.written for row in rows[:3])
+def _is_title_over(upper: Line, lower: Line, rows: Sequence[Line], body: Body, dialect: Dialect) -> bool:
+    """Two lines that could each be the header are a title and names, or else names and their captions."""
+    if upper.cells[0].endswith(":") or (b", " in upper.written and not any(b", " in row.written for row in rows)):
+        return True
+    if not (dialect.aligned or is_remark(upper)) or body.familiarity(lower) == "like":
+        return False
+    names = replace(lower, cells=_names(lower, body))
+    return len(body.kinds) > 1 and not body.is_caption(names, share=1)
 
 
 def _numbers_as_names(lines: Sequence[Line], first: int, body: Body) -> Line | None:
@@ -226,7 +240,7 @@ def _numbers_as_names(lines: Sequence[Line], first: int, body: Body) -> Line | N
         return lines[0] if len(lines) == 1 else None
     line, below = lines[first], lines[first + 1 : first + 1 + VOTERS]
     # Only a header leaves the corner above a column of names empty.
-    if 0 in body.labels and not line.cells[0] and below and all(row.cells[0] for row in below):
+    if not line.cells[0] and below and all(kind_of(row.cells[0]) == "word" for row in below):
         return line if len(set(line.cells)) == len(line.cells) else None
     cells = [line.cell(field) for field in body.kinds if line.cell(field)]
     if len(cells) > 1 and cells == list(map(str, range(len(cells)))):

@@ -209,7 +209,7 @@ class Records:
         firsts = self._skip(self.starts, filler)
         blank: Mask = firsts == self.ends
         for row in np.flatnonzero(~blank & (self._skip(firsts, f"{filler}-+=:`") == self.ends)):
-            blank[row] = bool(re.search(rb"[-=`]{3}", text[firsts[row] : self.ends[row]]))
+            blank[row] = bool(re.search(rb"[-=`]{3}|:-[-:]|--:", text[firsts[row] : self.ends[row]]))
         return blank
 
     def _beyond(self, width: int) -> Indices:

@@ -196,7 +196,8 @@ class _Search:
                 if not len(hits):
                     continue
             line = rows.line(row)
-            if row >= size - signed_off or self._is_summary(line, row in tail, rows.last and row == size - 1):
+            last = row in tail and not np.isfinite(rows.numbers[row + 1 :]).any()
+            if row >= size - signed_off or self._is_summary(line, row in tail, last):
                 self.found.append((index, row, line))
                 self.starts = [self.starts[0], *self.starts[1:][-30:], self.sums]
                 self.after_summary = True
@@ -265,7 +266,8 @@ class _Search:
     def _bears_out_name(self, values: Vector, units: Vector, group: Sums, name: str) -> bool:
         """Half of the columns will do: rates do not add up, and the rows above may have been rounded."""
         sums = abs(values - group.total) <= units * np.sqrt(group.rows) / 2 + 1e-9 * abs(values)
-        means = (abs(values - group.mean) <= units / 2 + 1e-9 * abs(values)) & (group.sd(self.centre) > 0)
+        means = (abs(values - group.mean) <= units / 2 + 1e-9 * abs(values)) 
+        means &= group.sd(self.centre) > (2 * units if self._is_level(name) else 0)
         agreeing = means if re.search(_MEANS, name, re.I) else sums & (values != 0)
         if re.search("all", name, re.I):
             agreeing = sums | means

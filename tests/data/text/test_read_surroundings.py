@@ -1,0 +1,284 @@
+"""One table inside what tools and people put around it, and rows that only look like surroundings."""
+
+import io
+import random
+from statistics import mean, median, stdev
+
+import pytest
+from reader_kit import plain, read, refusal, table
+
+from regtui.errors import UserError
+
+_draw = random.Random(4)
+ROWS = [[f"S{at}", round(_draw.uniform(10, 90), 1), _draw.randint(100, 900)] for at in range(1, 19)]
+NAMES = ["site", "temp", "count"]
+EXPECTED = dict(zip(NAMES, map(list, zip(*ROWS, strict=True)), strict=True))
+
+
+def lines(rows, sep=","):
+    return "".join(sep.join(map(str, row)) + "\n" for row in rows)
+
+
+def aligned(rows):
+    return "".join("".join(f"{cell:>8}" for cell in row) + "\n" for row in rows)
+
+
+def summary(label, statistic, rows=ROWS, sep=","):
+    return lines([[label, *(f"{statistic([row[at] for row in rows]):.1f}" for at in (1, 2))]], sep)
+
+
+def grouped(label):
+    groups = [ROWS[:6], ROWS[6:12], ROWS[12:]]
+    return HEAD + "".join(lines(group) + summary(label, sum, group) for group in groups)
+
+
+def boxed(rows, bar="│"):
+    return "".join(f"{bar} " + f" {bar} ".join(f"{cell:<6}" for cell in row) + f" {bar}\n" for row in rows)
+
+
+HEAD, BODY = lines([NAMES]), lines(ROWS)
+CSV, TSV, SPACED = HEAD + BODY, lines([NAMES, *ROWS], "\t"), aligned([NAMES, *ROWS])
+TOP, BOTTOM = lines(ROWS[:9]), lines(ROWS[9:])
+PROSE = "The figures below were taken by hand, in all weathers, and may be revised.\n"
+
+SURROUNDED = {
+    "comments with as many commas": "# Sites are Ash, Birch, Cedar\n#\n" + CSV,
+    "comments without a space": "#exported,by,hand\n#version=2\n" + CSV,
+    "hundreds of comments": "# setting 1, 2, 3\n" * 900 + CSV,
+    "hundreds of lines of prose": PROSE * 300 + TSV,
+    "a comment with an open quote": '# pipes, "6 inch\n' + CSV,
+    "a sign before the header": "# made by numpy\n# " + CSV,
+    "a sign on the header": "##format=4.2\n#" + TSV,
+    "a sign before an aligned header": "# run of 3 March\n#" + SPACED,
+    "commented names and units": "# site temp count\n# - degC n/s\n" + lines(ROWS, " "),
+    "comments between rows": HEAD
+    + "# first day\n"
+    + TOP
+    + "# rain, then sun, then rain\n#S9,1,2,\n"
+    + BOTTOM,
+    "a row commented out": HEAD + TOP + "# S99,1.5,200\n" + BOTTOM + "# end\n",
+    "prose above aligned columns": "Northfield\n" + PROSE + "Height 40 m, at 51.2 N 0.4 W\n" + SPACED,
+    "a title with as many words": "Weather at Northfield\n" + SPACED,
+    "a title with as many commas": "Weather, by site, in spring\n" + CSV,
+    "details": "Station,Northfield\nLatitude,51.2\nLongitude,0.4\nHeight,40\n\n" + CSV,
+    "padded details": "Station,Northfield,\nLatitude,51.2,\nHeight,40,\n,,\n" + CSV,
+    "details with no gap": "Station:,Northfield,\nLatitude:,51.2,\n" + CSV,
+    "one row of details": "lat,lon,height,zone\n51.2,0.4,40,GMT\n\n" + CSV,
+    "units": HEAD + ",degC,1/min\n" + BODY,
+    "units in brackets": HEAD + "[-],[°C],[-]\n" + BODY,
+    "one unit": HEAD + ",(K),\n" + BODY,
+    "units under aligned names": aligned([NAMES, ["", "degC", "birds"], *ROWS]),
+    "types": HEAD + "<chr>,<dbl>,<int>\n" + BODY,
+    "field widths": "# USGS\n" + lines([NAMES, ["5s", "14n", "10n"], *ROWS], "\t"),
+    "a logger's four lines": '"TOA5","North","CR1000","4521","Std.32"\n'
+    + HEAD
+    + "TS,Deg C,RN\n,Avg,Tot\n"
+    + BODY,
+    "questions": HEAD
+    + 'Site,"How warm was it, roughly?",Birds seen\n{"Id":"a"},{"Id":"b"},{"Id":"c"}\n'
+    + BODY,
+    "longer names below": HEAD + "Place,Temperature,Birds\n" + BODY,
+    "cat": HEAD + TOP + HEAD + BOTTOM,
+    "cat with marks": "\ufeff" + HEAD + TOP + "\ufeff" + HEAD + BOTTOM + HEAD,
+    "cat with titles and units": "Birds\n"
+    + HEAD
+    + ",degC,n/h\n"
+    + TOP
+    + "Birds\n"
+    + HEAD
+    + ",degC,n/h\n"
+    + BOTTOM,
+    "cat with a commented header": "# " + HEAD + TOP + "# " + HEAD + BOTTOM,
+    "paging": aligned([NAMES, *ROWS[:9]]) + "\n" + lines([NAMES, *ROWS[9:]], "  "),
+    "numbered pages": "Page 1\n" + HEAD + TOP + "\fPage 2\n" + HEAD + BOTTOM,
+    "box": "┌────┬────┬────┐\n" + boxed([NAMES]) + "├────┼────┼────┤\n" + boxed(ROWS) + "└────┴────┴────┘\n",
+    "box with types": "shape: (18, 3)\n┌───┐\n"
+    + boxed([NAMES, ["---"] * 3, ["str", "f64", "i64"]], "┆")
+    + "╞═══╪═══╡\n"
+    + boxed(ROWS, "┆")
+    + "└───┘\n",
+    "heavy box": "┏━━━━┓\n"
+    + boxed([NAMES], "┃")
+    + "┡━━━━┩\n"
+    + boxed(ROWS)
+    + "├────┤\n│ 18 rows  3 columns │\n",
+    "rules alone": "━" * 24 + "\n" + aligned([NAMES]) + "─" * 24 + "\n" + aligned(ROWS) + "━" * 24 + "\n",
+    "mysql": "+---+---+\n"
+    + boxed([NAMES], "|")
+    + "+---+\n"
+    + boxed(ROWS, "|")
+    + "18 rows in set (0.00 sec)\n",
+    "markdown": "## Birds\n\n" + boxed([NAMES, [":--", "--:", "--:"], *ROWS], "|") + "\nSee above.\n",
+    "long notes": TSV + "".join(f"group {at} (home, work or travel), counted once\n" for at in range(400)),
+    "notes with commas": CSV + "\n" + PROSE * 40 + "Source: Office of Birds, 2020\n",
+    "a note as wide as the table": CSV + "Source: counts by Ash, Birch, and Cedar\n",
+    "padded notes": CSV + "* provisional,,\nSource: a survey,,\n",
+    "prose under aligned columns": SPACED + "\n" + PROSE + "Taken 3 March 2020\n",
+    "details below": CSV + "\nRows,18\nExported,2024-01-31\n",
+    "a total above notes": CSV + summary("Total", sum) + "Source: a survey,,\n" + "Setting 1: default\n" * 30,
+    "a total after a gap": CSV + "\n" + summary("TOTAL:", sum),
+    "a total with no label": CSV + summary("", sum),
+    "a total in Hungarian": CSV + summary("Összesen", sum),
+    "a total in one column": CSV + f"Total,,{sum(EXPECTED['count'])}\n",
+    "a total that comes first": HEAD + summary("Total", sum) + BODY,
+    "subtotals": grouped("Subtotal") + summary("Grand Total", sum),
+    "subtotals in Turkish": grouped("Ara") + summary("Genel", sum),
+    "subtotals with no label": grouped("") + summary("", sum),
+    "subtotals called Total": grouped("Total"),
+    "mean, SD and count": CSV + summary("Mean", mean) + summary("SD", stdev) + "n,18,18\n",
+    "the same in Finnish": CSV + summary("Keskiarvo", mean) + summary("Hajonta", stdev) + "Lkm,18,18\n",
+    "the SD alone": CSV + summary("SD", stdev),
+    "five numbers": CSV + summary("Min", min) + summary("Median", median) + summary("Max", max),
+    "a total and a mean": CSV + summary("Yht", sum) + summary("Ka", mean) + "\nLähde: kysely\n",
+}
+
+
+@pytest.mark.parametrize("way", SURROUNDED)
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_the_table_is_found(way, end):
+    assert table(read(SURROUNDED[way].replace("\n", end))) == EXPECTED
+
+
+def test_each_row_left_out_is_named():
+    source = read(SURROUNDED["subtotals with no label"].replace("\n,", "\nAra,", 1))
+    assert source.notes([]) == [
+        "Left out line 8 ('Ara'), line 15 (no label), line 22 (no label), line 23 (no label), "
+        "which sum up other rows."
+    ]
+    assert source.reading.repair == "summary rows among the data"
+    assert read(CSV + summary("Total", sum)).reading.repair == ""
+
+
+DESIGN = (
+    "run,heat,time,yield\n" + "corner,150,10,61\ncorner,200,10,70\ncorner,150,20,66\ncorner,200,20,75\n" * 2
+)
+
+ALL_DATA = {
+    "a sum by chance": "a,b\n1,2\n2,3\n3,5\n",
+    "a sum with no label column": lines([["a", "b"], *(row[1:] for row in ROWS)]) + summary("", sum)[1:],
+    "a sum labelled like the rest": CSV + summary("S19", sum),
+    "a mean labelled like the rest": CSV + summary("S19", mean),
+    "a sum in one column only": CSV + f"Rest,12.5,{sum(EXPECTED['count'])}\n",
+    "a sum of four rows": HEAD + lines(ROWS[:4]) + summary("Rest", sum, ROWS[:4]),
+    "a centre point": DESIGN + "centre,175,15,68\n",
+    "a firm called Total": "firm,oil,gas\nShell,90,80\nBP,70,75\nEni,30,20\nExxon,99,85\nTotal,35,30\n",
+    "a rating called Average": "rating,y\nGood,4\nPoor,2\nAverage,3\nGood,5\nAverage,4\nPoor,1\nAverage,2\n",
+    "a boy called Max": "name,age,height\nAda,7,120\nBo,8,125\nCy,9,131\nMax,9,131\n",
+    "South Dakota": "state,a,b\nOR,5,61\nPA,8,25\nRI,9,31\nSC,2,44\nND,4,17\nSD,3,30\n",
+    "a title with a total in it": "film,a,b\nUp,5,61\nJaws,8,25\nBig,9,31\nTotal Recall,30,130\n",
+    "numbered labels": "rank,y\n#1,5\n#2,7\n#3,9\n",
+    "colours": "colour,y\n#ff0000,5\nred,7\n#00ff00,9\n",
+    "a spreadsheet's error": "x,y\n1,5\n#N/A,7\n3,9\n",
+    "a last row with gaps": CSV + "S19,,\n",
+    "a first row with gaps": HEAD + "S0,,\n" + BODY,
+    "a first row that is missing": "x,y\nNA,n/a\n1,2\n3,4\n",
+    "a first row like years": "x,y\n1950,1990\n3,4\n5,6\n7,9\n",
+    "gaps between all rows": CSV.replace("\n", "\n\n"),
+}
+
+
+@pytest.mark.parametrize("way", ALL_DATA)
+def test_no_row_of_data_is_lost(way):
+    assert read(ALL_DATA[way]).rows == len(ALL_DATA[way].split()) - 1 - ALL_DATA[way].count(" ")
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        (HEAD + "S0,pending,pending\n" + BODY, "'pending' on line 2"),
+        (HEAD + "S0,broken,lost\n" + BODY, "'broken' on line 2"),
+        ("x,y\nND,ND\n1.5,2\n2.5,3\n3.5,4\n", "'ND' on line 2"),
+        ("x,y\npending,7\n1.5,2\n2.5,3\n3.5,4\n", "'pending' on line 2"),
+        ("name,y\nAda,absent\nBo,2\nCy,3\nDi,4\n", "'absent' on line 2"),
+        (HEAD + TOP + "S0,broken,lost\n" + BOTTOM, "'broken' on line 11"),
+        (CSV + "S19,broken,lost\n", "'broken' on line 20"),
+        (CSV + "S19,1.5,2,7\n", "Line 20"),
+        (SPACED + "S19 1.5\n", "Line 20"),
+    ],
+)
+def test_a_stray_cell_stays_an_error(text, said):
+    assert said in refusal(text)
+
+
+YEARLY = "year,sales\n" + lines([[2000 + at, 50 + at * at] for at in range(6)])
+MONTHLY = "month,sales\n" + lines([[at, 5 + at % 4] for at in range(1, 13)])
+
+
+@pytest.mark.parametrize(
+    ("first", "between", "second"),
+    [
+        (YEARLY, "\n", MONTHLY),
+        (MONTHLY, "\n", YEARLY),
+        (YEARLY, "", MONTHLY),
+        ("Yearly\n" + YEARLY, "\nMonthly\n", MONTHLY),
+        ("North\n" + HEAD + TOP, "\nSouth\n", HEAD + BOTTOM),
+        ("North,,\n" + HEAD + TOP, ",,\nSouth,,\n", HEAD + BOTTOM),
+        (CSV, "\n", YEARLY),
+        (YEARLY, "\n", CSV),
+        (CSV + summary("Total", sum), "\n", "site,rain,wind\n" + BODY),
+        (CSV, "", "site,count,temp\n" + BODY),
+        (SPACED, "\nRain\n", aligned([["site", "rain", "wind"], *ROWS])),
+    ],
+)
+def test_stacked_tables_are_refused_and_the_hint_reads_each(first, between, second):
+    text = first + between + second
+    with pytest.raises(UserError, match=f"starts on line {(first + between).count(chr(10)) + 1} ") as caught:
+        table(read(text))
+    rows, skip = (int(remedy.value) for remedy in caught.value.remedies)
+    assert table(read(text, max_rows=rows)) == table(read(first))
+    assert table(read(text, skip=skip)) == table(read(second))
+
+
+def test_rows_of_another_kind_are_never_offered_as_missing():
+    quarters = lines([[f"{2000 + at // 4} Q{at % 4 + 1}", at] for at in range(5)])
+    said = refusal(YEARLY + lines([[2006 + at, at] for at in range(9)]) + quarters)
+    assert "--max-rows 15" in said and "as.numeric" not in said
+    days = ["2024-01-13", "2024-01-14", "2024-01-15", "2024-01-16", "2024-01-17"] * 4
+    assert "as.Date" not in refusal("day,y\n" + lines([[day, 1] for day in [*days, *["w3 2024"] * 4]]))
+    assert "as.Date" not in refusal("day,y\n01/02/2024,1\n03/04/2024,2\n5 Mar 2024,3\n")
+
+
+def test_skip_and_max_rows():
+    assert table(read("1,2,3\n4,5,6\n" + CSV, skip=2, max_rows=2))["site"] == ["S1", "S2"]
+    assert table(read("junk\n" + BODY, skip=1))["V1"] == EXPECTED["site"]
+    assert read(CSV + 'S19,"open\n', max_rows=18).rows == 18
+    assert "smaller --skip" in refusal(CSV, skip=19)
+
+
+@pytest.mark.parametrize("above", ["", "Population\n\n", "Population,,\n"])
+def test_years_name_columns(above):
+    source = read(above + "land,2019,2020\nA,:,12 b\nB,1975,2010\nC,15,17\nD,16,19\n")
+    assert source.names == ("land", "2019", "2020") and plain(source.column("2019")) == [None, 1975, 15, 16]
+
+
+def test_only_the_last_column_may_hold_spaces():
+    ps = "  PID TTY          TIME CMD\n    1 ?        00:00:02 init splash\n  812 pts/0    00:01:10 vi a  b\n"
+    assert table(read(ps + "  813 pts/0    00:00:00 ps\n"))["CMD"] == ["init splash", "vi a b", "ps"]
+    assert "Line 3" in refusal("y city state\n1 Austin TX\n2 New York NY\n3 Boise ID\n4 Reno NV\n")
+
+
+def sheet(rows):
+    openpyxl = pytest.importorskip("openpyxl")
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for row in rows:
+        book.active.append(row)
+    book.save(file)
+    return file.getvalue()
+
+
+def test_a_sheet_has_the_same_surroundings():
+    total = [None, sum(EXPECTED["temp"]), sum(EXPECTED["count"])]
+    rows = [["Birds"], [], NAMES, [None, "°C", "per hour"], *ROWS, total, ["Source"], ["Checked by", "Ada"]]
+    source = read(sheet(rows))
+    assert table(source) == EXPECTED and "row 23 (no label)" in source.notes([])[0]
+
+
+def test_a_sheet_keeps_its_text_and_its_lengths_of_time():
+    from datetime import timedelta
+
+    rows = [["NA", "NA", timedelta(hours=25)], ["EU", 2, timedelta(seconds=61.5)], ["'=1", 3, None]]
+    assert table(read(sheet([["region", "y", "took"], *rows]))) == {
+        "region": ["NA", "EU", "'=1"],
+        "y": [None, 2, 3],
+        "took": [90_000, 61.5, None],
+    }
