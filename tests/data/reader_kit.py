@@ -2,7 +2,7 @@
 
 import pytest
 
-from regtui.data.columns import Categories, Doubtful
+from regtui.data.columns import Categories, MixedColumn
 from regtui.data.opening import open_source
 from regtui.data.origin import STDIN, Origin
 from regtui.errors import UserError
@@ -14,8 +14,8 @@ def read(content, **overrides):
 
 def plain(column):
     """Numbers as floats, the rest as text, and None where missing."""
-    if isinstance(column, Doubtful):
-        raise column.error()
+    if isinstance(column, MixedColumn):
+        column = column.usable()
     as_text = isinstance(column, Categories) or column.kind != "number"
     return [
         None if missing else column.text(row) if as_text else float(column.values[row])

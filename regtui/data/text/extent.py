@@ -24,6 +24,7 @@ from regtui.data.text.summaries import (
 from regtui.errors import Remedy, UserError, listing
 from regtui.figures import count
 
+SHORT = 2**21  # bytes, up to which a table is searched for summary rows at the least suspicion
 MOST_NOTES = 5000  # lines under a table
 
 
@@ -141,21 +142,23 @@ def _summaries(parser: Parser, blocks: Sequence[Block], head: Sequence[Line]) ->
     if not blocks or body.width < 2:
         return []
     tail = [line for _, (_, line) in zip(range(TAIL), _upwards(surveyor, blocks), strict=False)][::-1]
-    if len(blocks) > 1:
+    if blocks[-1].stop > SHORT:
         if not may_end_in_summary(head, tail, body, parser.decimal):
             return []
     elif not any(oddity(line, body) or name_of(line) for line in (*tail, *head)):
         return []
 
     def table() -> Iterator[Rows]:
+        below = sum(block.rows for block in blocks)
         for block in blocks:
+            below -= block.rows
             records = surveyor.records(block)
             kept = records.kept(block.omitted)
             numbers = parser.rough_numbers(block, numeric_fields(body))
             line = partial(_line_at, records, kept.tolist(), block)
-            yield Rows(numbers, _named_rows(records, block), line, block is blocks[-1])
+            yield Rows(numbers, _named_rows(records, block), line, below)
 
-    return find_summaries(table, body, parser.decimal)
+    return find_summaries(table, tail, body, parser.decimal)
 
 
 def _line_at(records: Records, kept: Sequence[int], block: Block, row: int) -> Line:

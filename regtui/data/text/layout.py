@@ -37,11 +37,11 @@ def find_dialect(head: bytes, separator: str, encoding: str) -> Dialect:
     dialects = [Dialect(mark, encoding) for mark in ([separator] if separator else present)]
     if len(dialects) == 1 and dialects[0].separator != SPACES:
         return dialects[0]
-    # A few dozen lines from the top and from further down are enough to vote.
+    # A few dozen lines from the top, the middle and the end are enough to vote.
     records = Records(head, Dialect(dialects[0].separator if dialects else ","))
     if len(records.ends) > 3 * VOTERS and len(records.ends) == len(records.breaks):
         lines = head.splitlines(keepends=True)
-        head = b"".join(lines[: 2 * VOTERS] + lines[2 * VOTERS :: len(lines) // VOTERS])
+        head = b"".join(lines[:VOTERS] + lines[VOTERS : -VOTERS : len(lines) // VOTERS] + lines[-VOTERS:])
     scores = {}
     for dialect in dialects:
         lines_split = [line for line in lines_of(head, dialect) if not is_remark(line)]
@@ -226,12 +226,15 @@ def _find_header(lines: Sequence[Line], first: int, body: Body, dialect: Dialect
 
 def _is_title_over(upper: Line, lower: Line, rows: Sequence[Line], body: Body, dialect: Dialect) -> bool:
     """Two lines that could each be the header are a title and names, or else names and their captions."""
-    if upper.cells[0].endswith(":") or (b", " in upper.written and not any(b", " in row.written for row in rows)):
+    if upper.cells[0].endswith(":") or (
+        b", " in upper.written and not any(b", " in row.written for row in rows)
+    ):
         return True
-    if not (dialect.aligned or is_remark(upper)) or body.familiarity(lower) == "like":
+    commented = upper.written.lstrip().startswith(b"#") and upper.cells[0] != "#"
+    if not (commented or (dialect.aligned and len(body.kinds) > 1)) or body.familiarity(lower) == "like":
         return False
     names = replace(lower, cells=_names(lower, body))
-    return len(body.kinds) > 1 and not body.is_caption(names, share=1)
+    return not body.is_caption(names, share=1)
 
 
 def _numbers_as_names(lines: Sequence[Line], first: int, body: Body) -> Line | None:

@@ -43,7 +43,7 @@ class Rows:
     numbers: Matrix  # of the `numeric_fields`; NaN where a cell holds none
     named: Sequence[int]  # the rows that may have a summary's name in them
     line: Callable[[int], Line]
-    last: bool
+    below: int  # the rows of the table that follow these
 
 
 def numeric_fields(body: Body) -> list[int]:
@@ -81,7 +81,7 @@ def may_end_in_summary(head: Sequence[Line], tail: Sequence[Line], body: Body, d
     suspects = [line for line in tail[-3:] if oddity(line, body)]
     if not suspects or len(fields := numeric_fields(body)) < 2:
         return False
-    sample = np.ma.masked_invalid([_printed(line, fields, decimal)[0] for line in head])
+    sample = np.ma.masked_invalid([_printed(line, fields, decimal)[0] for line in head[:-TAIL] or head[:1]])
     for line in suspects:
         values = np.ma.masked_invalid(_printed(line, fields, decimal)[0])
         large = abs(values) > abs(sample).max(axis=0)
@@ -131,10 +131,10 @@ class Sums:
 
 
 def find_summaries(
-    table: Callable[[], Iterator[Rows]], body: Body, decimal: str
+    table: Callable[[], Iterator[Rows]], tail: Sequence[Line], body: Body, decimal: str
 ) -> list[tuple[int, int, Line]]:
     """For each summary row: which of the Rows it is in, its place there, and its Line."""
-    search = _Search(body, decimal, {})
+    search = _Search(body, tail, decimal, {})
     with np.errstate(all="ignore"):
         search.run(table())
         # A name that repeats is a summary's in every row or in none: `Average` is also a rating.
@@ -142,7 +142,7 @@ def find_summaries(
             name: search.agreed[name] > rows for name, rows in search.disagreed.items() if search.agreed[name]
         }
         if verdicts:
-            search = _Search(body, decimal, verdicts)
+            search = _Search(body, tail, decimal, verdicts)
             search.run(table())
     return sorted(search.found, key=lambda found: found[:2])
 
@@ -152,6 +152,7 @@ class _Search:
     """One pass down the table, with the running sums of the rows that are data."""
 
     body: Body
+    tail: Sequence[Line]
     decimal: str
     verdicts: dict[str, bool]
     found: list[tuple[int, int, Line]] = field(default_factory=list)
@@ -181,8 +182,8 @@ class _Search:
 
     def _search(self, index: int, rows: Rows) -> None:
         size = len(rows.numbers)
-        tail = range(max(0, size - TAIL), size) if rows.last else range(0)
-        signed_off = self._named_ending([rows.line(row) for row in tail])
+        end = size + rows.below
+        tail, signed_off = range(max(0, end - TAIL), size), self._named_ending() if rows.below < TAIL else 0
         marked = np.zeros(size, bool)
         marked[[*rows.named, *tail]] = True
         row = 0
@@ -196,8 +197,8 @@ class _Search:
                 if not len(hits):
                     continue
             line = rows.line(row)
-            last = row in tail and not np.isfinite(rows.numbers[row + 1 :]).any()
-            if row >= size - signed_off or self._is_summary(line, row in tail, last):
+            last = row in tail and not any(map(self.body.values, self.tail[len(self.tail) + row + 1 - end :]))
+            if row >= end - signed_off or self._is_summary(line, row in tail, last):
                 self.found.append((index, row, line))
                 self.starts = [self.starts[0], *self.starts[1:][-30:], self.sums]
                 self.after_summary = True
@@ -220,10 +221,10 @@ class _Search:
         near: Mask = close.sum(axis=1) >= 2
         return near
 
-    def _named_ending(self, tail: Sequence[Line]) -> int:
+    def _named_ending(self) -> int:
         """How many last rows are a list such as Min, Max, Mean, in which each name vouches for the others."""
         names: list[str] = []
-        for line in reversed(tail[2:]):
+        for line in reversed(self.tail[2:]):
             name = name_of(line, _ANY)
             if not name or name in names or self._is_level(name):
                 break
@@ -266,7 +267,7 @@ class _Search:
     def _bears_out_name(self, values: Vector, units: Vector, group: Sums, name: str) -> bool:
         """Half of the columns will do: rates do not add up, and the rows above may have been rounded."""
         sums = abs(values - group.total) <= units * np.sqrt(group.rows) / 2 + 1e-9 * abs(values)
-        means = (abs(values - group.mean) <= units / 2 + 1e-9 * abs(values)) 
+        means = abs(values - group.mean) <= units / 2 + 1e-9 * abs(values)
         means &= group.sd(self.centre) > (2 * units if self._is_level(name) else 0)
         agreeing = means if re.search(_MEANS, name, re.I) else sums & (values != 0)
         if re.search("all", name, re.I):

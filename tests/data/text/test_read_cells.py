@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from reader_kit import beside_a_counter, plain, read, refusal, table
 
-from regtui.data.columns import Categories, Doubtful
+from regtui.data.columns import Categories, MixedColumn
 from regtui.data.reading import Spelling
 from regtui.data.text.dates import parse_date, parse_dates
 from regtui.data.text.numbers import parse_numbers
@@ -74,7 +74,7 @@ def test_floats_come_back_to_the_last_bit(extra):
 )
 def test_doubts_name_the_cell_and_the_way_out(cells, sep, said):
     column = beside_a_counter(cells, sep).column("x")
-    assert isinstance(column, Doubtful)
+    assert isinstance(column, MixedColumn)
     assert all(part in str(column.error()) for part in said), column.error()
 
 
