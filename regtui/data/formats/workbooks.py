@@ -6,7 +6,8 @@ from datetime import timedelta
 from typing import Any
 from zipfile import ZipFile
 
-from regtui.data.content import Content, ensure_room, ensure_unpackable, parsing
+from regtui.data.budget import ensure_room
+from regtui.data.content import Content, ensure_unpackable, parsing
 from regtui.data.origin import Origin
 from regtui.data.reading import Reading
 from regtui.data.text.delimited import Delimited, empty

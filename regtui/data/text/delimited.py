@@ -8,7 +8,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from regtui.data.columns import Categories, Numbers, Vector
-from regtui.data.content import MB, Content
+from regtui.data.content import MB, Content, Spool
 from regtui.data.origin import Origin
 from regtui.data.reading import Reading, Spelling
 from regtui.data.suspects import without_codes
@@ -38,9 +38,6 @@ _BOX = {code: "|" if chr(code) in "│┃┆┇┊┋║╎╏" else "-" for cod
 class Delimited(Table):
     def __init__(self, content: Content, reading: Reading, origin: Origin, like: "Delimited | None" = None):
         """`like` is another file of the same folder, which knows better how they are all written."""
-        if isinstance(origin, str):
-            origin = Origin("", reading.separator, origin, "utf-8" if reading.encoding else "")
-            self._was = reading.encoding
         self._extent: Extent | None = None
         self._max_rows, self._in_folder = origin.max_rows, like is not None
         content, reading = _in_plain_bytes(content, reading, origin.encoding)
@@ -70,7 +67,7 @@ class Delimited(Table):
         top = layout.header or (layout.rows or lines)[0]
         self.reading = replace(
             reading,
-            encoding=getattr(self, "_was", "") or reading.encoding or "utf-8",
+            encoding=reading.encoding or "utf-8",
             separator=dialect.separator,
             decimal=habits.decimal or ".",
             skipped=skipped + top.number,
@@ -217,13 +214,13 @@ def _in_plain_bytes(content: Content, reading: Reading, given: str) -> tuple[Con
     shown = {"ascii": given, "utf-8-sig": "utf-8"}.get(encoding, encoding)
     reading = replace(reading, encoding=shown, guessed_encoding=not given)
     if encoding not in ("ascii", "utf-8", "utf-8-sig", "cp1252"):
-        content = Content.of(content.name, b"".join(recoded(_pieces(content), content.name, encoding)))
+        content = Spool().keep(content.name, recoded(_pieces(content), content.name, encoding))
     if not reading.sheet and re.search("(?m)^[ \u2500-\u257f]*[─━═]{3}[ \u2500-\u257f]*\r?$", start):
         ruled = (
             text.decode().translate(_BOX).encode()
             for text in recoded(_pieces(content), content.name, "utf-8")
         )
-        content = Content.of(content.name, b"".join(ruled))
+        content = Spool().keep(content.name, ruled)
         reading = replace(reading, repair="box-drawing rules")
     return content, reading
 

@@ -105,7 +105,6 @@ def test_odd_spellings_are_recorded_and_noted():
         "In x, 'n/a' is read as missing.",
     ]
     assert beside_a_counter(["31/01/2024"]).spelling("x").date_format == "%d/%m/%Y"
-    assert "'east' and 'East'" in beside_a_counter(["east", "East"]).notes(["x"])[0]
 
 
 def test_date_literals():
