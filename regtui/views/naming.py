@@ -13,8 +13,8 @@ from regtui.errors import UserError, suggestion
 from regtui.figures import brief
 from regtui.formula.codings import Event, contrast_of, event_of
 from regtui.formula.functions.catalogue import canonical
-from regtui.formula.syntax import Call, Chain, Name, Node, Number
-from regtui.formula.terms import Term, label, substitute
+from regtui.formula.syntax import Call, Chain, Name, Node, Number, substitute
+from regtui.formula.terms import Term, label
 from regtui.model.solve.fit import Model
 from regtui.session.analysis import Analysis
 from regtui.session.table_settings import TableSettings
@@ -28,7 +28,6 @@ SAME_GROUPS = ("factor", "relevel", "C", "I")
 CODINGS = (*SAME_GROUPS, "cut", "fct_lump_n")
 QUALIFIERS = {"scale": "standardised", "standardize": "standardised", "center": "centred"}
 DEGREES = ("linear", "quadratic", "cubic")
-SHIFT = re.compile(r"(lag|lead|diff)\(([\w.]+|`[^`]+`)(?:, (?:\w+ = )?(\d+))?\)")
 SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -63,15 +62,7 @@ class Verbatim(Node):
 
 def column_name(fit: Fit, name: str) -> str:
     """The file's label for a column, or else its name."""
-    if fit.source.has(name) and (text := fit.source.variable_label(name)):
-        return text
-    # The parser makes a column of a lag, under the name that it was written with.
-    if shift := SHIFT.fullmatch(name):
-        function, column, steps = shift.groups()
-        qualifier = f"{function} {steps or 1}" if function != "diff" else f"change over {steps}"
-        qualifier = "change" if function == "diff" and steps in (None, "1") else qualifier
-        return f"{column_name(fit, column.strip('`'))} ({qualifier})"
-    return name.replace("`", "") if "(" in name else name
+    return (fit.source.has(name) and fit.source.variable_label(name)) or name
 
 
 def uncoded(node: Node, codings: Sequence[str] = CODINGS) -> Node:
@@ -85,6 +76,14 @@ def variable_name(fit: Fit, node: Node) -> str:
     """A response, a predictor, or any other expression."""
     node = uncoded(node)
     match node:
+        case Name(_, Call() as shift):
+            argument, *given = shift.children
+            steps = str(given[0]) if given else "1"
+            if shift.function != "diff":
+                return f"{variable_name(fit, argument)} ({shift.function} {steps})"
+            return f"{variable_name(fit, argument)} ({'change' if steps == '1' else f'change over {steps}'})"
+        case Name(name):
+            return column_name(fit, name)
         case Chain(operands=(Name() as base, Number(power)), operators=("^",)) if power in range(2, 10):
             return variable_name(fit, base) + f"{power:.0f}".translate(SUPERSCRIPTS)
         case Call(function, (argument,), ()) if canonical(function) in QUALIFIERS:
@@ -93,9 +92,10 @@ def variable_name(fit: Fit, node: Node) -> str:
             return f"{variable_name(fit, argument)} ({'polynomial' if function == 'poly' else 'spline'})"
         case Call("i", (_, *_) as arguments):
             return term_name(fit, tuple(each for each in arguments[:2] if each.names))
-    for name in node.names:
-        node = substitute(node, Name(name), Verbatim(column_name(fit, name)))
-    return str(node)
+    plain: dict[Node, Node] = {
+        each: Verbatim(variable_name(fit, each)) for each in node.walk() if isinstance(each, Name)
+    }
+    return str(substitute(node, plain))
 
 
 def term_name(fit: Fit, term: Term) -> str:
