@@ -60,17 +60,19 @@ class Cells:
         codes = values_of(array.indices, np.int32) if coded else np.arange(len(array), dtype=np.int32)
         if array.null_count:
             codes = np.where(nulls_of(array), -1, codes)
-        return cls(array.dictionary if coded else _array(*_bytes_of(array)), codes)
+        texts = array.dictionary if coded else _array(*_bytes_of(array))
+        return cls(texts, codes.astype(_code_type(len(texts))))
 
     @classmethod
     def joined(cls, parts: Sequence["Cells"]) -> "Cells":
-        codes = np.concatenate([part.codes for part in parts], dtype=np.int32)
+        texts = pa.concat_arrays([part.texts for part in parts])
+        codes = np.concatenate([part.codes for part in parts], dtype=_code_type(len(texts)))
         row = before = 0
         for part in parts:
             own = codes[row : row + len(part.codes)]
             np.add(own, before, out=own, where=own >= 0)
             row, before = row + len(own), before + len(part.texts)
-        return cls(pa.concat_arrays([part.texts for part in parts]), codes)
+        return cls(texts, codes)
 
     def decoded(self, name: str, encoding: str) -> tuple["Cells", str]:
         """From texts that are a file's bytes, in UTF-8 or cp1252. Also tells which, unless all is ASCII."""
@@ -121,7 +123,9 @@ class Cells:
     @cached_property
     def counts(self) -> Indices:
         """The rows that hold each text."""
-        return np.bincount(self.codes.astype(np.intp) + 1, minlength=len(self.texts) + 1)[1:]
+        counts = np.zeros(len(self.texts) + 1, np.intp)
+        np.add.at(counts, self.codes, 1)  # the missing, at -1, count in the last place
+        return counts[:-1]
 
     @cached_property
     def shapes(self) -> "Shapes":
@@ -146,7 +150,7 @@ class Cells:
         for mark in ("", *NULL_MARKS):
             blank[_places_of(mark, texts)] = True
         numbering, levels = _distinct(texts, blank)
-        compact = numbering.astype(np.min_scalar_type(-len(levels) - 1))
+        compact = numbering.astype(_code_type(len(levels)))
         return Categories(self.by_row(compact, -1), levels)
 
 
@@ -229,6 +233,10 @@ def _bytes_of(texts: Arrow) -> tuple[Bytes, Indices]:
     _, ends, data = texts.buffers()
     offsets = np.frombuffer(ends, np.int64, len(texts) + 1, texts.offset * 8)
     return np.frombuffer(data or b"", np.uint8)[offsets[0] : offsets[-1]], offsets - offsets[0]
+
+
+def _code_type(texts: int) -> np.dtype[Any]:
+    return np.min_scalar_type(-texts - 1)
 
 
 def _places_of(text: str, texts: Arrow) -> Indices:

@@ -35,6 +35,7 @@ def shape_of(text: str) -> str:
     return text.translate(_NINES)
 
 
+@lru_cache(maxsize=2**14)
 def kind_of(text: str) -> Kind:
     """What one cell looks like by itself. A measure is a number with more to it: 3 kg, 1:30, <0.5."""
     return _kind_of_shape(shape_of(text if text.isascii() else narrowed(text)))

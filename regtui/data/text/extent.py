@@ -1,5 +1,6 @@
 """Which rows of a text are the table's data: down to its end, and without its summary rows."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -17,7 +18,7 @@ from regtui.data.text.summaries import (
     find_summaries,
     may_end_in_summary,
     name_of,
-    names_in,
+    names_among,
     numeric_fields,
     oddity,
 )
@@ -148,6 +149,8 @@ def _summaries(parser: Parser, blocks: Sequence[Block], head: Sequence[Line]) ->
     elif not any(oddity(line, body) or name_of(line) for line in (*tail, *head)):
         return []
 
+    words = names_among([*head, *tail]) | {"Total", "Subtotal"}
+
     def table() -> Iterator[Rows]:
         below = sum(block.rows for block in blocks)
         for block in blocks:
@@ -156,7 +159,7 @@ def _summaries(parser: Parser, blocks: Sequence[Block], head: Sequence[Line]) ->
             kept = records.kept(block.omitted)
             numbers = parser.rough_numbers(block, numeric_fields(body))
             line = partial(_line_at, records, kept.tolist(), block)
-            yield Rows(numbers, _named_rows(records, block), line, below)
+            yield Rows(numbers, _rows_with(words, records, block), line, below)
 
     return find_summaries(table, tail, body, parser.decimal)
 
@@ -165,12 +168,13 @@ def _line_at(records: Records, kept: Sequence[int], block: Block, row: int) -> L
     return _numbered(records.take([kept[row]]), block)[0]
 
 
-def _named_rows(records: Records, block: Block) -> list[int]:
-    """Those in which a summary's name stands somewhere."""
-    text = records.data.tobytes().decode(records.dialect.encoding or "utf-8", "replace")
-    breaks = np.flatnonzero(np.frombuffer(text.encode("ascii", "replace"), np.uint8) == ord("\n"))
-    named = np.searchsorted(records.lines, np.searchsorted(breaks, list(names_in(text))), "right") - 1
-    rows: list[int] = np.flatnonzero(np.isin(records.kept(block.omitted), named)).tolist()
+def _rows_with(words: set[str], records: Records, block: Block) -> list[int]:
+    text, encoding = records.data.tobytes(), records.dialect.encoding or "utf-8"
+    found = [
+        at.start() for word in words for at in re.finditer(re.escape(word.encode(encoding, "replace")), text)
+    ]
+    chosen = np.isin(records.kept(block.omitted), np.searchsorted(records.ends, found))
+    rows: list[int] = np.flatnonzero(chosen).tolist()
     return rows
 
 

@@ -50,9 +50,9 @@ def numeric_fields(body: Body) -> list[int]:
     return [field for field, kind in body.kinds.items() if kind == "number"]
 
 
-def names_in(text: str) -> Iterator[int]:
-    """Where a summary's name stands in a text."""
-    return (match.start() for match in _WITHIN.finditer(text))
+def names_among(lines: Sequence[Line]) -> set[str]:
+    """The words by which these lines call themselves summaries."""
+    return {word for line in lines for word in _WITHIN.findall(name_of(line))}
 
 
 def name_of(line: Line, pattern: re.Pattern[str] = _WITHIN) -> str:
