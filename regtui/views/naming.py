@@ -25,7 +25,7 @@ LONGEST_EQUATION = 6  # coefficients
 
 # These only say how a variable is coded, which the names of its levels show well enough.
 SAME_GROUPS = ("factor", "relevel", "C", "I")
-CODINGS = (*SAME_GROUPS, "cut", "fct_lump_n")
+CODINGS = (*SAME_GROUPS, "cut", "fct_lump_n", "as.numeric")
 QUALIFIERS = {"scale": "standardised", "standardize": "standardised", "center": "centred"}
 DEGREES = ("linear", "quadratic", "cubic")
 SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")

@@ -262,3 +262,27 @@ def test_a_name_gives_the_format():
     ]
     with pytest.raises(UserError, match=r"\.csv"):
         format_for_file("table.xlsx")
+
+
+def test_a_wide_table_turns_the_page_and_stays_within_its_margins():
+    for models, landscape in (3, False), (8, True), (20, True):
+        document = word(journal(models))
+        page = document.sections[0]
+        width = sum(column.width for column in document.tables[0].columns)
+        assert (page.page_width > page.page_height) == landscape
+        assert 0.5 < width / (page.page_width - page.left_margin - page.right_margin) < 1.01
+
+
+def test_models_out_of_view_are_mentioned():
+    assert "Models 1 to 3 of 9 are in view." in to_string(journal_page(journal(9), Viewport(70, 99))[0])
+
+
+def test_stars_follow_an_exponent_in_latex_and_stay_plain_in_markdown():
+    table = one_row((1e-9, 1e-10, 1e-5))
+    assert r"$1.00\times10^{-9}{}^{***}$" in written("latex", table)
+    assert " 1.00e-9*** " in written("markdown", table)
+
+
+def test_a_missing_level_is_written_as_the_table_asks():
+    table = Table({"g": Categories(np.array([0, -1]), ["a"])}, missing="none")
+    assert written("text", table).split() == ["g", "a", "none"]

@@ -171,3 +171,16 @@ def test_the_report_covers_every_model():
     headings = [block.text for block in blocks if isinstance(block, Prose) and block.role == "heading"]
     assert {"(1)  mpg ~ wt", "Both  mpg ~ wt + hp"} <= set(headings) and isinstance(blocks[1], Journal)
     assert headings.count("To repeat this") == 2
+
+
+def test_the_f_row_has_its_own_stars_and_labels_must_match_the_models():
+    assert rows_of(journal_of("mtcars", "mpg ~ wt", "qsec ~ wt"))["F"] == ["91.38***", "0.94"]
+    with pytest.raises(regtui.UserError, match="1 model but 2 labels"):
+        regtui.compare(regtui.lm(CARS[0], "mtcars"), labels=["a", "b"])
+
+
+def test_different_rows_get_a_way_out():
+    models = "body_mass ~ flipper_len", "body_mass ~ flipper_len + sex"
+    journal = journal_of("penguins", *models)
+    assert "--common-rows" in journal.advice and journal.remedies[0].option == "common-rows"
+    assert not journal_of("mtcars", "mpg ~ wt", "hp ~ wt").advice

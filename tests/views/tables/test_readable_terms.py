@@ -7,7 +7,7 @@ import pytest
 import regtui
 from regtui.session.table_settings import TableSettings
 from regtui.views.naming import chosen_coefficients, equation, readable_names
-from regtui.views.registry import VIEWS
+from regtui.views.registry import VIEWS, Options
 
 
 def analysis_of(formula, data="mtcars", **settings):
@@ -75,3 +75,16 @@ def test_a_centre_is_called_the_mean_only_if_it_is_that_of_the_rows_in_use():
     assert "averages 5.125, when x is at its mean (2.5)" in words_of("y ~ center(x)", data[:4])
     assert "x higher by 39.15" in words_of("y ~ scale(x)", data)
     assert "x one standard deviation higher" in words_of("y ~ scale(x)", data[:4])
+
+
+def test_the_summary_says_why_it_has_no_f_and_what_a_folded_line_is():
+    assert (
+        "NA, as there are too few clusters" in regtui.lm("mpg ~ wt + hp", "mtcars", se="cluster:am").summary()
+    )
+    assert (
+        "F-statistic: 69.21 on 2 and 29 DF" in regtui.lm("mpg ~ wt + hp", "mtcars", se="classical").summary()
+    )
+    assert "Wald F-statistic: 3" in regtui.lm("mpg ~ wt + hp", "mtcars", se="HC3").summary()  # 35.73
+    blocks = VIEWS["summary"](analysis_of("lifeExp ~ country + year", "gapminder"), Options(folded=True))
+    assert blocks[3].columns["term"] == ["(Intercept)", "country [141 folded]", "year"]
+    assert any("joint test" in block.text for block in blocks[4:])
