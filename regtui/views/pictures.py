@@ -14,13 +14,14 @@ Role: TypeAlias = Literal[
     "fit",
     "smooth",
     "pooled",  # the line that ignores the groups
-    "level",  # the mean of a group, carried across the chart
+    "level",  # a mean, carried across the chart
     "ghost",  # an earlier fit: faint, and behind the rest
     "truth",  # on top of the rest
     "residual",
     "guide",
     "confidence",
     "prediction",
+    "envelope",
     "alert",
 ]
 # Why a point stands out. An outlier is a row that a note names; an extreme is merely among the farthest.
@@ -112,6 +113,7 @@ class Rule:
     axis: Direction
     at: float
     role: Role = "guide"
+    group: int | None = None
 
 
 @dataclass(frozen=True, eq=False)

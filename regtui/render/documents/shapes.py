@@ -58,6 +58,7 @@ _ROLES: dict[Role, str] = {
     "guide": "#8a94a3",
     "confidence": "#a03c96",
     "prediction": QUIET,
+    "envelope": QUIET,
     "alert": RED,
 }
 _DASHED = ("pooled", "level", "alert")
@@ -260,8 +261,10 @@ class Shapes:
         if (self.x if rule.axis == "x" else self.y).cell(rule.at) is None:
             return ""
         if rule.axis == "x":
-            return _path(f"M{self.x.place(rule.at, CHAR):.1f} 0v{self.height}", stroke(rule.role))
-        return _path(f"M0 {self.height - self.y.place(rule.at, LINE):.1f}h{self.width}", stroke(rule.role))
+            return _path(f"M{self.x.place(rule.at, CHAR):.1f} 0v{self.height}", stroke(rule.role, rule.group))
+        return _path(
+            f"M0 {self.height - self.y.place(rule.at, LINE):.1f}h{self.width}", stroke(rule.role, rule.group)
+        )
 
     def _mark(self, mark: Mark) -> str:
         if self.x.cell(mark.x) is None or self.y.cell(mark.y) is None:

@@ -17,10 +17,19 @@ from regtui.model.solve.fit import expression
 from regtui.session.analysis import Analysis
 from regtui.views.blocks import Block
 from regtui.views.charts.fit import abscissa
-from regtui.views.charts.plotting import along, focus, grouping, groups_of, noted, response_axis, row_marks
+from regtui.views.charts.plotting import (
+    along,
+    cell,
+    focus,
+    grouping,
+    groups_of,
+    noted,
+    response_axis,
+    row_marks,
+)
 from regtui.views.charts.residuals import plain_residuals, residual_axis
 from regtui.views.naming import variable_name
-from regtui.views.pictures import Axis, Bars, Boxes, Chart, Curve, Grid, Heatmap, Layer, Mark, Points
+from regtui.views.pictures import Axis, Bars, Boxes, Chart, Curve, Grid, Heatmap, Layer, Mark, Points, Rule
 from regtui.views.registry import Options
 from regtui.work import checkpoint
 
@@ -43,9 +52,10 @@ def histogram(analysis: Analysis, options: Options) -> list[Block]:
         layers, caption = [Bars(edges - 0.5, counts)], ""
     else:
         edges, counts = distributions.histogram(x, frequencies(sample), options.bins, options.bin_width)
-        layers = [Bars(edges, counts), Mark(distributions.mean(x, frequencies(sample)), 0, "mean", "mean")]
+        layers = [Bars(edges, counts), Rule("x", distributions.mean(x, frequencies(sample)), "level")]
         caption = f"Bins are {brief(edges[1] - edges[0])}{' days' if axis.dates else ''} wide"
         caption += ", in the logarithm." if axis.base else "."
+        caption += " The dotted line is the mean."
     place = None if options.row is None else sample.place(options.row)
     if options.row is not None and place is not None:
         label = analysis.model.row_label(options.row) if analysis.state.formula else ""
@@ -150,10 +160,10 @@ def _number_variables(analysis: Analysis, sample: Sample, most: int) -> dict[str
     return found
 
 
-def _values(sample: Sample, node: Node) -> Vector:
+def _numbers(sample: Sample, node: Node) -> Numbers:
     value = sample.value(node)
     assert isinstance(value, Numbers)
-    return value.values
+    return value
 
 
 def correlation(analysis: Analysis, options: Options) -> list[Block]:
@@ -161,7 +171,9 @@ def correlation(analysis: Analysis, options: Options) -> list[Block]:
     variables = _number_variables(analysis, sample, MOST_CORRELATED)
     return [
         Heatmap(
-            "Correlations", list(variables), correlations([_values(sample, n) for n in variables.values()])
+            "Correlations",
+            list(variables),
+            correlations([_numbers(sample, n).values for n in variables.values()]),
         )
     ]
 
@@ -170,7 +182,7 @@ def pairs(analysis: Analysis, options: Options) -> list[Block]:
     """Each variable has its histogram on the diagonal, on the scale of the panels above and below it."""
     sample = analysis.sample()
     variables = _number_variables(analysis, sample, MOST_PAIRED)
-    values = {name: _values(sample, node) for name, node in variables.items()}
+    values = {name: _numbers(sample, node).values for name, node in variables.items()}
     groups, times = grouping(analysis, sample), frequencies(sample)
     place = None if options.row is None else sample.place(options.row)
     bars = {name: Bars(*distributions.histogram(x, times, options.bins)) for name, x in values.items()}
@@ -178,7 +190,9 @@ def pairs(analysis: Analysis, options: Options) -> list[Block]:
 
     def panel(across: str, up: str) -> Chart:
         if across == up:
-            return Chart(across, [bars[across]], axes[across])
+            column = _numbers(sample, variables[across])
+            low, high = (cell(column, int(end(column.values))) for end in (np.nanargmin, np.nanargmax))
+            return Chart(across, [bars[across]], axes[across], caption=f"{low} to {high}")
         x, y = values[across], values[up]
         layers: list[Layer] = [Curve(*straight_line(x, y, times)), Points(x, y, groups.codes, sample.rows)]
         if place is not None:

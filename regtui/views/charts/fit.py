@@ -222,8 +222,7 @@ def fit_chart(analysis: Analysis, options: Options) -> Chart:
     banded = options.bands and not (options.raw or options.segments or options.squares or options.means)
     if banded:
         layers += _bands(lines, coloured, named=not groups.names and not options.small)
-    for line, heights in enumerate(lines.heights(lines.prediction.fitted)):
-        layers.append(Curve(lines.x[line], heights, "fit", line if coloured else None))
+    layers += _curves(lines, coloured)
     if options.segments:
         layers.append(Segments(across.x, y, across.x, fitted, "residual"))
     if options.squares:
@@ -253,6 +252,14 @@ def _few(names: list[str]) -> str:
     if len(names) > 2:
         return f"{names[0]} and {len(names) - 1:,} others"
     return " and ".join(names)
+
+
+def _curves(lines: Lines, coloured: bool) -> Iterator[Curve]:
+    """Categories are joined only to tell several lines apart. Otherwise each has a bar at its fit."""
+    for line, (x, y) in enumerate(zip(lines.x, lines.heights(lines.prediction.fitted), strict=True)):
+        if lines.across.axis.categories and lines.count == 1:
+            x, y = np.add.outer(x, [-0.35, 0.35, np.nan]).ravel(), np.repeat(y, 3)
+        yield Curve(x, y, "fit", line if coloured else None)
 
 
 def _band_kinds(lines: Lines) -> list[Role]:
@@ -285,7 +292,7 @@ def _means(model: Model, x: Vector, y: Vector, groups: Groups) -> Iterator[Layer
         return
     yield Curve(ends, heights, "pooled", name="pooled line")
     for group, (mean_x, mean_y) in group_means(x, y, groups.codes, times).items():
-        yield Curve(ends, np.full(len(ends), mean_y), "level", group)
+        yield Rule("y", mean_y, "level", group)
         yield Mark(mean_x, mean_y, f"mean {brief(mean_y, 3)}", "mean", group)
 
 

@@ -90,7 +90,8 @@ def _series(layer: Layer) -> Iterator[Series]:
             yield Series("bars", (layer.edges[:-1] + layer.edges[1:]) / 2, layer.heights)
         case Rule():
             at = np.array([float(layer.at)])
-            yield Series("rule", at, NONE) if layer.axis == "x" else Series("rule", NONE, at)
+            x, y = (at, NONE) if layer.axis == "x" else (NONE, at)
+            yield Series("rule", x, y, layer.group)
         case Mark():
             yield Series(
                 layer.role, np.array([float(layer.x)]), np.array([float(layer.y)]), layer.group, layer.label

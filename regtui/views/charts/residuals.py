@@ -7,7 +7,13 @@ import numpy as np
 from regtui.data.columns import Vector
 from regtui.errors import UserError
 from regtui.formula.syntax import Name
-from regtui.model.diagnostics.plotted.normal_scores import envelope, quantile_plot, quartile_line, scores_of
+from regtui.model.diagnostics.plotted.normal_scores import (
+    envelope,
+    quantile_plot,
+    quartile_line,
+    scores_of,
+    stays_inside,
+)
 from regtui.model.diagnostics.plotted.partials import cooks_contours, root_residuals
 from regtui.model.solve.fit import Model, expression
 from regtui.session.analysis import Analysis
@@ -80,7 +86,7 @@ def qq_chart(analysis: Analysis, options: Options) -> Chart:
         points = replace(points, groups=codes, rows=sample.rows[plot.places])
     r = model.standardised
     marks = row_marks(analysis, options, r, r, np.abs(r))
-    band = Band(*envelope(plot.size), "confidence", name="" if options.small else "95% envelope")
+    band = Band(*envelope(plot.size), "envelope", name="" if options.small else "95% envelope")
     layers: list[Layer] = [
         band,
         Curve(*quartile_line(plot), "guide"),
@@ -89,7 +95,10 @@ def qq_chart(analysis: Analysis, options: Options) -> Chart:
     ]
     if not options.small:
         layers.append(Rug(plot.scores))
-    caption = "95% of normal samples stay wholly inside the envelope." if len(band.x) else ""
+    caption = ""
+    if len(band.x):
+        caption = "95% of normal samples stay wholly inside the envelope. "
+        caption += "This one does." if stays_inside(plot) else "This one does not."
     chart = Chart("Normal Q-Q", layers, Axis("normal quantile"), STANDARDISED, caption=caption)
     if points.groups is not None:
         chart = replace(chart, groups=groups.names, grouping=groups.title(analysis))

@@ -102,6 +102,12 @@ def envelope(size: int) -> tuple[Vector, Vector, Vector]:
     return normal_scores(ranks, size), *limits(ranks, size, deviate)
 
 
+def stays_inside(plot: QuantilePlot) -> bool:
+    scores, lower, upper = envelope(plot.size)
+    low, high = (np.interp(plot.scores, scores, edge, np.nan, np.nan) for edge in (lower, upper))
+    return not ((plot.values < low) | (plot.values > high)).any()
+
+
 def limits(ranks: Indices, size: int, deviate: float) -> tuple[Vector, Vector]:
     """Equal local levels (Aldor-Noiman and others, 2013), narrowed for standardised values.
 

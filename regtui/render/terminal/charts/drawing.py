@@ -213,21 +213,21 @@ def _grid(grid: Grid, viewport: Viewport) -> Drawing:
     parting = 1 if costless or (room + 1) // rows > (3 if grid.bare else 12) else 0
     gap = Span("│", RULE) if grid.bare else Span("  ")
     width = (viewport.width + len(gap.text)) // columns - len(gap.text)
-    height = (room + parting) // rows - parting
+    height, spare = divmod(room - parting * (rows - 1), rows)
     if width < (4 if grid.bare else LEAST_WIDTH) or height < (1 if grid.bare else LEAST_HEIGHT):
         return _no_room(viewport)
 
     lines: list[Line] = []
     panels: list[Panel] = []
-    each = viewport._replace(width=width, height=height)
-    for start in range(0, len(grid.cells), columns):
-        if start and parting:
+    for row in range(rows):
+        if row and parting:
             lines.append([Span("┼".join(["─" * width] * columns), RULE)] if grid.bare else [])
-        drawings = [_cell(cell, grid, each) for cell in grid.cells[start : start + columns]]
+        each = viewport._replace(width=width, height=height + 1 if grid.bare and row < spare else height)
+        drawings = [_cell(cell, grid, each) for cell in grid.cells[row * columns : (row + 1) * columns]]
         for number, drawing in enumerate(drawings):
             panels += drawing.moved(number * (width + len(gap.text)), len(lines))
         lines += beside([drawing.lines for drawing in drawings], [width] * len(drawings), gap)
-        if grid.bare and not parting and start + columns < len(grid.cells) and not viewport.ascii:
+        if grid.bare and not parting and row < rows - 1 and not viewport.ascii:
             lines[-1] = _underlined(lines[-1])
     return Drawing(lines, panels).between(above, below)
 
@@ -241,6 +241,8 @@ def _cell(cell: Chart, grid: Grid, viewport: Viewport) -> Drawing:
     if not grid.bare:
         return _chart(replace(cell, groups=()) if grid.groups else cell, viewport)
     above = legend.title(cell, viewport)[:1]
+    if cell.caption:
+        above = _appended(above, [Span(viewport.spell(cell.caption), QUIET)], viewport.width) or above
     if len(above) == viewport.height:
         return Drawing(above)
     return _bare(cell, viewport._replace(height=viewport.height - len(above))).between(above, [])

@@ -1,7 +1,5 @@
 """A correlation matrix as shaded tiles with their figures, down to shades alone where the room is small."""
 
-from collections.abc import Iterator
-
 from rich.cells import cell_len
 
 from regtui.render.scales import Scale
@@ -10,9 +8,9 @@ from regtui.render.terminal.charts.plotter import Text, plot
 from regtui.render.terminal.lines import STYLES, Line, Viewport, pad, shorten
 from regtui.views.pictures import Heatmap
 
-# The widths of a tile that holds " ▓-0.85", " -.85" and " -▓", and the widest that is worth having.
+# The widths of a tile that holds " -0.85▓", " -.85" and " -▓", and the widest that is worth having.
 FULL, SHORT, SHADE, WIDEST = 7, 5, 3, 16
-TALLEST = 5
+TALLEST = 4
 
 
 def heatmap_lines(heatmap: Heatmap, viewport: Viewport) -> list[Line]:
@@ -32,40 +30,35 @@ def heatmap_lines(heatmap: Heatmap, viewport: Viewport) -> list[Line]:
     margin = min(max(map(cell_len, labels), default=0), viewport.width - width * shown)
 
     lines = 1 + shown * height + (1 if shown < len(names) else 0)
-    texts = []
+    middle, texts = max(0, height - 2) // 2, []
     for row, label in enumerate(labels):
         top = lines - 2 - row * height
         texts.append(Text(margin + row * width + 1, lines - 1, pad(headers[row], width - 1, "^"), "bold"))
-        texts.append(Text(0, top - (height - 1) // 2, shorten(label, margin), "bold"))
+        texts.append(Text(0, top - middle, shorten(label, margin), "bold"))
         for column in range(shown):
             value = float(heatmap.values[row, column])
-            for line, (text, style) in enumerate(_tile(value, width - 1, height, row == column, viewport)):
+            figure, style = _tile(value, width - 1, row == column, viewport)
+            for line in range(max(1, height - 1)):  # a tall tile ends with a gap
+                text = figure if line == middle else " " * len(figure)
                 texts.append(Text(margin + column * width + 1, top - line, text, style))
     if shown < len(names):
         rest = shorten(f"The first {shown} of {len(names):,} fit here.", viewport.width)
         texts.append(Text(0, 0, rest, STYLES["quiet"]))
-    texts = [text for text in texts if text.text.strip()]
+    texts = [text for text in texts if text.text]
     return plot(texts, Scale(0, 1, viewport.width, []), Scale(0, 1, lines, []), 0, viewport)
 
 
-def _tile(
-    value: float, width: int, height: int, diagonal: bool, viewport: Viewport
-) -> Iterator[tuple[str, str]]:
-    """Each line of a tile, and its style."""
+def _tile(value: float, width: int, diagonal: bool, viewport: Viewport) -> tuple[str, str]:
+    """The line of a tile that has its figure, and the style of the whole."""
     if diagonal or not abs(value) < 2:
-        shade, figure, style = " ", "·" if diagonal else "NA", STYLES["quiet"]
-    else:
-        level = min(4, int(abs(value) / 0.2))
-        shade, figure = symbols("shades", viewport)[level], f"{round(value, 2) + 0.0:.2f}"
-        style = "dim" if not level else "red" if value < 0 else "bright_blue"
-        if width < SHORT - 1:
-            figure = "·" if not level else "-" if value < 0 else "+"
-        elif width < FULL - 1:
-            figure = figure.replace("0.", ".").replace("1.00", "1.0")
-        elif width >= FULL + 2:
-            figure = f" {figure} "
-    for line in range(height):
-        if line == (height - 1) // 2:
-            yield figure.center(width, shade), style
-        elif line < height - 1 or height < 3:  # a tall tile ends with a gap
-            yield shade * width, style
+        return pad("·" if diagonal else "NA", width, "^"), STYLES["quiet"]
+    level, figure = min(4, int(abs(value) / 0.2)), f"{round(value, 2) + 0.0:5.2f}"
+    shade, colour = symbols("shades", viewport)[level], "red" if value < 0 else "bright_blue"
+    if width < SHORT - 1:
+        return f"{'-' if value < 0 else '+'}{shade}" if level else " ·", colour if level else "dim"
+    if width < FULL - 1:
+        figure = figure.replace("0.", ".").replace("1.00", "1.0")
+    elif not viewport.colour:
+        figure += shade
+    styles = ("dim", colour, f"bold {colour}", f"reverse {colour}", f"bold reverse {colour}")
+    return pad(figure, width, "^"), styles[level]

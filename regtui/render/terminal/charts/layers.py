@@ -39,6 +39,7 @@ from regtui.views.pictures import (
 
 DOTS_TO_CELLS = np.array([[1 / ACROSS], [1 / UP]])
 DASH, GAP = 4, 3  # in dots
+SHORT_INTERVAL = 4 * UP  # in dots
 BOX_WIDTH = 0.6  # of the distance between boxes
 
 
@@ -56,6 +57,7 @@ def shapes_of(chart: Chart, x: Scale, y: Scale, viewport: Viewport) -> list[Shap
     shapes: list[Shape] = []
     for band in sorted(chart.layers_of(Band), key=lambda band: band.role != "prediction"):
         shapes += _band(band, dots, viewport)
+    shapes += lines("guide", "ghost", "level")
     for bars in chart.layers_of(Bars):
         shapes += _bars(bars, cells, viewport)
     for boxes in chart.layers_of(Boxes):
@@ -63,7 +65,6 @@ def shapes_of(chart: Chart, x: Scale, y: Scale, viewport: Viewport) -> list[Shap
     for rug in chart.layers_of(Rug):
         columns = np.flatnonzero(occupied(rug.x, dots))
         shapes.append(Dots((columns + 0.5) / ACROSS, np.full(len(columns), 0.5 / UP), BRAILLE, "dim"))
-    shapes += lines("guide", "ghost", "level")
     for squares in chart.layers_of(Squares):
         shapes.append(_braille(outlines(squares, dots), "residual", style_of("residual")))
     shapes += lines("data", "prediction")
@@ -127,14 +128,19 @@ def _line(
     # A ruled line is bolder than dots, but takes whole cells, so that many would run together.
     upright = (ends[0] == ends[2]).all() and len(paths) <= dots.x.cells
     level = (ends[1] == ends[3]).all() and len(paths) <= dots.y.cells
-    if upright or level:
+    short = bool(paths) and np.median(np.abs(ends[3] - ends[1])) < SHORT_INTERVAL
+    if upright and short and layer.role == "confidence":
+        # In whole cells it would look longer than it is, and lopsided. Two columns of dots are finer.
+        sides = [np.array([np.floor(x) + side, y]) for x, y in paths for side in (0.25, 0.75)]
+        yield Paths(sides, BRAILLE, style)
+    elif upright or level:
         symbol = ruled(layer.role, viewport)[0 if upright else 1]
         yield Paths([np.floor(path) + 0.5 for path in paths], symbol, style)
     else:
         yield Paths(paths, BRAILLE, style)
 
 
-def _braille(paths: list[Vector], role: Role, style: str) -> Shape:
+def _braille(paths: list[Vector], role: Role, style: str) -> Dots | Paths:
     if role in DASHED and paths:
         x, y = np.hstack([_dashes(path) for path in paths]) * DOTS_TO_CELLS
         return Dots(x, y, BRAILLE, style)
@@ -152,25 +158,34 @@ def _rule(rule: Rule, x: Scale, y: Scale, viewport: Viewport) -> Iterator[Shape]
     cell = (x if rule.axis == "x" else y).cell(rule.at)
     upright, level = ruled(rule.role, viewport)
     if cell is not None and rule.axis == "x":
-        yield Paths([np.array([[cell, cell], [0, y.cells - 1]]) + 0.5], upright, style_of(rule.role))
+        yield Paths(
+            [np.array([[cell, cell], [0, y.cells - 1]]) + 0.5], upright, style_of(rule.role, rule.group)
+        )
     elif cell is not None:
-        yield Paths([np.array([[0, x.cells - 1], [cell, cell]]) + 0.5], level, style_of(rule.role))
+        yield Paths(
+            [np.array([[0, x.cells - 1], [cell, cell]]) + 0.5], level, style_of(rule.role, rule.group)
+        )
 
 
 def _band(band: Band, dots: Raster, viewport: Viewport) -> Iterator[Shape]:
-    """A cell is shaded if its middle is inside the band."""
+    """A cell is shaded if its middle is inside the band, or if the middle of the band is inside it."""
     filling = band_filling(band.role, viewport)
     if filling is None:
         for edge in (band.lower, band.upper):
-            yield _braille(runs(band.x, edge, dots), band.role, style_of(band.role, band.group))
+            shape = _braille(runs(band.x, edge, dots), band.role, style_of(band.role, band.group))
+            yield shape._replace(symbol=".") if is_plain(viewport) else shape
         return
     if not len(band.x):
         return
     cells = Raster(dots.x, dots.y)
     (x, lower), (_, upper) = cells.place(band.x, band.lower), cells.place(band.x, band.upper)
     middles = np.arange(cells.x.cells) + 0.5
-    low = np.ceil(np.interp(middles, x, lower) - 0.5).clip(min=0)
-    high = np.floor(np.interp(middles, x, upper) - 0.5).clip(max=cells.y.cells - 1)
+    lower, upper = np.interp(middles, x, lower), np.interp(middles, x, upper)
+    centre = np.floor((lower + upper) / 2)
+    low, high = np.minimum(np.ceil(lower - 0.5), centre), np.maximum(np.floor(upper - 0.5), centre)
+    if band.role == "envelope":  # a point inside it must never seem to be outside
+        low, high = np.floor(lower), np.floor(upper)
+    low, high = low.clip(min=0), high.clip(max=cells.y.cells - 1)
     shown = (low <= high) & (middles >= np.fmin.reduce(x) - 0.5) & (middles <= np.fmax.reduce(x) + 0.5)
     yield Fill(middles[shown], low[shown] + 0.5, high[shown] + 0.5, *filling)
 

@@ -27,6 +27,8 @@ def entries(picture: Chart | Grid, viewport: Viewport) -> list[Entry]:
             sample = Span(line, style_of(layer.role, layer.group, among_groups))
             if isinstance(layer, Band) and (filling := band_filling(layer.role, viewport)):
                 sample = Span(filling.text * 2, filling.style)
+            elif isinstance(layer, Band) and is_plain(viewport):
+                sample = sample._replace(text=". ." if layer.role in DASHED else "...")
             named.setdefault(layer.name, sample)
         elif isinstance(layer, Points) and layer.sizes is not None and layer.groups is None:
             for glyph, step in zip(symbols("bubbles", viewport), bubble_steps(layer), strict=False):

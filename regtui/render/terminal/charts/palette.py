@@ -19,9 +19,10 @@ ROLE_STYLES: dict[Role, str] = {
     "guide": "dim",
     "confidence": "magenta",
     "prediction": "dim",
+    "envelope": "dim",
     "alert": "red",
 }
-DASHED: tuple[Role, ...] = ("pooled", "level", "prediction", "alert")
+DASHED: tuple[Role, ...] = ("pooled", "prediction", "alert")
 MARK_STYLES = {
     "outlier": "bold red",
     "extreme": "bold",
@@ -63,7 +64,7 @@ def symbols(name: str, viewport: Viewport) -> str:
 def ruled(role: Role, viewport: Viewport) -> str:
     """The symbols for an upright and a level line."""
     if is_plain(viewport):
-        return "│─"
+        return ":-" if role == "level" else "│─"
     if role in ("confidence", "truth"):
         return "┃━"
     return "┆┄" if role == "level" else "│─"
@@ -76,7 +77,7 @@ def group_sample(group: int, viewport: Viewport) -> Span:
 def style_of(role: Role, group: int | None = None, among_groups: bool = False) -> str:
     if group is not None and group >= 0:
         colour = GROUP_COLOURS[group % KINDS]
-        return f"dim {colour}" if role in ("guide", "ghost", "prediction") else colour
+        return f"dim {colour}" if role in ("guide", "ghost", "level", "prediction") else colour
     if among_groups and role in ("fit", "smooth", "confidence"):
         return "bold"  # its own colour would claim it for one of the groups
     return ROLE_STYLES[role]
@@ -91,9 +92,9 @@ def mark_style(mark: Mark) -> str:
 def band_filling(role: Role, viewport: Viewport) -> Span | None:
     """A tinted ground if the terminal's is known, or else a faint stipple, which suits any.
 
-    None where either would drown the data: the band's edges are drawn instead.
+    None where that would drown the data, or be lost under it: the band's edges are drawn instead.
     """
-    if viewport.ascii or not viewport.colour:
+    if viewport.ascii or not viewport.colour or (role == "envelope" and not viewport.shade):
         return None
     if not viewport.shade:
         return Span("░", "dim bright_black" if role == "prediction" else "dim")

@@ -171,6 +171,8 @@ def _without_braille() -> dict[int, str]:
             char = "'" if lowest >= 2 else "."
         elif highest - lowest < 2:
             char = {0: "_", 6: "'"}.get(lowest + highest, "-")
+        elif left and right and min(max(left), max(right)) > max(min(left), min(right)):
+            char = "="  # two lines pass through the cell
         elif left and right:
             char = "/" if min(right) > min(left) else "\\"
         else:

@@ -16,6 +16,7 @@ from regtui.views.pictures import Points
 # In points for each cell of the canvas.
 FEW = 1 / 4  # up to here each is drawn large, in front of the lines
 DENSE = 1.0  # from here dots would merge into one blot, so a symbol's size shows the count
+FEW_SPECKS = 100  # points in all
 TIED = 2  # points for each dot; it does then too
 
 
@@ -29,7 +30,8 @@ def scatter(points: Points, x: Scale, y: Scale, viewport: Viewport) -> Scatter:
     counts = tally(points, Raster(x, y), 0 if points.groups is None else KINDS)
     totals = counts.sum(axis=2)
     filled, load = totals > 0, len(points.x) / totals.size
-    few = load <= FEW or points.role != "data"
+    few = load <= FEW if points.shaded else len(points.x) <= x.cells
+    few = few or points.role != "data"
     if points.groups is not None:
         levels = shades(totals, 3) if load > DENSE else np.where(totals > 1, 2, 1)
         if few and totals.max(initial=0) <= 3:
@@ -42,7 +44,9 @@ def scatter(points: Points, x: Scale, y: Scale, viewport: Viewport) -> Scatter:
     elif few:
         glyphs, levels = symbols("point", viewport), np.zeros_like(totals, np.intp)
     elif (specks := _specks(points, x, y, load, viewport)) is not None:
-        return Scatter([], [specks], filled) if not points.shaded else Scatter([specks], [], filled)
+        # Dots that share a cell take the colour of the last drawn.
+        in_front = not points.shaded or len(points.x) <= FEW_SPECKS
+        return Scatter([], [specks], filled) if in_front else Scatter([specks], [], filled)
     else:
         glyphs = symbols("density", viewport)
         levels = shades(totals, len(glyphs))
