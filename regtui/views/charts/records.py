@@ -73,7 +73,11 @@ def _series(layer: Layer) -> Iterator[Series]:
                 yield Series("count", layer.x, layer.sizes, layer.groups)
         case Curve():
             yield Series(
-                layer.role, layer.x, layer.y, layer.group, layer.name if layer.role == "alert" else ""
+                layer.role,
+                layer.x,
+                layer.y,
+                layer.group,
+                layer.name if layer.role in ("alert", "guide") else "",
             )
         case Band():
             yield Series(f"{layer.role} low", layer.x, layer.lower, layer.group)

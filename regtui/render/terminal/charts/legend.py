@@ -3,7 +3,14 @@
 from collections.abc import Sequence
 
 from regtui.figures import brief
-from regtui.render.terminal.charts.palette import DASHED, band_filling, group_sample, style_of, symbols
+from regtui.render.terminal.charts.palette import (
+    DASHED,
+    band_filling,
+    group_sample,
+    is_plain,
+    style_of,
+    symbols,
+)
 from regtui.render.terminal.charts.points import bubble_steps
 from regtui.render.terminal.lines import STYLES, Line, Span, Viewport, line_width, shorten, wrap
 from regtui.views.pictures import Band, Chart, Curve, Grid, Points

@@ -1,0 +1,353 @@
+"""Every chart's numbers, read back from its CSV and compared with a calculation that shares no code."""
+
+import io
+import json
+from itertools import product
+from statistics import NormalDist
+from types import SimpleNamespace
+
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+from scipy import stats
+
+import regtui
+from regtui.errors import UserError
+from regtui.model.diagnostics.plotted.normal_scores import envelope, normal_scores
+
+
+def made_up(size, seed=0):
+    random = np.random.default_rng(seed)
+    g = random.choice(list("abc"), size, p=[0.5, 0.3, 0.2])
+    x = random.normal(10, 2, size) + (g == "b")
+    z = 0.6 * x + random.gamma(2, size=size)
+    y = 3 + 2 * x - 1.5 * z + 2 * (g == "c") + random.gamma(2, size=size)
+    return pd.DataFrame({"y": y, "x": x, "z": z, "g": g, "w": random.integers(1, 5, size)})
+
+
+def least_squares(y, *columns, weights=None):
+    x = np.column_stack([np.ones(len(y)), *columns]).astype(float)
+    w = np.ones(len(y)) if weights is None else np.asarray(weights, float)
+    inverse = np.linalg.inv(x.T @ (w[:, None] * x))
+    b = inverse @ x.T @ (w * np.asarray(y))
+    e, df = np.asarray(y) - x @ b, len(y) - x.shape[1]
+    sigma, h = np.sqrt(w @ e**2 / df), w * np.einsum("ij,jk,ik->i", x, inverse, x)
+    r = np.sqrt(w) * e / (sigma * np.sqrt(1 - h))
+    cov, t = sigma**2 * inverse, stats.t.ppf(0.975, df)
+    return SimpleNamespace(b=b, e=e, fitted=x @ b, sigma=sigma, h=h, r=r, cov=cov, t=t, df=df)
+
+
+def loess_at(x, y, at):
+    distance = np.abs(x - at)
+    weights = (1 - (distance / np.sort(distance)[int(0.75 * len(x)) - 1]) ** 3).clip(min=0) ** 3
+    return np.polyfit(x - at, y, 2, w=np.sqrt(weights))[-1]
+
+
+def plotted(fit, kind, **options):
+    table = pd.read_csv(io.StringIO(fit.plot(kind, **options).to("csv")), dtype={"group": str})
+    assert list(table) == ["panel", "layer", "group", "x", "y"]
+    return table
+
+
+def layer(table, name, **others):
+    for column, value in {"layer": name, **others}.items():
+        table = table[table[column] == value]
+    assert len(table)
+    return table.x.to_numpy(), table.y.to_numpy()
+
+
+def assert_layer(table, name, x, y, **others):
+    found = layer(table, name, **others)
+    assert found[0] == approx(np.asarray(x)) and found[1] == approx(np.asarray(y))
+
+
+def assert_smooth(table, x, y):
+    at, curve = layer(table, "smooth")
+    assert curve[3:-3] == approx([loess_at(np.asarray(x), y, each) for each in at[3:-3]])
+
+
+DATA = made_up(80)
+TRUE = least_squares(DATA.y, DATA.x, DATA.z)
+
+
+@pytest.fixture(scope="module")
+def fit():
+    return regtui.lm("y ~ x + z", DATA)
+
+
+def test_the_fit_chart_has_the_line_plus_each_residual(fit):
+    table = plotted(fit, "fit")
+    assert set(table.panel) == {"y against x, adjusted for z"}
+    assert_layer(table, "points", DATA.x, DATA.y - TRUE.b[2] * (DATA.z - DATA.z.mean()))
+    x, line = layer(table, "fit")
+    rows = np.column_stack([np.ones(len(x)), x, np.full(len(x), DATA.z.mean())])
+    variance = np.einsum("ij,jk,ik->i", rows, TRUE.cov, rows)
+    assert line == approx(rows @ TRUE.b) and [x[0], x[-1]] == approx([DATA.x.min(), DATA.x.max()])
+    assert_layer(table, "confidence low", x, line - TRUE.t * np.sqrt(variance))
+    assert_layer(table, "prediction high", x, line + TRUE.t * np.sqrt(variance + TRUE.sigma**2))
+
+
+def test_raw_points_come_without_bands(fit):
+    table = plotted(fit, "fit", raw=True)
+    assert_layer(table, "points", DATA.x, DATA.y)
+    assert not table.layer.str.contains("confidence|prediction").any()
+
+
+def test_the_swiss_cloud_falls_with_its_line_and_keeps_to_its_band():
+    table = plotted(regtui.lm("Fertility ~ .", "swiss"), "fit")
+    x, y = layer(table, "points")
+    assert np.polyfit(x, y, 1)[0] == approx(-0.1721140, abs=1e-6)  # R's coefficient of Agriculture
+    low, high = (np.interp(x, *layer(table, f"prediction {end}")) for end in ("low", "high"))
+    assert np.sum((y < low) | (y > high)) <= 2
+
+
+def test_points_are_adjusted_to_the_curve_of_their_own_group():
+    table = plotted(regtui.lm("y ~ x + I(x^2) + g * z", DATA), "fit", x="x", segments=True)
+    b, c = DATA.g == "b", DATA.g == "c"
+    true = least_squares(DATA.y, DATA.x, DATA.x**2, b, c, DATA.z, b * DATA.z, c * DATA.z)
+    slopes = true.b[5] + b * true.b[6] + c * true.b[7]
+    assert_layer(table, "points", DATA.x, DATA.y - slopes * (DATA.z - DATA.z.mean()))
+    assert list(table[table.layer == "points"].group) == list(DATA.g)
+    assert layer(table, "residual start")[1] - layer(table, "residual end")[1] == approx(true.e)
+
+
+def test_a_row_goes_with_the_nearest_quartile_line_of_a_number():
+    table = plotted(regtui.lm("y ~ x * z", DATA), "fit")
+    true, quartiles = (
+        least_squares(DATA.y, DATA.x, DATA.z, DATA.x * DATA.z),
+        np.quantile(DATA.z, [0.25, 0.5, 0.75]),
+    )
+    z = quartiles[np.abs(DATA.z.to_numpy()[:, None] - quartiles).argmin(axis=1)]
+    assert_layer(table, "points", DATA.x, true.b @ [np.ones(80), DATA.x, z, DATA.x * z] + true.e)
+
+
+def test_an_excluded_row_is_adjusted_like_the_rest():
+    table = plotted(regtui.lm("y ~ x + z", DATA, drop_rows=[1]), "fit")
+    rest = DATA[1:]
+    slope = least_squares(rest.y, rest.x, rest.z).b[2]
+    assert_layer(table, "excluded", DATA.x[:1], DATA.y[:1] - slope * (DATA.z[0] - rest.z.mean()))
+
+
+def test_group_means_and_the_pooled_line():
+    table = plotted(regtui.lm("y ~ x + g", DATA), "fit", means=True)
+    means = DATA.groupby("g")[["x", "y"]].mean()
+    assert_layer(table, "mean", means.x, means.y)
+    assert np.polyfit(*layer(table, "pooled"), 1) == approx(np.polyfit(DATA.x, DATA.y, 1))
+
+
+def test_a_logged_axis_holds_logarithms_and_is_labelled_in_original_units():
+    fit = regtui.lm("lifeExp ~ log10(gdpPercap)", "gapminder")
+    assert layer(plotted(fit, "fit"), "points")[0][0] == approx(np.log10(779.4453))
+    *_, axis, labels = fit.plot("fit", width=80).split("\n")
+    assert "gdpPercap (log scale)" in axis and labels.split() == ["500", "1k", "2k", "5k", "10k", "20k", "50k", "100k"]
+
+
+def test_residuals_against_the_fit_a_predictor_and_the_row(fit):
+    for kind, x in ("residuals", TRUE.fitted), ("residual-vs", DATA.z), ("order", np.arange(1, 81)):
+        table = plotted(fit, kind, x="z")
+        assert_layer(table, "points", x, TRUE.e)
+        assert_smooth(table, x, TRUE.e)
+
+
+def test_weighted_residuals_are_on_one_scale():
+    true = least_squares(DATA.y, DATA.x, weights=DATA.w)
+    table = plotted(regtui.lm("y ~ x", DATA, weights="w"), "residuals")
+    assert_layer(table, "points", true.fitted, np.sqrt(DATA.w) * true.e)
+
+
+def test_scale_location_is_the_root_of_the_standardised_residual(fit):
+    table = plotted(fit, "scale-location")
+    assert_layer(table, "points", TRUE.fitted, np.sqrt(np.abs(TRUE.r)))
+    assert_smooth(table, TRUE.fitted, np.sqrt(np.abs(TRUE.r)))
+
+
+@pytest.mark.parametrize("size", [9, 80, 2_500, 2_501, 20_000, 120_000])
+def test_each_qq_point_is_the_residual_of_that_rank(size):
+    data = made_up(size)
+    ordered = np.sort(least_squares(data.y, data.x).r)
+    table = plotted(regtui.lm("y ~ x", data), "qq")
+    x, y = layer(table, "points")
+    shift = 3 / 8 if size <= 10 else 1 / 2
+    ranks = np.array([NormalDist().cdf(score) for score in x]) * (size + 1 - 2 * shift) + shift - 1
+    assert ranks == approx(np.rint(ranks), abs=1e-5) and np.rint(ranks[[0, -1]]).tolist() == [0, size - 1]
+    assert y == approx(ordered[np.rint(ranks).astype(int)]) and len(x) >= min(size, 2_000)
+    quartiles = np.interp(stats.norm.ppf([0.25, 0.75]), *layer(table, "guide"))
+    assert quartiles == approx(np.quantile(ordered, [0.25, 0.75]))
+    assert np.interp(y[-1], y, x) == approx(table[table.y == y[-1]].x.to_numpy())  # the label is on its point
+
+
+@pytest.mark.parametrize(("size", "columns"), [(8, 1), (30, 2), (50, 6), (200, 4), (1_500, 3)])
+def test_95_percent_of_normal_samples_stay_inside_the_envelope(size, columns):
+    random = np.random.default_rng(size)
+    basis, _ = np.linalg.qr(np.column_stack([np.ones(size), random.normal(size=(size, columns - 1))]))
+    e = random.normal(size=(2_000, size))
+    e -= e @ basis @ basis.T
+    sigma = np.sqrt((e**2).sum(axis=1, keepdims=True) / (size - columns))
+    r = np.sort(e / sigma / np.sqrt(1 - (basis**2).sum(axis=1)))
+    scores, *edges = envelope(size)
+    low, high = (np.interp(normal_scores(np.arange(size), size), scores, edge) for edge in edges)
+    assert ((r >= low) & (r <= high)).all(axis=1).mean() == approx(0.95, abs=0.017)
+
+
+def test_the_qq_chart_says_whether_the_sample_left_the_envelope(fit):
+    assert "This one does not." in fit.plot("qq", width=120)
+    normal = {"y": stats.norm.ppf((np.arange(60) + 0.5) / 60)}
+    assert "This one does." in regtui.lm("y ~ 1", normal).plot("qq", width=120)
+
+
+def test_cooks_distance_is_the_shift_in_the_fit_without_that_row(fit):
+    x = np.column_stack([np.ones(80), DATA.x, DATA.z])
+    refits = (least_squares(rest.y, rest.x, rest.z) for rest in (DATA.drop(row) for row in range(80)))
+    shifts = [np.sum((x @ refit.b - TRUE.fitted) ** 2) / (3 * TRUE.sigma**2) for refit in refits]
+    assert_layer(plotted(fit, "cooks"), "points", np.arange(1, 81), shifts)
+
+
+def test_cooks_contours_lie_where_the_distance_has_that_value():
+    data = made_up(12).assign(x=[*range(11), 25], y=[*np.sin(range(11)), 9])
+    true, table = least_squares(data.y, data.x), plotted(regtui.lm("y ~ x", data), "leverage")
+    assert_layer(table, "points", true.h, true.r)
+    for distance in (0.5, 1):
+        contour = table[table.group == f"Cook's D = {distance}"]
+        assert (contour.y**2 * contour.x / (2 * (1 - contour.x))).to_numpy() == approx(distance)
+        assert contour.y.min() < 0 < contour.y.max()
+
+
+def test_the_added_variable_chart_takes_the_others_out_of_both(fit):
+    table = plotted(fit, "added-variable", x="z")
+    assert_layer(table, "points", least_squares(DATA.z, DATA.x).e, least_squares(DATA.y, DATA.x).e)
+    x, line = layer(table, "fit")
+    assert line == approx(TRUE.b[2] * x)
+
+
+def test_partial_residuals_add_the_component(fit):
+    table = plotted(fit, "component", x="z")
+    assert_layer(table, "points", DATA.z, TRUE.e + TRUE.b[2] * (DATA.z - DATA.z.mean()))
+    assert_layer(table, "fit", np.sort(DATA.z), TRUE.b[2] * (np.sort(DATA.z) - DATA.z.mean()))
+
+
+def test_grids_hold_the_same_points_as_their_charts(fit):
+    for grid, kinds in {
+        "predictor": ["fit", "residual-vs", "added-variable", "component"],
+        "check": ["residuals", "scale-location", "qq", "leverage"],
+    }.items():
+        table = plotted(fit, grid)
+        for panel, kind in zip(table.panel.unique(), kinds, strict=True):
+            assert_layer(table, "points", *layer(plotted(fit, kind), "points"), panel=panel)
+
+
+def test_coefficients_are_per_standard_deviation_and_dummies_from_0_to_1():
+    data = DATA.assign(d=(DATA.w > 2) * 1.0, share=(DATA.w - 1) / 3)
+    b, c = data.g == "b", data.g == "c"
+    columns = [data.x, data.z, b, c, data.d, data.share, data.x * data.z, b * data.x, c * data.x]
+    true, (x, z, share) = least_squares(data.y, *columns), data[["x", "z", "share"]].std()
+    scales = np.array([x, z, 1, 1, 1, share, x * z, x, x])
+    table = plotted(regtui.lm("y ~ x * z + g + d + share + x:g", data), "coefficients")
+    assert layer(table, "points")[0] == approx(true.b[1:] * scales)
+    assert layer(table, "confidence low")[0] == approx(
+        (true.b - true.t * np.sqrt(true.cov.diagonal()))[1:] * scales
+    )
+    assert list(table[table.layer == "points"].group[:3]) == ["x", "z", "g: b vs a"]
+
+
+def test_keep_orders_and_drop_removes_coefficients():
+    fit = regtui.lm("y ~ x + z + g", DATA)
+
+    def terms(**options):
+        return list(plotted(fit, "coefficients", **options).query("layer == 'points'").group)
+
+    assert terms(keep=["z", "x"]) == ["z", "x"] and terms(drop="g") == ["x", "z"]
+    with pytest.raises(UserError, match="No coefficients are left"):
+        terms(drop="*")
+
+
+def test_the_interaction_chart_has_the_cell_means():
+    data = DATA.assign(h=np.where(DATA.w > 2, "high", "low"))
+    table = plotted(regtui.lm("y ~ g * h", data), "interaction")
+    cells = data.groupby(["h", "g"]).y
+    sigma = np.sqrt(((data.y - cells.transform("mean")) ** 2).sum() / 74)
+    x, y = layer(table, "points")
+    assert list(np.rint(x)) == [0, 1, 2] * 2 and y == approx(cells.mean().to_numpy())
+    assert list(table[table.layer == "points"].group) == ["high"] * 3 + ["low"] * 3
+    margins = stats.t.ppf(0.975, 74) * sigma / np.sqrt(cells.size().to_numpy())
+    assert layer(table, "confidence high")[1] == approx(y + margins)
+
+
+@pytest.mark.parametrize("options", [{}, {"bin_width": 0.25}, {"bins": 1}, {"bins": -1}])
+def test_a_histogram_counts_each_row_once(fit, options):
+    table = plotted(fit, "histogram", **options)
+    middles, counts = layer(table, "bars")
+    width = middles[1] - middles[0]
+    assert width == approx(
+        {"{}": 1, "{'bin_width': 0.25}": 0.25, "{'bins': 1}": 0.5, "{'bins': -1}": 2}[str(options)]
+    )
+    assert list(counts) == list(np.histogram(TRUE.e, np.append(middles - width / 2, np.inf))[0])
+    assert counts.sum() == 80 and layer(table, "rule")[0] == approx(0, abs=1e-9)
+
+
+@pytest.mark.parametrize("width", [0.0, -1, 1e-9, np.nan])
+def test_an_impossible_bin_width_is_refused(fit, width):
+    with pytest.raises(UserError, match="Bins cannot be"):
+        fit.plot("histogram", bin_width=width)
+
+
+def test_a_histogram_of_a_factor_has_a_bar_for_each_level(fit):
+    assert_layer(plotted(fit, "histogram", x="g"), "bars", [0, 1, 2], DATA.g.value_counts().sort_index())
+
+
+def test_boxes_are_tukeys(fit):
+    data = DATA.assign(y=np.where(DATA.index == 3, 60, DATA.y))
+    table = plotted(regtui.lm("y ~ g", data), "box")
+    for level, y in data.groupby("g").y:
+        lower, median, upper = y.quantile([0.25, 0.5, 0.75])
+        inside = y[y.between(lower - 1.5 * (upper - lower), upper + 1.5 * (upper - lower))]
+        own = table[table.group == level]
+        assert list(own[own.layer.str.startswith("box")].y) == approx(
+            [inside.min(), lower, median, upper, inside.max()]
+        )
+        assert list(own[own.layer == "points"].y) == approx(list(y.drop(inside.index)))
+        assert layer(own, "mean")[1] == approx(y.mean())
+
+
+def test_bubbles_count_the_rows_at_each_spot():
+    data = DATA.assign(x=DATA.x.round(), y=DATA.w)
+    spots, table = data.groupby(["x", "y"]).size().reset_index(), plotted(regtui.lm("y ~ x", data), "bubble")
+    assert_layer(table, "points", spots.x, spots.y)
+    assert_layer(table, "count", spots.x, spots[0])
+
+
+def test_pairs_have_every_scatter_and_each_distribution(fit):
+    table = plotted(fit, "pairs")
+    for up, across in product("yxz", repeat=2):
+        if up == across:
+            assert layer(table, "bars", panel=up)[1].sum() == 80
+        else:
+            assert_layer(table, "points", DATA[across], DATA[up], panel=f"{up} ~ {across}")
+            line = np.polyfit(*layer(table, "fit", panel=f"{up} ~ {across}"), 1)
+            assert line == approx(np.polyfit(DATA[across], DATA[up], 1))
+
+
+def test_correlations_use_every_row():
+    data = made_up(150_000).sort_values("x")
+    table = plotted(regtui.lm("y ~ x + z", data), "correlation")
+    assert table.y.to_numpy() == approx(data[["y", "x", "z"]].corr().to_numpy().ravel())
+    assert list(table.panel + table.group)[:4] == ["yy", "yx", "yz", "xy"]
+
+
+def test_json_has_the_same_records(fit):
+    records = pd.DataFrame(json.loads(fit.plot("residuals").to("json")))
+    assert_layer(records, "points", TRUE.fitted, TRUE.e)
+
+
+def test_the_row_that_a_note_names_is_labelled_as_an_outlier():
+    fit = regtui.lm("y ~ x + z", DATA.assign(y=DATA.y + 30 * (DATA.index == 41)))
+    for kind in ("fit", "residuals", "qq", "leverage", "check"):
+        assert set(plotted(fit, kind).query("layer == 'outlier'").group) == {"42"}
+
+
+def test_check_gives_four_verdicts_and_never_says_passed():
+    x = np.linspace(1, 9, 200)
+    noise = np.random.default_rng(3).normal(size=200)
+    sound = regtui.lm("y ~ x", {"x": x, "y": x + noise}).plot("check", width=78, height=18)
+    assert sound.count("no sign of") == 4 == sound.count("Good: ") and "passed" not in sound
+    assert "! curves along x" in regtui.lm("y ~ x", {"x": x, "y": x * x + noise}).plot("check")
