@@ -169,13 +169,8 @@ def _numbers(sample: Sample, node: Node) -> Numbers:
 def correlation(analysis: Analysis, options: Options) -> list[Block]:
     sample = analysis.sample()
     variables = _number_variables(analysis, sample, MOST_CORRELATED)
-    return [
-        Heatmap(
-            "Correlations",
-            list(variables),
-            correlations([_numbers(sample, n).values for n in variables.values()]),
-        )
-    ]
+    matrix = distributions.correlations(sample, list(variables.values()))
+    return [Heatmap("Correlations", list(variables), matrix)]
 
 
 def pairs(analysis: Analysis, options: Options) -> list[Block]:

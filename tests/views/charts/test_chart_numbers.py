@@ -140,7 +140,7 @@ def test_a_logged_axis_holds_logarithms_and_is_labelled_in_original_units():
     fit = regtui.lm("lifeExp ~ log10(gdpPercap)", "gapminder")
     assert layer(plotted(fit, "fit"), "points")[0][0] == approx(np.log10(779.4453))
     *_, axis, labels = fit.plot("fit", width=80).split("\n")
-    assert "gdpPercap (log scale)" in axis and labels.split() == ["500", "1k", "2k", "5k", "10k", "20k", "50k", "100k"]
+    assert "gdpPercap (log scale)" in axis and " ".join(labels.split()) == "500 1k 2k 5k 10k 20k 50k 100k"
 
 
 def test_residuals_against_the_fit_a_predictor_and_the_row(fit):
@@ -190,8 +190,9 @@ def test_95_percent_of_normal_samples_stay_inside_the_envelope(size, columns):
     assert ((r >= low) & (r <= high)).all(axis=1).mean() == approx(0.95, abs=0.017)
 
 
-def test_the_qq_chart_says_whether_the_sample_left_the_envelope(fit):
-    assert "This one does not." in fit.plot("qq", width=120)
+def test_the_qq_chart_says_whether_the_sample_left_the_envelope():
+    skewed = {"y": stats.expon.ppf((np.arange(60) + 0.5) / 60)}
+    assert "This one does not." in regtui.lm("y ~ 1", skewed).plot("qq", width=120)
     normal = {"y": stats.norm.ppf((np.arange(60) + 0.5) / 60)}
     assert "This one does." in regtui.lm("y ~ 1", normal).plot("qq", width=120)
 

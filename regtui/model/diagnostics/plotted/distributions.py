@@ -1,12 +1,17 @@
 """Summaries of plotted values: histograms, boxes, bubbles, means and straight lines."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from functools import partial
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from regtui.data.columns import Codes, Indices, Mask, Vector
+from regtui.data.columns import Codes, Indices, Mask, Matrix, Vector
+from regtui.engine.reducers import Comoments, Correlations
 from regtui.errors import UserError
 from regtui.figures import brief
+from regtui.formula.syntax import Node
 from regtui.model.design.sample import Sample
 from regtui.work import checkpoint
 
@@ -164,3 +169,14 @@ def straight_line(x: Vector, y: Vector, weights: Vector | None = None) -> tuple[
     weighted = u if weights is None else u * weights
     ends = np.array([x.min(), x.max()])
     return ends, centre_y + weighted @ (y - centre_y) / (weighted @ u or np.nan) * (ends - centre_x)
+
+
+def correlations(sample: Sample, nodes: Sequence[Node]) -> Matrix:
+    """Pearson's, exactly: each on all the rows in use that have both values."""
+    reducer = Correlations(partial(_values_of, nodes), attrgetter("counts"))
+    found: Comoments = sample.reduce(reducer.map, reducer.merge, nodes)
+    return found.matrix()
+
+
+def _values_of(nodes: Sequence[Node], rows: Any) -> list[Vector]:
+    return [rows.value(node).values for node in nodes]
