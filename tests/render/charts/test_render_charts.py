@@ -15,6 +15,7 @@ from regtui.views.pictures import (
     Axis,
     Band,
     Bars,
+    Boxes,
     Chart,
     Curve,
     Grid,
@@ -24,6 +25,8 @@ from regtui.views.pictures import (
     Rug,
     Rule,
     Segments,
+    Squares,
+    share_axes,
 )
 
 UNIT = Axis(limits=(0, 1))
@@ -207,6 +210,7 @@ def wild_chart(chance):
             {},
             {},
             {"dates": True},
+            {"base": chance.choice([2, 10])},
             {"categories": chance.sample(AWKWARD, 5)},
             {"limits": tuple(values(2))},
         ]
@@ -223,10 +227,12 @@ def wild_chart(chance):
         ),
         Curve(values(), values(), role, name=chance.choice(AWKWARD)),
         Band(values(), values(), values(), role),
-        Segments(values(), values(), values(), values()),
+        Segments(values(), values(), values(), values(), chance.choice(["residual", "confidence"])),
         Bars(np.sort(values(size + 1)), values()),
         Rule(chance.choice("xy"), chance.choice(pool)),
         Rug(values()),
+        Squares(values(), values(), values()),
+        Boxes(*(values() for _ in range(6))),
         *(Mark(*values(2), chance.choice(AWKWARD)) for _ in range(3)),
     ]
     title, caption, *names = chance.sample(AWKWARD, 4)
@@ -241,3 +247,102 @@ def test_no_values_and_no_text_can_break_a_chart(capfd):
         image = svg(chart)
         assert ElementTree.fromstring(image) is not None and "nan" not in image and "inf" not in image
     assert capfd.readouterr() == ("", "")
+
+
+def styled(chart, width=60, height=14, **abilities):
+    """Each character of a drawing, with its style."""
+    lines = draw(chart, Viewport(width, height, **abilities)).lines
+    return [[(char, span.style) for span in line for char in span.text] for line in lines]
+
+
+def test_cells_coordinates_and_rows_map_to_one_another():
+    x, y = np.array([1.0, 5.2, 9]), np.array([200.0, 930, 410])
+    drawing = draw(
+        Chart("title", [Points(x, y, rows=np.array([7, 8, 9]))], Axis("x"), Axis("y")), Viewport(70, 18)
+    )
+    rows, (panel,) = to_string(drawing.lines).split("\n"), drawing.panels
+    for row, across, up in zip((7, 8, 9), x, y, strict=True):
+        column, line = drawing.cell_of_row(row)
+        assert rows[line][column] == "●" and drawing.row_at(column, line) == row
+        assert (
+            np.abs(np.subtract(panel.point_at(column, line), (across, up)))
+            <= np.divide(panel.step, 2) * 1.001
+        ).all()
+    assert drawing.cell_of_row(3) is None and panel.cell_of(99, 0) is None
+
+
+def test_a_band_is_a_ground_that_hides_no_line_or_point():
+    ends = np.array([0.0, 1])
+    layers = [Curve(ends, np.full(2, 0.55)), Points(np.array([0.5]), np.array([0.4]))]
+    plain = styled(Chart("", layers, UNIT, UNIT))
+    band = Band(ends, np.full(2, 0.25), np.full(2, 0.75), "prediction")
+    shaded = styled(Chart("", [*layers, band], UNIT, UNIT), shade="color(235)")
+    assert [[char for char, _ in line] for line in shaded] == [[char for char, _ in line] for line in plain]
+    tinted = [all("on color(235)" in style for _, style in line[-50:]) for line in shaded[:12]]
+    assert tinted == [False] * 3 + [True] * 6 + [False] * 3
+
+
+def test_a_small_group_shows_inside_a_large_one_and_none_is_red():
+    x, y = np.random.default_rng(0).normal(0.5, 0.1, (2, 50_000))
+    groups = np.zeros(50_000, int)
+    groups[:7], x[:7], y[:7] = np.arange(1, 8), 0.5 + np.arange(7) / 1000, np.linspace(0.35, 0.65, 7)
+    chart = Chart("", [Points(x, y, groups)], UNIT, UNIT)
+    styles = {style for line in styled(chart, height=30) for char, style in line if char != " "} - {"", "dim"}
+    assert len(styles) == 8 and not any("red" in style for style in styles)
+
+
+def test_groups_show_their_density():
+    x = np.array([0.2, *[0.8] * 9])
+    assert "".join(canvas([Points(x, x, np.zeros(10, int))])).split() == ["●", "○"]
+
+
+def test_a_line_and_a_crowd_do_not_bury_one_another():
+    x, y = np.random.default_rng(0).random((2, 5_000))
+    row = canvas([Points(x, y), Curve(np.array([0.0, 1]), np.full(2, 0.55))])[5]
+    assert 0.5 < np.mean([char >= "\u2800" for char in row]) < 0.75
+
+
+def test_the_truth_is_drawn_over_ghosts_and_intervals():
+    ends, x = np.array([0.0, 1]), np.linspace(0, 1, 200)
+    layers = [
+        Rule("y", 0.55, "truth"),
+        Curve(ends, np.full(2, 0.55), "ghost"),
+        Segments(x, 0 * x, x, 1 + 0 * x, "data"),
+    ]
+    assert set(canvas(layers)[5]) == {"━"}
+
+
+def test_residuals_with_one_x_stand_side_by_side():
+    x, y = np.full(3, 0.5), np.array([0.55, 0.7, 0.95])
+    rows = canvas([Segments(x, y, x, np.full(3, 0.1), "residual"), Points(x, y)])
+    columns = ["".join(row[column] for row in rows).strip() for column in range(len(rows[0]))]
+    assert sorted(filter(None, columns), key=len) == ["●" + "│" * length for length in (5, 7, 10)]
+
+
+def test_a_square_is_as_wide_on_the_screen_as_it_is_tall():
+    cells = inked(canvas([Squares(np.array([0.2]), np.array([0.74]), np.array([0.26]))]))
+    rows, columns = ({cell[axis] for cell in cells} for axis in (0, 1))
+    assert len(rows) == 6 and len(columns) in (12, 13)
+
+
+def test_shared_axes_have_the_same_ticks():
+    small, large = (Chart("", [Points(np.array([0.0, top]), np.array([top, 1.0]))]) for top in (3, 40))
+    first, second = (shown(chart) for chart in share_axes([small, large]))
+    assert first[-2:] == second[-2:] and [row[:3] for row in first] == [row[:3] for row in second]
+
+
+@pytest.mark.parametrize(("low", "high", "expected"), [(0.8, 1_200, "1 10 100 1k"), (38, 82, "40 60 80")])
+def test_log_ticks_are_in_original_units(low, high, expected):
+    chart = Chart(
+        "",
+        [Points(np.log([low, high]), np.arange(2.0)), Mark(np.log(float(expected.split()[1])), 0.5)],
+        Axis(base=np.e),
+    )
+    rows = shown(chart, width=24)
+    assert rows[-1].split() == expected.split() and rows[-2][find(rows, "◆")[0]] == "┬"
+
+
+def test_the_linux_console_gets_only_what_its_font_has():
+    for picture in gallery().values():
+        text = "".join(shown(picture, 80, 20, braille=False))
+        assert not set(text) - set(bytes(range(32, 256)).decode("cp437")) - set("↑→…"), picture.title
