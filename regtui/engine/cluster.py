@@ -80,7 +80,7 @@ class Cluster(Executor):
         while not waiting[0].done():
             checkpoint()
             with suppress(TimeoutError):
-                self._dask.wait([waiting[0]], timeout=0.1)
+                waiting[0].exception(timeout=0.1)  # waits without fetching the result
             if time.monotonic() - attended > 1:
                 if self._client.status != "running":
                     raise OSError("closed")

@@ -205,7 +205,11 @@ class ArrowPart(Part):
             name = self.content.name
             return stored.text.convert(self._cells(array), lambda row: f"in row {first + row + 1} of {name}")
         numbers = replace(self._numbers(array), unit=column.unit) if column.unit else self._numbers(array)
-        return labelled(numbers.values, stored.labels) if stored.labels else numbers
+        return (
+            without_codes(labelled(numbers.values, stored.labels), self.origin.na)
+            if stored.labels
+            else numbers
+        )
 
     def _numbers(self, array: Arrow) -> Numbers:
         numbers = without_codes(numbers_of(array), self.origin.na)

@@ -80,6 +80,8 @@ def _data_frame(columns: Any, attributes: Attributes) -> pd.DataFrame:
     for name, column in dict(columns).items():
         if isinstance(column, _Described):
             column, about[str(name)] = column
+        if getattr(column, "shape", ())[1:] == (1,):  # as from scale()
+            column = column[:, 0]
         if isinstance(column, np.ma.MaskedArray):
             column = pd.Series(column.data).convert_dtypes().mask(np.ma.getmaskarray(column)).array
         plain = getattr(column, "ndim", 1) == 1 and not isinstance(column, dict)
@@ -101,7 +103,10 @@ def _labelled(values: Any, attributes: Attributes) -> Any:
     low, high = attributes.get("na_range", (np.inf, np.inf))
     declared = np.isin(numbers, attributes.get("na_values", ())) | ((low <= numbers) & (numbers <= high))
     numbers = np.where(declared, np.nan, numbers)
-    labels = {float(code): str(text) for text, code in dict(named or {}).items() if np.isfinite(code)}
+    pairs = (
+        () if named is None else zip(_floats(named).tolist(), named.coords[named.dims[0]].values, strict=True)
+    )
+    labels = {code: str(text) for code, text in pairs if np.isfinite(code)}
     if not labels or not np.isin(numbers[~np.isnan(numbers)], list(labels)).all():
         return _Described(numbers, about)
     frame = frame_of({"": labelled(numbers, labels)})

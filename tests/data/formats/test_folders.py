@@ -1,0 +1,101 @@
+import gzip
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from reader_kit import plain, read
+from source_kit import cells, complaint, contents, opened
+
+
+def folder(root, files):
+    for name, data in files.items():
+        (path := root / name).parent.mkdir(parents=True, exist_ok=True)
+        if isinstance(data, dict):
+            pq.write_table(pa.table(data), path)
+        else:
+            path.write_bytes(data.encode() if isinstance(data, str) else data)
+    return root
+
+
+def test_files_come_in_name_order_with_columns_matched_by_name(tmp_path):
+    files = {
+        "b.csv.gz": gzip.compress(b"g,y\nlate,3\n"),
+        "a.csv": "y,g\n1,a\n2,b\n",
+        "c.csv": "y,g\n",
+        "d.csv": "",
+    }
+    markers = {"_SUCCESS": "ok", ".a.csv.crc": "?", "_temporary/x.csv": "y,g\n9,z\n", "README.md": "# Data"}
+    path = folder(tmp_path, files | markers)
+    assert contents(path) == {"y": [1, 2, 3], "g": ["a", "b", "late"]}
+    assert opened(path).notes([]) == ["Not read, since they are not tables: README.md."]
+    assert contents(path / "[ac]*.csv") == {"y": [1, 2], "g": ["a", "b"]}
+    assert [contents(path, max_rows=rows)["y"] for rows in (1, 3, 9)] == [[1], [1, 2, 3], [1, 2, 3]]
+
+
+def test_key_value_folders_are_columns(tmp_path):
+    files = {
+        "month=01/town=St%20Ives/p.parquet": {"y": [1.0, 2]},
+        "month=11/town=__HIVE_DEFAULT_PARTITION__/p.parquet": {"y": [3.0]},
+    }
+    expected = {"y": [1, 2, 3], "month": [1, 1, 11], "town": ["St Ives", "St Ives", None]}
+    path = folder(tmp_path, files)
+    assert contents(path) == contents(path / "**/*.parquet") == contents(path / "month=*") == expected
+    source = opened(path, 0)
+    assert cells(source.folder_keys(), ["month"]) == {"month": [1, 11]}
+    [batch] = source.reader(["month"]).batches(source.partitions[1])
+    assert batch.positions.tolist() == [2] and plain(batch.column("month")) == [11]
+
+
+def test_types_and_columns_that_appear_late(tmp_path):
+    first = {"y": [1, 2], "x": pa.nulls(2), "g": pa.array([None, None], pa.float64())}
+    path = folder(tmp_path, {"a": first, "b": {"y": [0.5], "x": [True], "g": ["new"], "z": [7]}})
+    expected = {"y": [1, 2, 0.5], "x": [None, None, "TRUE"], "g": [None, None, "new"], "z": [None, None, 7]}
+    assert contents(path) == expected
+    assert "z is missing in the rows of a." in opened(path).notes([])
+
+
+@pytest.mark.parametrize(
+    ("files", "said"),
+    [
+        ({"a": {"x": [1.0]}, "b": {"x": ["one"]}}, "'x' holds numbers in a, but text in b"),
+        ({"a.csv": "n,x\n1,1.5\n2,2.5\n3,3.5\n", "b.csv": "n,x\n4,low\n"}, "line 2 of b.csv"),
+        ({"a.csv": "y,x\n1,2\n", "b.csv": "p,q\n1,2\n"}, "a.csv has y, x, but b.csv has p, q instead"),
+        ({"a": {"y": [1], "z": [1], "x": [1]}, "b": {"y": [1], "z": [1], "X": [1]}}, "has x, but b has X"),
+        ({"a.csv": "x\n1\n", "b": {"x": [1]}}, "must all be Parquet"),
+        ({"a": {"x": [1]}, "b": b"PAR1\0 cut off"}, "Cannot read b as Parquet"),
+        ({"a": {"x": [1]}, "_delta_log/0.json": "{}"}, "rows that were deleted"),
+        ({"a.csv": "x,y\n", "b.csv": "x,y\n"}, "no rows"),
+        ({"_SUCCESS": ""}, "holds no table"),
+    ],
+)
+def test_refusals_name_the_file(tmp_path, files, said):
+    assert said in complaint(folder(tmp_path, files))
+
+
+def test_a_glob_that_matches_nothing_and_a_link_that_loops(tmp_path):
+    assert "No file matches" in complaint(tmp_path / "*.csv")
+    (folder(tmp_path, {"a.csv": "x,y\n1,2\n"}) / "again").symlink_to(tmp_path)
+    assert opened(tmp_path).rows == 1
+
+
+COLUMNS = {
+    "count": lambda rng: str(rng.integers(100)),
+    "sparse": lambda rng: f"{rng.normal():.3f}" if rng.random() < 0.1 else "",
+    "code": lambda rng: f"{rng.integers(140):03}",
+    "level": lambda rng: rng.choice(["1", "2", "3", "x", "y", "z"]),
+    "day": lambda rng: f"{rng.integers(1, 16):02}/{rng.integers(1, 13):02}/2024",
+    "flag": lambda rng: rng.choice(["true", "false", "NA"]),
+    "price": lambda rng: f'"${rng.integers(2000):,}"',
+    "stray": lambda rng: "soon" if rng.random() < 0.03 else f"{rng.normal():.2f}",
+}
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_no_cutting_into_files_changes_a_cell(tmp_path, seed):
+    rng = np.random.default_rng(seed)
+    header = ",".join(COLUMNS) + "\n"
+    rows = [",".join(make(rng) for make in COLUMNS.values()) + "\n" for _ in range(60)]
+    pieces = np.split(np.array(rows), np.sort(rng.integers(0, 61, 9)))
+    path = folder(tmp_path, {f"{index}.csv": header + "".join(piece) for index, piece in enumerate(pieces)})
+    assert contents(path) == cells(read(header + "".join(rows)), COLUMNS)

@@ -1,0 +1,120 @@
+"""A real Dask scheduler and workers, all on the loopback address."""
+
+import os
+import signal
+import socket
+import sys
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import regtui
+from regtui.data.opening import frame_source, open_source
+from regtui.data.origin import Origin
+from regtui.engine import cluster as clusters
+from regtui.engine.executors import Scan, Threads, executor_for
+from regtui.engine.reducers import Moments, Sum
+from regtui.errors import UserError
+
+distributed = pytest.importorskip("distributed")
+
+PRIVATE = {
+    "host": "127.0.0.1",
+    "dashboard_address": None,
+    "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"},
+}
+
+
+@pytest.fixture(scope="module")
+def client():
+    with (
+        distributed.LocalCluster(n_workers=2, threads_per_worker=1, **PRIVATE) as cluster,
+        distributed.Client(cluster, set_as_default=False) as client,
+    ):
+        yield client
+
+
+@pytest.fixture
+def source(tmp_path):
+    rng = np.random.default_rng(0)
+    (folder := tmp_path / "data").mkdir()
+    for index in range(20):
+        pd.DataFrame({"x": rng.normal(size=50)}).to_parquet(folder / f"{index:02}.parquet")
+    return open_source(Origin(str(folder)), memory=0)
+
+
+def summarised(executor, source, before=lambda batch: None):
+    """Lambdas travel whole, so the workers need not import this file."""
+    reducers = [Moments(lambda batch: batch.column("x").values), Sum(lambda batch: [batch.rows.start])]
+    return executor.run(Scan(source, ["x"]), lambda batch: before(batch) or batch, reducers)
+
+
+def test_workers_give_the_very_answer_of_threads(client, source):
+    expected = summarised(Threads(), source)
+    assert expected[1] == list(range(0, 1000, 50))
+    for scheduler in (client, client.scheduler.address):
+        assert summarised(executor_for(scheduler), source) == expected
+    processes = set(executor_for(client).stream(Scan(source, ["x"]), lambda batch: os.getpid()))
+    assert os.getpid() not in processes and client.status == "running"
+
+
+def test_data_that_is_only_here_is_worked_on_here(client):
+    scan = Scan(frame_source(pd.DataFrame({"x": [1.0]})), ["x"])
+    assert list(executor_for(client).stream(scan, lambda batch: os.getpid())) == [os.getpid()]
+
+
+def test_an_error_on_a_worker_arrives_as_it_was(client, source):
+    def refuse(batch):
+        raise UserError("No.", "Try again.")
+
+    with pytest.raises(UserError, match=r"^No\. Try again\.$"):
+        summarised(executor_for(client), source, refuse)
+
+
+def test_another_version(client, source, monkeypatch):
+    monkeypatch.setattr(regtui, "__version__", "0.0.1")
+    with pytest.raises(UserError, match=r"The worker at tcp://127.* but this is regtui 0\.0\.1"):
+        summarised(executor_for(client), source)
+
+
+def test_a_path_that_the_workers_lack(client, source, tmp_path):
+    (tmp_path / "data").rename(tmp_path / "elsewhere")
+    with pytest.raises(UserError, match=r"cannot see .*00\.parquet.*shared filesystem"):
+        summarised(executor_for(client), source)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="no SIGKILL")
+def test_a_worker_killed_in_mid_pass_changes_nothing(client, source, tmp_path):
+    def die_once(mark, batch):
+        if batch.rows.start == 500 and not mark.exists():
+            mark.touch()
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    found = summarised(executor_for(client), source, partial(die_once, tmp_path / "died"))
+    assert (tmp_path / "died").exists() and found == summarised(Threads(), source)
+
+
+def test_a_scheduler_with_no_workers_and_then_none_at_all(source, monkeypatch):
+    monkeypatch.setattr(clusters, "PATIENCE", 1)
+    with distributed.LocalCluster(n_workers=0, **PRIVATE) as cluster:
+        executor = executor_for(cluster.scheduler_address)
+        with pytest.raises(UserError, match="has no workers"):
+            summarised(executor, source)
+    with pytest.raises(UserError, match="was lost"):
+        summarised(executor, source)
+
+
+def test_nobody_answers(source, monkeypatch):
+    monkeypatch.setattr(clusters, "PATIENCE", 0.2)
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        with pytest.raises(UserError, match="No Dask scheduler answers at tcp://127"):
+            summarised(executor_for(f"tcp://127.0.0.1:{silent.getsockname()[1]}"), source)
+
+
+def test_without_dask_the_error_gives_the_command(monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    with pytest.raises(UserError, match=r'pip install "dask\[distributed\]"'):
+        executor_for("tcp://127.0.0.1:8786")
