@@ -199,7 +199,8 @@ def _spacing(bare: Scale, direction: Direction) -> float:
 def _roomy(bare: Scale, ticks: Ticks, direction: Direction) -> bool:
     gaps = {(bare.cell(right) or 0) - (bare.cell(left) or 0) for (left, _), (right, _) in pairwise(ticks)}
     if direction == "y":
-        return gaps == {1} or all(gap >= int(_spacing(bare, "y")) for gap in gaps)
+        least = 1 if gaps == {1} or bare.cells <= 6 else int(_spacing(bare, "y"))
+        return all(gap >= least for gap in gaps)
     longest = max((len(label) for _, label in ticks), default=0)
     return all(gap >= int(max(_spacing(bare, "x"), 1.25 * longest + 2)) for gap in gaps)
 

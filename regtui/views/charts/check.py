@@ -8,7 +8,7 @@ from regtui.views.blocks import Block
 from regtui.views.charts.plotting import grouping, noted
 from regtui.views.charts.predictors import residual_vs_chart
 from regtui.views.charts.residuals import leverage_chart, qq_chart, residuals_chart, scale_location_chart
-from regtui.views.pictures import Band, Curve, Grid
+from regtui.views.pictures import Grid
 from regtui.views.registry import Options
 
 
@@ -25,9 +25,6 @@ def check(analysis: Analysis, options: Options) -> list[Block]:
         replace(
             chart,
             title=verdict.name.capitalize(),
-            layers=[
-                replace(each, name="") if isinstance(each, Curve | Band) else each for each in chart.layers
-            ],
             caption=f"Good: {verdict.good}.",
             verdict=verdict.text,
             warning=verdict.warning,

@@ -80,7 +80,7 @@ def coefficients(analysis: Analysis, options: Options) -> list[Block]:
     ]
     if folded:
         facts.append(f"Not shown: {listing(term_name(analysis, term) for term in folded)}.")
-    title = f"Coefficients per standard deviation, with {percent(analysis)} intervals"
+    title = f"Coefficients per SD, with {percent(analysis)} intervals"
     x_axis = Axis(f"change in {variable_name(analysis, model.formula.response)}")
     return [Chart(title, layers, x_axis, y_axis, caption=" ".join(filter(None, facts)))]
 

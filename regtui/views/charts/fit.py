@@ -221,7 +221,7 @@ def fit_chart(analysis: Analysis, options: Options) -> Chart:
     # Residuals need all the height that they can get, and a clear ground.
     banded = options.bands and not (options.raw or options.segments or options.squares or options.means)
     if banded:
-        layers += _bands(lines, coloured, named=not groups.names and not options.small)
+        layers += _bands(lines, coloured, named=not groups.names)
     layers += _curves(lines, coloured)
     if options.segments:
         layers.append(Segments(across.x, y, across.x, fitted, "residual"))

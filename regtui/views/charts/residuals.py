@@ -86,7 +86,7 @@ def qq_chart(analysis: Analysis, options: Options) -> Chart:
         points = replace(points, groups=codes, rows=sample.rows[plot.places])
     r = model.standardised
     marks = row_marks(analysis, options, r, r, np.abs(r))
-    band = Band(*envelope(plot.size), "envelope", name="" if options.small else "95% envelope")
+    band = Band(*envelope(plot.size), "envelope", name="95% envelope")
     layers: list[Layer] = [
         band,
         Curve(*quartile_line(plot), "guide"),
@@ -96,7 +96,7 @@ def qq_chart(analysis: Analysis, options: Options) -> Chart:
     if not options.small:
         layers.append(Rug(plot.scores))
     caption = ""
-    if len(band.x):
+    if len(band.x) and not options.small:
         caption = "95% of normal samples stay wholly inside the envelope. "
         caption += "This one does." if stays_inside(plot) else "This one does not."
     chart = Chart("Normal Q-Q", layers, Axis("normal quantile"), STANDARDISED, caption=caption)

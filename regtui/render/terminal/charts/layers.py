@@ -40,6 +40,7 @@ from regtui.views.pictures import (
 DOTS_TO_CELLS = np.array([[1 / ACROSS], [1 / UP]])
 DASH, GAP = 4, 3  # in dots
 SHORT_INTERVAL = 4 * UP  # in dots
+FEWEST_BANDED = 7  # rows; on fewer, the edges or stipple of a band would be taken for the data
 BOX_WIDTH = 0.6  # of the distance between boxes
 
 
@@ -169,6 +170,8 @@ def _rule(rule: Rule, x: Scale, y: Scale, viewport: Viewport) -> Iterator[Shape]
 
 def _band(band: Band, dots: Raster, viewport: Viewport) -> Iterator[Shape]:
     """A cell is shaded if its middle is inside the band, or if the middle of the band is inside it."""
+    if dots.y.cells < FEWEST_BANDED and not (viewport.shade and viewport.colour):
+        return
     filling = band_filling(band.role, viewport)
     if filling is None:
         for edge in (band.lower, band.upper):

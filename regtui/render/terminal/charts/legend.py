@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from rich.cells import cell_len
+
 from regtui.figures import brief
 from regtui.render.terminal.charts.palette import (
     DASHED,
@@ -15,6 +17,8 @@ from regtui.render.terminal.charts.points import bubble_steps
 from regtui.render.terminal.lines import STYLES, Line, Span, Viewport, line_width, shorten, wrap
 from regtui.views.pictures import Band, Chart, Curve, Grid, Points
 
+ROOMY = 12  # lines; a shorter chart keeps only the words that it cannot do without
+
 Entry = tuple[Span, str]  # a sample, and its name
 
 
@@ -24,7 +28,7 @@ def entries(picture: Chart | Grid, viewport: Viewport) -> list[Entry]:
     if picture.groups and picture.grouping:
         found.append((Span(""), f"{picture.grouping}:"))
     found += [(group_sample(group, viewport), name) for group, name in enumerate(picture.groups)]
-    if isinstance(picture, Grid):
+    if isinstance(picture, Grid) or viewport.height < ROOMY:
         return found
     among_groups = any(points.groups is not None for points in picture.layers_of(Points))
     named: dict[str, Span] = {}
@@ -75,7 +79,7 @@ def _flowed(listed: Sequence[Entry], viewport: Viewport, most: int, longest: int
 def title(picture: Chart | Grid, viewport: Viewport) -> list[Line]:
     """One line, or two if the title is long or a verdict does not fit beside it."""
     if not isinstance(picture, Chart) or not picture.verdict:
-        return _wrapped(picture.title, viewport, 2 if viewport.height >= 12 else 1, STYLES["heading"])
+        return _wrapped(picture.title, viewport, 2 if viewport.height >= ROOMY else 1, STYLES["heading"])
     heading = [Span(shorten(viewport.spell(picture.title), viewport.width), STYLES["heading"])]
     text = viewport.spell(f"! {picture.verdict}" if picture.warning else picture.verdict)
     verdict = Span(shorten(text, viewport.width), STYLES["error" if picture.warning else "good"])
@@ -84,6 +88,8 @@ def title(picture: Chart | Grid, viewport: Viewport) -> list[Line]:
 
 
 def caption(text: str, viewport: Viewport, most_lines: int) -> list[Line]:
+    if viewport.height < ROOMY and cell_len(viewport.spell(text)) > viewport.width * most_lines:
+        return []
     return _wrapped(text, viewport, most_lines, STYLES["quiet"])
 
 
