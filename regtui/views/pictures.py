@@ -164,6 +164,10 @@ class Chart:
     warning: bool = False  # whether the verdict is one
     name: str = ""  # for programs, in place of the title
 
+    @property
+    def has_groups(self) -> bool:
+        return any(points.groups is not None for points in self.layers_of(Points))
+
     def layers_of(self, kind: type[Kind]) -> list[Kind]:
         return [layer for layer in self.layers if isinstance(layer, kind)]
 

@@ -80,6 +80,7 @@ _MARKS = {
     "excluded": ("m-4-4 8 8m0-8-8 8", RED),
     "mean": ("m0-6 6 6-6 6-6-6z", INK),
 }
+_HALO = 'stroke="#fff" stroke-width="3" paint-order="stroke"'  # keeps a label legible over points
 _BACK_TO_FRONT = (Band, Bars, Boxes, Rule, Squares, Segments, Rug, Points, Curve, Mark)
 
 
@@ -141,7 +142,7 @@ class Shapes:
                 case Points():
                     yield from self._density(layer) if self._dense(layer) else self._points(layer)
                 case Curve():
-                    paint = stroke(layer.role, layer.group, among_groups=bool(self.chart.groups))
+                    paint = stroke(layer.role, layer.group, among_groups=self.chart.has_groups)
                     yield self._paths(runs(layer.x, layer.y, self.pixels), paint)
                 case Segments():
                     yield self._segments(layer)
@@ -184,18 +185,23 @@ class Shapes:
         return _path("".join(steps), paint + ' shape-rendering="crispEdges"')
 
     def _dense(self, points: Points) -> bool:
+        if not points.shaded:
+            return False  # such a layer has been thinned already
         return len(points.x) > min(MOST_SHAPES, max(600, self.width * self.height // 40))
 
     def _points(self, points: Points) -> Iterator[str]:
         x, y = self.pixels.place(points.x, points.y)
         visible = (x >= 0) & (x <= self.width) & (y >= 0) & (y <= self.height)
         groups = np.full(len(x), -1) if points.groups is None else points.groups
-        for group in np.unique(groups[visible]).tolist():
+        present, numbers = np.unique(groups[visible], return_counts=True)
+        # The largest group goes underneath, so that it hides none of the others.
+        for group in present[np.argsort(-numbers, kind="stable")].tolist():
             chosen, opacity = visible & (groups == group), 0.65 if points.role == "data" else 1
             paint = f'fill="{colour_of(points.role, group)}" fill-opacity="{opacity}"'
             places = zip(x[chosen].tolist(), (self.height - y[chosen]).tolist(), strict=True)
             if points.sizes is None:
-                shape = _SPECK if self.width < 250 else _MARKERS[max(0, group) % len(_MARKERS)]
+                cramped = self.width < 400 and len(x) > 100
+                shape = _SPECK if cramped else _MARKERS[max(0, group) % len(_MARKERS)]
                 shapes = [f'<path d="M{across:.1f} {down:.1f}{shape}"/>' for across, down in places]
             else:
                 sizes = np.nan_to_num(points.sizes, posinf=0).clip(min=0)
@@ -281,5 +287,7 @@ class Shapes:
                 clear = all(right < a or left > b or abs(middle - c) >= 12 for a, b, c in self.taken)
                 if clear and left >= 0 and right <= self.width and middle <= self.height:
                     self.taken.append((left, right, middle))
-                    return ring + text(left if anchor == "start" else right, middle, label, anchor, colour)
+                    return ring + text(
+                        left if anchor == "start" else right, middle, label, anchor, colour, _HALO
+                    )
         return ring

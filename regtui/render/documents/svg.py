@@ -1,6 +1,5 @@
 """Pictures as SVG: titles, legends, axes and grids around the shapes that `shapes` draws."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -37,7 +36,7 @@ def svg(picture: Picture) -> str:
     with np.errstate(all="ignore"):
         if isinstance(picture, Chart):
             height = max(HEIGHT - 80, min(60, len(picture.y.categories) + 3) * LINE)
-            body = "".join(_chart(picture, WIDTH - 2 * EDGE, height))
+            body = _chart(picture, WIDTH - 2 * EDGE, height)
         else:
             body, height = _grid(picture) if isinstance(picture, Grid) else _heatmap(picture)
     caption = wrap(picture.caption, columns) if picture.caption else []
@@ -68,14 +67,8 @@ def _heading(picture: Picture, width: int, size: int = 15) -> tuple[str, int]:
         entries |= {name: marker(7, 0, group) for group, name in enumerate(groups[:MOST_LISTED])}
         if len(groups) > MOST_LISTED:
             entries[f"and {len(groups) - MOST_LISTED:,} more"] = ""
-    for layer in picture.layers if isinstance(picture, Chart) else ():
-        if isinstance(layer, Curve) and layer.name:
-            paint = stroke(layer.role, layer.group, among_groups=bool(getattr(picture, "groups", ())))
-            entries.setdefault(layer.name, f'<path d="M-2 0h18" {paint}/>')
-        elif isinstance(layer, Band) and layer.name:
-            entries.setdefault(layer.name, f'<path d="M-2 -5h18v10h-18z" {band_paint(layer)}/>')
-        elif isinstance(layer, Points) and layer.sizes is not None:
-            entries["area shows count"] = f'<circle cx="7" r="6" fill="{colour_of("data")}" opacity=".55"/>'
+    if isinstance(picture, Chart):
+        entries |= _named_layers(picture)
     shown = shorten(title, width * 12 // (CHAR * size))
     parts = [text(0, 8, shown, extra=f'font-size="{size}" font-weight="bold"')] if title else []
     x, y = 0, 26 if title else 0
@@ -94,7 +87,21 @@ def _heading(picture: Picture, width: int, size: int = 15) -> tuple[str, int]:
     return "".join(parts), y + LINE + 4 if entries else y
 
 
-def _chart(chart: Chart, width: int, height: int) -> Iterator[str]:
+def _named_layers(chart: Chart) -> dict[str, str]:
+    """The legend's sample of each."""
+    samples: dict[str, str] = {}
+    for layer in chart.layers:
+        if isinstance(layer, Curve) and layer.name:
+            paint = stroke(layer.role, layer.group, among_groups=chart.has_groups)
+            samples.setdefault(layer.name, f'<path d="M-2 0h18" {paint}/>')
+        elif isinstance(layer, Band) and layer.name:
+            samples.setdefault(layer.name, f'<path d="M-2 -5h18v10h-18z" {band_paint(layer)}/>')
+        elif isinstance(layer, Points) and layer.sizes is not None:
+            samples["area shows count"] = f'<circle cx="7" r="6" fill="{colour_of("data")}" opacity=".55"/>'
+    return samples
+
+
+def _chart(chart: Chart, width: int, height: int) -> str:
     left = LINE if chart.y.title else 0
     bottom = LINE * (2.4 if chart.x.title else 1.4)
     x, y, margin = scales(
@@ -118,7 +125,7 @@ def _chart(chart: Chart, width: int, height: int) -> Iterator[str]:
     y_name = text(
         -up / 2, 6 - left, shorten(chart.y.title, up // CHAR), "middle", QUIET, 'transform="rotate(-90)"'
     )
-    yield _at(left, 4, "".join([*parts, y_name, *shapes.draw()]))
+    return _at(left, 4, "".join([*parts, y_name, *shapes.draw()]))
 
 
 def _grid(grid: Grid) -> tuple[str, int]:
@@ -130,14 +137,17 @@ def _grid(grid: Grid) -> tuple[str, int]:
         across, up = max(1, (width - 10) // CHAR), max(1, (height - 8) // LINE)
         border = f'<path d="M-3 -3h{across * CHAR + 6}v{up * LINE + 6}H-3z" fill="none" stroke="#c5ccd6"/>'
         if grid.bare:
-            shapes = Shapes(cell, bare_scale(cell, "x", across, AIR), bare_scale(cell, "y", up, AIR))
+            top = LINE if cell.title and up > 1 else 0
+            x, y = bare_scale(cell, "x", across, AIR), bare_scale(cell, "y", up - top // LINE, AIR)
             name = text(2, 6, shorten(cell.title, across), extra='font-weight="bold"')
-            content = border + "".join(shapes.draw()) + name
+            if cell_len(cell.title + cell.caption) + 2 <= across:
+                name += text(across * CHAR, 6, cell.caption, "end", QUIET)
+            content = border + _at(0, top, "".join(Shapes(cell, x, y).draw())) + name
         else:
             heading, top = _heading(replace(cell, groups=()) if grid.groups else cell, width, size=13)
-            bottom = LINE + 6 if cell.caption else 0
-            content = heading + _at(0, top, "".join(_chart(cell, width - 8, height - top - bottom - 4)))
-            content += text(0, height - bottom, shorten(cell.caption, across), fill=QUIET)
+            bottom = LINE + 8 if cell.caption else 0
+            content = heading + _at(0, top, _chart(cell, width - 8, height - top - bottom - 4))
+            content += text(0, height - bottom + 4, shorten(cell.caption, across), fill=QUIET)
         height = up * LINE + 10 if grid.bare else height
         parts.append(_at(number % columns * width + 3, number // columns * height + 3, content))
     return "".join(parts), -(-len(grid.cells) // columns) * height

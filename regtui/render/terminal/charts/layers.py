@@ -48,12 +48,11 @@ def shapes_of(chart: Chart, x: Scale, y: Scale, viewport: Viewport) -> list[Shap
     """From back to front: areas, guides, most points, lines, the other points, the truth, and marks."""
     cells, dots = Raster(x, y), Raster(x, y, ACROSS, UP)
     scatters = [scatter(points, x, y, viewport) for points in chart.layers_of(Points)]
-    among_groups = any(points.groups is not None for points in chart.layers_of(Points))
 
     def lines(*roles: Role) -> Iterator[Shape]:
         for layer in chart.layers:
             if isinstance(layer, Curve | Segments | Rule) and layer.role in roles:
-                yield from _line(layer, dots, among_groups, viewport)
+                yield from _line(layer, dots, chart.has_groups, viewport)
 
     shapes: list[Shape] = []
     for band in sorted(chart.layers_of(Band), key=lambda band: band.role != "prediction"):

@@ -30,12 +30,11 @@ def entries(picture: Chart | Grid, viewport: Viewport) -> list[Entry]:
     found += [(group_sample(group, viewport), name) for group, name in enumerate(picture.groups)]
     if isinstance(picture, Grid) or viewport.height < ROOMY:
         return found
-    among_groups = any(points.groups is not None for points in picture.layers_of(Points))
     named: dict[str, Span] = {}
     for layer in picture.layers:
         if isinstance(layer, Curve | Band) and layer.name:
             line = symbols("dashes" if layer.role in DASHED else "line", viewport)
-            sample = Span(line, style_of(layer.role, layer.group, among_groups))
+            sample = Span(line, style_of(layer.role, layer.group, picture.has_groups))
             if isinstance(layer, Band) and (filling := band_filling(layer.role, viewport)):
                 sample = Span(filling.text * 2, filling.style)
             elif isinstance(layer, Band) and is_plain(viewport):
