@@ -1,7 +1,7 @@
 """The data against one predictor, with the model's lines and bands."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -215,6 +215,9 @@ def fit_chart(analysis: Analysis, options: Options) -> Chart:
         groups = lines.groups
     coloured = groups is lines.groups and bool(lines.splitter)
     fitted = model.fitted if options.raw else lines.at_rows()
+    undetermined = bool(np.isnan(fitted).any())
+    if undetermined:  # rather than lose the rows that cannot be adjusted
+        fitted, options = model.fitted, replace(options, raw=True)
     y = model.y if fitted is model.fitted else fitted + model.residuals
 
     layers: list[Layer] = []
@@ -243,6 +246,8 @@ def fit_chart(analysis: Analysis, options: Options) -> Chart:
     elif lines.adjusted_for:
         title += f", adjusted for {_few(lines.adjusted_for)}"
     caption = _caption(lines, options, banded, in_legend=not groups.names)
+    if undetermined:
+        caption = f"The model cannot vary {across.axis.label} with the rest held, so nothing is adjusted."
     elsewhere = _elsewhere(lines, options)
     chart = RowChart(title, across.x, y, across.axis, y_axis, layers, None, elsewhere, caption, groups)
     return chart.chart(analysis, options)

@@ -107,6 +107,8 @@ def groups_of(node: Node, value: Column | Basis) -> Groups:
         codes = np.where(value.missing(), -1, np.searchsorted(edges, value.values))
         ends = [cell(Numbers(edges, value.kind), i) for i in range(len(edges))]
         return Groups(node, codes, [*(f"≤ {end}" for end in ends), f"> {ends[-1]}"])
+    if value.missing().all():
+        raise node.error(f"{node} has no values in these rows, so it cannot colour a chart.")
     column = as_categories(value)
     counts = np.bincount(column.codes + 1)[1:]
     if np.count_nonzero(counts) > MOST_GROUPS:

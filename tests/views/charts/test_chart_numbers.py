@@ -77,6 +77,12 @@ def test_an_excluded_row_is_adjusted_like_the_rest():
     assert_layer(table, "excluded", DATA.x[:1], DATA.y[:1] - slope * (DATA.z[0] - rest.z.mean()))
 
 
+def test_points_that_cannot_be_adjusted_are_shown_raw():
+    fit = regtui.lm("y ~ x + twice", DATA.assign(twice=2 * DATA.x))
+    assert_layer(plotted(fit, "fit"), "points", DATA.x, DATA.y)
+    assert "raw points" in fit.plot() and "nothing is adjusted" in fit.plot()
+
+
 def test_group_means_and_the_pooled_line():
     table = plotted(regtui.lm("y ~ x + g", DATA), "fit", means=True)
     means = DATA.groupby("g")[["x", "y"]].mean()
