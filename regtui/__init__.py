@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from regtui.api import open as open
     from regtui.tui.launch import explore
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Fit",
     "UserError",

@@ -1,5 +1,6 @@
 """The one error that users are meant to see."""
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -36,8 +37,8 @@ class UserError(Exception):
         """Any fault, in words fit to show. A traceback could spill the user's data."""
         if isinstance(fault, UserError):
             return fault
-        if isinstance(fault, MemoryError):
-            return UserError("This machine ran out of memory.", "Use fewer rows or columns.")
+        if is_out_of_memory(fault):
+            return out_of_memory("this")
         if isinstance(fault, OSError):
             return UserError(f"{fault.filename or 'The output'}: {fault.strerror or fault}.")
         return UserError(
@@ -66,6 +67,20 @@ class UserError(Exception):
         if self.span is None:
             return f"{self.message} {self.hint}".strip()
         return "\n".join([self.message, *self.pointer(), self.hint]).strip()
+
+
+def is_out_of_memory(fault: BaseException) -> bool:
+    """Under a limit, a new thread or a library that is loaded late may be what finds no room."""
+    signs = "bad_alloc|alloc.* failed|cannot allocate|out of memory|failed to map"
+    signs += "|(start new|launch worker) thread"
+    return isinstance(fault, MemoryError) or bool(re.search(signs, str(fault), re.IGNORECASE))
+
+
+def out_of_memory(name: str) -> UserError:
+    return UserError(
+        f"Memory ran out while working on {name}.",
+        "Give --memory 0 to keep no rows in memory, or raise this process's limit (see ulimit -a).",
+    )
 
 
 def listing(names: Iterable[str], most: int = 12) -> str:

@@ -7,7 +7,7 @@ from weakref import finalize
 
 import pandas as pd
 
-from regtui.api.inputs import Data, open_data
+from regtui.api.inputs import Data, new_rows_for
 from regtui.api.keywords import as_text, with_settings, with_table_settings
 from regtui.api.output import Output, frame_of_blocks
 from regtui.errors import UserError, suggestion
@@ -175,11 +175,13 @@ class Fit(Results):
 
         With `unseen="missing"`, a row with a level that the fit has not seen gets NaN.
         """
-        return self._frame("predict", new=open_data(new_rows), interval=interval, unseen=unseen)
+        new = new_rows_for(self._analysis.source, new_rows)
+        return self._frame("predict", new=new, interval=interval, unseen=unseen)
 
     def validate(self, folds: int | str = 10, new: Data | None = None) -> pd.DataFrame:
         """The error of prediction on rows held out. `folds` is how many, or a column."""
-        return self._frame("validate", folds=folds, new=None if new is None else open_data(new))
+        rows = None if new is None else new_rows_for(self._analysis.source, new)
+        return self._frame("validate", folds=folds, new=rows)
 
     def update(self, formula: str = ". ~ .", **changes: Any) -> "Fit":
         """Refit, reusing what was computed. '.' stands for what was there; the keywords are those of `lm`."""

@@ -2,19 +2,28 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from regtui.api.keywords import with_reader_settings
-from regtui.data.opening import frame_source
-from regtui.data.origin import Origin
+from regtui.data.budget import parse_size
+from regtui.data.new_rows import origin_like
+from regtui.data.opening import arrow_source, frame_source
+from regtui.data.origin import FRAME, Origin
 from regtui.data.source import Source
 from regtui.errors import UserError
 from regtui.session.workspace import Workspace
 
-Data: TypeAlias = pd.DataFrame | Mapping[str, Any] | Sequence[Mapping[str, Any]] | str | os.PathLike[str]
+
+class ArrowStream(Protocol):
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> object: ...
+
+
+Data: TypeAlias = (
+    pd.DataFrame | ArrowStream | Mapping[str, Any] | Sequence[Mapping[str, Any]] | str | os.PathLike[str]
+)
 
 
 def open_data(data: Data, **reading: Any) -> Source:
@@ -29,11 +38,26 @@ def workspace_for(
     if isinstance(data, str | os.PathLike):
         origin = with_reader_settings(Origin(os.fspath(data)), **reading)
         return Workspace(memory=memory, scheduler=scheduler), origin
+    origin = with_reader_settings(Origin(FRAME), **reading)
+    budget = None if memory is None else parse_size(memory)
+    source = _in_memory(data, origin, budget)
+    return Workspace(source, memory=memory, scheduler=scheduler), source.origin
+
+
+def new_rows_for(fitted: Source, data: Data) -> Source:
+    """Rows to predict for, read with the options of the data that was fitted."""
+    if isinstance(data, str | os.PathLike):
+        return Workspace(memory=fitted.budget).store(origin_like(fitted, os.fspath(data))).source
+    return _in_memory(data, Origin(FRAME, na=fitted.origin.na), fitted.budget)
+
+
+def _in_memory(data: Any, origin: Origin, budget: int | None) -> Source:
+    if hasattr(data, "__arrow_c_stream__") and not isinstance(data, pd.DataFrame | pd.Series):
+        return arrow_source(data, origin, budget)
     frame = _as_frame(data)
     if frame.columns.empty:
         raise UserError("The data has no columns.")
-    source = frame_source(frame)
-    return Workspace(source, memory=memory, scheduler=scheduler), source.origin
+    return frame_source(frame, origin=origin)
 
 
 def _as_frame(data: Any) -> pd.DataFrame:

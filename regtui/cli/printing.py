@@ -8,7 +8,7 @@ from regtui.cli.output import show, show_text
 from regtui.cli.parsing import Call
 from regtui.cli.progress import progress_bar
 from regtui.cli.terminal import is_dumb, remark
-from regtui.data.origin import STDIN, Origin
+from regtui.data.origin import STDIN
 from regtui.errors import UserError
 from regtui.model.diagnostics.notes import Note, plain_notes
 from regtui.session.analysis import Analysis
@@ -34,7 +34,7 @@ def print_view(call: Call, saved: Saved, message: str) -> None:
     call.format = call.format or USUAL_FORMATS.get(name, "")
     with progress_bar(call):
         first, *others = analyses = [workspace.analyse(state) for state in states]
-        options = replace(_options(call, workspace), others=tuple(others), table=saved.snapshot.table)
+        options = replace(_options(call, workspace, first), others=tuple(others), table=saved.snapshot.table)
         blocks = VIEWS[name](first, options)
     if name == "code" and call.format in ("", "text"):  # never wrapped, since it is to be run
         show_text("".join(f"{block.text}\n" for block in blocks if isinstance(block, Prose)), call)
@@ -88,13 +88,15 @@ def _view_name(call: Call, state: State) -> str:
     return call.command
 
 
-def _options(call: Call, workspace: Workspace) -> Options:
+def _options(call: Call, workspace: Workspace, analysis: Analysis) -> Options:
     given = {field.name: getattr(call, field.name) for field in fields(Options) if field.name in call}
     given = {name: tuple(value) if isinstance(value, list) else value for name, value in given.items()}
     if "column" in call:
         given["x"] = call.column
     if "new" in given:
-        given["new"] = workspace.store(Origin(call.new)).source
+        from regtui.data.new_rows import origin_like
+
+        given["new"] = workspace.store(origin_like(analysis.source, call.new)).source
     if len(given.get("labels", ())) == 1 and (given.get("others") or not call.formula):
         given["labels"] = tuple(label.strip() for label in call.labels[0].split(","))
     return Options(**given, records=call.format in ("csv", "json"))

@@ -21,7 +21,7 @@ def reconciled(history: History, workspace: Workspace) -> tuple[History, str]:
             return state
         with suppress(UserError):  # data that cannot be opened is reported when its model is shown
             source = workspace.analyse(state).source
-            if not state.stamp or source.stamp == state.stamp:
+            if not state.stamp or source.matches(state.stamp):
                 return replace(state, stamp=source.stamp)
             doubtful.add(state)
             rows = frozenset(row for row in state.excluded if row <= source.rows)
