@@ -1,7 +1,7 @@
 """A table cut into blocks, which threads can parse apart, and the lines in them that are no rows."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -113,35 +113,69 @@ class Surveyor:
     @cached_property
     def _repeatable(self) -> list[Line]:
         """What `cat` or paging would bring again: the header, with its titles and captions."""
-        lines = [line for line in self.above if not self.body.is_comment(line)][-8:]
+        lines = [line for line in self.above if line is self.header or not self.body.is_comment(line)][-8:]
         return [line for line in lines if line is self.header or not self.body.is_data(line)]
 
     def _interruptions(self, records: Records) -> tuple[list[int], int | None]:
-        """The comments and repeated headers; and a header that comes again under a title of its own."""
-        omitted = {
-            line.record for line in records.take(records.starting_with("#")) if self.body.is_comment(line)
+        """The comments and the repeats of the header; and where a header starts a table of its own."""
+        comments = [line for line in records.take(records.starting_with("#")) if self.body.is_comment(line)]
+        repeats = {
+            line.record: line for original in self._repeatable for line in self._copies(original, records)
         }
-        second_table = None
-        for original in sorted(self._repeatable, key=lambda line: line is self.header):
-            ending = original.written.lstrip()
-            if self.dialect.aligned:  # each page may have its own widths
-                ending = ending[len(ending.rstrip()) - len(ending.split()[-1]) :]
-            suspects = records.ending_with(ending)
-            for line in records.take(suspects[~records.blank[suspects]]):
-                if line.cells != original.cells or (self.body.width == 1 and not self.body.kinds):
-                    continue
-                omitted.add(line.record)
-                if original is self.header and (title := self._line_above(records, line.record, omitted)):
-                    if _PAGE_MARK.search(" ".join(title.cells)) and not self.body.is_data(title):
-                        omitted.add(title.record)
-                    elif self.body.is_note(title, title.after_gap) and second_table is None:
-                        second_table = line.record
-        return sorted(omitted), second_table
+        omitted = {line.record for line in comments} | repeats.keys()
+        headers = [line for line in repeats.values() if self.header and line.cells == self.header.cells]
+        second_tables = [line.record for line in comments if self._is_other_header(line)]
+        for header in headers:
+            top = header.record
+            while top and (records.blank[top - 1] or top - 1 in omitted):
+                top -= 1
+            for above in records.take([top - 1] if top else []):
+                if _PAGE_MARK.search(" ".join(above.cells)) and not self.body.is_data(above):
+                    omitted.add(above.record)
+                elif self._stands_apart(header, above, records, repeats.keys()):
+                    second_tables.append(header.record)
+        return sorted(omitted), min(second_tables, default=None)
 
-    def _line_above(self, records: Records, record: int, omitted: set[int]) -> Line | None:
-        above = (at for at in range(record - 1, -1, -1) if not records.blank[at] and at not in omitted)
-        found = next(above, None)
-        return None if found is None else records.take([found])[0]
+    def _copies(self, original: Line, records: Records) -> list[Line]:
+        if self.body.width == 1 and not self.body.kinds:
+            return []  # in a lone column of words, a name may well be a level too
+        ending = original.written.lstrip()
+        if self.dialect.aligned:  # each page may have its own widths
+            ending = ending[len(ending.rstrip()) - len(ending.split()[-1]) :]
+        suspects = records.ending_with(ending)
+        return [
+            line for line in records.take(suspects[~records.blank[suspects]]) if line.cells == original.cells
+        ]
+
+    def _stands_apart(self, header: Line, above: Line, records: Records, repeats: Collection[int]) -> bool:
+        """Whether a copy of the header starts a second table, rather than a new file or page of the first."""
+        if self.body.is_note(above, above.after_gap):
+            return True
+        between = range(above.record + 1, header.record)
+        gap = any(
+            line.after_gap
+            for line in records.take(at for at in (*between, header.record) if not records.blank[at])
+        )
+        if not gap or header.written.startswith(b"\f") or any(at in repeats for at in between):
+            return False
+        if self.header and self.header.after_gap and any(not records.blank[at] for at in between):
+            return False  # each file has comments and a gap above its header
+        # Tools that align their columns leave a gap between pages. The rows then go on as before.
+        below = records.take(
+            at for at in range(header.record + 1, len(records.ends))[:3] if not records.blank[at]
+        )
+        rows = [line for line in below if self.body.is_data(line)]
+        if not self.dialect.aligned or not rows:
+            return bool(rows)
+        return 0 in self.body.kinds and abs(len(rows[0].label) - len(above.label)) > 1
+
+    def _is_other_header(self, comment: Line) -> bool:
+        """Where the header is a comment, so is that of a second table. It shares some of the names."""
+        header = self.header
+        if not (header and comment.after_gap and header.written.lstrip().startswith(b"#")):
+            return False
+        names, others = ({cell.lstrip("# ") for cell in line.cells} - {""} for line in (header, comment))
+        return len(names) == len(others) and 0 < len(names & others) < len(names)
 
     def _second_header(self, records: Records, omitted: Sequence[int]) -> int | None:
         """Looks at the lines after a gap, and those with a word in the first column of values."""

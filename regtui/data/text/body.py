@@ -18,6 +18,7 @@ FIELDS = 60  # the first of a wide table are enough to judge its rows by
 VOTERS = 40  # rows
 
 _YEAR = re.compile(r"(1[89]|20)\d\d")
+_PART_OF_YEAR = re.compile(r"(1[89]|20)\d\d([- ]?[QM]\d\d?|[- ][A-Za-z]{3}|-\d\d)")
 # What stands under a column's name: a unit, a type, a question, or a survey tool's identifier.
 _CAPTION = re.compile(
     r"""[(\[{<].*[)\]}>] | .*[%°‰µ²³?$€£].* | \S+/\S+ | \S+\ \S+\ .+ | \d+[sdn] | [a-z]+\^?-\d
@@ -144,7 +145,7 @@ class Body:
             return False
         words = self.misfits(line)
         if set_off:
-            return bool(words) or len(self.kinds) > 1
+            return bool(words) or (self.values(line) > 1 and self.familiarity(line) != "like")
         return len(set(words)) == len(words) == len(self.kinds) > 1 and line.filled >= self.full
 
     def is_caption(self, line: Line, share: float = 0.5) -> bool:
@@ -157,10 +158,10 @@ class Body:
         prose = bool(re.search(r":( |$)|^[*(†©]|\S +\S+ +\S", line.label)) and kind_of(line.label) == "word"
         if self.width == 1:
             return bool(self.kinds) and prose and (set_off or line.label.startswith("("))
-        short, familiarity = len(line.cells) < self.width, self.familiarity(line)
+        short = len(line.cells) < self.width
         familiar = 0 in self.labels and self.labels[0][pattern_of(line.cells[0])] > 1 and not prose
         if line.filled == 1:
-            apart = set_off or prose or short or (familiarity != "new" and bool(line.cells[0]))
+            apart = set_off or prose or short or (0 in self.kinds and bool(line.cells[0]))
             return kind_of(line.label) in ("word", "measure") and apart and (short or not familiar)
         if len(line.cells) == self.width and self.values(line):
             return set_off and not familiar and bool(re.match(r"[^\W\d][\w ]{0,20}:( |$)", line.label))
@@ -185,6 +186,15 @@ def _without_prose(lines: Sequence[Line]) -> Sequence[Line]:
 
 def count_values(line: Line) -> int:
     return sum(is_value(kind_of(cell)) for cell in line.cells[:FIELDS])
+
+
+def finer_period(rows: Sequence[Line]) -> int | None:
+    """Where years give way to quarters or months, as in the downloads of statistical offices."""
+    years = [at for at, row in enumerate(rows) if _YEAR.fullmatch(row.cells[0])]
+    if len(years) < 3 or years[-1] - years[0] >= len(years):
+        return None
+    following = [row for row in rows[years[-1] + 1 :][:3] if _PART_OF_YEAR.fullmatch(row.cells[0])]
+    return years[-1] + 1 if len(following) == 3 else None
 
 
 def table_among(lines: Sequence[Line]) -> Line | None:

@@ -27,6 +27,7 @@ FEW = 20_000  # a Python loop over this many texts is quicker than importing pya
 PADDING = " \t\r\n\0\xa0\u2009\u202f\u200b\u3000\ufeff"
 ZERO, NINE = b"09"
 NULL_MARKS = ("\\N", "#N/A")  # written by databases and spreadsheets, and never a level
+_SPACES = str.maketrans("\xa0\u2009\u202f", "   ")
 _WIDE_DIGITS = str.maketrans({chr(ord(narrow) + 0xFEE0): narrow for narrow in "0123456789.,+-%/:"})
 
 
@@ -144,7 +145,9 @@ class Cells:
         texts, blank = self.texts, self.counts == 0
         if self.padded or _bytes_of(texts)[0].max(initial=0) > 127:
             written = texts.to_pylist()
-            trimmed = [unicodedata.normalize("NFC", text.strip(PADDING)) for text in written]
+            trimmed = [
+                unicodedata.normalize("NFC", text.strip(PADDING).translate(_SPACES)) for text in written
+            ]
             blank |= np.array([new == "NA" != old for new, old in zip(trimmed, written, strict=True)], bool)
             texts = _strings(trimmed)
         for mark in ("", *NULL_MARKS):

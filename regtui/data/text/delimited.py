@@ -19,12 +19,12 @@ from regtui.data.text.cells import Cells, Habits
 from regtui.data.text.census import habits_of, shape_of
 from regtui.data.text.encoding import decode, recoded
 from regtui.data.text.extent import Extent, find_extent
-from regtui.data.text.inference import infer
+from regtui.data.text.inference import ShortRows, infer
 from regtui.data.text.layout import Layout, find_dialect, find_layout
 from regtui.data.text.parts import Parsed, Parser, TextPart
 from regtui.data.text.records import Dialect, Line, Records
 from regtui.data.text.summaries import name_of
-from regtui.errors import UserError
+from regtui.errors import UserError, listing
 from regtui.figures import count
 from regtui.work import in_order, report, spread
 
@@ -77,6 +77,9 @@ class Delimited(Table):
             untidy=not _is_plain_header(layout, dialect),
             repair=reading.repair or _repair_above(layout, dialect, self._rows),
         )
+        if captions := [line for line in layout.captions if not layout.body.is_comment(line)]:
+            places = listing(f"{self._parser.unit} {skipped + line.number + 1}" for line in captions)
+            self.notes = (f"Left out {places}, taken for units or other captions under the names.",)
         if content.size < MB:
             self.count()
 
@@ -122,7 +125,7 @@ class Delimited(Table):
         parser, blocks = self._parser, self._blocks()
         numbers = {field: np.empty(self.count()) for field in fields if field in parser.plain}
         texts: dict[int, dict[int, Cells]] = {field: {} for field in fields}
-        short_rows, escaped, row = [], set(), 0
+        short_rows, escaped, row = ShortRows(), set(), 0
 
         def first_reading(block: Block) -> Parsed:
             return parser.read(block, fields, list(numbers))
@@ -135,7 +138,7 @@ class Delimited(Table):
                 elif field in numbers:
                     numbers[field][row : row + len(found)] = found
             row += blocks[index].rows
-            short_rows += parsed.short_rows
+            short_rows = short_rows.merge(parsed.short_rows)
             escaped |= parsed.escaped
             if parsed.refitted:
                 self.reading = replace(self.reading, untidy=True)
@@ -152,16 +155,9 @@ class Delimited(Table):
 
         if any(len(texts[field]) < len(blocks) for field in fields if field not in numbers):
             spread(read_again, range(len(blocks)))
-        self._note_short_rows(short_rows)
+        self.notes = tuple(dict.fromkeys([*self.notes, *short_rows.notes]))
         by_block = {field: [cells for _, cells in sorted(found.items())] for field, found in texts.items()}
         return numbers, by_block, escaped
-
-    def _note_short_rows(self, lines: list[int]) -> None:
-        if lines:
-            verb, which = ("was", "") if len(lines) == 1 else ("were", ", the first")
-            rows = count(len(lines), "short row")
-            note = f"{rows} {verb} filled with missing values{which} on line {lines[0]}."
-            self.notes = tuple(dict.fromkeys([*self.notes, note]))
 
     def _blocks(self) -> list[Block]:
         """The first call makes a pass over the text, and adds what it finds to the Reading and the notes."""
@@ -293,7 +289,7 @@ def _is_plain_header(layout: Layout, dialect: Dialect) -> bool:
 
 def _repair_above(layout: Layout, dialect: Dialect, rows: Sequence[Line]) -> str:
     header = layout.header
-    if header and header is not layout.above[-1]:
+    if layout.captions:
         return "lines between the names and the data"
     if header and header.written.lstrip().startswith(b"#") and "#" not in layout.names[0]:
         return "a comment sign before its header"

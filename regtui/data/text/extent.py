@@ -9,7 +9,7 @@ from itertools import groupby
 import numpy as np
 
 from regtui.data.text.blocks import Block, Surveyor, unclosed_quote
-from regtui.data.text.body import table_among
+from regtui.data.text.body import finer_period, table_among
 from regtui.data.text.parts import Parser
 from regtui.data.text.records import Line, Records
 from regtui.data.text.summaries import (
@@ -51,6 +51,10 @@ def find_extent(parser: Parser, start: int, line: int, head: Sequence[Line], max
             raise _stacked(parser, first, second, between)
     if fault:
         raise fault
+    if (rows := finer_period(head)) is not None and rows < blocks[0].rows:
+        records = surveyor.records(blocks[0])
+        second = _numbered(records.take(records.kept(blocks[0].omitted)[rows : rows + 1]), blocks[0])[0]
+        raise _stacked(parser, [surveyor.cut(blocks[0], second.record)], second, [])
     repair = "comments or repeated headers among the rows" if any(block.omitted for block in blocks) else ""
     if any(len(note.cells) > surveyor.body.width for note in below):
         repair = "notes under the table"
@@ -112,7 +116,11 @@ def _without_notes(surveyor: Surveyor, blocks: Sequence[Block]) -> tuple[list[Bl
         tail = tail[1:]
     while tail and not body.is_note(tail[0][1], tail[0][1].after_gap):
         # What a line alone would not show, the notes that follow it do.
-        if len(tail) > 1 and tail[0][1].filled == 1 and body.is_note(tail[1][1], False):
+        if (
+            len(tail) > 1
+            and tail[0][1].filled == 1
+            and (tail[1][1].filled > 1 or body.is_note(tail[1][1], False))
+        ):
             break
         del tail[0]
     if not tail:
@@ -180,7 +188,7 @@ def _rows_with(words: set[str], records: Records, block: Block) -> list[int]:
 
 def _called(line: Line) -> str:
     words = (cell for cell in line.cells if any(map(str.isalpha, cell)))
-    label = name_of(line) or next(words, "")
+    label = " ".join((name_of(line) or next(words, "")).split())
     return f"'{label[:40]}'" if label else "no label"
 
 
@@ -188,10 +196,13 @@ def _stacked(parser: Parser, first: Sequence[Block], header: Line, between: Sequ
     rows, unit = sum(block.rows for block in first), parser.unit
     titles = [line for line in between if line.number == header.number - 1]
     title = f", under the title on {unit} {titles[0].number}" if titles else ""
+    hint = f"Give --max-rows {rows} to read the first, or --skip {header.number - 1} to read the second."
+    if parser.surveyor.header and header.cells == parser.surveyor.header.cells:
+        hint += " If they are one table, delete the lines between them."
     return UserError(
         f"{parser.name} holds more than one table: another starts on {unit} {header.number} "
         f"({_called(header)}){title}.",
-        f"Give --max-rows {rows} to read the first, or --skip {header.number - 1} to read the second.",
+        hint,
         remedies=[
             Remedy(f"Read the first table ({count(rows, 'row')})", "max-rows", str(rows)),
             Remedy(f"Read the table on {unit} {header.number}", "skip", str(header.number - 1)),

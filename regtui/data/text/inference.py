@@ -79,11 +79,29 @@ class TextRule(Rule):
 
 
 @dataclass(frozen=True)
+class ShortRows:
+    rows: int = 0
+    first: str = ""  # its place
+
+    def merge(self, later: "ShortRows") -> "ShortRows":
+        return ShortRows(self.rows + later.rows, self.first or later.first)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        if self.rows == 1:
+            return (f"1 short row was filled with missing values {self.first}.",)
+        if self.rows:
+            return (f"{self.rows:,} short rows were filled with missing values, the first {self.first}.",)
+        return ()
+
+
+@dataclass(frozen=True)
 class TextEvidence(Evidence):
     census: Census
     habits: Habits
     measured_in: str = ""  # a file in which the column is plainly numbers
     worded_in: str = ""  # and one in which it is all words
+    short_rows: ShortRows = ShortRows()  # noqa: RUF009
 
     @classmethod
     def of(cls, cells: Cells, habits: Habits, file: str = "") -> "TextEvidence":
@@ -103,11 +121,13 @@ class TextEvidence(Evidence):
             self.habits,
             self.measured_in or later.measured_in,
             self.worded_in or later.worded_in,
+            self.short_rows.merge(later.short_rows),
         )
 
     def rule(self, name: str) -> TextRule:
         clash = bool(self.measured_in and self.worded_in) and self.measured_in != self.worded_in
-        return decide(self.census, name, self.habits, numeric=clash)
+        rule = decide(self.census, name, self.habits, numeric=clash)
+        return replace(rule, notes=(*self.short_rows.notes, *rule.notes))
 
 
 def rule_for_text(rule: Rule, name: str, habits: Habits) -> TextRule:

@@ -25,6 +25,11 @@ class Layout:
     margin: bool  # the first field is no column: it is empty, or only counts the rows
     most_fields: int | None  # None where empty fields at the end of a row cannot hide a shifted cell
 
+    @property
+    def captions(self) -> Sequence[Line]:
+        """The lines between the header and the rows."""
+        return self.above[self.above.index(self.header) + 1 :] if self.header else ()
+
 
 def lines_of(text: bytes, dialect: Dialect) -> list[Line]:
     records = Records(text, dialect)
@@ -234,7 +239,9 @@ def _is_title_over(upper: Line, lower: Line, rows: Sequence[Line], body: Body, d
     if not (commented or (dialect.aligned and len(body.kinds) > 1)) or body.familiarity(lower) == "like":
         return False
     names = replace(lower, cells=_names(lower, body))
-    return not body.is_caption(names, share=1)
+    return not body.is_caption(
+        names, share=0.5 if lower.written.startswith(b"#") and not is_remark(upper) else 1
+    )
 
 
 def _numbers_as_names(lines: Sequence[Line], first: int, body: Body) -> Line | None:
@@ -259,16 +266,24 @@ def _belongs_to_header(line: Line, below: Sequence[Line], body: Body) -> bool:
     """A line between the names and the data, unless it could be a row with stray cells."""
     if body.is_comment(line):
         return True
-    words = body.misfits(line)
+    words, filled = body.misfits(line), line.filled
     if body.has_years(line) and body.labels and not any(line.cell(field) for field in body.labels):
         return len(body.kinds) > 1
-    if body.values(line) or not body.kinds or body.familiarity(line) == "like":
+    if len(words) > 1:  # among units, 1 is that of a pure number
+        line = replace(line, cells=["" if cell == "1" else cell for cell in line.cells])
+    if body.values(line) or not body.kinds:
+        return False
+    unlabelled = not line.cells[0] and all(row.cells[0] for row in below[:VOTERS] if body.is_data(row))
+    if words and unlabelled:
+        return True
+    if body.familiarity(line) == "like":
         return False
     # A word that turns up again among the values, such as `absent`, is no caption.
     if any(body.values(row) and set(words) & set(body.misfits(row)) for row in below[:VOTERS]):
         return False
-    several = len(set(words)) > 1 and len(set(words)) == len(words)
-    return body.is_caption(line) or several or (len(line.cells) < body.width and bool(words))
+    several = len(set(words)) == len(words) > 1 and line.filled == filled and body.familiarity(line) != "new"
+    asks = bool(words) and any(cell.endswith("?") for cell in line.cells)
+    return body.is_caption(line) or several or asks or (len(line.cells) < body.width and bool(words))
 
 
 def _names(line: Line, body: Body) -> list[str]:
@@ -284,6 +299,8 @@ def _names(line: Line, body: Body) -> list[str]:
 def _with_names(layout: Layout, dialect: Dialect) -> Layout:
     width, rows = layout.body.width, layout.rows
     written = layout.names or [""] * width
+    if dialect.aligned and len(written) == width + 1 and written[-2].istitle() and written[-1].islower():
+        written = [*written[:-2], " ".join(written[-2:])]  # df's "Mounted on"
     regular = [row.cells for row in rows if len(row.cells) == width]
     irregular = sum(len(row.cells) != width and layout.body.is_data(row) for row in rows)
     row_names = _has_row_names(written, regular, dialect.separator) and 9 * irregular < len(regular)
@@ -293,7 +310,8 @@ def _with_names(layout: Layout, dialect: Dialect) -> Layout:
         names.pop()
     last_is_full = all(any(row[len(names) - 1 : len(names)]) for row in regular)
     bordered = dialect.separator == "|" and not any(row[0] for row in regular)
-    counted = layout.header is not None and _counts_rows([row.cells for row in rows if row.filled > 1])
+    numbered = [row.cells for row in rows if not layout.body.is_note(row, set_off=False)]
+    counted = layout.header is not None and bool(numbered) and _counts_rows(numbered)
     margin = not names[0] and len(names) > 1 and (bordered or counted)
     most_fields = None if last_is_full else most
     return replace(layout, names=names, row_names=row_names, margin=margin, most_fields=most_fields)

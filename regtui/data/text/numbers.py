@@ -22,7 +22,7 @@ LONGEST = 400  # characters; the largest float written in full has 309 digits
 # What stands for a missing value among numbers and dates, in lower case. Among text these are levels.
 MISSING = frozenset(
     {"", "na", "n/a", "n.a.", "n.a", "<na>", "nan", "-nan", "nat", "null", "(null)", "none", "nil", "missing"}
-    | {".", "..", "...", "-", "--", "–", "—", "?", ":", "\\n"}
+    | {".", "..", "...", "-", "--", "---", "–", "—", "?", ":", "\\n"}
     | {"#n/a", "#na", "#div/0!", "#value!", "#num!", "#null!", "#ref!", "#name?"}
 )
 

@@ -7,7 +7,7 @@ that proves otherwise in some block is read there as text, as all the others are
 import re
 from bisect import bisect_right
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import accumulate
 
@@ -21,7 +21,7 @@ from regtui.data.table import Part, Rule, Wanted
 from regtui.data.text.blocks import Block, Surveyor
 from regtui.data.text.cells import Arrow, Cells, Habits, nulls_of, values_of
 from regtui.data.text.census import Census
-from regtui.data.text.inference import TextEvidence, TextRule, rule_for_text
+from regtui.data.text.inference import ShortRows, TextEvidence, TextRule, prepared, rule_for_text
 from regtui.data.text.numbers import EXACT, read_numbers
 from regtui.data.text.records import Dialect, Records, leading_zeros, parse
 from regtui.errors import UserError
@@ -34,7 +34,7 @@ class Parsed:
     """Some fields of one block, and what it took to read them."""
 
     fields: dict[int, Vector | Cells] = field(default_factory=dict)
-    short_rows: list[int] = field(default_factory=list)  # their line numbers
+    short_rows: ShortRows = field(default_factory=ShortRows)
     refitted: bool = False  # some rows had more or fewer fields than the table
     encoding: str = ""  # if anything was not ASCII
     escaped: set[int] = field(default_factory=set)  # the fields with cells written as ="007" or '=1
@@ -162,7 +162,8 @@ class Parser:
                 else "Put quotes around a cell that holds the separator, or give the separator with --sep.",
             )
         parsed.refitted = True
-        parsed.short_rows = [lines[row] for row in np.flatnonzero(fields < self.width).tolist()]
+        if len(short := np.flatnonzero(fields < self.width)):
+            parsed.short_rows = ShortRows(len(short), self.place([block], int(short[0])))
         return records.fitted(self.width)
 
 
@@ -178,14 +179,18 @@ class TextPart(Part):
     def examine(self, wanted: Wanted) -> Sequence[TextEvidence]:
         parser, fields = self.parser, [position + self.margin for position in wanted]
         censuses = dict.fromkeys(fields, Census())
+        short_rows = ShortRows()
         for block in self.blocks:
-            for at, found in parser.read(block, fields, parser.plain).fields.items():
+            parsed = parser.read(block, fields, parser.plain)
+            short_rows = short_rows.merge(parsed.short_rows)
+            for at, found in parsed.fields.items():
                 if isinstance(found, Cells):
-                    census = TextEvidence.of(found, parser.habits).census
+                    census = Census.of(prepared(found, parser.habits.na))
                 else:
                     census = Census.of_numbers(found, parser.decimal)
                 censuses[at] = censuses[at].merge(census)
-        return [TextEvidence.in_file(censuses[at], parser.habits, parser.name) for at in fields]
+        evidence = (TextEvidence.in_file(censuses[at], parser.habits, parser.name) for at in fields)
+        return [replace(each, short_rows=short_rows) for each in evidence]
 
     def batches(self, wanted: Wanted, rules: Sequence[Rule]) -> Iterator[list[Column]]:
         by_field = {

@@ -28,7 +28,7 @@ _SUMS = (
 _MEANS = r"average|avg|mean|mittelwert|durchschnitt|moyenne|m[ée]dia|promedio|gemiddelde|среднее|平均"
 _OTHERS = (
     r"s\.?d|s\.?e\.?m?|st(?:d|andard)?\.? ?(?:dev(?:iation)?|err(?:or)?)?|var(?:iance)?|cv|range|median"
-    r"|min(?:imum)?|max(?:imum)?|count|n"
+    r"|min(?:imum)?|max(?:imum)?|count|n|(?:25|50|75)%|q[13]"
 )
 _PLAIN = re.compile(rf"(?:{_SUMS}|{_MEANS})[.:]?", re.I)
 _ANY = re.compile(rf"(?:{_SUMS}|{_MEANS}|{_OTHERS})[.:]?", re.I)
@@ -241,7 +241,8 @@ class _Search:
         odd, name = oddity(line, self.body), name_of(line)
         if name in self.verdicts:
             return self.verdicts[name]
-        if not self.sums.rows or not (odd or name):
+        follows = self.after_summary and bool(name_of(line, _ANY))
+        if not self.sums.rows or not (odd or name or follows):
             return False
         if name_of(line, _SUBTOTAL) or (at_end and self.after_summary and odd == 2 and self._closed()):
             return True
@@ -258,7 +259,7 @@ class _Search:
             odd = 2
         again = any(line.label == other.label for _, _, other in self.found[-10:])
         groups = [group for group in groups if group.rows >= (2 if again else ROWS_ABOVE)]
-        return any(self._adds_up(values, units, group, odd, at_end) for group in groups)
+        return any(self._adds_up(values, units, group, odd, at_end or follows) for group in groups)
 
     def _closed(self) -> bool:
         """Whether the rows so far were summed up as a whole, and never in groups."""

@@ -78,6 +78,12 @@ SURROUNDED = {
     + 'Site,"How warm was it, roughly?",Birds seen\n{"Id":"a"},{"Id":"b"},{"Id":"c"}\n'
     + BODY,
     "longer names below": HEAD + "Place,Temperature,Birds\n" + BODY,
+    "an unknown unit": HEAD + ",fathoms,\n" + BODY,
+    "cat with comments and gaps": "# a\n\n" + HEAD + TOP + "# b\n\n" + HEAD + BOTTOM,
+    "means and SDs of groups": HEAD
+    + "".join(
+        lines(own) + summary("Mean", mean, own) + summary("SD", stdev, own) for own in (ROWS[:9], ROWS[9:])
+    ),
     "cat": HEAD + TOP + HEAD + BOTTOM,
     "cat with marks": "\ufeff" + HEAD + TOP + "\ufeff" + HEAD + BOTTOM + HEAD,
     "cat with titles and units": "Birds\n"
@@ -214,6 +220,8 @@ MONTHLY = "month,sales\n" + lines([[at, 5 + at % 4] for at in range(1, 13)])
         ("North\n" + HEAD + TOP, "\nSouth\n", HEAD + BOTTOM),
         ("North,,\n" + HEAD + TOP, ",,\nSouth,,\n", HEAD + BOTTOM),
         (CSV, "\n", YEARLY),
+        (HEAD + TOP, "\n", HEAD + BOTTOM),
+        ("# year sales\n" + YEARLY[11:].replace(",", " "), "\n", "# " + MONTHLY.replace(",", " ")),
         (YEARLY, "\n", CSV),
         (CSV + summary("Total", sum), "\n", "site,rain,wind\n" + BODY),
         (CSV, "", "site,count,temp\n" + BODY),
@@ -232,6 +240,8 @@ def test_stacked_tables_are_refused_and_the_hint_reads_each(first, between, seco
 def test_rows_of_another_kind_are_never_offered_as_missing():
     quarters = lines([[f"{2000 + at // 4} Q{at % 4 + 1}", at] for at in range(5)])
     said = refusal(YEARLY + lines([[2006 + at, at] for at in range(9)]) + quarters)
+    assert "--max-rows 15" in said and "as.numeric" not in said
+    said = refusal("day,y\n" + lines([[at, at] for at in range(15)] + [[f"week {at}", 1] for at in range(4)]))
     assert "--max-rows 15" in said and "as.numeric" not in said
     days = ["2024-01-13", "2024-01-14", "2024-01-15", "2024-01-16", "2024-01-17"] * 4
     assert "as.Date" not in refusal("day,y\n" + lines([[day, 1] for day in [*days, *["w3 2024"] * 4]]))
@@ -270,7 +280,7 @@ def test_a_sheet_has_the_same_surroundings():
     total = [None, sum(EXPECTED["temp"]), sum(EXPECTED["count"])]
     rows = [["Birds"], [], NAMES, [None, "°C", "per hour"], *ROWS, total, ["Source"], ["Checked by", "Ada"]]
     source = read(sheet(rows))
-    assert table(source) == EXPECTED and "row 23 (no label)" in source.notes([])[0]
+    assert table(source) == EXPECTED and "row 23 (no label)" in source.notes([])[1]
 
 
 def test_a_sheet_keeps_its_text_and_its_lengths_of_time():
