@@ -62,8 +62,8 @@ class Delimited(Table):
         self._start = min(start + begins, content.size)
         self._first_line = skipped + int(np.searchsorted(records.breaks, begins)) + 1
         self._rows = _rows_of_data(layout)[: self._max_rows]
-        habits = like._parser.habits if like else habits_of(self._columns, dialect.separator, origin)
-        self._parser = self._parser_for(content, dialect, habits, "row" if reading.sheet else "line")
+        habits = like.habits if like else habits_of(self._columns, dialect.separator, origin)
+        self._parser: Parser = self._parser_for(content, dialect, habits, "row" if reading.sheet else "line")
         top = layout.header or (layout.rows or lines)[0]
         self.reading = replace(
             reading,
@@ -82,6 +82,10 @@ class Delimited(Table):
             self.notes = (f"Left out {places}, taken for units or other captions under the names.",)
         if content.size < MB:
             self.count()
+
+    @property
+    def habits(self) -> Habits:
+        return self._parser.habits
 
     def count(self) -> int:
         return sum(block.rows for block in self._blocks())

@@ -3,7 +3,6 @@
 `decide` turns the Census of all the rows into a Rule, which then converts any part of them alike.
 """
 
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -101,7 +100,7 @@ class TextEvidence(Evidence):
     habits: Habits
     measured_in: str = ""  # a file in which the column is plainly numbers
     worded_in: str = ""  # and one in which it is all words
-    short_rows: ShortRows = ShortRows()  # noqa: RUF009
+    short_rows: ShortRows = ShortRows()
 
     @classmethod
     def of(cls, cells: Cells, habits: Habits, file: str = "") -> "TextEvidence":
@@ -128,21 +127,6 @@ class TextEvidence(Evidence):
         clash = bool(self.measured_in and self.worded_in) and self.measured_in != self.worded_in
         rule = decide(self.census, name, self.habits, numeric=clash)
         return replace(rule, notes=(*self.short_rows.notes, *rule.notes))
-
-
-def rule_for_text(rule: Rule, name: str, habits: Habits) -> TextRule:
-    """For reading text as a column of another format was read."""
-    if isinstance(rule, TextRule):
-        return rule
-    holds = "number" if rule.kind == "mixed" else rule.kind
-    style: NumberStyle | DateStyle | None = None
-    if holds == "number":
-        style = number_style({"9": 1}, 1, habits)
-    elif holds == "date":
-        style = replace(
-            date_style({}, Counter(), ""), orders=(habits.order,) if habits.order else ("dmy", "mdy")
-        )
-    return TextRule(rule.kind, name=name, holds=holds, style=style, na=habits.na)
 
 
 def prepared(cells: Cells, na: tuple[str, ...]) -> Cells:

@@ -21,7 +21,7 @@ from regtui.data.table import Part, Rule, Wanted
 from regtui.data.text.blocks import Block, Surveyor
 from regtui.data.text.cells import Arrow, Cells, Habits, nulls_of, values_of
 from regtui.data.text.census import Census
-from regtui.data.text.inference import ShortRows, TextEvidence, TextRule, prepared, rule_for_text
+from regtui.data.text.inference import ShortRows, TextEvidence, TextRule, prepared
 from regtui.data.text.numbers import EXACT, read_numbers
 from regtui.data.text.records import Dialect, Records, leading_zeros, parse
 from regtui.errors import UserError
@@ -193,9 +193,12 @@ class TextPart(Part):
         return [replace(each, short_rows=short_rows) for each in evidence]
 
     def batches(self, wanted: Wanted, rules: Sequence[Rule]) -> Iterator[list[Column]]:
+        # A Rule that is not ours asks for the cells as they are written.
         by_field = {
-            position + self.margin: rule_for_text(rule, name, self.parser.habits)
-            for (position, name), rule in zip(wanted.items(), rules, strict=True)
+            position + self.margin: rule
+            if isinstance(rule, TextRule)
+            else TextRule("text", na=self.parser.habits.na)
+            for position, rule in zip(wanted, rules, strict=True)
         }
         numeric = [
             at

@@ -194,7 +194,7 @@ class Records:
         rows = np.flatnonzero(self.fields > field)
         starts = self._skip(found[before[rows] + field - 1] + 1 if field else self.starts, ' "')
         first, second = self.data[starts], self.data.take(starts + 1, mode="clip")
-        return rows[(first >= ord("A")) & ((first != ord("N")) | (second != ord("A")))]
+        return rows.compress((first >= ord("A")) & ((first != ord("N")) | (second != ord("A"))))
 
     def fields_at(self, positions: Indices) -> set[int]:
         """Which fields hold these bytes."""
