@@ -10,6 +10,8 @@ from pathlib import Path
 from regtui.errors import UserError
 
 UNITS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "t": 10**12}
+M_ARENA_MAX = -8  # from malloc.h
+LATE_NEEDS = 200 * 2**20  # of address space, for the libraries and threads that start after the data is open
 ALWAYS_FITS = 32 * 2**20
 PROCESS_GROUPS, GROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
 
@@ -30,7 +32,8 @@ def spelt_size(size: float) -> str:
 @cache
 def default_budget() -> int:
     """Half of what this process may use."""
-    return min([_installed(), *_group_limits(), *_room_under_ulimits()]) // 2
+    rooms = [max(0, room - LATE_NEEDS) for room in _room_under_ulimits()]
+    return min([_installed(), *_group_limits(), *rooms]) // 2
 
 
 def _installed() -> int:
@@ -60,20 +63,43 @@ def _group_limits() -> list[int]:
     return limits
 
 
-def _room_under_ulimits() -> list[int]:
-    """`ulimit -v` and `-d` count the libraries and the threads' stacks too, so give what is left."""
+def _ulimits() -> dict[str, int]:
+    """Those of `ulimit -v` and `-d` that are set, by psutil's name for what each counts."""
     if sys.platform == "win32":
-        return []
+        return {}
     import resource
 
-    room = []
-    for kind, counter in ((resource.RLIMIT_AS, "vms"), (resource.RLIMIT_DATA, "data")):
-        limit = resource.getrlimit(kind)[0]
-        if limit != resource.RLIM_INFINITY:
-            import psutil
+    limits = {
+        "vms": resource.getrlimit(resource.RLIMIT_AS)[0],
+        "data": resource.getrlimit(resource.RLIMIT_DATA)[0],
+    }
+    return {counted: limit for counted, limit in limits.items() if limit != resource.RLIM_INFINITY}
 
-            room.append(max(0, limit - getattr(psutil.Process().memory_info(), counter, 0)))
-    return room
+
+def _room_under_ulimits() -> list[int]:
+    """They count the libraries and the threads' stacks too, so give what is left."""
+    if not (limits := _ulimits()):
+        return []
+    import psutil
+
+    used = psutil.Process().memory_info()
+    return [max(0, limit - getattr(used, counted, 0)) for counted, limit in limits.items()]
+
+
+def reserve_sparingly() -> None:
+    """For the command, before numpy is imported.
+
+    A ulimit counts addresses that are merely reserved. Arrow's allocator reserves a gigabyte, and the C
+    library and OpenBLAS each up to 64 MB for every thread. OpenBLAS ends the process if it cannot.
+    """
+    if not _ulimits():
+        return
+    import ctypes
+
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    with suppress(OSError, AttributeError):  # only the GNU C library has this
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
 
 
 def too_large(name: str, size: float, budget: float) -> UserError:
@@ -97,17 +123,3 @@ def ensure_room(size: float, name: str) -> None:
             f"and {spelt_size(free)} is free.",
             "Use fewer columns or rows. CSV and Parquet files are read in pieces, and may be of any length.",
         )
-
-
-def is_out_of_memory(error: BaseException) -> bool:
-    """Under a limit, a new thread or a library that is loaded late may be what finds no room."""
-    signs = "bad_alloc|alloc.* failed|cannot allocate|out of memory|failed to map"
-    signs += "|(start new|launch worker) thread"
-    return isinstance(error, MemoryError) or bool(re.search(signs, str(error), re.IGNORECASE))
-
-
-def out_of_memory(name: str) -> UserError:
-    return UserError(
-        f"Memory ran out while working on {name}.",
-        "Give --memory 0 to keep no rows in memory, or raise this process's limit (see ulimit -a).",
-    )

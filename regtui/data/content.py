@@ -12,8 +12,8 @@ from pathlib import Path
 from threading import Lock
 from typing import IO, Any
 
-from regtui.data.budget import ensure_room, is_out_of_memory, out_of_memory
-from regtui.errors import UserError, listing
+from regtui.data.budget import ensure_room
+from regtui.errors import UserError, is_out_of_memory, listing, out_of_memory
 from regtui.work import checkpoint
 
 MB = 2**20

@@ -5,6 +5,7 @@ are too many it collects a sample, which sets a narrower bracket for the next pa
 sample of the rows, usually makes one pass enough.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -30,10 +31,17 @@ class Census(NamedTuple):
     weights: Vector | None
     step: int  # only every so many of the values were collected
 
+    @property
+    def inside(self) -> float:
+        """At most this many rows are."""
+        return min(float(self.tallies[2] - self.tallies[1]), len(self.values) * self.step)
+
     def thinned(self, step: int) -> "Census":
+        if step <= self.step:
+            return self
         every = slice(None, None, step // self.step)
         weights = None if self.weights is None else self.weights[every].copy()
-        return Census(self.tallies, self.values[every].copy(), weights, step) if step > self.step else self
+        return Census(self.tallies, self.values[every].copy(), weights, step)
 
 
 @dataclass(frozen=True)
@@ -44,6 +52,7 @@ class Censuses:
     weights: Callable[[Any], Vector | None] | None
     brackets: tuple[Bracket, ...]
     most: int
+    step: int  # as in a Census; more than 1 if too many values are expected
 
     def map(self, item: Any) -> list[Census]:
         x, w = finite_values(self.of(item), self.weights(item) if self.weights else None)
@@ -51,16 +60,20 @@ class Censuses:
         def tally(mask: Any, weights: Vector | None) -> float:
             return float(np.count_nonzero(mask) if weights is None else weights[mask].sum())
 
+        total = len(x) if w is None else w.sum()
+        if self.brackets == (EVERYTHING,):
+            return [Census(np.array([0, 0, total, total, total], float), x, w, 1).thinned(self.step)]
         found = []
         for low, high in self.brackets:
             under = x < low
             near = np.flatnonzero((x <= high) & ~under)
             values, weights = x[near], None if w is None else w[near]
             ends = (values <= low, values < high, values <= high)
-            below, total = tally(under, w), len(x) if w is None else w.sum()
+            below = tally(under, w)
             tallies = np.array([below, *(below + tally(end, weights) for end in ends), total])
             inside = ends[1] & ~ends[0]
-            found.append(Census(tallies, values[inside], None if weights is None else weights[inside], 1))
+            census = Census(tallies, values[inside], None if weights is None else weights[inside], 1)
+            found.append(census.thinned(self.step))
         return found
 
     def merge(self, earlier: list[Census], later: list[Census]) -> list[Census]:
@@ -79,6 +92,7 @@ class QuantileSearch:
     """R's default quantiles (type 7) of the finite values. `weights` are counts of repeated rows.
 
     Run `reducer()` in any pass and give its summary to `update`, until `done`; or call `finish`.
+    If `rows` says about how many will come, values that could not be kept are not even sent back by workers.
     """
 
     def __init__(
@@ -88,6 +102,7 @@ class QuantileSearch:
         guess: Vector | None = None,
         weights: Callable[[Any], Vector | None] | None = None,
         most: int = MOST_COLLECTED,
+        rows: int = 0,
     ):
         self._of, self._weights, self._most = of, weights, most
         self._probabilities = np.asarray(probabilities, dtype=float)
@@ -95,9 +110,11 @@ class QuantileSearch:
         self._found: dict[int, float] = {}  # by rank
         self._bounds: dict[int, Bracket] = {}  # what is certain of each rank still sought
         self._brackets: tuple[Bracket, ...] = (EVERYTHING,)
+        self._expected: float = rows  # in the fullest bracket
         if guess is not None and len(sample := np.sort(guess[np.isfinite(guess)])):
             brackets = [_around(sample, share, EVERYTHING) for share in self._probabilities]
             self._brackets = tuple(dict.fromkeys(brackets))
+            self._expected = rows * _share_bracketed(sample)
 
     @property
     def done(self) -> bool:
@@ -114,22 +131,26 @@ class QuantileSearch:
             return np.where(low == high, low, low + (high - low) * (self._places % 1))
 
     def reducer(self) -> Censuses:
-        return Censuses(self._of, self._weights, self._brackets, self._most)
+        step = 1
+        while self._expected > self._most * step:
+            step *= 2
+        return Censuses(self._of, self._weights, self._brackets, self._most, step)
 
     def update(self, censuses: list[Census]) -> None:
         if self._places is None:
-            total = censuses[0].tallies[-1] if censuses else 0
+            total = censuses[0].tallies[-1]
             self._places = self._probabilities * max(total - 1, 0)
             ranks = [*np.floor(self._places), *np.ceil(self._places)] if total else []
             self._bounds = dict.fromkeys(map(int, ranks), EVERYTHING)
         narrower: dict[int, Bracket] = {}
+        self._expected = max(each.inside * _share_bracketed(each.values) for each in censuses)
         for bracket, census in zip(self._brackets, censuses, strict=True):
             narrower |= self._locate(bracket, census)
         self._brackets = tuple({narrower.get(rank, bounds): None for rank, bounds in self._bounds.items()})
 
     def _locate(self, bracket: Bracket, census: Census) -> dict[int, Bracket]:
         """Note what a census proves of each rank, and give a likely bracket for those inside it."""
-        (low, high), (below, to_low, below_high, to_high, _) = bracket, census.tallies
+        (low, high), (below, to_low, below_high, to_high, _) = bracket, census.tallies.tolist()
         if census.weights is None:
             values, reached = np.sort(census.values), np.arange(1.0, len(census.values) + 1)
         else:
@@ -144,7 +165,7 @@ class QuantileSearch:
             elif rank < to_low or rank >= below_high:
                 self._settle(rank, low if rank < to_low else high)
             elif census.step == 1:
-                place = np.searchsorted(reached, rank - to_low, side="right")
+                place = reached.searchsorted(rank - to_low, side="right")
                 self._settle(rank, values[min(int(place), len(values) - 1)])
             else:
                 self._bounds[rank] = max(least, low), min(most, high)
@@ -157,6 +178,10 @@ class QuantileSearch:
     def _settle(self, rank: int, value: float) -> None:
         self._found[rank] = float(value)
         del self._bounds[rank]
+
+
+def _share_bracketed(sample: Vector) -> float:
+    return min(1.0, 2 * MARGIN / math.sqrt(len(sample) + 1))
 
 
 def _around(sample: Vector, share: float, bounds: Bracket) -> Bracket:

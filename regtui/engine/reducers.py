@@ -20,6 +20,7 @@ from regtui.data.columns import (
     joined,
     numbered,
 )
+from regtui.work import spread
 
 GOLDEN = np.uint64(0x9E3779B97F4A7C15)  # 2^64 over the golden ratio
 
@@ -37,6 +38,22 @@ class Sum:
         if isinstance(earlier, tuple):
             return tuple(a + b for a, b in zip(earlier, later, strict=True))
         return earlier + later
+
+
+@dataclass(frozen=True)
+class Together:
+    """Several reducers as one. On one long batch, they can share the cores."""
+
+    reducers: Sequence[Any]
+    threaded: bool = False
+
+    def map(self, item: Any) -> list[Any]:
+        if self.threaded:
+            return spread(lambda reducer: reducer.map(item), self.reducers)
+        return [reducer.map(item) for reducer in self.reducers]
+
+    def merge(self, earlier: list[Any], later: list[Any]) -> list[Any]:
+        return [each.merge(a, b) for each, a, b in zip(self.reducers, earlier, later, strict=True)]
 
 
 @dataclass(frozen=True)
@@ -64,7 +81,7 @@ class Moments:
         if not len(x):
             return Spread()
         with np.errstate(all="ignore"):
-            mean = float(np.average(x, weights=w))
+            mean = float(x.sum() / len(x) if w is None else np.dot(x, w) / w.sum())
             deviations = x - mean
             squares = float(np.dot(deviations, deviations if w is None else w * deviations))
         return Spread(len(x) if w is None else float(w.sum()), mean, squares, float(x.min()), float(x.max()))

@@ -72,13 +72,14 @@ SHAPES = {
 @pytest.mark.parametrize("shape", SHAPES)
 @pytest.mark.parametrize("guess", [None, "good", "bad"])
 @pytest.mark.parametrize("weighted", [False, True])
-def test_quantiles_are_exact_whatever_the_guess(shape, guess, weighted):
+@pytest.mark.parametrize("rows", [0, ROWS, 10**9])
+def test_quantiles_are_exact_whatever_the_guess(shape, guess, weighted, rows):
     rng = np.random.default_rng(2)
     x = SHAPES[shape](rng).astype(float)
     w = rng.integers(1, 5, len(x))
     shares = [0, 0.01, 0.25, 0.5, 0.777, 1]
     sample = {None: None, "good": x[::7], "bad": 100 + rng.random(500)}[guess]
-    search = QuantileSearch(x_of, shares, sample, w_of if weighted else None, most=256)
+    search = QuantileSearch(x_of, shares, sample, w_of if weighted else None, 256, rows)
     [found] = finish(runner(300, x=x, w=w), [search])
     np.testing.assert_allclose(found, np.quantile(np.repeat(x, w) if weighted else x, shares), rtol=1e-13)
 
