@@ -6,8 +6,8 @@ from regtui.model.diagnostics.assumptions import verdicts
 from regtui.session.analysis import Analysis
 from regtui.views.blocks import Block
 from regtui.views.charts.plotting import grouping, noted
-from regtui.views.charts.predictors import residual_vs_chart
-from regtui.views.charts.residuals import leverage_chart, qq_chart, residuals_chart, scale_location_chart
+from regtui.views.charts.predictors import residual_vs
+from regtui.views.charts.residuals import leverage, qq, residuals, scale_location
 from regtui.views.pictures import Grid
 from regtui.views.registry import Options
 
@@ -15,12 +15,10 @@ from regtui.views.registry import Options
 def check(analysis: Analysis, options: Options) -> list[Block]:
     sample, options = analysis.model.sample, replace(options, small=True)
     linearity, *others = verdicts(analysis.model)
-    charts = [view(analysis, options) for view in (scale_location_chart, qq_chart, leverage_chart)]
     # A curve along one of several predictors may not show against the fitted values.
-    if linearity.variable:
-        charts.insert(0, residual_vs_chart(analysis, replace(options, x=linearity.variable)))
-    else:
-        charts.insert(0, residuals_chart(analysis, options))
+    first = residual_vs if linearity.variable else residuals
+    options = replace(options, x=linearity.variable)
+    charts = [view(analysis, options)[0] for view in (first, scale_location, qq, leverage)]
     cells = [
         replace(
             chart,

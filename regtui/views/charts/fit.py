@@ -32,7 +32,6 @@ from regtui.model.inference.grid import (
 from regtui.model.inference.predict import NewRows, Prediction, predict
 from regtui.model.solve.fit import Model
 from regtui.session.analysis import Analysis
-from regtui.views.blocks import Block
 from regtui.views.charts.plotting import (
     MOST_GROUPS,
     Elsewhere,
@@ -185,7 +184,7 @@ class Lines:
     @cached_property
     def x(self) -> Matrix:
         """As [line, vertex]; NaN where that line's group has no data."""
-        x = self.across.place(self.prediction.rows).reshape(self.count, -1).astype(float)
+        x: Matrix = self.across.place(self.prediction.rows).reshape(self.count, -1).astype(float)
         if self.groups.codes is None:
             return x
         if self.across.axis.categories:
@@ -202,11 +201,7 @@ class Lines:
         return np.where(np.isnan(self.x), np.nan, values.reshape(self.count, -1))
 
 
-def fit(analysis: Analysis, options: Options) -> list[Block]:
-    return [fit_chart(analysis, options)]
-
-
-def fit_chart(analysis: Analysis, options: Options) -> Chart:
+def fit(analysis: Analysis, options: Options) -> list[Chart]:
     """Each point is its line plus its residual, so that they scatter as the model says."""
     model, lines = analysis.model, Lines(analysis, options)
     across = lines.across
@@ -250,7 +245,7 @@ def fit_chart(analysis: Analysis, options: Options) -> Chart:
         caption = f"The model cannot vary {across.axis.label} with the rest held, so nothing is adjusted."
     elsewhere = _elsewhere(lines, options)
     chart = RowChart(title, across.x, y, across.axis, y_axis, layers, None, elsewhere, caption, groups)
-    return chart.chart(analysis, options)
+    return [chart.chart(analysis, options)]
 
 
 def _few(names: list[str]) -> str:

@@ -159,9 +159,9 @@ def along(analysis: Analysis, sample: Sample, node: Node, as_factor: bool = Fals
     )
 
 
-def dodge(group: Codes | int, groups: int) -> Vector:
+def dodge(group: Codes, groups: int) -> Vector:
     """How far from the middle of a category each group stands, so that they lie side by side."""
-    return (np.asarray(group) - (groups - 1) / 2) * JITTER / max(1, groups)
+    return np.asarray((group - (groups - 1) / 2) * JITTER / max(1, groups))
 
 
 def smooth(sample: Sample, x: Vector, y: Vector, name: str = "") -> Curve:

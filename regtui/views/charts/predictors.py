@@ -10,8 +10,7 @@ from regtui.model.diagnostics.plotted.distributions import representative
 from regtui.model.inference.grid import partners
 from regtui.session.analysis import Analysis
 from regtui.views.blocks import Block
-from regtui.views.charts.estimates import coefficients as coefficients
-from regtui.views.charts.fit import abscissa, fit_chart
+from regtui.views.charts.fit import abscissa, fit
 from regtui.views.charts.plotting import Elsewhere, RowChart, along, excluded, focus, grouping, smooth
 from regtui.views.charts.residuals import plain_residuals, residual_axis
 from regtui.views.naming import column_name, readable_names, variable_name
@@ -21,11 +20,7 @@ from regtui.views.registry import Options
 MOST_VERTICES = 500
 
 
-def residual_vs(analysis: Analysis, options: Options) -> list[Block]:
-    return [residual_vs_chart(analysis, options)]
-
-
-def residual_vs_chart(analysis: Analysis, options: Options) -> Chart:
+def residual_vs(analysis: Analysis, options: Options) -> list[Chart]:
     """Any column will do here, for a pattern against one left out is the reason to add it."""
     model, elsewhere = analysis.model, None
     e = plain_residuals(model)
@@ -42,14 +37,10 @@ def residual_vs_chart(analysis: Analysis, options: Options) -> Chart:
     chart = RowChart(
         f"Residuals vs {axis.label}", x, e, axis, residual_axis(model), layers, np.abs(e), elsewhere
     )
-    return chart.chart(analysis, options)
+    return [chart.chart(analysis, options)]
 
 
-def added_variable(analysis: Analysis, options: Options) -> list[Block]:
-    return [added_variable_chart(analysis, options)]
-
-
-def added_variable_chart(analysis: Analysis, options: Options) -> Chart:
+def added_variable(analysis: Analysis, options: Options) -> list[Chart]:
     """The response and one column, each with all others taken out. The slope is its coefficient."""
     model = analysis.model
     column, x, y, slope = partials.added_variable(analysis.estimate, focus(model, options))
@@ -64,14 +55,10 @@ def added_variable_chart(analysis: Analysis, options: Options) -> Chart:
         extremity=np.abs(x * model.weighted_residuals),
         caption="Both with the other terms taken out. The slope is the coefficient.",
     )
-    return chart.chart(analysis, options)
+    return [chart.chart(analysis, options)]
 
 
-def component(analysis: Analysis, options: Options) -> list[Block]:
-    return [component_chart(analysis, options)]
-
-
-def component_chart(analysis: Analysis, options: Options) -> Chart:
+def component(analysis: Analysis, options: Options) -> list[Chart]:
     """Residuals plus the terms in one predictor alone. If the smooth strays, the shape is wrong."""
     model = analysis.model
     across = abscissa(analysis, focus(model, options))
@@ -98,18 +85,18 @@ def component_chart(analysis: Analysis, options: Options) -> Chart:
         # Groups would take the colours that tell the two lines apart.
         groups=grouping(analysis, model.sample, default=False),
     )
-    return chart.chart(analysis, options)
+    return [chart.chart(analysis, options)]
 
 
 def predictor(analysis: Analysis, options: Options) -> list[Block]:
     """Three of the four have the predictor along the bottom, on one scale."""
-    fit = fit_chart(analysis, options)
-    fit, versus, partial = share_axes(
-        [fit, residual_vs_chart(analysis, options), component_chart(analysis, options)], ["x"]
+    line, versus, partial = share_axes(
+        [view(analysis, options)[0] for view in (fit, residual_vs, component)], ["x"]
     )
-    charts = [fit, versus, added_variable_chart(analysis, options), partial]
-    cells = [replace(chart, caption="") for chart in charts]
+    cells = [
+        replace(chart, caption="") for chart in (line, versus, *added_variable(analysis, options), partial)
+    ]
     # The fit's lines may be grouped by something else than the other charts' points.
-    if fit.groups and fit.groups != versus.groups:
-        return [Grid(cells, 2, caption=fit.caption)]
-    return [Grid(cells, 2, groups=versus.groups, caption=fit.caption, grouping=versus.grouping)]
+    if line.groups and line.groups != versus.groups:
+        return [Grid(cells, 2, caption=line.caption)]
+    return [Grid(cells, 2, groups=versus.groups, caption=line.caption, grouping=versus.grouping)]

@@ -61,7 +61,10 @@ def _charts(picture: Picture) -> Sequence[Chart]:
         # A panel for each row of the matrix, in which y is the correlation with the group.
         places = np.arange(len(picture.names))
         rows = zip(picture.names, picture.values, strict=True)
-        return [Chart(name, [Points(places * 1.0, row, places)], groups=picture.names) for name, row in rows]
+        return [
+            Chart(name, [Points(places.astype(float), row, places)], groups=picture.names)
+            for name, row in rows
+        ]
     return picture.cells if isinstance(picture, Grid) else [picture]
 
 
@@ -83,10 +86,9 @@ def _series(layer: Layer) -> Iterator[Series]:
             yield Series(f"{layer.role} low", layer.x, layer.lower, layer.group)
             yield Series(f"{layer.role} high", layer.x, layer.upper, layer.group)
         case Segments():
-            name = "stem" if layer.role == "data" else layer.role
             first, last = ("low", "high") if layer.role == "confidence" else ("start", "end")
-            yield Series(f"{name} {first}", layer.x0, layer.y0, layer.group)
-            yield Series(f"{name} {last}", layer.x1, layer.y1, layer.group)
+            yield Series(f"{layer.role} {first}", layer.x0, layer.y0, layer.group)
+            yield Series(f"{layer.role} {last}", layer.x1, layer.y1, layer.group)
         case Boxes():
             for name in ("lowest", "lower", "median", "upper", "highest"):
                 yield Series(f"box {name}", layer.x, getattr(layer, name))

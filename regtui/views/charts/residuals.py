@@ -59,24 +59,18 @@ def require_residuals(model: Model) -> None:
         )
 
 
-def residuals(analysis: Analysis, options: Options) -> list[Block]:
-    return [residuals_chart(analysis, options)]
-
-
-def residuals_chart(analysis: Analysis, options: Options) -> Chart:
+def residuals(analysis: Analysis, options: Options) -> list[Chart]:
     model, gone = analysis.model, excluded(analysis)
     x, e = model.fitted, plain_residuals(model)
     elsewhere = Elsewhere(gone.positions, gone.fitted, gone.residuals) if gone else None
     layers: list[Layer] = [Rule("y", 0), smooth(model.sample, x, e)]
     axes = fitted_axis(analysis), residual_axis(model)
-    return RowChart("Residuals vs fitted", x, e, *axes, layers, np.abs(e), elsewhere).chart(analysis, options)
+    return [
+        RowChart("Residuals vs fitted", x, e, *axes, layers, np.abs(e), elsewhere).chart(analysis, options)
+    ]
 
 
-def qq(analysis: Analysis, options: Options) -> list[Block]:
-    return [qq_chart(analysis, options)]
-
-
-def qq_chart(analysis: Analysis, options: Options) -> Chart:
+def qq(analysis: Analysis, options: Options) -> list[Chart]:
     model, sample = analysis.model, analysis.model.sample
     require_residuals(model)
     plot, groups = quantile_plot(model), grouping(analysis, sample, default=False)
@@ -102,36 +96,28 @@ def qq_chart(analysis: Analysis, options: Options) -> Chart:
     chart = Chart("Normal Q-Q", layers, Axis("normal quantile"), STANDARDISED, caption=caption)
     if points.groups is not None:
         chart = replace(chart, groups=groups.names, grouping=groups.title(analysis))
-    return noted(chart, sample)
+    return [noted(chart, sample)]
 
 
-def scale_location(analysis: Analysis, options: Options) -> list[Block]:
-    return [scale_location_chart(analysis, options)]
-
-
-def scale_location_chart(analysis: Analysis, options: Options) -> Chart:
+def scale_location(analysis: Analysis, options: Options) -> list[Chart]:
     model = analysis.model
     require_residuals(model)
     x, y = model.fitted, root_residuals(model)
     axes = fitted_axis(analysis), Axis("√|std. residual|")
-    return RowChart("Scale-location", x, y, *axes, [smooth(model.sample, x, y)], y).chart(analysis, options)
+    return [RowChart("Scale-location", x, y, *axes, [smooth(model.sample, x, y)], y).chart(analysis, options)]
 
 
 def cooks(analysis: Analysis, options: Options) -> list[Block]:
     model = analysis.model
     require_residuals(model)
-    x, d = model.sample.rows + 1.0, model.cooks_distance
+    x, d = model.sample.rows.astype(float) + 1, model.cooks_distance
     caption = "Rows of leverage 1 have no Cook's distance." if model.leverage.max() == 1 else ""
     stems = Segments(x, np.zeros_like(d), x, d, "guide")
     chart = RowChart("Cook's distance", x, d, Axis("row"), Axis("Cook's D"), [stems], d, caption=caption)
     return [chart.chart(analysis, options)]
 
 
-def leverage(analysis: Analysis, options: Options) -> list[Block]:
-    return [leverage_chart(analysis, options)]
-
-
-def leverage_chart(analysis: Analysis, options: Options) -> Chart:
+def leverage(analysis: Analysis, options: Options) -> list[Chart]:
     model = analysis.model
     require_residuals(model)
     layers: list[Layer] = [Rule("y", 0)]
@@ -152,7 +138,7 @@ def leverage_chart(analysis: Analysis, options: Options) -> Chart:
         model.cooks_distance,
         caption=caption,
     )
-    return chart.chart(analysis, options)
+    return [chart.chart(analysis, options)]
 
 
 def order(analysis: Analysis, options: Options) -> list[Block]:
@@ -165,9 +151,9 @@ def order(analysis: Analysis, options: Options) -> list[Block]:
         title = f"Residuals along {axis.label}"
         layers += _histories(analysis, options, x, e)
     else:
-        x, axis, title = sample.rows + 1.0, Axis("row"), "Residuals in file order"
+        x, axis, title = sample.rows.astype(float) + 1, Axis("row"), "Residuals in file order"
         if gone := excluded(analysis):
-            elsewhere = Elsewhere(gone.positions, gone.positions + 1.0, gone.residuals)
+            elsewhere = Elsewhere(gone.positions, gone.positions.astype(float) + 1, gone.residuals)
     layers.append(smooth(sample, x, e))
     chart = RowChart(title, x, e, axis, residual_axis(model), layers, np.abs(e), elsewhere)
     return [chart.chart(analysis, options)]

@@ -156,7 +156,7 @@ def _dashes(path: Vector) -> Vector:
 
 def _rule(rule: Rule, x: Scale, y: Scale, viewport: Viewport) -> Iterator[Shape]:
     cell = (x if rule.axis == "x" else y).cell(rule.at)
-    upright, level = ruled(rule.role, viewport)
+    upright, level = list(ruled(rule.role, viewport))
     if cell is not None and rule.axis == "x":
         yield Paths(
             [np.array([[cell, cell], [0, y.cells - 1]]) + 0.5], upright, style_of(rule.role, rule.group)
@@ -198,7 +198,7 @@ def _bars(bars: Bars, cells: Raster, viewport: Viewport) -> Iterator[Shape]:
         return
     x, y, style = cells.x, cells.y, style_of(bars.role)
     edges, tops = x.place(bars.edges), np.nan_to_num(bars.heights, posinf=0, neginf=0)
-    middles = np.arange(x.cells) + 0.5
+    middles = np.arange(x.cells, dtype=float) + 0.5
     under = np.searchsorted(edges, middles, "right")
     heights = np.concatenate([[0], tops, [0]])[under]
     narrow = (np.diff(edges) < 1) & (edges[:-1] >= 0) & (edges[:-1] < x.cells)
@@ -229,7 +229,7 @@ def _boxes(boxes: Boxes, dots: Raster, viewport: Viewport) -> Iterator[Shape]:
         middle, (lower, median, upper) = cells.x.cell(place), map(cells.y.cell, quartiles)
         if middle is None or lower is None or median is None or upper is None:
             continue
-        columns = np.arange(max(0, middle - half), min(cells.x.cells, middle + half + 1)) + 0.5
+        columns = np.arange(max(0, middle - half), min(cells.x.cells, middle + half + 1), dtype=float) + 0.5
         level = np.full(len(columns), 0.5)
         yield Fill(columns, level + lower, level + upper, "▒", style)
         yield Dots(columns, level + median, "█", style)

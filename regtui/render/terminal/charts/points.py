@@ -65,7 +65,7 @@ def _specks(points: Points, x: Scale, y: Scale, load: float, viewport: Viewport)
 
 
 def _in_cells(cells: Mask, symbol: str, style: str) -> Dots:
-    rows, columns = np.nonzero(cells)
+    rows, columns = np.array(np.nonzero(cells), float)
     return Dots(columns + 0.5, rows + 0.5, symbol, style)
 
 
