@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from regtui.cli.parsing import parse
+from regtui.data.budget import reserve_sparingly
 from regtui.errors import UserError
 
 
@@ -17,6 +18,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if argv is None:
         # OpenBLAS's idle threads would otherwise spin for a tenth of a second, on cores that reading needs.
         os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
+        reserve_sparingly()
     status = _run(sys.argv[1:] if argv is None else list(argv))
     if argv is None:
         for stream in (sys.stdout, sys.stderr):
