@@ -150,4 +150,4 @@ def _histogram(name: str, spread: Spread, rows: Rows) -> Vector:
     edges = spread.low * (1 - shares) + spread.high * shares  # written so that no step overflows
     edges[0] = -np.inf
     reached = [np.count_nonzero(x >= edge) if counts is None else counts[x >= edge].sum() for edge in edges]
-    return np.array(reached, float) - np.array([*reached[1:], 0])
+    return -np.diff(np.array([*reached, 0], float))

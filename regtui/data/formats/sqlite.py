@@ -37,7 +37,7 @@ def _connected(content: Content) -> Iterator[sqlite3.Connection]:
             connection.set_authorizer(_authorise)
             connection.set_progress_handler(is_cancelled, 100_000)
             yield connection
-    except sqlite3.Error as error:
+    except (sqlite3.Error, UnicodeError) as error:
         checkpoint()
         if getattr(error, "sqlite_errorname", "") == "SQLITE_AUTH" or "not authorized" in str(error):
             raise UserError(

@@ -16,6 +16,7 @@ from regtui.data.reading import Reading
 from regtui.data.text.cells import Arrow
 
 PART_ROWS = 1_000_000
+LONGEST = 1e12  # seconds, or about 30,000 years
 READERS: dict[str, Any] = {
     "stata": pyreadstat.read_dta,
     "spss": pyreadstat.read_sav,
@@ -89,6 +90,8 @@ class _Rows(ArrowPart):
         missing = np.isnan(values)
         if position in self.clocks:
             seconds, epoch = self.clocks[position]
+            if (abs(values) * seconds > LONGEST).any():
+                raise ValueError(f"{self.fields[position].name} has a date that no calendar holds")
             values = np.rint((np.nan_to_num(values) * seconds + epoch * DAY) * 1000).astype(np.int64)
         return pa.array(values, kind, mask=missing)
 
