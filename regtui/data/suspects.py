@@ -4,6 +4,7 @@ The checks take summaries that merge, so they give the same verdict however the 
 """
 
 import re
+import shlex
 import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -145,10 +146,9 @@ def check_levels(name: str, rows: Mapping[str, int]) -> None:
     else:
         shortest = merged
     spellings = [" and ".join(f"'{level}'" for level in levels) for levels in clashes]
-    in_shell = shortest.replace("'", "'\\''")
     raise UserError(
         f"Column '{name}' has levels that look like one spelt two ways: {listing(spellings, 3)}.",
-        f"Merge them with --let '{in_shell}', or write factor({column}) to keep them apart.",
+        f"Merge them with --let {shlex.quote(shortest)}, or write factor({column}) to keep them apart.",
         remedies=[
             Remedy("Merge them under the commonest spelling", "let", merged),
             Remedy("Keep them apart", "let", f"{column} = factor({column})"),

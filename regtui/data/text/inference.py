@@ -3,6 +3,7 @@
 `decide` turns the Census of all the rows into a Rule, which then converts any part of them alike.
 """
 
+import shlex
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -290,6 +291,7 @@ class Complaint:
     def _way_out(self, cell: str, position: int) -> tuple[str, list[Remedy]]:
         """Only cells that hold no data are offered as missing: losing any others would bias the fit."""
         rule, column = self.rule, in_formula(self.rule.name)
+        option = f"--na={shlex.quote(cell)}" if cell[0] == "-" else f"--na {shlex.quote(cell)}"
         missing = [Remedy(f"Treat '{cell}' as missing", "na", cell)]
         if rule.holds == "number" and is_qualified(cell):
             if cell[0].isdigit() or cell[0] == "-":
@@ -297,7 +299,7 @@ class Complaint:
             return (
                 "Such cells are measurements beyond a limit, and leaving them out would bias the fit. Give "
                 f"them a value, as in ifelse({column} == {quoted(cell)}, VALUE, as.numeric({column})), or "
-                f"--na {quoted(cell)} if they really are missing.",
+                f"{option} if they really are missing.",
                 missing,
             )
         if has_digit(cell) and (rule.patterned or rule.strays > MANY_VALUES):
@@ -307,7 +309,7 @@ class Complaint:
                 f"--max-rows {above} reads only the rows above it.",
                 [],
             )
-        absent = f"--na {quoted(cell)}"
+        absent = option
         if rule.holds == "number" and not rule.patterned:
             absent = f"as.numeric({column}) or {absent}"
         return (

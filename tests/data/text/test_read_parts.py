@@ -62,3 +62,10 @@ def test_subtotals_of_long_groups(small_parts, label):
         text += f"{label},{sum(a for a, _ in own)},{sum(b for _, b in own)}\ng,a,b\n"
         rows += own
     assert in_parts(read(text))["b"] == [b for _, b in rows]
+
+
+def test_short_rows_are_counted_over_all_parts(small_parts):
+    source = read("x,y\n" + ("1,2\n" * 150 + "3\n4,5\n") * 3)
+    assert source.reader(["x"]).rules[0].notes == (
+        "3 short rows were filled with missing values, the first on line 152.",
+    )

@@ -2,6 +2,8 @@
 
 import io
 import random
+from contextlib import suppress
+from datetime import timedelta
 from statistics import mean, median, stdev
 
 import pytest
@@ -84,6 +86,15 @@ SURROUNDED = {
     + "".join(
         lines(own) + summary("Mean", mean, own) + summary("SD", stdev, own) for own in (ROWS[:9], ROWS[9:])
     ),
+    "commented names over commented units": "#site temp count\n#id degC n/s\n" + lines(ROWS, " "),
+    "a question over the labels": HEAD + "Where was it?,Warmth,\n" + BODY,
+    "pandas' describe": CSV
+    + "count,18,18\n"
+    + summary("mean", mean)
+    + summary("50%", median)
+    + summary("max", max),
+    "a total of more rows than are shown": CSV + "Total,5000,90000\n",
+    "a share under the total": CSV + summary("Total", sum) + "Share,9.1,90.9\n",
     "cat": HEAD + TOP + HEAD + BOTTOM,
     "cat with marks": "\ufeff" + HEAD + TOP + "\ufeff" + HEAD + BOTTOM + HEAD,
     "cat with titles and units": "Birds\n"
@@ -267,6 +278,36 @@ def test_only_the_last_column_may_hold_spaces():
     assert "Line 3" in refusal("y city state\n1 Austin TX\n2 New York NY\n3 Boise ID\n4 Reno NV\n")
 
 
+def test_the_last_name_may_hold_a_space():
+    df = "Filesystem Used Use% Mounted on\n/dev/sda1 1200 12% /\ntmpfs 40 1% /run\n"
+    assert table(read(df))["Mounted on"] == ["/", "/run"]
+
+
+@pytest.mark.parametrize("label", ["", "Kokku"])
+def test_a_total_under_numbered_rows(label):
+    assert read(CSV.replace("S", "") + summary(label, sum)).rows == 18
+
+
+def test_a_total_among_names():
+    text = CSV.splitlines()
+    named = [text[0], *(chr(97 + at) * 3 + line[line.index(",") :] for at, line in enumerate(text[1:]))]
+    assert read("\n".join([*named, summary("World", sum)])).rows == 18
+    assert read("\n".join([*named, summary("World", mean)])).rows == 18
+
+
+def test_damage_to_any_of_them_gives_a_table_or_a_user_error():
+    texts = [text for text in (*SURROUNDED.values(), *ALL_DATA.values()) if len(text) < 2000]
+    for seed in range(150):
+        draw = random.Random(seed)
+        mixed = draw.choice(texts).splitlines(keepends=True)
+        for _ in range(draw.randint(1, 4)):
+            at = draw.randrange(len(mixed) + 1)
+            mixed[at : at + draw.choice([0, 1, 15])] = [draw.choice(draw.choice(texts).splitlines(True))]
+        with suppress(UserError):
+            source = read("".join(mixed), skip=draw.choice([None, 0, 2]), max_rows=draw.choice([None, 5]))
+            assert {len(source.column(name)) for name in source.names} == {source.rows}
+
+
 def sheet(rows):
     openpyxl = pytest.importorskip("openpyxl")
     book, file = openpyxl.Workbook(), io.BytesIO()
@@ -284,8 +325,6 @@ def test_a_sheet_has_the_same_surroundings():
 
 
 def test_a_sheet_keeps_its_text_and_its_lengths_of_time():
-    from datetime import timedelta
-
     rows = [["NA", "NA", timedelta(hours=25)], ["EU", 2, timedelta(seconds=61.5)], ["'=1", 3, None]]
     assert table(read(sheet([["region", "y", "took"], *rows]))) == {
         "region": ["NA", "EU", "'=1"],
