@@ -14,6 +14,8 @@ from scipy import stats
 import regtui
 from regtui.errors import UserError
 from regtui.model.diagnostics.plotted.normal_scores import envelope, normal_scores
+from regtui.views.pictures import Mark, Points
+from regtui.views.registry import VIEWS, Options
 
 DATA = made_up(80)
 TRUE = least_squares(DATA.y, DATA.x, DATA.z)
@@ -306,3 +308,52 @@ def test_check_gives_four_verdicts_and_never_says_passed():
     sound = regtui.lm("y ~ x", {"x": x, "y": x + noise}).plot("check", width=78, height=18)
     assert sound.count("no sign of") == 4 == sound.count("Good: ") and "passed" not in sound
     assert "! curves along x" in regtui.lm("y ~ x", {"x": x, "y": x * x + noise}).plot("check")
+
+
+def view(fit, kind, **options):
+    """With the options that only the app gives."""
+    return VIEWS[kind](fit._analysis, Options(**options))[0]
+
+
+def test_points_along_a_factor_stay_by_their_level_and_beside_their_own_interval():
+    data = DATA.assign(h=np.where(DATA.w > 2, "high", "low"))
+    level = data.g.map({"a": 0, "b": 1, "c": 2})
+    x, _ = layer(plotted(regtui.lm("y ~ g", data), "fit"), "points")
+    assert np.abs(x - level).max() <= 0.25 and len(set(x)) == 80
+    table = plotted(regtui.lm("y ~ g * h", data), "fit", x="g")
+    for group, rows in data.groupby("h"):
+        at, means = layer(table, "fit", group=group)
+        assert means == approx(rows.groupby("g").y.mean().to_numpy())
+        assert np.abs(layer(table, "points", group=group)[0] - at[level[rows.index]]).max() < 0.07
+
+
+def test_the_selected_row_is_marked_on_its_own_point(fit):
+    for kind in ("fit", "residuals", "qq", "leverage", "component", "pairs"):
+        picture = view(fit, kind, row=17)
+        chart = picture.cells[1] if kind == "pairs" else picture
+        (cursor,) = (mark for mark in chart.layers_of(Mark) if mark.role == "cursor")
+        (points,) = chart.layers_of(Points)
+        assert [cursor.x, cursor.y] == approx(
+            [points.x[points.rows == 17][0], points.y[points.rows == 17][0]]
+        )
+
+
+def test_a_folded_factor_is_left_out_of_the_coefficients_and_named():
+    fit = regtui.lm("lifeExp ~ year + country", "gapminder")
+    chart = view(fit, "coefficients", folded=True)
+    assert chart.y.categories == ["year"] and "Not shown: country" in chart.caption
+
+
+def test_dates_are_labelled_as_dates_and_a_histogram_states_its_bins():
+    fit = regtui.lm("y ~ day", DATA.assign(day=pd.date_range("2020-01-01", periods=80, freq="W")))
+    assert "2021-01" in fit.plot("fit") and "2021-01" in fit.plot("histogram", x="day")
+    assert "Bins are 0.25 wide" in fit.plot("histogram", bin_width=0.25)
+
+
+def test_pairs_show_a_curves_input_and_bear_missing_values():
+    table = plotted(regtui.lm("y ~ poly(x, 2)", DATA), "pairs")
+    assert_layer(table, "points", DATA.x, DATA.y, panel="y ~ x")
+    table = plotted(regtui.lm("y ~ 1", DATA.assign(x=DATA.x.where(DATA.index > 9))), "pairs")
+    assert np.polyfit(*layer(table, "fit", panel="y ~ x"), 1) == approx(
+        np.polyfit(DATA.x[10:], DATA.y[10:], 1)
+    )
