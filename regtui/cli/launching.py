@@ -5,13 +5,17 @@ import sys
 from regtui.cli.parsing import Call
 from regtui.cli.terminal import viewport_of
 from regtui.data.origin import STDIN
-from regtui.session.stored import Saved, at
+from regtui.session.stored import Saved, at, is_analysis
 from regtui.tui.launch import Launch, run
 
 
 def open_app(call: Call, saved: Saved, message: str) -> int:
     """`saved` is the work that the call names: a new model, a saved analysis or a resumed session."""
     state = saved.snapshot.state
-    if not state.origin.location and not call.name and not sys.stdin.isatty():
-        state = at(state, STDIN)
-    return run(Launch(state, call.resume, call.name, viewport_of(call, sys.stdout).ascii))
+    if call.name:
+        saved = saved._replace(lesson=call.name)
+    elif not state.origin.location and not sys.stdin.isatty():
+        saved = saved._replace(snapshot=saved.snapshot._replace(state=at(state, STDIN)))
+    path = call.data if is_analysis(call.data) else ""
+    terminal = viewport_of(call, sys.stdout)
+    return run(Launch(saved, terminal, message, path, call.seed, call.memory, call.scheduler))

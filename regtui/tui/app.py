@@ -1,201 +1,109 @@
-"""The Textual app. It only wires: events go to the Driver in order, and its lines go to one widget."""
+"""The Textual app. It only wires, and imports little, so that the first frame is up at once."""
 
 import asyncio
+import os
 import signal
 import threading
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import cache, partial
-from itertools import takewhile
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, ClassVar
 
-from rich.segment import Segment
-from rich.style import Style
+from rich.console import Console
+from rich.text import Text
 from textual import events
 from textual.app import App, ComposeResult
-from textual.geometry import Region
-from textual.message import Message
-from textual.strip import Strip
-from textual.widget import Widget
+from textual.driver import Driver
+from textual.filter import LineFilter
+from textual.widgets import Static
 
 from regtui.errors import UserError
-from regtui.render.terminal.lines import Line, Look, Span, line_width
+from regtui.tui.keyboard import Keyboard
+from regtui.tui.terminal import Pacer, TerminalFilter, metered
 
 if TYPE_CHECKING:
-    from regtui.tui.driver import Driver
-    from regtui.tui.keys import Input
+    from regtui.tui.screens.controls import ControlledScreen
 
-Wheel = events.MouseScrollDown | events.MouseScrollUp
-
-PATIENCE = 0.05  # seconds that a frame waits for results, so that a quick refit is painted once and not twice
-TICK = 0.1  # how often progress is looked at
+# Every signal that would end the program and can be handled, so that the terminal is restored first.
+FATAL = "HUP INT QUIT TERM ALRM USR1 USR2 XCPU VTALRM PROF IO PWR STKFLT SYS TRAP ABRT".split()  # noqa: SIM905
 
 
-class Canvas(Widget):
-    """Lines of text. Only the cells that differ from the last frame are sent to the terminal."""
-
-    def __init__(self, lines: list[Line]) -> None:
-        super().__init__()
-        self.lines = lines
-
-    def show(self, lines: list[Line]) -> None:
-        before, self.lines = self.lines, lines
-        if len(before) != len(lines):
-            self.refresh()
-            return
-        for row, (old, new) in enumerate(zip(before, lines, strict=True)):
-            if old != new:
-                start, stop = changed_cells(old, new)
-                self.refresh(Region(start, row, stop - start, 1))
-
-    def render_line(self, y: int) -> Strip:
-        spans = self.lines[y] if y < len(self.lines) else []
-        strip = Strip(Segment(text, _style(style)) for text, style in spans).simplify()
-        return strip.adjust_cell_length(self.size.width, _style(""))
-
-
-def changed_cells(old: Line, new: Line) -> tuple[int, int]:
-    """From the first span that differs to the last."""
-
-    def alike(first: Line, second: Line) -> int:
-        same = takewhile(lambda pair: pair[0] == pair[1], zip(first, second, strict=False))
-        return line_width([span for span, _ in same])
-
-    width = max(line_width(old), line_width(new))
-    tail = alike(old[::-1], new[::-1]) if line_width(old) == line_width(new) else 0
-    start = alike(old, new)
-    return start, max(start + 1, width - tail)
-
-
-@cache
-def _style(words: str) -> Style:
-    return Style.parse(words or "none")
-
-
-class Wake(Message):
-    """The worker has results, or the Driver is built."""
-
-
-class Explorer(App[None]):
-    CSS = "Screen, Canvas { background: ansi_default; color: ansi_default; overflow: hidden }"
-    ENABLE_COMMAND_PALETTE = False
-    ALLOW_SELECT = False
+class Explorer(App[None], inherit_bindings=False):
+    ENABLE_COMMAND_PALETTE = False  # ours opens with a key from the table of commands
+    ESCAPE_TO_MINIMIZE: ClassVar[bool] = False
+    NOTIFICATION_TIMEOUT = 10**6  # a message stays until the next key
 
     def __init__(
-        self, build: "Callable[[Callable[[], None]], Driver]", title: str, ascii: bool = False
+        self, load: "Callable[[], Callable[[Explorer], ControlledScreen]]", title: str, ascii: bool = False
     ) -> None:
-        """`build` imports all that is heavy, so it runs in a thread once the first frame is up."""
+        """`load` imports all that is heavy, so it runs in a thread. It gives what makes the main screen."""
+        self.pacer, self._filter = Pacer(self), TerminalFilter(ascii)
         super().__init__(ansi_color=True)
-        self.animation_level = "none"
-        self.driver: Driver | None = None
+        self.theme, self.animation_level, self.title = "ansi-dark", "none", title
+        self.keyboard = Keyboard(self, self.pacer, super().on_event)
+        self.main: ControlledScreen | None = None
         self.fault: UserError | None = None
-        self._build, self._ascii = build, ascii
-        self.canvas = Canvas([[Span(" " + Look(ascii=ascii).spell(title), "bold"), Span("  opening", "dim")]])
-        self._inputs: list[Any] = []
-        self._waking = False
-        self._unpainted: float | None = None  # since when a frame has been held back
-        self._alarm: asyncio.TimerHandle | None = None
+        self._load = load
+        if not os.environ.get("REGTUI_DEBUG"):
+            # Textual's report of a crash shows local variables, and so the user's data.
+            self.error_console = Console(quiet=True)
 
-    def get_driver_class(self) -> Any:
-        class Forgiving(super().get_driver_class()):  # type: ignore[misc]
-            def run_input_thread(self) -> None:
-                """A byte that is not UTF-8, or an odd escape sequence, would otherwise end the app."""
-                while not self.exit_event.is_set():
-                    with suppress(ValueError):
-                        super().run_input_thread()
+    def get_driver_class(self) -> type[Driver]:
+        return metered(super().get_driver_class(), self.pacer)
 
-        return Forgiving
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        return [*super().get_line_filters(), self._filter]
+
+    def post_display_hook(self) -> None:
+        self.pacer.displayed()
 
     def compose(self) -> ComposeResult:
-        yield self.canvas
+        yield Static(Text.assemble((f" {self.title}", "bold"), ("  opening", "dim")))
 
     def on_mount(self) -> None:
         if threading.current_thread() is threading.main_thread() and not self.is_headless:
-            for number in (getattr(signal, name, 0) for name in ("SIGTERM", "SIGHUP", "SIGINT")):
-                with suppress(NotImplementedError, ValueError):
-                    asyncio.get_running_loop().add_signal_handler(
-                        number, partial(self.exit, None, 128 + number)
-                    )
-        self.call_after_refresh(threading.Thread(target=self._start, daemon=True).start)
+            for name in FATAL:
+                with suppress(AttributeError, NotImplementedError):  # not on every system
+                    number = getattr(signal, f"SIG{name}")
+                    asyncio.get_running_loop().add_signal_handler(number, self.exit, None, 128 + number)
+        self.call_after_refresh(self.run_worker, self._serve)
 
-    def _start(self) -> None:
+    async def _serve(self) -> None:
         try:
-            self.driver = self._build(self.wake)
+            self.main = (await asyncio.to_thread(self._load))(self)
+            await self.push_screen(self.main)
+            await self.keyboard.run(self.main)
         except Exception as fault:
-            self.fault = UserError.of(fault)
-        self.wake()
+            self.fail(UserError.of(fault))
 
-    def wake(self) -> None:
-        """From any thread. Keys that came together are then applied together, and drawn once."""
-        if not self._waking:
-            self._waking = True
-            self.post_message(Wake())
+    def fail(self, error: UserError) -> None:
+        """End the app, and leave the error to be printed."""
+        self.fault = error
+        self.exit()
 
     async def on_event(self, event: events.Event) -> None:
-        """Input is taken here, before Textual's focus and bindings can reorder it."""
-        if isinstance(event, events.Key) and event.key == "ctrl+c":
-            self.on_wake()
-            self.exit()
-        elif isinstance(event, events.InputEvent | events.Paste):
-            if isinstance(event, events.Key | events.Paste | events.MouseDown | Wheel):
-                self._inputs.append(event)
-                self.wake()
-        elif not isinstance(event, events.AppFocus | events.AppBlur):  # either would repaint everything
+        """Input joins the queue here, before Textual's focus and bindings can reorder it."""
+        if isinstance(event, events.AppFocus | events.AppBlur):
+            return  # either would repaint everything
+        if not isinstance(event, events.InputEvent | events.Paste) or event.is_forwarded:
             await super().on_event(event)
-            if isinstance(event, events.Resize):
-                self.wake()
+        elif isinstance(event, events.Key) and event.key == "ctrl+c":
+            self._copy_or_quit()
+        elif isinstance(event, events.Key) and event.key == "q" and self._only_opening:
+            self.exit()
+        else:
+            self.keyboard.receive(event)
 
     @property
-    def settled(self) -> bool:
-        return self.driver is not None and not (self._inputs or self._waking or self.driver.waiting)
+    def _only_opening(self) -> bool:
+        """Whether nothing has been typed yet, so that there is no edit for q to wait for."""
+        return self.main is not None and self.main.opening and not self.keyboard.typed_ahead
 
-    def on_wake(self) -> None:
-        self._waking = False
-        if self.fault:
+    def _copy_or_quit(self) -> None:
+        if text := self.screen.get_selected_text():
+            self.copy_to_clipboard(text)
+            self.clear_selection()
+            self.clear_notifications()
+        elif self.main:
+            self.run_worker(self.main.leave(patience=0.3))
+        else:
             self.exit()
-        if (driver := self.driver) is None:
-            return
-        try:
-            self._advance(driver)
-        except Exception as fault:  # Textual would print the local variables, and with them the user's data
-            self.fault = UserError.of(fault)
-            self.exit()
-
-    def _advance(self, driver: "Driver") -> None:
-        inputs, self._inputs = self._inputs, []
-        driver.send(each for event in inputs for each in _translated(event))
-        lines = driver.step(Look(max(1, self.size.width), max(1, self.size.height), self._ascii))
-        if driver.clipboard:
-            self.copy_to_clipboard(driver.clipboard)
-            driver.clipboard = ""
-        if driver.desk.ended:
-            self.exit()
-            return
-        if self._alarm:
-            self._alarm.cancel()
-        now = time.monotonic()
-        self._unpainted = (self._unpainted or now) if driver.waiting else None
-        held = 0 if self._unpainted is None else self._unpainted + PATIENCE - now
-        if held <= 0:
-            self.canvas.show(lines)
-        if driver.waiting:
-            self._alarm = asyncio.get_running_loop().call_later(held if held > 0 else TICK, self.wake)
-
-
-def _translated(event: events.Event) -> "list[Input]":
-    from regtui.tui.keys import Pasted
-    from regtui.tui.mouse import mouse
-
-    if isinstance(event, events.Paste):
-        return [Pasted(event.text)]
-    if isinstance(event, events.MouseEvent):
-        wheel = isinstance(event, events.MouseScrollDown) - isinstance(event, events.MouseScrollUp)
-        return [partial(mouse, int(event.screen_x), int(event.screen_y), wheel)]
-    assert isinstance(event, events.Key)
-    # An Esc and the key after it, arriving together, are reported as Alt.
-    escape = ["escape"] * event.key.startswith("alt+")
-    key = event.key.removeprefix("alt+")
-    if event.is_printable and event.character:
-        return [*escape, event.character]
-    return [*escape, {"ctrl+j": "enter", "ctrl+h": "backspace"}.get(key, key)]

@@ -1,7 +1,7 @@
-"""What the keys and the frame ask of the worker. A pane's own jobs stand beside the pane."""
+"""What the keys and the screen ask of the worker. A pane's own jobs stand beside the pane."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -9,78 +9,108 @@ import numpy as np
 from regtui.data.columns import Categories
 from regtui.data.origin import Origin
 from regtui.errors import UserError
+from regtui.formula.derived import timeline_of
 from regtui.formula.syntax import Node
 from regtui.formula.terms import Formula
-from regtui.model.design.sample import Sample
+from regtui.model.design.facts import tally
 from regtui.model.diagnostics.influence import next_influential
-from regtui.model.inference.covariance import usual_lags
-from regtui.model.solve.fit import expression
 from regtui.session.analysis import Analysis
 from regtui.session.state import State
 from regtui.session.workspace import Workspace
+from regtui.views import explorer
 from regtui.views.blocks import Block
-from regtui.views.charts.plotting import grouping
 from regtui.views.registry import VIEWS, Options
 from regtui.views.tables.summary import rows_used
 
 Show: TypeAlias = Callable[[Analysis, Options], list[Block]]
 
 
+@dataclass(frozen=True)
+class Sampled(State):
+    """The same model on a sample of the rows. It is only ever drawn, while the exact one is awaited."""
+
+    @staticmethod
+    def of(state: State) -> "Sampled":
+        return Sampled(**vars(state))
+
+
+def analyse(workspace: Workspace, state: State) -> Analysis:
+    if isinstance(state, Sampled):
+        return workspace.analyse(State(**vars(state))).sampled()
+    return workspace.analyse(state)
+
+
+def data_of(state: State) -> State:
+    """Only what decides which columns there are."""
+    return State(state.origin, let=state.let, time=state.time, unit=state.unit)
+
+
 class Opened(NamedTuple):
     name: str
     names: tuple[str, ...]
-    stamp: str
 
 
-def opened(workspace: Workspace, origin: Origin) -> Opened:
-    source = workspace.store(origin).source
-    return Opened(source.name, source.names, source.stamp)
+def opened(workspace: Workspace, data: State) -> Opened:
+    source = workspace.analyse(data).source
+    return Opened(source.name, source.names)
 
 
-def reopened(workspace: Workspace, origin: Origin, serial: int) -> Opened:
+def stamp(workspace: Workspace, origin: Origin) -> str:
+    return workspace.analyse(State(origin)).source.stamp
+
+
+def timeline(workspace: Workspace, data: State) -> str:
+    return str(timeline_of(workspace.analyse(data).source) or "The rows have no order now.")
+
+
+def reopened(workspace: Workspace, origin: Origin) -> Opened:
     workspace.refresh(origin)
-    return opened(workspace, origin)
+    return opened(workspace, State(origin))
 
 
 def blocks(workspace: Workspace, view: Show, state: State, options: Options) -> list[Block]:
-    return view(workspace.analyse(state), options)
+    return view(analyse(workspace, state), options)
 
 
 def formula(workspace: Workspace, state: State) -> Formula:
-    return workspace.analyse(state).formula
+    return analyse(workspace, state).formula
 
 
-def check(workspace: Workspace, state: State, setting: str = "") -> str:
-    """Raise whatever is wrong with the model, or with one `setting` of it. Else count its rows."""
-    analysis = workspace.analyse(state)
-    if state.formula:
-        analysis.cov  # noqa: B018
-    elif setting == "weights":
-        Sample(analysis.selection, [], expression(state.weights, analysis.selection))
-    if setting == "by":
-        grouping(analysis, analysis.sample())
-    if setting == "contrast" and state.contrast:
-        VIEWS["contrast"](analysis)
+def check(workspace: Workspace, state: State) -> str:
+    """Fit the model, and so raise whatever is wrong with it. Say how many rows it uses."""
+    analysis = analyse(workspace, state)
+    if state.formula and state.each:
+        VIEWS["glance"](analysis)
+    elif state.formula:
+        analysis.estimate.table(state.level)
     return rows_used(analysis)
 
 
-def is_text(workspace: Workspace, origin: Origin, name: str) -> bool:
-    source = workspace.store(origin).source
-    return source.may_be_text(name) and isinstance(source.column(name), Categories)
+def sample_size(workspace: Workspace, state: Sampled) -> int:
+    return analyse(workspace, state).model.n
+
+
+def is_slow(workspace: Workspace, state: State) -> bool:
+    analysis = workspace.analyse(state)
+    return bool(state.formula) and analysis.source.streamed
+
+
+def is_text(workspace: Workspace, data: State, name: str) -> bool:
+    column = explorer.some_of(workspace.analyse(data), [name])[name]
+    return isinstance(column, Categories) and column.numbers is None
 
 
 def levels(workspace: Workspace, state: State, factor: Node) -> list[tuple[str, int]]:
-    """A factor's levels in order, with their counts, on the model's rows."""
-    column = workspace.analyse(state).sample(factor).factor(factor)
-    return list(zip(column.levels, np.bincount(column.codes[column.codes >= 0]).tolist(), strict=True))
+    """A factor's levels in order, with their counts."""
+    found = tally(workspace.analyse(state).sample(factor), factor)
+    if found is None:
+        raise UserError(f"{factor} has too many levels to list.")
+    values, counts = found
+    return [(values.text(place), int(rows)) for place, rows in enumerate(counts)]
 
 
 def coefficient_names(workspace: Workspace, state: State) -> list[str]:
     return workspace.analyse(state).model.layout.names
-
-
-def lags(workspace: Workspace, state: State) -> int:
-    return usual_lags(len(workspace.analyse(state).selection))
 
 
 def influential(workspace: Workspace, state: State, row: int | None, step: int) -> int:
@@ -92,8 +122,15 @@ def influential(workspace: Workspace, state: State, row: int | None, step: int) 
 
 
 def neighbour(workspace: Workspace, state: State, row: int | None, step: int) -> int:
-    """The row so many on from this one, among those that pass the filter."""
-    selection = workspace.analyse(replace(state, excluded=frozenset())).selection
-    rows = selection.positions
-    place = (0 if step <= 1 else step) if row is None else int(np.searchsorted(rows, row)) + step
+    """The row so many on from this one, among those drawn, the excluded ones too."""
+    rows = workspace.analyse(state).sample().rows
+    if state.excluded:
+        rows = np.union1d(rows, np.array(sorted(state.excluded)) - 1)
+    if row is None:
+        return int(rows[-1 if step >= len(rows) else 0])
+    place = int(np.searchsorted(rows, row)) + step
     return int(rows[max(0, min(place, len(rows) - 1))])
+
+
+def without_model(state: State) -> State:
+    return replace(state, formula="", by="", contrast="", each="")

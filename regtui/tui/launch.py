@@ -1,108 +1,122 @@
 """Starting the app and leaving it: the terminal before and after, and what stays in the scrollback."""
 
 import os
-import shutil
 import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from regtui.data.origin import FRAME, STDIN, Origin
+from regtui.data.origin import FRAME, STDIN
 from regtui.errors import UserError
-from regtui.render.terminal.lines import Look, ascii_locale, to_string
+from regtui.render.terminal.lines import Viewport, ascii_locale, to_string
 from regtui.session.history import Snapshot
-from regtui.session.saved import Saved, latest
 from regtui.session.state import State
+from regtui.session.stored import Saved
 from regtui.work import importing
 
 if TYPE_CHECKING:
-    from regtui.api import Data, Fit
-    from regtui.data.source import Source
+    from regtui.api import Fit, GroupFits
+    from regtui.session.workspace import Workspace
     from regtui.tui.app import Explorer
-    from regtui.tui.driver import Driver
+    from regtui.tui.screens.controls import ControlledScreen
 
 
 @dataclass(frozen=True)
 class Launch:
-    state: State = State(Origin(""))  # noqa: RUF009 (both are frozen)
-    resume: bool = False
-    lesson: str = ""
-    ascii: bool = False
+    saved: Saved  # a new model, a saved analysis, a resumed session, or only a lesson's name
+    terminal: Viewport = Viewport()  # noqa: RUF009 (it is a tuple)
+    message: str = ""  # a warning to show first
+    analysis_path: str = ""
+    seed: int | None = None  # for a lesson's simulations
+    memory: int | None = None
+    scheduler: Any = None
 
 
-def explorer(start: Saved, ascii: bool = False, *given: "Source") -> "Explorer":
+def explorer(launch: Launch, workspace: "Workspace | None" = None) -> "Explorer":
     # A dropped link would leave the terminal in that protocol, with every key garbled.
     os.environ.setdefault("TEXTUAL_DISABLE_KITTY_KEY", "1")
+    os.environ.setdefault("TEXTUAL_FPS", "240")  # or each frame would wait up to 17 ms for its turn
     from regtui.tui.app import Explorer
 
-    def build(wake: Callable[[], None]) -> "Driver":
-        with nullcontext() if given else importing():
-            from regtui.tui.driver import Driver
+    def load() -> "Callable[[Explorer], ControlledScreen]":
+        with nullcontext() if workspace else importing():
+            from regtui.session.workspace import Workspace
+            from regtui.tui.screens.controls import main_screen
 
-        return Driver(start, wake, *given)
+        opened = workspace or Workspace(memory=launch.memory, scheduler=launch.scheduler)
+        return partial(main_screen, launch, opened)
 
-    return Explorer(build, os.path.basename(start.snapshot.state.origin.location) or "regtui", ascii)
+    location = launch.saved.snapshot.state.origin.location
+    return Explorer(load, os.path.basename(location) or "regtui", launch.terminal.ascii)
 
 
 def run(launch: Launch) -> int:
     """For the command line, which ends the process straight afterwards."""
-    start = latest() if launch.resume else Saved(Snapshot(launch.state), launch.lesson)
-    if start.snapshot.state.origin.location == STDIN:
+    if launch.saved.snapshot.state.origin.location == STDIN:
         if sys.stdin.isatty():
             again = "Pipe it in again: cat data.csv | regtui --resume"
             raise UserError(
-                "Nothing is piped in.", again if launch.resume else "Write: cat data.csv | regtui -"
+                "Nothing is piped in.", again if launch.saved.tab else "Write: cat data.csv | regtui -"
             )
         # The worker reads a copy of the pipe. Until its first byte, the sender may want a password.
         sys.stdin = os.fdopen(os.dup(0))
         sys.stdin.buffer.peek(1)  # type: ignore[attr-defined]
-    return _run(start, launch.ascii, 0.1)[0]
+    return _run(launch, None).return_code or 0
 
 
-def explore(data: "Data", formula: str = "", **settings: Any) -> "Fit | None":
+def explore(data: Any, formula: str = "", **settings: Any) -> "Fit | GroupFits | None":
     """Open the app on any data, with the keywords of `lm`. The last model comes back."""
-    from regtui.api import Fit, open_data, with_settings
+    from regtui.api import Fit, GroupFits, workspace_for
+    from regtui.api.keywords import READER_KEYWORDS, with_settings
 
-    if not sys.__stdout__ or not sys.__stdout__.isatty():
+    if not sys.__stdout__ or not sys.__stdout__.isatty() or os.environ.get("TERM") == "dumb":
         raise UserError("The app needs a terminal.", "In a notebook, use regtui.lm().")
-    source = open_data(data)
-    start = Saved(Snapshot(with_settings(State(source.origin, formula), **settings)))
-    status, driver = _run(start, ascii_locale(), None, source)
-    if status > 128:  # the signal was meant for the whole program
-        signal.raise_signal(status - 128)
+    opening = {key: settings.pop(key) for key in (*READER_KEYWORDS, "memory", "scheduler") if key in settings}
+    workspace, origin = workspace_for(data, **opening)
+    saved = Saved(Snapshot(with_settings(State(origin, formula), **settings)))
+    braille = os.environ.get("TERM") not in ("linux", "vt100")
+    terminal = Viewport(ascii=ascii_locale(), braille=braille, colour=not os.environ.get("NO_COLOR"))
+    app = _run(Launch(saved, terminal), workspace)
+    if (app.return_code or 0) > 128:  # the signal was meant for the whole program
+        signal.raise_signal((app.return_code or 0) - 128)
     with suppress(UserError):
-        return Fit(driver.worker.workspace.analyse(driver.desk.state)) if driver else None
+        if app.main:
+            analysis = workspace.analyse(app.main.ui.state)
+            return GroupFits(analysis) if analysis.state.each else Fit(analysis)
     return None
 
 
-def _run(start: Saved, ascii: bool, patience: float | None, *given: "Source") -> "tuple[int, Driver | None]":
+def _run(launch: Launch, workspace: "Workspace | None") -> "Explorer":
     with _terminal():
-        app = explorer(start, ascii, *given)
+        app = explorer(launch, workspace)
         app.run()
-    driver, status = app.driver, app.return_code or 0
-    if driver is None:
-        if app.fault:
-            raise app.fault
-        return status, None
-    summary = driver.close(patience, farewell=not status)
-    if error := app.fault or (driver.desk.error if driver.desk.ended and driver.desk.serial == 1 else None):
-        raise error
-    state = driver.desk.state
-    if not status and state.origin.location:
+        width = app.size.width
+    if app.main:  # a caller's workspace must be free before it is used again
+        app.main.ui.worker.close(patience=None if workspace else 0.1)
+    if app.fault:
+        raise app.fault
+    if app.return_code == 1:
+        raise UserError(
+            "regtui has a bug in its screen.", "--resume returns to your work. REGTUI_DEBUG=1 shows where."
+        )
+    if app.main and not app.return_code and (state := app.main.ui.state).origin.location:
         from regtui.render.terminal.text import render
 
-        lines = to_string(render(summary, Look(shutil.get_terminal_size().columns, ascii=ascii)))
-        command = state.command(ascii) if state.origin.location != FRAME else ""
-        print("\n\n".join(filter(None, [lines, command])))
-    return status, driver
+        summary = to_string(render(app.main.parting, Viewport(width, ascii=launch.terminal.ascii)))
+        command = state.command(launch.terminal.ascii) if state.origin.location != FRAME else ""
+        print("\n\n".join(filter(None, [summary, command])))
+    return app
 
 
 @contextmanager
 def _terminal() -> Iterator[None]:
     """Textual reads keys from descriptor 0 and draws on descriptor 2, whatever the shell has put there."""
     with ExitStack() as restore:
+        for name in {"COLUMNS", "LINES"} & set(os.environ):  # they outlive a resize, and Textual trusts them
+            restore.callback(os.environ.__setitem__, name, os.environ.pop(name))
         for descriptor in (0, 2):
             if not os.isatty(descriptor):
                 restore.callback(os.close, kept := os.dup(descriptor))

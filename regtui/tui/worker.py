@@ -1,18 +1,27 @@
-"""The one thread that touches the data. It does the jobs it is told are wanted, and keeps their results."""
+"""The one thread that touches the data. It does the jobs that are awaited, and keeps their results."""
 
+import asyncio
 import os
 import time
-from collections.abc import Callable, Collection, Hashable, Sequence
+from collections.abc import Callable, Hashable
 from contextlib import suppress
-from threading import Condition, Event, Thread
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from enum import IntEnum
+from queue import SimpleQueue
+from threading import Event, Thread
+from typing import Any, Concatenate, NamedTuple, ParamSpec, cast
 
 from regtui.errors import UserError
 from regtui.session.workspace import Workspace
-from regtui.work import Cancelled, cancellable
+from regtui.work import Cancelled, Progress, cancellable, watching
 
-KEPT = 300  # results that are not on screen
-REPORT_EVERY = 0.03  # seconds; waking the screen after each of several quick jobs would only slow them
+Arguments = ParamSpec("Arguments")
+
+KEPT = 300  # results
+KEPT_BULKY = 2  # results that hold on to whole columns
+GRACE = 0.1  # seconds for which a job runs on unawaited, since the next frame often asks for it again
+BREATH = 0.05  # seconds; jobs closer together than this make one wait
+STOPPED = UserError("Stopped.", "The tab's number starts the work again.")
 
 
 class Job(NamedTuple):
@@ -25,80 +34,142 @@ class Job(NamedTuple):
         return self.function(workspace, *self.arguments)
 
 
+def job(
+    function: Callable[Concatenate[Workspace, Arguments], Any], *args: Arguments.args, **_: Arguments.kwargs
+) -> Job:
+    return Job(function, cast(tuple[Hashable, ...], args))
+
+
+class Priority(IntEnum):
+    """A job interrupts one of a later kind, which then starts again."""
+
+    QUICK = 0
+    NORMAL = 1
+    IDLE = 2
+
+
 class Outcome(NamedTuple):
     value: Any = None
     error: UserError | None = None
 
 
+@dataclass(eq=False)
+class Request:
+    job: Job
+    priority: Priority
+    answer: "asyncio.Future[Outcome]"
+
+
 class Worker:
-    def __init__(self, workspace: Workspace, report: Callable[[], None]) -> None:
-        self.workspace, self._report = workspace, report
-        self._outcomes: dict[Job, Outcome] = {}
-        self._wanted: list[Job] = []
+    """Everything here but `_work` and `_watch` runs on the app's event loop, so nothing needs a lock."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self._outcomes: dict[Job, Outcome] = {}  # the least recently used first
+        self._generation = workspace.generation
+        self._requests: list[Request] = []
         self._running: Job | None = None
-        self._stop, self._lock, self._closed = Event(), Condition(), False
+        self._busy_since = self._awaited_at = 0.0
+        self.progress: Progress | None = None  # of the job under way, if it says
+        self._stop = Event()
+        self._orders: SimpleQueue[Request | None] = SimpleQueue()
         self._thread = Thread(target=self._work, name="regtui-worker", daemon=True)
         self._thread.start()
 
-    def outcome(self, job: Job) -> Outcome | None:
-        return self._outcomes.get(job)
+    @property
+    def busy_for(self) -> float:
+        """Seconds for which something on screen, or a key, has been waiting."""
+        waiting = any(r.priority < Priority.IDLE and not r.answer.done() for r in self._requests)
+        return time.monotonic() - self._busy_since if waiting else 0.0
 
-    def want(self, jobs: Sequence[Job], tolerated: Collection[Job] = ()) -> None:
-        """Do these next, in order. The job under way is given up unless it is `tolerated`."""
-        with self._lock:
-            self._wanted = list(jobs)
-            if self._running is not None and self._running not in tolerated:
-                self._stop.set()
-            self._lock.notify()
+    def has(self, wanted: Job) -> bool:
+        return wanted in self._outcomes
 
-    def tidy(self, in_use: Collection[Job]) -> None:
-        """Forget old results; at once, if they are `bulky` and so hold on to whole columns."""
-        with self._lock:
-            spare = [job for job in self._outcomes if job not in in_use]
-            for age, job in enumerate(reversed(spare)):
-                if age >= KEPT or getattr(self._outcomes[job].value, "bulky", False):
-                    del self._outcomes[job]
+    async def result(self, wanted: Job, priority: Priority = Priority.NORMAL) -> Any:
+        """The job's value, or its UserError. A job that nobody awaits any more is given up."""
+        if wanted in self._outcomes:
+            outcome = self._outcomes[wanted] = self._outcomes.pop(wanted)
+        else:
+            outcome = await self._asked(wanted, priority)
+        if outcome.error:
+            raise outcome.error.with_traceback(None)
+        return outcome.value
+
+    async def _asked(self, wanted: Job, priority: Priority) -> Outcome:
+        loop = asyncio.get_running_loop()
+        if not self.busy_for and time.monotonic() - self._awaited_at > BREATH:
+            self._busy_since = time.monotonic()
+        request = Request(wanted, priority, loop.create_future())
+        self._requests.append(request)
+        self._schedule()
+        try:
+            return await request.answer
+        except asyncio.CancelledError:
+            loop.call_later(GRACE, self._schedule)
+            raise
+        finally:
+            if priority < Priority.IDLE:
+                self._awaited_at = time.monotonic()
+
+    def stop(self) -> None:
+        """Give up all that is awaited, and refuse it until `resume`."""
+        for request in self._requests:
+            self._answer(request.job, Outcome(error=STOPPED))
+        self._schedule()
+
+    def resume(self) -> None:
+        self._outcomes = {key: kept for key, kept in self._outcomes.items() if kept.error is not STOPPED}
 
     def close(self, patience: float | None) -> None:
-        with self._lock:
-            self._closed = True
-            self._stop.set()
-            self._lock.notify()
+        self._stop.set()
+        self._orders.put(None)
         self._thread.join(patience)
 
+    def _schedule(self) -> None:
+        """Start the most pressing job, or stop the one under way if it should give way."""
+        self._requests = [request for request in self._requests if not request.answer.done()]
+        pressing = min((request.priority for request in self._requests), default=None)
+        first = [request for request in self._requests if request.priority == pressing]
+        if self._running is None and first:
+            self._running = first[0].job
+            self._stop.clear()
+            self._orders.put(first[0])
+        elif all(request.job != self._running for request in first):
+            self._stop.set()
+
     def _work(self) -> None:
-        since = 0.0
-        while job := self._next():
-            generation, started, outcome = self.workspace.generation, time.monotonic(), None
-            with suppress(Cancelled), cancellable(self._stop):
-                outcome = self._attempt(job)
-            with self._lock:
-                if self.workspace.generation != generation:
-                    self._outcomes = {}
-                if outcome is not None:
-                    self._outcomes[job] = outcome
-                self._running, done = None, all(job in self._outcomes for job in self._wanted)
-            since = since or started
-            if (done or time.monotonic() - since > REPORT_EVERY) and not self._closed:
-                since = 0.0
-                self._report()
+        while request := self._orders.get():
+            outcome = None
+            with suppress(Cancelled), cancellable(self._stop), watching(self._watch):
+                try:
+                    outcome = Outcome(request.job(self.workspace))
+                except Exception as fault:
+                    outcome = Outcome(error=reported(fault))
+            with suppress(RuntimeError):  # the app has ended, and its loop with it
+                request.answer.get_loop().call_soon_threadsafe(self._finished, request.job, outcome)
 
-    def _next(self) -> Job | None:
-        with self._lock:
-            while not self._closed:
-                self._wanted = [job for job in self._wanted if job not in self._outcomes]
-                if self._wanted:
-                    self._stop.clear()
-                    self._running = self._wanted[0]
-                    return self._running
-                self._lock.wait()
-        return None
+    def _watch(self, progress: Progress) -> None:
+        self.progress = progress
 
-    def _attempt(self, job: Job) -> Outcome:
-        try:
-            return Outcome(job(self.workspace))
-        except Exception as fault:
-            return Outcome(error=reported(fault))
+    def _finished(self, done: Job, outcome: Outcome | None) -> None:
+        self._running, self.progress = None, None
+        if self.workspace.generation != self._generation:  # the data was read afresh
+            self._generation, self._outcomes = self.workspace.generation, {}
+        if outcome is not None:
+            self._answer(done, outcome)
+            self._forget_old()
+        self._schedule()
+
+    def _answer(self, done: Job, outcome: Outcome) -> None:
+        self._outcomes[done] = outcome
+        for request in self._requests:
+            if request.job == done and not request.answer.done():
+                request.answer.set_result(outcome)
+
+    def _forget_old(self) -> None:
+        bulky = [key for key, kept in self._outcomes.items() if getattr(kept.value, "bulky", False)]
+        for key in {*bulky[:-KEPT_BULKY], *list(self._outcomes)[:-KEPT]}:
+            del self._outcomes[key]
 
 
 def reported(fault: Exception) -> UserError:
@@ -109,4 +180,4 @@ def reported(fault: Exception) -> UserError:
         with open("regtui-debug.log", "a", encoding="utf-8") as log:
             traceback.print_exception(fault, file=log)
     error = UserError.of(fault)
-    return UserError(error.message, error.hint, text=error.text, span=error.span)
+    return UserError(error.message, error.hint, text=error.text, span=error.span, remedies=error.remedies)

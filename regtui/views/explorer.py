@@ -1,101 +1,228 @@
 """What the app shows around charts and tables: the variables, the fit's figures, the selected row."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from regtui.data.columns import Categories, Column, Doubtful, Indices, Numbers
+from regtui.data.columns import Categories, Column, Indices, MixedColumn, Numbers, Vector
 from regtui.data.simulations import is_simulation, truth
+from regtui.data.text.dates import parse_date
+from regtui.engine.reducers import largest
 from regtui.errors import UserError, listing
-from regtui.figures import brief, figure
-from regtui.formula.edits import toggled
-from regtui.model.diagnostics.influence import dfbetas, largest, studentised
-from regtui.model.diagnostics.notes import Note, most_influential
+from regtui.figures import brief, count, figure
+from regtui.formula import derived
+from regtui.formula.edits import is_absorbed, is_used, toggled
+from regtui.formula.terms import Formula
+from regtui.model.design.facts import moments
+from regtui.model.diagnostics.influence import dfbetas, studentised
+from regtui.model.diagnostics.notes import Note
+from regtui.model.diagnostics.plotted.coefficients import input_scales
+from regtui.model.inference import grid
 from regtui.model.inference.comparison import aic_change, mismatch
-from regtui.model.inference.grid import is_factor, levels, numbers, typical
+from regtui.model.solve.fit import Model
 from regtui.session.analysis import Analysis
 from regtui.views.blocks import Block, Cells, Prose, Table
 from regtui.views.charts.plotting import cell, excluded
+from regtui.views.naming import readable_names, variable_name
 from regtui.views.registry import VIEWS, Options
-from regtui.views.tables.broom import beside_data, coefficients, diagnostics, footer, variables
+from regtui.views.tables.broom import beside_data, diagnostics, footer, percent, variables
 from regtui.views.tables.predictions import inputs
+from regtui.views.tables.summary import coefficient_places, coefficient_rows
+from regtui.views.tables.words import sentences
 
 MOST_BARS = 15
 LEADING = (".fitted", ".resid", ".std.resid", ".cooksd", ".hat")
+KINDS = {"number": "#", "logical": "T/F", "date": "date"}
 
 
-def kind_of(column: Column) -> str:
+def some_of(analysis: Analysis, names: Sequence[str]) -> dict[str, Column]:
+    """These columns whole or, if the data stays on disk, in enough rows to show what they hold."""
+    source = analysis.source
+    batch = source.glimpse(names) if source.streamed else source.whole(names)
+    return {name: batch.column(name) for name in names}
+
+
+def kinds(analysis: Analysis, names: Sequence[str]) -> dict[str, str]:
     """In a few characters: # for numbers, or how many levels."""
+    found = {}
+    for name, column in some_of(analysis, names).items():
+        if not isinstance(column, Categories):
+            found[name] = "?" if isinstance(column, MixedColumn) else KINDS[column.kind]
+        elif analysis.source.streamed:
+            found[name] = "text"
+        else:
+            found[name] = str(len(column.levels)) if len(column.levels) < 1000 else "999+"
+    return found
+
+
+def roles(formula: Formula) -> dict[str, str]:
+    """y for the response, + for a predictor, and | for an absorbed effect."""
+    found = {name: "+" for variable in (*formula.variables, *formula.offsets) for name in variable.roots}
+    found |= {name: "|" for variable in formula.absorbed for name in variable.roots if name not in found}
+    return found | dict.fromkeys(formula.response.roots, "y")
+
+
+def about_variable(analysis: Analysis, name: str) -> str:
+    column, source = some_of(analysis, [name])[name], analysis.source
+    parts = [f"{label}." for label in [source.variable_label(name)] if label]
+    parts += [f"Made as {text}." for made, text in analysis.state.let if made == name]
     if isinstance(column, Categories):
-        return f"{len(column.levels)}" if len(column.levels) < 1000 else "999+"
-    return (
-        "?"
-        if isinstance(column, Doubtful)
-        else {"number": "#", "logical": "T/F", "date": "date"}[column.kind]
-    )
+        parts.append(f"Text, with the levels {listing(column.levels, 5)}.")
+    elif isinstance(column, MixedColumn):
+        parts.append("Numbers, with some stray text.")
+    else:
+        parts.append({"number": "Numbers.", "logical": "True or false.", "date": "Dates."}[column.kind])
+    role = ""
+    with suppress(UserError):
+        role = roles(analysis.formula).get(name, "")
+    places = {
+        "y": "the response",
+        "+": "a predictor",
+        "|": "absorbed as fixed effects",
+        "": "not in the model",
+    }
+    return " ".join([*parts, f"It is {places[role]}."])
+
+
+def column_preview(analysis: Analysis, name: str, expression: str) -> str:
+    column = derived.preview(analysis.source, name, expression)
+    values = ", ".join(cell(column, row) for row in range(min(12, len(column))))
+    replaced = " (in place of the column of that name)" if analysis.source.has(name) else ""
+    return f"{name}{replaced}: {values}, …"
 
 
 def glimpse(analysis: Analysis, options: Options) -> list[Block]:
     """One column, before there is a model: its histogram, or for text of many values, some of them."""
-    column = analysis.selection.column(options.x)
+    column = some_of(analysis, [options.x])[options.x]
     if isinstance(column, Categories) and len(column.levels) > MOST_BARS:
-        some = listing((level[:30] for level in column.levels[: 2 * MOST_BARS]), 2 * MOST_BARS)
-        heading = f"{options.x}: text with {len(column.levels):,} different values"
-        return [Prose(heading, "heading"), Prose(f"{some}, …", "quiet", tight=True)]
+        some = ", ".join(level[:30] for level in column.levels[: 4 * MOST_BARS])
+        number = f"{'at least ' if analysis.source.streamed else ''}{len(column.levels):,}"
+        heading = Prose(f"{options.x}: text with {number} different values", "heading")
+        return [
+            heading,
+            Prose(some if len(column.levels) <= 4 * MOST_BARS else f"{some}, …", "quiet", tight=True),
+        ]
     return VIEWS["histogram"](analysis, options)
 
 
-def aic_changes(analysis: Analysis, names: Sequence[str]) -> dict[str, float]:
-    """What Space would do to AIC, for each of these columns."""
-    model = analysis.model
+def aic_gains(analysis: Analysis, names: Sequence[str]) -> dict[str, float]:
+    """For each column, AIC with it less AIC without it: below zero it helps, whether it is in or out."""
+    formula = analysis.formula
+    if analysis.state.each:
+        return {}
     return {
-        name: model.remember(("AIC", name), lambda _: aic_change(model, toggled(model.formula, name)))  # noqa: B023
+        name: analysis.model.remember(("AIC gain", name), partial(_aic_gain, name))
         for name in names
-        if name not in model.formula.response.names
+        if name not in formula.response.roots
     }
+
+
+def _aic_gain(name: str, model: Model) -> float:
+    change = aic_change(model, toggled(model.formula, name))
+    return -change if is_used(model.formula, name) or is_absorbed(model.formula, name) else change
+
+
+def coefficient_table(
+    analysis: Analysis, folded: bool, room: int
+) -> tuple[list[str], dict[str, Vector], Vector]:
+    """Readable names, tidy's numbers, and what puts each row on the scale of one SD of its input."""
+    names, numbers = coefficient_rows(analysis, folded, readable=True)
+    scales = input_scales(analysis.model)[coefficient_places(analysis, folded)]
+    return _briefer(analysis, names, room), numbers, scales
+
+
+def _briefer(analysis: Analysis, names: list[str], room: int) -> list[str]:
+    """The level matters most. So names that are too long lose the reference level, and then the factor."""
+    factors = {variable_name(analysis, node): levels for node, levels in analysis.model.layout.levels.items()}
+    references = "|".join(re.escape(levels[0]) for levels in factors.values())
+    named = "|".join(map(re.escape, factors))
+    cuts = {rf" vs (?:{references})(?=\)|$)": "", rf"(?:{named})(?:: (.*)|\s\((.*?)\)(?= ×|$))": r"\1\2"}
+    for pattern, kept in cuts.items() if factors else ():
+        shorter = [re.sub(pattern, kept, name) for name in names]
+        if max(map(len, names)) > room and len(set(shorter)) == len(set(names)):
+            names = shorter
+    return names
+
+
+def about_coefficient(analysis: Analysis, folded: bool, place: int) -> tuple[str, str]:
+    names, numbers = coefficient_rows(analysis, folded, readable=True)
+    name, (estimate, low, high, p) = (
+        names[place],
+        (numbers[key][place] for key in ("estimate", "conf.low", "conf.high", "p.value")),
+    )
+    if np.isnan(estimate) and not np.isnan(p):
+        return f"{name}: p = {brief(p, 2)}", "One test that all of its coefficients are zero."
+    words = dict(sentences(analysis.model, readable_names(analysis))).get(name, "")
+    interval = (
+        "" if np.isnan(low) else f"Its {percent(analysis)} interval runs from {brief(low)} to {brief(high)}."
+    )
+    return (
+        f"{name} = {brief(estimate)}, p = {brief(p, 2)}",
+        f"In words: {words} {interval}" if words else interval,
+    )
 
 
 def headline(analysis: Analysis, before: Analysis | None) -> list[tuple[str, str, str]]:
     """Each figure's name, its value, and how it moved where the earlier model is comparable."""
-
-    def values(of: Analysis) -> list[float]:
-        return [of.model.r_squared, of.model.adjusted_r_squared, of.model.sigma, of.model.information()]
-
-    now = values(analysis)
-    moves = [np.nan] * 4
+    model = analysis.model
+    figures = {
+        "R²": (f"{model.r_squared:.3f}", model.r_squared),
+        "adj": (f"{model.adjusted_r_squared:.3f}", model.adjusted_r_squared),
+        "σ": (figure(model.sigma, 3), model.sigma),
+        "AIC": (f"{model.information():.1f}", model.information()),
+    }
+    if model.formula.effects:
+        figures["within R²"] = (f"{model.within_r_squared:.3f}", model.within_r_squared)
+    moves: dict[str, str] = {}
     with suppress(UserError):
-        if before and before.formula != analysis.formula and not mismatch(before.model, analysis.model):
-            moves = [new - old for new, old in zip(now, values(before), strict=True)]
-            if before.formula.intercept != analysis.formula.intercept:
-                moves[:2] = np.nan, np.nan
-    shown = [f"{now[0]:.3f}", f"{now[1]:.3f}", figure(now[2], 3), f"{now[3]:.1f}"]
-    moved = [
-        f"{moves[0]:+.3f}",
-        f"{moves[1]:+.3f}",
-        "+" * (moves[2] >= 0) + brief(moves[2] * (abs(moves[2]) > 1e-9 * now[2]), 2),
-        f"{moves[3]:+.1f}",
-    ]
+        if before and before.formula != analysis.formula and not mismatch(before.model, model):
+            moves = _moves(before.model, model)
     return [
-        (name, text if np.isfinite(value) else figure(value), change if np.isfinite(move) else "")
-        for name, value, text, move, change in zip(
-            ("R²", "adj", "σ", "AIC"), now, shown, moves, moved, strict=True
-        )
+        (name, text if np.isfinite(value) else figure(value), moves.get(name, ""))
+        for name, (text, value) in figures.items()
     ]
+
+
+def _moves(old: Model, new: Model) -> dict[str, str]:
+    sigma = new.sigma - old.sigma
+    if abs(sigma) < 1e-9 * new.sigma:  # only rounding
+        sigma = 0.0
+    moves = {"σ": (sigma, "+.2g"), "AIC": (new.information() - old.information(), "+.1f")}
+    if old.formula.intercept == new.formula.intercept:  # without one, R² is measured from zero
+        moves["R²"] = new.r_squared - old.r_squared, "+.3f"
+        moves["adj"] = new.adjusted_r_squared - old.adjusted_r_squared, "+.3f"
+    written = {name: format(move, spec) for name, (move, spec) in moves.items() if np.isfinite(move)}
+    if "σ" in written:
+        written["σ"] = f"+{brief(sigma, 2)}" if sigma >= 0 else brief(sigma, 2)
+    return written
 
 
 def remarks(analysis: Analysis) -> list[Note]:
-    """A simulation's truth, the notes, and then the most influential row. With no model, how it was read."""
-    known = true_values(analysis)
-    found = [Note("truth", known)] * bool(known)
-    if not analysis.state.formula:
-        reading = analysis.source.reading.unusual()
-        return found + [Note("reading", reading, "6 shows the data.")] * bool(reading)
-    found += analysis.notes
-    top = None if analysis.model.solution.perfect else most_influential(analysis.model)
-    told = top is None or any(note.kind in ("outlier", "influential") for note in found)
-    return found if told or top is None else [*found, top]
+    """A simulation's truth, and the notes. With no model, how the data was read."""
+    if analysis.approximate:
+        return [
+            Note(
+                "approximate",
+                "These figures are from a sample. The exact ones will replace them.",
+                warning=True,
+            )
+        ]
+    if analysis.state.each:
+        return [
+            Note(
+                "each",
+                f"Each {analysis.state.each} is fitted apart. Tabs 4, 5, 8 and 9 are of the pooled model.",
+            )
+        ]
+    found = [Note("truth", known)] if (known := true_values(analysis)) else []
+    if analysis.state.formula:
+        return [*found, *analysis.notes]
+    reading = analysis.source.reading.unusual()
+    return [*found, Note("reading", reading)] if reading else found
 
 
 def true_values(analysis: Analysis) -> str:
@@ -107,31 +234,38 @@ def true_values(analysis: Analysis) -> str:
     term = next((name for name in known if name in names), None)
     if term is None:
         return f"Truth: {equation}."
-    estimate = coefficients(analysis)["estimate"][names.index(term)]
+    estimate = analysis.estimate.coefficients[names.index(term)]
     return f"Truth: {equation}. Estimate for {term}: {brief(estimate, 3)}."
 
 
 def row_facts(analysis: Analysis, position: int) -> tuple[str, str]:
     """Two lines on one row: who it is, and what it does to the fit."""
     model, source = analysis.model, analysis.source
-    names = dict.fromkeys(name for node in model.sample.evaluated for name in node.names if source.has(name))
-    values = ", ".join(f"{name} {cell(source.column(name), position)}" for name in [*names][:12])
-    who = f"{model.row_name(position)}: {values}"
-    place = model.sample.place(position)
+    names = [name for name in (*model.formula.response.names, *model.predictors) if source.has(name)][:12]
+    place, who = model.sample.place(position), model.row_name(position)
+    if place is not None:
+        who += ": " + ", ".join(f"{name} {cell(model.sample.column(name), place)}" for name in names)
+    elif not source.streamed:
+        who += ": " + ", ".join(f"{name} {cell(source.column(name), position)}" for name in names)
     if position + 1 in analysis.state.excluded:
         gone = excluded(analysis)
-        fitted = gone.fitted[gone.positions == position] if gone else ()
-        return who, "Excluded; x brings it back." + "".join(
-            f" The fit without it expects {brief(v)}." for v in fitted if v == v
-        )
+        fitted = gone.fitted[(gone.positions == position) & np.isfinite(gone.fitted)] if gone else []
+        return who, f"Excluded. The fit without it expects {brief(fitted[0])}." if len(
+            fitted
+        ) else "Excluded."
     if place is None:
-        return who, "Not in the fit: it is filtered out, or lacks a value."
+        return (
+            who,
+            "Not among the rows on hand."
+            if source.streamed
+            else "Not in the fit: it is filtered out, or lacks a value.",
+        )
+    if model.leverage[place] == 1:
+        return who, "Leverage 1: the fit must pass through it."
     if np.isnan(model.standardised[place]):
-        return who, "Leverage 1: the fit must pass through it." if model.leverage[
-            place
-        ] == 1 else "The fit is perfect."
-    moves = dfbetas(model, place)
-    moved = ", ".join(f"{model.layout.names[j]} {moves[j]:+.2f}" for j in largest(np.abs(moves), 3))
+        return who, "The fit is perfect." if model.perfect else f"residual {brief(model.residuals[place])}"
+    moves, readable = dfbetas(model, place), readable_names(analysis)
+    moved = ", ".join(f"{readable[j]} {moves[j]:+.2f}" for j in largest(np.abs(moves), 3))
     t = studentised(model, np.array([place]))[0]
     return who, f"studentised {t:+.2f} · D {figure(model.cooks_distance[place], 2)} · DFBETAS {moved}"
 
@@ -160,60 +294,85 @@ def row_table(analysis: Analysis, options: Options) -> list[Block]:
         if name in columns
     ]
     ordered = {".row": rows + 1, **{name: columns[name] for name in lead}, **columns}
-    return [Table(ordered, footer=footer(analysis), digits=3)]
+    notes = footer(analysis)
+    if not model.sample.whole:
+        notes = [
+            f"A sample of {count(len(rows), 'row')}, with the most extreme. An export has them all.",
+            *notes,
+        ]
+    return [Table(ordered, footer=notes, digits=3)]
 
 
 def _with_excluded(
     analysis: Analysis, name: str, cells: Cells, rows: Indices, places: Indices, known: dict[str, np.ndarray]
 ) -> Cells:
-    if name in analysis.source.names:
+    if name in analysis.source.names and not analysis.source.streamed:
         return analysis.source.column(name).take(rows)
+    if isinstance(cells, Categories):
+        return Categories(np.insert(cells.codes, places, -1), cells.levels)
     values = np.insert(np.asarray(getattr(cells, "values", cells)), places, known.get(name, np.nan))
     return Numbers(values, cells.kind) if isinstance(cells, Numbers) else values
 
 
-class Dial(NamedTuple):
+@dataclass(frozen=True)
+class Dial:
     """A predictor on the Predict tab: it steps through `levels`, or by `step`."""
 
     name: str
     value: str
+    span: str  # what the data holds, in words
     levels: tuple[str, ...] = ()
     step: float = 0
     dated: bool = False
-    span: str = ""
+
+    def allows(self, value: str) -> bool:
+        if self.levels:
+            return value in self.levels
+        try:
+            return bool(np.isfinite(self._number(value)))
+        except (ValueError, UserError):
+            return False
+
+    def turned(self, steps: int) -> str:
+        if self.levels:
+            return self.levels[(self.levels.index(self.value) + steps) % len(self.levels)]
+        moved = round(self._number(self.value) + steps * self.step, 9 - int(np.floor(np.log10(self.step))))
+        return Numbers(np.array([moved]), "date" if self.dated else "number").text(0)
+
+    def _number(self, value: str) -> float:
+        return parse_date(value) if self.dated else float(value)
 
 
 def dials(analysis: Analysis) -> list[Dial]:
-    model, found = analysis.model, []
-    for name in inputs(analysis):
-        usual = typical(model, name)
-        if is_factor(model, name):
-            every = levels(model, name)
-            found.append(
-                Dial(
-                    name,
-                    usual.text(0),
-                    tuple(map(every.text, range(len(every)))),
-                    span=f"{len(every):,} levels",
-                )
-            )
-            continue
-        column = numbers(model, name)
-        ends = Numbers(np.array([np.nanmin(column.values), np.nanmax(column.values)]), column.kind)
-        rough = min(np.ptp(ends.values) / 20, np.nanstd(column.values) / 3) or 1.0
-        step = max(
-            size for size in np.array([1, 2, 5]) * 10 ** np.floor(np.log10(rough)) if size <= rough * 1.001
-        )
-        step = max(step, 1.0) if (column.values[:1000] % 1 == 0).all() else step
-        start = Numbers(np.round(np.asarray(getattr(usual, "values", 0)) / step) * step, column.kind)
-        found.append(
-            Dial(
-                name,
-                start.text(0),
-                (),
-                float(step),
-                column.kind == "date",
-                f"{cell(ends, 0)} to {cell(ends, 1)}",
-            )
-        )
-    return found
+    return [_dial(analysis.model, name) for name in inputs(analysis)]
+
+
+def _dial(model: Model, name: str) -> Dial:
+    if grid.is_factor(model, name):
+        levels = _level_names(model, name)
+        return Dial(name, grid.typical(model, name).text(0), count(len(levels), "level"), levels)
+    column, spread = grid.numbers(model, name), moments(model.sample, name)
+    # A round step of about a twentieth of the range, and a whole one for whole numbers.
+    rough = np.fmin((spread.high - spread.low) / 20, spread.sd / 3) or 1.0
+    step = max(
+        size for size in np.array([1, 2, 5]) * 10 ** np.floor(np.log10(rough)) if size <= rough * 1.001
+    )
+    if (column.values[:1000] % 1 == 0).all():
+        step = max(step, 1.0)
+    start = round(round(spread.mean / step) * step, 9 - int(np.floor(np.log10(step))))
+    marks = Numbers(np.array([start, spread.low, spread.high]), column.kind)
+    span = f"{cell(marks, 1)} to {cell(marks, 2)}"
+    return Dial(name, marks.text(0), span, step=float(step), dated=column.kind == "date")
+
+
+def _level_names(model: Model, name: str) -> tuple[str, ...]:
+    levels = grid.levels(model, name)
+    return tuple(map(levels.text, range(len(levels))))
+
+
+def predictor_levels(analysis: Analysis) -> dict[str, tuple[str, ...]]:
+    """Each predictor's levels; none for a number that has more than two values."""
+    model = analysis.model
+    return {
+        name: _level_names(model, name) if grid.has_levels(model, name) else () for name in model.predictors
+    }

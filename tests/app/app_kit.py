@@ -1,46 +1,121 @@
-"""The app without a terminal: the real Driver and worker, with keys in and text out."""
+"""The real app without a terminal, with keys in and text out."""
 
-from threading import Event
+import asyncio
+
+from rich.console import Console
+from textual import events
 
 from regtui.data.origin import Origin
-from regtui.render.terminal.lines import Look, to_string
+from regtui.render.terminal.lines import Viewport
 from regtui.session.history import Snapshot
-from regtui.session.saved import Saved
 from regtui.session.state import State
-from regtui.tui.driver import Driver
-from regtui.tui.keys import as_keys
+from regtui.session.stored import Saved
+from regtui.tui.keyboard import as_keys
+from regtui.tui.launch import Launch, explorer
 
 WALK = "Fyear==2002\rjjjyjj ptlp*kkkk*pnx"
 
 
 class Bench:
+    """The app runs only while a method of this waits for it, so tests need not be async."""
+
     def __init__(self, data="", formula="", size=(80, 24), ascii=False, lesson="", saved=None, **settings):
-        self.woken, self.look = Event(), Look(*size, ascii)
-        start = saved or Saved(Snapshot(State(Origin(str(data)), formula, **settings)), lesson)
-        self.driver = Driver(start, self.woken.set)
+        saved = saved or Saved(Snapshot(State(Origin(str(data)), formula, **settings)), lesson)
+        self.app = explorer(Launch(saved, Viewport(ascii=ascii)))
+        self.loop = asyncio.new_event_loop()
+        self._started, self._over = asyncio.Event(), asyncio.Event()
+        self._life = self.loop.create_task(self._live(size))
+        self.loop.run_until_complete(self._started.wait())
         self.settle()
 
+    async def _live(self, size):
+        try:
+            async with self.app.run_test(size=size, notifications=True) as self.pilot:
+                self._started.set()
+                await self._over.wait()
+        finally:
+            self._started.set()
+
     @property
-    def desk(self):
-        return self.driver.desk
+    def main(self):
+        return self.app.main
+
+    @property
+    def ui(self):
+        return self.main.ui
 
     @property
     def state(self):
-        return self.desk.state
+        return self.ui.state
 
-    def settle(self):
-        while True:
-            self.woken.clear()
-            self.lines = self.driver.step(self.look)
-            if not self.driver.waiting or self.desk.ended:
-                self.text = to_string(self.lines)
-                return self.text
-            assert self.woken.wait(60), "the worker never answered"
+    @property
+    def ended(self):
+        return self.app.return_code is not None
+
+    def send(self, text="", *named):
+        """All at once. Control characters stand for their keys; `named` has keys' names, or events."""
+        for each in [*as_keys(text), *named]:
+            self.app.post_message(events.Key(each, None) if isinstance(each, str) else each)
 
     def press(self, text="", *named):
-        """All at once. Control characters stand for their keys."""
-        self.driver.send([*as_keys(text), *named])
+        self.send(text, *named)
         return self.settle()
 
+    def mouse(self, x, y, *kinds):
+        kinds = kinds or (events.MouseDown, events.MouseUp)
+        return self.press("", *(kind(None, x, y, 0, 0, 1, False, False, False, x, y) for kind in kinds))
+
+    def click(self, text, *kinds):
+        """On the first cell of the first place where this text stands."""
+        y, line = next((y, line) for y, line in enumerate(self.text.split("\n")) if text in line)
+        return self.mouse(line.index(text), y, *kinds)
+
+    def resize(self, width, height):
+        with self.app._context():
+            self.loop.run_until_complete(self.pilot.resize_terminal(width, height))
+        return self.settle()
+
+    def settle(self):
+        return self.wait_for(self._quiet)
+
+    def wait_for(self, condition):
+        """The screen's text, once the condition has held through a few turns of the event loop."""
+
+        async def wait():
+            turns = 0
+            while turns < 3 and not self.ended:
+                await asyncio.sleep(0.001)
+                turns = turns + 1 if condition() else 0
+
+        self.loop.run_until_complete(asyncio.wait_for(wait(), 60))
+        if self.app.return_code == 1:
+            self.close()  # which raises the fault
+        return "" if self.ended else self.read()
+
+    def _quiet(self):
+        app, screen = self.app, self.app.screen
+        if not (self.main and self.main.is_mounted and app.keyboard.idle and self.main.painter.idle):
+            return False
+        if screen._layout_required or screen._callbacks or screen._dirty_widgets:
+            return False
+        return not any(node.message_queue_size for node in (app, *screen.walk_children(with_self=True)))
+
+    def read(self):
+        with self.app._context():
+            frame = self.app.screen._compositor.render_update(True, self.app._background_screens)
+            self.lines = "".join(s.text for s in Console().render(frame) if not s.control).split("\n")
+        self.text = "\n".join(line.rstrip() for line in self.lines)
+        return self.text
+
     def close(self):
-        self.driver.close()
+        if not self.loop.is_closed():
+            self._over.set()
+            try:
+                self.loop.run_until_complete(self._life)
+            finally:
+                for task in asyncio.all_tasks(self.loop):
+                    task.cancel()
+                self.loop.run_until_complete(asyncio.sleep(0))
+                self.loop.close()
+                if self.main:
+                    self.ui.worker.close(None)

@@ -12,7 +12,7 @@ from regtui.lessons import files
 from regtui.lessons.files import BUNDLED, read_lesson
 from regtui.lessons.playing import handout
 from regtui.lessons.sentences import filled
-from regtui.session.saved import latest
+from regtui.session.saved import resume
 from regtui.session.workspace import Workspace
 
 
@@ -30,7 +30,7 @@ def figures(lesson, number, *placeholders, seed=None):
 @pytest.mark.parametrize("name", BUNDLED)
 def test_every_step_fits_the_screen(app, name):
     bench = app(lesson=name)
-    steps = bench.desk.lesson.steps
+    steps = bench.main.tab.lesson.steps
     for number in range(1, len(steps) + 1):
         assert f"step {number} of {len(steps)}" in bench.text
         assert not re.search("┃|little room|No room|has a bug|[{}]|changed model", bench.text), bench.text
@@ -108,7 +108,7 @@ def test_a_teacher_can_change_the_model_leave_and_go_on(app):
     assert "step 1 of" in bench.press("L")
     assert bench.state.formula == "dist ~ speed"
     assert "step 2 of" in bench.press("4]")
-    assert "step 2 of" in app(saved=latest()).text
+    assert "step 2 of" in app(saved=resume()[0]).text
 
 
 def test_a_simulation_redraws_and_follows_its_knob(app):
@@ -155,7 +155,7 @@ def test_a_faulty_lesson_names_its_step(app, tmp_path, step, message):
     (tmp_path / "mine.toml").write_text(f"{opening}[[step]]\n{text}\n{step}\n")
     with pytest.raises(UserError, match=rf"(?s)mine\.toml, step 2: .*{re.escape(message)}"):
         handout("mine.toml")
-    assert "step 2" in app(lesson="mine.toml").desk.error.message
+    assert "step 2" in app(lesson="mine.toml").app.fault.message
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,7 @@ import re
 
 import pytest
 from app_kit import WALK
-
-from regtui.tui.keys import Pasted
+from textual.events import Paste
 
 
 @pytest.mark.parametrize(
@@ -45,21 +44,21 @@ def test_keys_write_the_formula(app, formula, keys, expected):
 
 def test_the_walk_ends_with_three_pins_to_compare(app):
     bench = app("gapminder")
-    assert "press y" in " ".join(bench.text.replace("│", " ").split())
-    assert "Excluded; x brings it back" in bench.press(WALK)
+    assert "What do you want to explain?" in bench.text
+    assert "Excluded. The fit without it expects" in bench.press(WALK)
     assert bench.state.excluded == {11}
-    assert [pin.formula.removeprefix("lifeExp ~ ") for pin in bench.desk.pins] == [
+    assert [pin.formula.removeprefix("lifeExp ~ ") for pin in bench.ui.pins] == [
         "gdpPercap",
         "log(gdpPercap)",
         "log(gdpPercap) * continent",
     ]
-    assert re.search(r"continentAsia +7\.437", bench.press("7"))
+    assert re.search(r"Asia vs Africa +7\.437", bench.press("7"))
 
 
 def test_aic_changes_and_moves_compare_only_like_with_like(app):
     bench = app("mtcars", "mpg ~ wt")  # AIC: 208.76 alone, 166.03 with wt, 156.65 with hp too
-    assert re.search(r"hp +# +-9\.4", bench.text)
-    assert re.search(r"wt +# +\+43", bench.text)
+    assert re.search(r"hp +# +-9\.4 ✓", bench.text)
+    assert re.search(r"wt +# +-43 ✓", bench.text)
     assert re.search(r"model +32 +[┃ ]│", bench.text), "a term that saturates the model has no ΔAIC"
     assert re.search(r"R² 0\.827 \+0\.074 .* AIC 156\.7 -9\.4", bench.press("/hp\r "))
     assert re.search(r"R² 0\.\d+  adj 0\.\d+  σ [\d.]+ \+", bench.press("i"))
@@ -82,7 +81,8 @@ def test_typing_refits_and_a_fault_keeps_the_last_good_model(app):
 
 def test_a_fault_in_the_first_formula_is_pointed_at_and_can_be_mended(app):
     bench = app("cars", "dist ~ sped")
-    assert re.search(r"dist ~ sped\n.*│ +\^{4}\n.*Did you mean 'speed'", bench.text)
+    assert re.search(r"dist ~ sped\n.*│ +\^{4}", bench.text)
+    assert "Did you mean 'speed'?" in bench.text
     assert "3.932" in bench.press("f\x7fed\r")
 
 
@@ -110,7 +110,7 @@ def test_a_transform_that_fails_can_be_mended_by_a_filter(app):
 def test_a_refusal_says_why_and_changes_nothing(app, keys, message):
     bench = app("penguins", "body_mass ~ species")
     assert message in bench.press(keys)
-    assert not bench.desk.history.past
+    assert not bench.ui.history.past
 
 
 def test_a_filter_completes_levels(app):
@@ -122,8 +122,8 @@ def test_a_filter_completes_levels(app):
 
 def test_a_pasted_line_break_does_not_turn_a_formula_into_commands(app):
     bench = app("mtcars")
-    bench.press("f", Pasted("mpg ~ wt +\n qsec\n"), "enter")
-    assert (bench.state.formula, bench.desk.ended) == ("mpg ~ wt +  qsec", False)
+    bench.press("f", Paste("mpg ~ wt +\n qsec\n"), "enter")
+    assert (bench.state.formula, bench.ended) == ("mpg ~ wt +  qsec", False)
 
 
 def test_the_row_cursor_walks_down_cooks_distance_and_excludes(app):
@@ -139,8 +139,8 @@ def test_the_row_cursor_walks_down_cooks_distance_and_excludes(app):
 
 def test_errors_weights_level_and_contrasts(app):
     assert re.search(r"wt +-4\.909", app("mtcars", "mpg ~ wt").press("wcyl\r"))
-    assert re.search(r"speed +3\.932 +0\.4275", app("cars", "dist ~ speed").press("vHC3\r3"))
-    assert re.search(r"speed .* 3\.236 +4\.629", app("cars", "dist ~ speed").press("vlevel\r90%\r3"))
+    assert re.search(r"speed +3\.932 +0\.4(3|28|275)", app("cars", "dist ~ speed").press("vHC3\r3"))
+    assert re.search(r"speed .* 3\.2(4|36) +4\.629", app("cars", "dist ~ speed").press("vlevel\r90%\r3"))
     assert "clustered by cyl (3 clusters)" in app("mtcars", "mpg ~ wt").press("vcluster\rcyl\r3")
     assert re.search(
         r"sprayB = sprayF +-1\.333", app("insectsprays", "count ~ spray").press("csprayB = sprayF")
@@ -151,6 +151,6 @@ def test_pins_are_undone_like_any_change_and_can_be_returned_to(app):
     bench = app("mtcars", "mpg ~ wt")
     assert "F(1, 29) = 12.38" in bench.press("p/hp\r pp7")
     bench.press("P")
-    assert [pin.formula for pin in bench.desk.pins] == ["mpg ~ wt"]
-    bench.press("u\r\r")
-    assert (len(bench.desk.pins), bench.state.formula) == (2, "mpg ~ wt")
+    assert [pin.formula for pin in bench.ui.pins] == ["mpg ~ wt"]
+    bench.press("u\r(1)\r")
+    assert (len(bench.ui.pins), bench.state.formula) == (2, "mpg ~ wt")

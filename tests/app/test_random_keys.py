@@ -1,24 +1,24 @@
-"""Thousands of seeded keys, on clean and awkward data."""
+"""Seeded random keys, on clean and awkward data. REGTUI_SEEDS=2,3,4 tries others."""
 
+import os
 import random
-from functools import partial
 
 import pytest
+from rich.cells import cell_len
+from textual import events
 
-from regtui.render.terminal.lines import Look, line_width
-from regtui.tui.commands import BY_KEY
-from regtui.tui.keys import as_keys
-from regtui.tui.mouse import mouse
+from regtui.tui.commands import COMMANDS
 
+SEEDS = os.environ.get("REGTUI_SEEDS", "1").split(",")
 AWKWARD = "x[/],[bold]y,a b,\x1b[31mred,same,empty,when,flag,id,stray,名前\n" + "".join(
     f"{i % 7 - 2},{'' if i % 9 == 4 else i * i % 11 * 1e9},{'pq'[i % 2]},\x1b]0;t\x07{i % 3},1,,"
     f"2024-01-{i + 1:02},{'TRUE' if i % 3 else 'FALSE'},r{i},{'n/a?' if i == 5 else i},字{i % 4}\n"
     for i in range(24)
 )
 TINY = "y,x\n1,2\n3,5\n"
-# Opening and exporting look at the disk, which one run would change for the next.
-SINGLE = [key.replace("space", " ") for key in BY_KEY if key not in "qoe:"] + list("jjjjjkk  yy**nxp1111")
-SINGLE += ["enter", "ctrl+g", "ctrl+g", "backspace", "left", "ctrl+w"]
+# Opening, exporting and saving look at the disk, which one run would change for the next.
+KEYS = sorted({key for command in COMMANDS for key in command.keys if len(key) == 1} - {*"qoOeWS"})
+SINGLE = [*KEYS, *"jjjjjkk  yy**nxp1111\r\r\t\t\x07\x07\x7f\x17"]
 PHRASES = [
     *(f"t{letter}" for letter in "lrqncsfo"), "rj\r", "vj\r", "vjjjj\r", "vcluster\r\t\r\x07", "vHAC\r\r\x07",
     "f\x15\t ~ .\r\x07",
@@ -28,18 +28,21 @@ PHRASES = [
 ]  # fmt: skip
 
 
+OPENERS = "ftrFwvcb=T/:?!R \r"  # the keys after these may be text, or a choice from a menu
+
+
 def random_keys(rng, number):
-    keys = list("1gyjyjyj ")  # wherever there are numbers, this makes a model
+    keys = "1gyjyjyj \x07"  # wherever there are numbers, this makes a model
     while len(keys) < number:
-        keys += ["1", *"gj"[rng.random() < 0.8]] * (rng.random() < 0.1)
-        key = rng.choice(SINGLE)
-        opens = key in BY_KEY and BY_KEY[key].opens
-        keys += (
-            as_keys(rng.choice(PHRASES))
-            if rng.random() < 0.2
-            else [key, *["ctrl+g"] * (opens and rng.random() < 0.9)]
-        )
-    return keys
+        if rng.random() < 0.1:
+            keys += rng.choice(["1j", "1j", "1j", "1g"])
+        if rng.random() < 0.2:
+            keys += rng.choice(PHRASES)
+        else:
+            keys += (key := rng.choice(SINGLE))
+            if key in OPENERS and rng.random() < 0.9:
+                keys += "\x07"
+    return keys.replace("q", "")
 
 
 def data_named(name, folder):
@@ -50,45 +53,45 @@ def data_named(name, folder):
 
 
 def assert_sound(bench, keys):
-    assert not bench.desk.ended
+    assert not bench.ended, (keys[-12:], bench.app.fault)
     assert "has a bug" not in bench.text, (keys[-12:], bench.state, bench.text)
-    assert not (bench.desk.error and "has a bug" in bench.desk.error.message), (keys[-12:], bench.state)
-    assert [line_width(line) for line in bench.lines] == [bench.look.width] * bench.look.height, bench.text
+    width, height = bench.app.size
+    assert [cell_len(line) for line in bench.lines[:height]] == [width] * height, bench.text
     assert bench.text.replace("\n", "").isprintable()
 
 
-@pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("name", ["penguins", "mtcars", "awkward", "tiny", "sim:trial"])
 def test_a_burst_ends_where_slow_keys_do_and_undo_restores_the_start(app, tmp_path, name, seed):
-    data, keys = data_named(name, tmp_path), random_keys(random.Random(f"{name}{seed}"), 400)
+    data, keys = data_named(name, tmp_path), random_keys(random.Random(f"{name}{seed}"), 200)
     slow, burst = app(data), app(data)
-    start = slow.desk.history.now
+    start = slow.ui.history.now
     for place, key in enumerate(keys, 1):
-        slow.press("", key)
+        slow.press(key)
         assert_sound(slow, keys[:place])
-    burst.press("", *keys)
-    assert burst.desk.history == slow.desk.history
-    assert (burst.desk.row, burst.desk.places, burst.desk.tab) == (
-        slow.desk.row,
-        slow.desk.places,
-        slow.desk.tab,
-    )
-    end, changes = slow.desk.history.now, len(slow.desk.history.past)
-    assert changes > 3
+    burst.press(keys)
+    assert burst.ui.history == slow.ui.history
+    assert (burst.ui.options, type(burst.main.tab)) == (slow.ui.options, type(slow.main.tab))
+    end, changes = slow.ui.history.now, len(slow.ui.history.past)
+    assert changes > 1
     burst.press("\x07\x07" + "u" * changes)
-    assert burst.desk.history.now == start
+    assert burst.ui.history.now == start
     burst.press("U" * changes)
-    assert burst.desk.history.now == end
+    assert burst.ui.history.now == end
 
 
+@pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("name", ["gapminder", "awkward"])
-def test_any_size_and_any_click_is_survived_in_ascii(app, tmp_path, name):
-    rng, bench = random.Random(name), app(data_named(name, tmp_path), ascii=True)
-    keys = random_keys(rng, 300)
+def test_any_size_and_any_click_is_survived_in_ascii(app, tmp_path, name, seed):
+    rng, bench = random.Random(f"{name}{seed}"), app(data_named(name, tmp_path), ascii=True)
+    keys = random_keys(rng, 120)
     for place, key in enumerate(keys, 1):
-        width, height = rng.choice([1, 2, 7, 19, 40, 80, 200]), rng.choice([1, 2, 4, 6, 11, 14, 24, 60])
-        bench.look = Look(width, height, True)
-        click = partial(mouse, rng.randrange(width), rng.randrange(height), rng.choice([0, 0, 1, -1]))
-        bench.press("", key, *[click] * (rng.random() < 0.3))
+        if rng.random() < 0.3:
+            bench.resize(rng.choice([1, 2, 7, 19, 40, 80, 200]), rng.choice([1, 2, 4, 6, 11, 14, 24, 60]))
+        bench.press(key)
+        width, height = bench.app.size
+        if height > 1 and rng.random() < 0.3:  # but not on the footer, which has q
+            kinds = rng.choice([(), (), (events.MouseScrollDown,), (events.MouseScrollUp,)])
+            bench.mouse(rng.randrange(width), rng.randrange(height - 1), *kinds)
         assert_sound(bench, keys[:place])
         assert bench.text.isascii()

@@ -22,10 +22,10 @@ def test_the_walk_sent_before_the_data_has_loaded():
     with Terminal("gapminder") as terminal:
         terminal.send(WALK)
         terminal.expect("141 of 1,704 rows", "14.116", "Normal Q-Q")
-        assert re.search(r"continentAsia +14\.116", terminal.text)
+        assert re.search(r"Asia.* +14\.116", terminal.text)
         terminal.send("u")
-        terminal.expect("142 of 1,704 rows", "7.437", "Leverage 1", "+67")  # ΔAIC is drawn last
-        assert re.search(r"continentAsia +7\.437", terminal.text)
+        terminal.expect("142 of 1,704 rows", "7.437", "Leverage 1", "-67")  # ΔAIC is drawn last
+        assert re.search(r"Asia.* +7\.437", terminal.text)
         terminal.settle()
         terminal.send(b"\x1b[O\x1b[I\x1b[<35;9;9M")  # the window loses and gains focus, and the mouse moves
         assert terminal.receive(1) == b"", "it must be silent while idle"
@@ -33,7 +33,7 @@ def test_the_walk_sent_before_the_data_has_loaded():
 
         terminal.child.setwinsize(40, 120)
         terminal.screen.resize(40, 120)
-        terminal.expect("log(gdpPercap):continentOceania")
+        terminal.expect("Oceania vs Africa)")
 
         terminal.send("Uq")
         status, scrollback = terminal.finish()
@@ -85,8 +85,8 @@ def test_a_dropped_link_leaves_no_process():
 
 def test_quit_does_not_wait_for_data_that_never_comes():
     with Terminal("-", before="(echo y,x; while sleep 0.2; do echo 1,2 || exit; done) |") as terminal:
-        terminal.expect("reading")
-        terminal.send("jyq")
+        terminal.expect("…")
+        terminal.send("q")
         assert terminal.finish()[0] == 0
 
 

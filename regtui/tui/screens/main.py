@@ -1,0 +1,216 @@
+"""The main screen: the heading, the tabs, the editor, and the way from an action to its reply."""
+
+import asyncio
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, ClassVar, TypeVar, cast
+
+from textual import events, on
+from textual.app import ComposeResult
+from textual.containers import Container, Vertical
+from textual.notifications import SeverityLevel
+from textual.screen import Screen
+from textual.widgets import Footer
+
+from regtui.errors import UserError
+from regtui.render.terminal.lines import Line
+from regtui.session.saved import Saver
+from regtui.session.state import State
+from regtui.session.stored import Saved
+from regtui.tui.replies import Action, Browser, Menu, Question, reply_of
+from regtui.tui.screens.menu import LetterMenu, MenuScreen
+from regtui.tui.screens.painter import Painter
+from regtui.tui.tabs import results
+from regtui.tui.tabs.base import ROOMY, Choices, TabBody
+from regtui.tui.tabs.compare import CompareTab
+from regtui.tui.tabs.model import ModelTab
+from regtui.tui.ui_state import UiState
+from regtui.tui.widgets.editor import Editor
+from regtui.tui.widgets.header import Heading
+from regtui.tui.widgets.lines_view import LinesView
+from regtui.tui.widgets.pane import Pane
+from regtui.tui.worker import reported
+
+if TYPE_CHECKING:
+    from regtui.tui.app import Explorer
+
+AnyTab = TypeVar("AnyTab", bound=TabBody)
+
+NUMBERED: Mapping[str, type[TabBody]] = {
+    "model": ModelTab,
+    "summary": results.SummaryTab,
+    "tidy": results.TidyTab,
+    "augment": results.AugmentTab,
+    "charts": results.ChartsTab,
+    "data": results.DataTab,
+    "compare": CompareTab,
+    "predict": results.PredictTab,
+    "maths": results.MathsTab,
+}
+
+
+class Keys(Footer):
+    """Textual's footer, rebuilt only when its keys change: a rebuild costs more than the rest of a key."""
+
+    _listed: object = None
+
+    def bindings_changed(self, screen: Screen[object]) -> None:
+        listed = [active.binding for active in screen.active_bindings.values() if active.binding.show]
+        if listed != self._listed:
+            self._listed = listed
+            super().bindings_changed(screen)
+
+
+class MainScreen(Screen[None], inherit_bindings=False):
+    """`ControlledScreen` adds the keys, and whatever else needs the table of commands."""
+
+    AUTO_FOCUS = ""
+    ALLOW_IN_MAXIMIZED_VIEW: ClassVar[str] = "#top, Editor, #banner, Footer"
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (ROOMY, "-roomy")]  # noqa: RUF012
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (98, "-wide")]  # noqa: RUF012
+
+    def __init__(self, explorer: "Explorer", ui: UiState) -> None:
+        super().__init__()
+        self.explorer, self.ui = explorer, ui
+        self.heading, self.editor = Heading(ui), Editor(ui)
+        self.tab: TabBody = ModelTab(ui)
+        self.numbered = "model"  # the numbered tab that is shown, or that was last
+        self.painter = Painter(self, explorer.pacer)
+        self.opening = False  # the data named on the command line is still being read
+        self._tabs: dict[type[TabBody], TabBody] = {ModelTab: self.tab}
+        names = [f"{number} {name.title()}" for number, name in enumerate(NUMBERED, 1)]
+        self._tab_bar = Choices(ui, names, self._show_numbered)
+        self._body, self._banner = Container(self.tab, id="body"), LinesView(id="banner")
+        self._banner.display = False
+        self._saver = Saver()
+        self._notified = False
+
+    def compose(self) -> ComposeResult:
+        yield Vertical(self.heading, self._tab_bar, id="top")
+        yield self._body
+        yield self.editor
+        yield self._banner
+        yield Keys(show_command_palette=False, compact=True)
+
+    @property
+    def pane(self) -> Pane:
+        """The one that has the keys."""
+        return self.tab.current
+
+    async def tab_of(self, kind: type[AnyTab]) -> AnyTab:
+        """There is one of each kind, built when it is first wanted."""
+        if kind not in self._tabs:
+            self._tabs[kind] = kind(self.ui)
+            self._tabs[kind].display = False
+            await self._body.mount(self._tabs[kind])
+        return cast(AnyTab, self._tabs[kind])
+
+    async def show(self, kind: type[AnyTab]) -> AnyTab:
+        """Make a tab the present one."""
+        tab = await self.tab_of(kind)
+        self.minimize()
+        self.ui.worker.resume()
+        if tab is not self.tab:
+            self.tab.display, tab.display, self.tab = False, True, tab
+        tab.entered()
+        place = list(NUMBERED.values()).index(kind) if kind in NUMBERED.values() else None
+        self.numbered = self.numbered if place is None else list(NUMBERED)[place]
+        self._tab_bar.mark(place)
+        self._tab_bar.display = tab.shows_tab_bar
+        if not self.pane.room.area:
+            await self.laid_out()
+        return tab
+
+    async def _show_numbered(self, place: int) -> None:
+        await self.show(list(NUMBERED.values())[place])
+
+    async def laid_out(self) -> None:
+        """Wait until the panes know their sizes, on which the next key may depend."""
+        self.explorer.pacer.release()
+        done = asyncio.Event()
+        self.call_after_refresh(done.set)
+        await done.wait()
+        for pane in self.tab.shown:
+            pane.room = pane.size if pane.size.area else pane.room
+
+    def redraw(self) -> None:
+        self._refocus()
+        self.painter.start()
+
+    @on(Pane.Resized)
+    @on(events.Resize)
+    def _resized(self) -> None:
+        if self.explorer.keyboard.idle:  # or else it draws when it has finished
+            self.redraw()
+
+    def before_input(self, event: events.Event) -> None:
+        self._refocus()
+        if isinstance(event, events.Key | events.MouseDown | events.Paste):
+            self.editor.refusal = None
+            if self._notified:
+                self._notified = False
+                self.app.clear_notifications()
+
+    def _refocus(self) -> None:
+        wanted = self.editor.input if self.editor.question else self.pane
+        if self.focused is not wanted:
+            self.set_focus(wanted, scroll_visible=False)
+
+    def on_text_selected(self) -> None:
+        if self.get_selected_text():
+            self.say("Ctrl+C copies the selected text.")
+
+    async def carry_out(self, action: Action) -> None:
+        """Run an action, save what it changed, and present its reply or its error."""
+        try:
+            reply = await reply_of(action)
+        except Exception as fault:
+            reply = None
+            self.complain(reported(fault))
+        finally:
+            self.save(self.ui.state)
+        if isinstance(reply, str):
+            self.say(reply)
+        elif isinstance(reply, Question):
+            self.editor.open(reply)
+        elif isinstance(reply, Browser):
+            from regtui.tui.screens.start import StartScreen  # the tree of folders is slow to import
+
+            await self.app.push_screen(StartScreen(self.ui, reply))
+        elif isinstance(reply, Menu):
+            kind = LetterMenu if reply.items and reply.items[0].key else MenuScreen
+            await self.app.push_screen(kind(self.ui, reply))
+
+    def interrupted(self) -> None:
+        self.say("Stopped.")
+
+    def save(self, state: State) -> None:
+        """For `--resume`, with this as the model in hand."""
+        ui = self.ui
+        history = ui.history.record(ui.history.now._replace(state=state))
+        if error := self._saver.save(
+            Saved(history.now, ui.lesson, ui.step, self.numbered).with_history(history)
+        ):
+            self.complain(error, "warning")
+
+    def say(self, message: str, severity: SeverityLevel = "information") -> None:
+        """It stays until the next key."""
+        self._notified = True
+        self.app.notify(self.ui.terminal.spell(message), severity=severity, markup=False)
+
+    def complain(self, error: UserError, severity: SeverityLevel = "error") -> None:
+        self.say(f"{error.message} {error.hint}".strip(), severity)
+
+    async def open_help(self, subject: tuple[str, str] | None = None) -> None:
+        raise NotImplementedError
+
+    async def open_palette(self) -> None:
+        raise NotImplementedError
+
+    async def leave(self) -> None:
+        raise NotImplementedError
+
+    def show_banner(self, lines: list[Line]) -> None:
+        self._banner.display = bool(lines)
+        if lines:
+            self._banner.styles.height = len(lines)
+            self._banner.show(lines)

@@ -1,0 +1,1 @@
+"""Which panes each tab has, and how they share its room."""

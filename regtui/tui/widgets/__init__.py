@@ -1,0 +1,1 @@
+"""The panes and bars. Each owns its cursor, and asks the worker for what it shows."""

@@ -1,0 +1,97 @@
+"""The lines under a tab's panes: on the selected row, and on the model."""
+
+from textual.message import Message
+
+from regtui.errors import UserError
+from regtui.model.diagnostics.notes import Note
+from regtui.render.terminal.lines import STYLES, Line, Span, Viewport, line_width, shorten, wrap
+from regtui.session.state import State
+from regtui.session.workspace import Workspace
+from regtui.tui import jobs
+from regtui.tui.ui_state import UiState
+from regtui.tui.widgets.lines_view import LinesView
+from regtui.views import explorer
+
+
+def remarks(workspace: Workspace, state: State) -> list[Note]:
+    return explorer.remarks(jobs.analyse(workspace, state))
+
+
+def row_facts(workspace: Workspace, state: State, row: int) -> tuple[str, str]:
+    return explorer.row_facts(workspace.analyse(state), row)
+
+
+def said(text: str, meaning: str, viewport: Viewport, most: int, mark: str = "") -> list[Line]:
+    """At most so many lines, the last cut short if it must be. With a mark, only that is coloured."""
+    width = max(1, viewport.width - 1 - len(mark))
+    rows = wrap(viewport.spell(text), width)
+    if len(rows) > most:
+        rows[most - 1 :] = [shorten(" ".join(rows[most - 1 :]), width)]
+    style = STYLES["plain" if mark else meaning]
+    lines = [[Span(" " * (1 + len(mark))), Span(row, style)] for row in rows]
+    lines[0][0] = Span(f" {mark}", STYLES[meaning])
+    return lines
+
+
+def complaint(error: UserError, meaning: str, viewport: Viewport, most: int) -> list[Line]:
+    lines = said(error.message, meaning, viewport, most)
+    if error.hint:
+        lines += said(error.hint, "plain", viewport, most)
+    return lines if len(lines) <= most else said(f"{error.message} {error.hint}", meaning, viewport, most)
+
+
+def way_out(note: Note) -> str:
+    """The key that answers a note."""
+    if note.remedies:
+        return "Press ! for a remedy."
+    if note.kind in ("outlier", "influential"):
+        return "n selects it."
+    if note.kind == "curvature":
+        return "t transforms a variable."
+    return "6 shows the data." if note.kind == "reading" else ""
+
+
+class Notes(LinesView):
+    class Clicked(Message):
+        pass
+
+    def __init__(self, ui: UiState) -> None:
+        super().__init__()
+        self.ui = ui
+        self.notes: list[Note] = []
+
+    def on_click(self) -> None:
+        self.post_message(self.Clicked())
+
+    async def load(self, state: State, most: int) -> None:
+        viewport = self.ui.terminal._replace(width=self.screen.size.width)
+        self.notes = await self.ui.need(remarks, state.model)
+        lines: list[Line] = []
+        exact = state.formula and not isinstance(state, jobs.Sampled)
+        if exact and self.ui.inspecting and self.ui.row is not None:
+            facts = await self.ui.need(row_facts, state.model, self.ui.row)
+            lines = [_whole_items(text, viewport) for text in facts]
+        self.lines = _with_notes(lines, self.notes, viewport, most)[:most]
+
+
+def _whole_items(text: str, viewport: Viewport) -> Line:
+    """One line of a list, leaving out the items that would be cut."""
+    while len(said(text, "plain", viewport, 2)) > 1 and ", " in text:
+        text = text.rpartition(", ")[0]
+    return said(text, "plain", viewport, 1)[0]
+
+
+def _with_notes(lines: list[Line], notes: list[Note], viewport: Viewport, most: int) -> list[Line]:
+    for place, note in enumerate(notes):
+        room = most - len(lines)
+        if room <= 0:
+            break
+        mark, meaning = ("! ", "warning") if note.warning else ("• ", "note")
+        rows = said(f"{note.text} {way_out(note)}", meaning, viewport, room + 1, mark)
+        lines += rows if len(rows) <= room else said(note.text, meaning, viewport, room, mark)
+        unseen = sum(later.warning for later in notes[place + 1 :])
+        if unseen and len(lines) == most:
+            sign, text = lines[-1]
+            tail = Span(f" +{unseen} on tab 2", STYLES["warning"])
+            lines[-1] = [sign, Span(shorten(text.text, viewport.width - line_width([sign, tail]))), tail]
+    return lines
