@@ -12,7 +12,7 @@ from pathlib import Path
 
 from platformdirs import user_state_path
 
-from regtui.data.origin import FRAME, Origin, anywhere
+from regtui.data.origin import FRAME, anywhere
 from regtui.errors import UserError
 from regtui.session.history import History, Snapshot
 from regtui.session.state import State
@@ -164,15 +164,3 @@ def recent(most: int = 8) -> list[Saved]:
 
 def _exists(location: str) -> bool:
     return os.path.exists(location) or next(glob.iglob(location, recursive=True), None) is not None
-
-
-def latest() -> Saved:
-    return resume()[0]
-
-
-def recent_files() -> list[Origin]:
-    return list(
-        dict.fromkeys(
-            s.snapshot.state.origin for s in recent() if os.path.isabs(s.snapshot.state.origin.location)
-        )
-    )
