@@ -219,8 +219,9 @@ def _distinct_rows(batch: Batch, counts: Any) -> tuple[Batch, Any]:
         size *= len(values) + 1
         if size > 2 * len(batch):
             used, key = np.unique(key, return_inverse=True)
-            if (size := len(used)) == len(batch):
-                break
+            size = len(used)
+        if size >= len(batch) and np.bincount(key).max() == 1:
+            break  # every row is already known to be distinct
     totals = np.bincount(key, counts, size).astype(float)
     example = np.zeros(size, np.intp)
     example[key] = np.arange(len(batch))

@@ -201,7 +201,7 @@ class ArrowPart(Part):
         stored = rule if isinstance(rule, StoredRule) else StoredRule(rule.kind)
         if column.holding == "text" or (rule.kind == "text" and not stored.labels):
             if stored.text is None or stored.text.kind == "text":
-                return prepared(self._cells(array), self.origin.na).categories()
+                return as_written(self._cells(array), self.origin.na)
             name = self.content.name
             return stored.text.convert(self._cells(array), lambda row: f"in row {first + row + 1} of {name}")
         numbers = replace(self._numbers(array), unit=column.unit) if column.unit else self._numbers(array)
@@ -329,6 +329,14 @@ def cells_of(array: Arrow, name: str, origin: Origin) -> Cells:
             return cells_of(array.cast(pa.large_binary()).dictionary_encode(), name, origin)
         return Cells.from_arrow(_texts(array, name, origin))
     return Cells(_texts(array.dictionary, name, origin), _codes(array))
+
+
+def as_written(cells: Cells, na: tuple[str, ...]) -> Categories:
+    """The texts are tidied without a look at the rows, whose codes then usually stand as they are."""
+    texts = prepared(Cells(cells.texts, np.arange(len(cells.texts))), na).categories()
+    if np.array_equal(texts.codes, np.arange(len(texts))):
+        return Categories(cells.codes, texts.levels)
+    return Categories(cells.by_row(texts.codes, -1), texts.levels)
 
 
 def _codes(array: Arrow) -> Any:

@@ -15,13 +15,21 @@ import pandas as pd
 import pyarrow as pa
 
 from regtui.data.columns import Categories, Column, MixedColumn, Numbers
-from regtui.data.formats.arrow import DAY, EXACT, cells_of, has_fractions, numbers_of, stored_as_text
+from regtui.data.formats.arrow import (
+    DAY,
+    EXACT,
+    as_written,
+    cells_of,
+    has_fractions,
+    numbers_of,
+    stored_as_text,
+)
 from regtui.data.origin import Origin
 from regtui.data.reading import Reading, Spelling
 from regtui.data.suspects import without_codes
 from regtui.data.table import HEAD_ROWS, Table, Typed, Wanted, text_head
 from regtui.data.text.cells import FEW, Cells, Habits, Levels
-from regtui.data.text.inference import infer, prepared
+from regtui.data.text.inference import infer
 from regtui.data.text.numbers import written
 from regtui.work import LONG, checkpoint, spread
 
@@ -101,12 +109,12 @@ class Frame(Table):
         is_text = isinstance(series.dtype, pd.StringDtype) or kind == "U"
         cells = self._cells(series, name, is_text)
         if as_text:
-            return Typed(prepared(cells, self._origin.na).categories())
+            return Typed(as_written(cells, self._origin.na))
         typed = infer(cells, name, lambda row: f"in row {row + 1}", self._habits)
         # JSON's writers often quote numbers. Elsewhere someone chose to make them text.
         chosen = is_text and not self.reading.format.startswith("json")
         if chosen and typed.spelling == Spelling() and isinstance(typed.column, Numbers):
-            return Typed(prepared(cells, self._origin.na).categories(), notes=(stored_as_text(name),))
+            return Typed(as_written(cells, self._origin.na), notes=(stored_as_text(name),))
         return typed
 
     def _cells(self, series: Series, name: str, is_text: bool) -> Cells:
