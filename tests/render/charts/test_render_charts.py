@@ -1,4 +1,5 @@
 import random
+import re
 from concurrent.futures import ThreadPoolExecutor
 from xml.etree import ElementTree
 
@@ -346,3 +347,46 @@ def test_the_linux_console_gets_only_what_its_font_has():
     for picture in gallery().values():
         text = "".join(shown(picture, 80, 20, braille=False))
         assert not set(text) - set(bytes(range(32, 256)).decode("cp437")) - set("↑→…"), picture.title
+
+
+def test_each_mark_keeps_its_own_colour():
+    layers = [
+        Points(np.array([0.1]), np.array([0.1])),
+        Mark(0.5, 0.5, "odd", "outlier"),
+        Mark(0.9, 0.9, "", "cursor"),
+    ]
+    styles = dict(cell for line in styled(Chart("", layers, UNIT, UNIT)) for cell in line)
+    assert [styles[char] for char in "●◆d◉"] == ["bright_blue", "bold red", "bold red", "bold reverse"]
+
+
+@pytest.mark.parametrize("size", [30, 400, 5_000])
+def test_exactly_the_cells_that_hold_points_are_inked(size):
+    x, y = np.random.default_rng(size).beta(2, 5, (2, size))
+    rows = canvas([Points(x, y)])
+    assert inked(rows) == {
+        (11 - int(up * 12), int(across * len(rows[0]))) for across, up in zip(x, y, strict=True)
+    }
+
+
+def test_a_step_is_one_cell():
+    (panel,) = draw(Chart("", [], Axis(limits=(2, 4)), Axis(limits=(10, 70))), Viewport(60, 14)).panels
+    assert panel.step == pytest.approx((2 / panel.width, 5))
+
+
+@pytest.mark.parametrize("height", [18, 30])
+def test_no_words_around_a_chart_are_lost(height):
+    names = [f"a long name {number}" for number in range(6)]
+    points = Points(np.arange(6.0), np.arange(6.0), np.arange(6))
+    chart = Chart("Title", [points], Axis("across"), Axis("upward"), names, "The caption.", "kind")
+    rows = shown(chart, 70, height)
+    assert rows[-1] == "The caption." and all(
+        word in "".join(rows) for word in ["across", "upward", "kind:", *names]
+    )
+
+
+def test_svg_points_lie_between_the_right_grid_lines():
+    image = svg(Chart("", [Points(np.array([0.4]), np.array([0.6]))], UNIT, UNIT))
+    across, down = map(float, re.search(r'<path d="M([\d.]+) ([\d.]+)m-3 0a', image).groups())
+    labels = re.findall(r'x="([-\d.]+)" y="([-\d.]+)" text-anchor="(\w+)"[^>]*>([\d.]+)<', image)
+    places = {(anchor, text): (float(x), float(y) - 4) for x, y, anchor, text in labels}
+    assert [across, down] == pytest.approx([places["middle", "0.4"][0], places["end", "0.6"][1]], abs=0.11)
