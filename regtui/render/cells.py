@@ -22,7 +22,8 @@ SPARE_DIGITS = 4  # how many more than it needs the largest number may get, for 
 MOST_DECIMALS = 7
 LARGEST_FIXED = 1e9  # from here on, an exponent is easier to read than the digits are to count
 FEW_ROWS = 10
-INTERVALS = (("estimate", "conf.low", "conf.high"), (".fitted", ".lower", ".upper"))
+JOURNAL_DECIMALS = 3
+FAMILIES = (("estimate", "std.error", "conf.low", "conf.high"), (".fitted", ".lower", ".upper"))
 
 _WHOLE_PART = re.compile(r"[^.e*),]*(,\d{3})*")
 _NUMERAL = re.compile(r"[-+−<>]?[\d.,]+(e[-+]?\d+)?%?|NA|")
@@ -111,15 +112,16 @@ class Figures:
     def learn(self, sizes: Vector) -> None:
         """Settle the decimals, and the `smallest` size that they serve, from some sizes in the column.
 
-        The largest number gets all its digits. Decimals are added until the small ones are only one short.
+        The largest number gets all its digits. Decimals are added until the small ones have enough.
         """
+        enough = max(LEAST_DIGITS, self.digits - 1)
         sizes = sizes[(sizes >= 1e-4) & (sizes < LARGEST_FIXED)]
         if len(sizes):
             most = min(MOST_DECIMALS, decimals_for(sizes.max(), self.digits + SPARE_DIGITS))
-            needs = [decimals_for(size, self.digits - 1) for size in sizes.tolist()]
+            needs = [decimals_for(size, enough) for size in sizes.tolist()]
             within_reach = [need for need in needs if need <= most]
             self.decimals = max(self.decimals, decimals_for(sizes.max(), self.digits), *within_reach)
-        self.smallest = 10.0 ** (self.digits - 2 - self.decimals)
+        self.smallest = 10.0 ** (enough - 1 - self.decimals)
 
     def reserve(self, scanned: bool) -> int:
         """The least width in which rows that were not measured still read well."""
@@ -194,7 +196,7 @@ class Counts(Irregular):
 
 class PValues(Irregular):
     def write(self, value: float) -> str:
-        return f"{value:.4f}" if value >= 1e-3 else p_figure(value)
+        return f"{value:.4f}" if value >= 0.000_995 else p_figure(value)
 
 
 class Starred(PValues):
@@ -261,7 +263,7 @@ def format_of(table: Table, name: str, viewport: Viewport, fewer: int = 0, thoro
         kind = Statistics
     elif name.startswith(".") and len(cells) > FEW_ROWS:
         kind = RowFigures
-    return kind(cells, digits, missing, thorough, _least_decimals(table, name))
+    return kind(cells, digits, missing, thorough, _least_decimals(table, name, digits))
 
 
 def heading(table: Table, name: str, form: Format, viewport: Viewport) -> str:
@@ -270,22 +272,27 @@ def heading(table: Table, name: str, form: Format, viewport: Viewport) -> str:
     return text + " " * Starred.TRAIL if isinstance(form, Starred) else text
 
 
-def _least_decimals(table: Table, name: str) -> int:
-    """Estimates have a journal's three. Predictions have enough to tell them from their limits."""
-    if length_of(table) > SAMPLE or not any(name in names for names in INTERVALS):
+def _least_decimals(table: Table, name: str, digits: int) -> int:
+    """An estimate, its error and its limits share their decimals, as far as their sizes allow."""
+    family = next((names for names in FAMILIES if name in names), None)
+    if family is None or length_of(table) > (SAMPLE if family[0] == "estimate" else FEW_ROWS):
         return 0
-    sizes = np.abs(values_of(table.columns[name]))
+    members = {each: values_of(table.columns[each]) for each in family if each in table.columns}
+    sizes = np.abs(np.concatenate(list(members.values())))
     largest = sizes[np.isfinite(sizes)].max(initial=0) or 1
-    least = 3 if name == "estimate" and 0.1 <= largest < 10_000 else 0
-    for names in INTERVALS:
-        # Beside a test, the statistic tells the story.
-        if name in names and set(names) <= set(table.columns) and "statistic" not in table.columns:
-            low, high = (values_of(table.columns[limit]) for limit in names[1:])
-            with np.errstate(invalid="ignore"):
-                widths = high - low
-            needs = [decimals_for(width, 2) for width in widths[np.isfinite(widths) & (widths > 0)]]
-            least = max([least, *(need for need in needs if need <= decimals_for(largest, MOST_DIGITS))])
-    return least
+    needs = [Figures(values, digits, "", False).decimals for values in members.values()]
+    needs = [need for need in needs if need <= decimals_for(largest, digits + SPARE_DIGITS)]
+    squeezed = digits < table.digits
+    if (name == "estimate" or (family[0] == "estimate" and not squeezed)) and 0.1 <= largest < 10_000:
+        needs.append(JOURNAL_DECIMALS)
+    # With no test beside them, the limits must be told from the estimate: 2003.42 ± 0.05 is not 2003.
+    *_, low, high = family
+    if low in members and high in members and "statistic" not in table.columns:
+        with np.errstate(invalid="ignore"):
+            widths = members[high] - members[low]
+        resolving = [decimals_for(width, 2) for width in widths[np.isfinite(widths) & (widths > 0)]]
+        needs += [need for need in resolving if need <= decimals_for(largest, MOST_DIGITS)]
+    return max(needs, default=0)
 
 
 def _value(cells: Cells, row: int) -> float:

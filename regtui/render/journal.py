@@ -5,10 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from regtui.figures import figure, scientific, star_legend, stars
-from regtui.render.cells import LARGEST_FIXED, MOST_DECIMALS, decimals_for, extent, on_point
+from regtui.render.cells import JOURNAL_DECIMALS, LARGEST_FIXED, MOST_DECIMALS, decimals_for, extent, on_point
 from regtui.views.blocks import ALIASED, Entry, Journal, JournalRow, Statistic
-
-USUAL_DECIMALS = 3
 
 
 class Parts(NamedTuple):
@@ -45,7 +43,7 @@ def journal_notes(journal: Journal) -> list[str]:
 def coefficient_cells(journal: Journal, row: JournalRow) -> list[tuple[str, str]]:
     """For each model, the estimate with its stars, and what stands below it."""
     decimals = _row_decimals(row) if journal.digits is None else journal.digits
-    fixed = USUAL_DECIMALS if journal.digits is None else journal.digits
+    fixed = JOURNAL_DECIMALS if journal.digits is None else journal.digits
 
     def number(value: float) -> str:
         if not math.isfinite(value):
@@ -100,7 +98,7 @@ def _row_decimals(row: JournalRow) -> int:
     smallest = min((size for size in sizes if 0 < size < math.inf), default=1)
     if smallest >= 1000:
         return 0
-    return max(USUAL_DECIMALS, decimals_for(smallest, 2))
+    return max(JOURNAL_DECIMALS, decimals_for(smallest, 2))
 
 
 def _is_number(cell: str) -> bool:

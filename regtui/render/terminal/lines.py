@@ -69,9 +69,6 @@ class Viewport(NamedTuple):
         return [Span(to_ascii(text), style) for text, style in line] if self.ascii else line
 
 
-Look = Viewport
-
-
 def ascii_locale() -> bool:
     """Whether the locale is not UTF-8. Asked of the environment, as Python swaps C for C.UTF-8."""
     swapped = sys.flags.utf8_mode and os.environ.get("LC_CTYPE") in ("C.UTF-8", "C.utf8")

@@ -11,11 +11,10 @@ from regtui.formula.terms import Term, group_label, label
 from regtui.model.diagnostics.notes import Note
 from regtui.session.analysis import Analysis
 from regtui.views.blocks import Block, Cells, Prose, Table
-from regtui.views.naming import MANY_LEVELS, has_many_levels, readable_names, term_name
+from regtui.views.naming import has_many_levels, readable_names, term_name
 from regtui.views.registry import Options
 from regtui.views.tables.broom import footer
 
-FOLD_ABOVE = MANY_LEVELS
 HEADERS = {
     "term": "",
     "estimate": "Estimate",
@@ -125,7 +124,7 @@ def rows_used(analysis: Analysis) -> str:
     return text
 
 
-def note_blocks(notes: Iterable[Note], keys: bool = False) -> list[Block]:
+def note_blocks(notes: Iterable[Note]) -> list[Block]:
     return [
         Prose(f"{note.text} {note.advice}".strip(), "warning" if note.warning else "note", tight=i > 0)
         for i, note in enumerate(notes)

@@ -42,6 +42,14 @@ def test_a_column_has_one_precision_where_its_sizes_allow(name, values, expected
     assert cells(np.array(values, float), name) == expected
 
 
+def test_an_estimate_its_error_and_its_limits_share_their_decimals():
+    columns = {"estimate": [-17.5791], "std.error": [6.75844], "conf.low": [-31.1678], "conf.high": [-0.0399]}
+    row = shown(
+        Table({name: np.array(values) for name, values in columns.items()} | {"statistic": np.ones(1)})
+    )
+    assert row[1].split()[:4] == ["-17.57910", "6.75844", "-31.16780", "-0.03990"]
+
+
 def test_headings_end_where_their_numbers_do():
     header, *rows = shown(tidy(), width=120)
     ends = [[word.end() for word in re.finditer(r"\S+", row)][1:] for row in (header, *rows)]
