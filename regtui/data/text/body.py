@@ -164,7 +164,8 @@ class Body:
             apart = set_off or prose or short or (0 in self.kinds and bool(line.cells[0]))
             return kind_of(line.label) in ("word", "measure") and apart and (short or not familiar)
         if len(line.cells) == self.width and self.values(line):
-            return set_off and not familiar and bool(re.match(r"[^\W\d][\w ]{0,20}:( |$)", line.label))
+            odd = set_off or 0 in self.kinds or self.familiarity(line) == "unlike"
+            return odd and not familiar and bool(re.match(r"[^\W\d][\w ]{0,20}: ", line.label))
         if len(line.cells) != self.width and (set_off or prose):
             return not (self.is_data(line) and (familiar or 0 in self.kinds) and not self.misfits(line))
         if not self.kinds or familiar:

@@ -214,7 +214,9 @@ def _find_header(lines: Sequence[Line], first: int, body: Body, dialect: Dialect
         if line.filled == 1 and len(names) < body.width:
             continue
         exact = len(names) == body.width or (not dialect.aligned and not any(names[body.width :]))
-        over_values = len(body.misfits(fitted)) if not body.has_years(fitted) else len(body.kinds)
+        over_values = sum(bool(fitted.cell(field)) for field in body.kinds)
+        if not body.has_years(fitted):
+            over_values -= body.values(fitted)
         unnamed_index = not fitted.cells[0] and not short
         scores[line] = (not is_remark(line) and (exact or short), exact, over_values, named + unnamed_index)
     if not scores:

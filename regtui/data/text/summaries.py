@@ -55,35 +55,54 @@ def names_among(lines: Sequence[Line]) -> set[str]:
     return {word for line in lines for word in _WITHIN.findall(name_of(line))}
 
 
-def name_of(line: Line, pattern: re.Pattern[str] = _WITHIN) -> str:
-    """The cell that calls this row a summary, if any."""
-    match = pattern.search if pattern is _WITHIN else pattern.fullmatch
-    return next((cell for cell in line.cells[:FIELDS] if len(cell) < 60 and match(cell)), "")
+def name_of(line: Line) -> str:
+    """The cell that calls this row a total or a mean, if any."""
+    return next((cell for cell in line.cells[:FIELDS] if len(cell) < 60 and _WITHIN.search(cell)), "")
+
+
+def _statistic_of(line: Line, body: Body) -> str:
+    """The cell that is the name of any statistic, unless its column has it often, as `n` for no."""
+    cells = enumerate(line.cells[:FIELDS])
+    named = (
+        cell
+        for at, cell in cells
+        if _ANY.fullmatch(cell) and (at == 0 or cell[-1] != "%") and _is_rare(cell, at, body)
+    )
+    return next(named, "")
+
+
+def _is_rare(cell: str, at: int, body: Body) -> bool:
+    """Subtotals repeat their label, but some five rows lie between them."""
+    return at not in body.labels or 5 * body.labels[at][pattern_of(cell)] <= body.rows + 4
 
 
 def oddity(line: Line, body: Body) -> int:
     """0 if a row is labelled like the data, 1 if its label is merely rare, 2 if it is blank or unlike."""
     for at, kind in body.kinds.items():
         cell = line.cell(at)
-        if kind_of(cell) == "word" or (not cell and (at == 0 or kind == "date")):
+        if kind_of(cell) == "word" or (not cell and (at == 0 or kind != "number")):
             return 2
-    if body.familiarity(line) == "unlike" or any(not line.cell(at) for at in body.labels):
+    if body.familiarity(line) == "unlike" or any(
+        not line.cell(at) and _is_rare("", at, body) for at in body.labels
+    ):
         return 2
-    # Subtotals repeat their label, but five rows lie between them.
-    rare = any(5 * seen[pattern_of(line.cell(at))] <= body.rows + 4 for at, seen in body.labels.items())
-    return 1 if rare else 0
+    return 1 if any(_is_rare(line.cell(at), at, body) for at in body.labels) else 0
 
 
 def may_end_in_summary(head: Sequence[Line], tail: Sequence[Line], body: Body, decimal: str) -> bool:
     """Spares a long table the pass over all its columns. One that has subtotals ends in one, too."""
-    if any(name_of(line, _ANY) or name_of(line) for line in (*head[:1], *tail[-3:]) if oddity(line, body)):
+    if any(
+        _statistic_of(line, body) or name_of(line) for line in (*head[:1], *tail[-3:]) if oddity(line, body)
+    ):
         return True
     suspects = [line for line in tail[-3:] if oddity(line, body)]
     if not suspects or len(fields := numeric_fields(body)) < 2:
         return False
-    sample = np.ma.masked_invalid([_printed(line, fields, decimal)[0] for line in head[:-TAIL] or head[:1]])
+    sample = np.ma.masked_invalid(
+        [_Printed.of(line, fields, decimal).values for line in head[:-TAIL] or head[:1]]
+    )
     for line in suspects:
-        values = np.ma.masked_invalid(_printed(line, fields, decimal)[0])
+        values = np.ma.masked_invalid(_Printed.of(line, fields, decimal).values)
         large = abs(values) > abs(sample).max(axis=0)
         central = abs(values - sample.mean(axis=0)) <= sample.std(axis=0) / 2
         if (large | central).filled(True).all() and (large.sum() or oddity(line, body) == 2):
@@ -128,6 +147,11 @@ class Sums:
     def sd(self, centre: Vector) -> Vector:
         about_mean = self.squares - self.filled * (self.mean - centre) ** 2
         return np.sqrt(np.maximum(about_mean, 0) / (self.filled - 1))
+
+    def spreads(self, centre: Vector) -> list[Vector]:
+        """The SD, the variance, the standard error, and the SD over n."""
+        sd = self.sd(centre)
+        return [sd, sd**2, sd / np.sqrt(self.filled), sd * np.sqrt(1 - 1 / self.filled)]
 
 
 def find_summaries(
@@ -175,9 +199,9 @@ class _Search:
             self._search(index, rows)
         # A total may also stand first, but only its name tells it from a large first row.
         if top and name_of(top) and oddity(top, self.body) and self.sums.rows > 2:
-            values, units = _printed(top, self.fields, self.decimal)
-            close = abs(self.sums.total - 2 * values) <= units * np.sqrt(self.sums.rows) / 2
-            if 2 * (close & (self.sums.nonzero > 2)).sum() >= max(1, np.isfinite(values).sum()):
+            row = _Printed.of(top, self.fields, self.decimal)
+            close = abs(self.sums.total - 2 * row.values) <= row.units * np.sqrt(self.sums.rows) / 2
+            if 2 * (close & (self.sums.nonzero > 2)).sum() >= max(1, row.known.sum()):
                 self.found.append((0, 0, top))
 
     def _search(self, index: int, rows: Rows) -> None:
@@ -197,8 +221,8 @@ class _Search:
                 if not len(hits):
                     continue
             line = rows.line(row)
-            last = row in tail and not any(map(self.body.values, self.tail[len(self.tail) + row + 1 - end :]))
-            if row >= end - signed_off or self._is_summary(line, row in tail, last):
+            below = self.tail[len(self.tail) + row + 1 - end :] if row in tail else None
+            if row >= end - signed_off or self._is_summary(line, below):
                 self.found.append((index, row, line))
                 self.starts = [self.starts[0], *self.starts[1:][-30:], self.sums]
                 self.after_summary = True
@@ -222,61 +246,87 @@ class _Search:
         return near
 
     def _named_ending(self) -> int:
-        """How many last rows are a list such as Min, Max, Mean, in which each name vouches for the others."""
+        """How many last rows are a list such as Mean, Median, SD, in which the names vouch for each other."""
         names: list[str] = []
         for line in reversed(self.tail[2:]):
-            name = name_of(line, _ANY)
+            name = _statistic_of(line, self.body)
             if not name or name in names or self._is_level(name):
                 break
             names.append(name)
-        plain = any(
-            _PLAIN.fullmatch(name) or name.lower().startswith(("med", "mini", "maxi")) for name in names
-        )
-        return len(names) if len(names) > 1 and plain else 0
+        # Max, N and SD are also a person, a direction and a state, so no list starts with them unchecked.
+        while names and len(names[-1]) <= 3 and not _PLAIN.fullmatch(names[-1]):
+            names.pop()
+        return len(names) if len(names) > 1 else 0
 
     def _is_level(self, name: str) -> bool:
         return bool(self.disagreed[name]) or any(seen[name] > 1 for seen in self.body.labels.values())
 
-    def _is_summary(self, line: Line, at_end: bool, last: bool) -> bool:
-        odd, name = oddity(line, self.body), name_of(line)
+    def _is_summary(self, line: Line, below: Sequence[Line] | None) -> bool:
+        """`below` are the rows that follow, if this one is near the end."""
+        odd, name, at_end = oddity(line, self.body), name_of(line), below is not None
         if name in self.verdicts:
             return self.verdicts[name]
-        follows = self.after_summary and bool(name_of(line, _ANY))
-        if not self.sums.rows or not (odd or name or follows):
+        following = next((other for other in below or () if self.body.values(other)), None)
+        listed = bool(
+            _statistic_of(line, self.body)
+            and (self.after_summary or (following and _statistic_of(following, self.body)))
+        )
+        if not self.sums.rows or not (odd or name or listed):
             return False
-        if name_of(line, _SUBTOTAL) or (at_end and self.after_summary and odd == 2 and self._closed()):
+        if _SUBTOTAL.fullmatch(name) or (at_end and self.after_summary and odd == 2 and self._closed()):
             return True
-        values, units = _printed(line, self.fields, self.decimal)
+        row = _Printed.of(line, self.fields, self.decimal)
         groups = [self.sums.plus(start, -1) for start in self.starts if start.rows < self.sums.rows]
         if name:
-            agrees = any(self._bears_out_name(values, units, group, name) for group in groups)
-            if not agrees and last and _PLAIN.fullmatch(name) and not self._is_level(name):
-                agrees = self._could_sum_up(values)
+            agrees = any(self._bears_out_name(row, group, name) for group in groups)
+            if (
+                not agrees
+                and at_end
+                and not following
+                and _PLAIN.fullmatch(name)
+                and not self._is_level(name)
+            ):
+                agrees = self._could_sum_up(row.values)
             (self.agreed if agrees else self.disagreed)[name] += 1
             if agrees:
                 return True
-        if self.after_summary or name_of(line, _ANY):
+        beside_summary = listed or (at_end and self.after_summary and row.known.sum() > 1)
+        if beside_summary and any(self._is_listed_statistic(row, group) for group in groups):
+            return True
+        if (at_end and self.after_summary) or _statistic_of(line, self.body):
             odd = 2
         again = any(line.label == other.label for _, _, other in self.found[-10:])
         groups = [group for group in groups if group.rows >= (2 if again else ROWS_ABOVE)]
-        return any(self._adds_up(values, units, group, odd, at_end or follows) for group in groups)
+        if any(self._is_total(row, group, odd) for group in groups):
+            return True
+        accompanied = (
+            following is not None
+            and oddity(following, self.body) == 2
+            and _labels(following) != _labels(line)
+        )
+        return at_end and any(self._is_lone_statistic(row, group, odd, accompanied) for group in groups)
 
     def _closed(self) -> bool:
         """Whether the rows so far were summed up as a whole, and never in groups."""
         return all(start.rows in (0, self.sums.rows) for start in self.starts)
 
-    def _bears_out_name(self, values: Vector, units: Vector, group: Sums, name: str) -> bool:
+    def _bears_out_name(self, row: "_Printed", group: Sums, name: str) -> bool:
         """Half of the columns will do: rates do not add up, and the rows above may have been rounded."""
-        sums = abs(values - group.total) <= units * np.sqrt(group.rows) / 2 + 1e-9 * abs(values)
-        means = abs(values - group.mean) <= units / 2 + 1e-9 * abs(values)
-        means &= group.sd(self.centre) > (2 * units if self._is_level(name) else 0)
-        agreeing = means if re.search(_MEANS, name, re.I) else sums & (values != 0)
-        if re.search("all", name, re.I):
-            agreeing = sums | means
-        needed = np.isfinite(values).sum() / (2 if group.rows > 1 and _PLAIN.fullmatch(name) else 1)
-        if group.rows > 1 and agreeing.sum() > 1:
-            needed = min(needed, np.isfinite(values).sum() / 2)
-        return bool(agreeing.sum() >= max(1, needed)) and (group.rows > 1 or bool(self.found))
+        rounding = row.units * np.sqrt(group.rows) / 2 + 1e-9 * abs(row.values)
+        sums = (abs(row.values - group.total) <= rounding) & (row.values != 0)
+        # Among whole-number ratings, a level that is called Average often hits the mean by chance.
+        means = row.equals(group.mean) & (
+            group.sd(self.centre) > (2 * row.units if self._is_level(name) else 0)
+        )
+        if re.search(r"\b(over)?all\b", name, re.I):
+            agreeing = int((sums | means).sum())
+        else:
+            agreeing = int((means if re.search(_MEANS, name, re.I) else sums).sum())
+        if group.rows == 1:  # a group of one row, among other groups
+            return bool(self.found) and 0 < agreeing == row.known.sum()
+        if agreeing == 1 and not _PLAIN.fullmatch(name):
+            return bool(row.known.sum() == 1)
+        return bool(agreeing > 0 and 2 * agreeing >= row.known.sum())
 
     def _could_sum_up(self, values: Vector) -> bool:
         """A last row called Total may cover rows that are not shown, or be a weighted mean; or be a firm."""
@@ -285,43 +335,66 @@ class _Search:
         large = (abs(values) > np.maximum(abs(self.low), abs(self.high)))[known]
         return bool(central[known].all() or large.any())
 
-    def _adds_up(self, values: Vector, units: Vector, group: Sums, odd: int, at_end: bool) -> bool:
-        """Every number agrees to its printed digits, and in two columns that can hardly be chance."""
-        known = np.isfinite(values)
-        sd = group.sd(self.centre)
+    def _is_total(self, row: "_Printed", group: Sums, odd: int) -> bool:
+        """Every number agrees, and in two columns that can hardly be chance. A rate's total is its mean."""
+        sums = row.equals(group.total)
+        telling = sums & (group.nonzero > 2) & (abs(row.values) >= (3 if odd == 2 else 10) * row.units)
+        return bool((sums | row.equals(group.mean))[row.known].all() and telling.sum() >= 2)
 
-        def equals(statistic: Vector) -> Mask:
-            equal: Mask = abs(values - statistic) <= units * 0.500001 + 1e-9 * abs(values)
-            return equal
-
-        sums, means = equals(group.total), equals(group.mean)
-        telling = sums & (group.nonzero > 2) & (abs(values) >= (3 if odd == 2 else 10) * units)
-        if (sums | means)[known].all() and telling.sum() >= 2:
-            return True
-        if not at_end or known.sum() < 2:
+    def _is_lone_statistic(self, row: "_Printed", group: Sums, odd: int, accompanied: bool) -> bool:
+        """A mean, spread or count with nothing but its arithmetic to show for it."""
+        if row.known.sum() < 2:
             return False
-        if odd == 2 and (equals(group.filled) | (values == group.rows))[known].all():
+        if odd == 2 and row.is_all(group.filled):
             return True
-        spreads = [sd, sd**2, sd / np.sqrt(group.filled), sd * np.sqrt(1 - 1 / group.filled)]
-        if self.after_summary:
-            return any(equals(other)[known].all() for other in (group.mean, *spreads, self.low, self.high))
-        # The centre point of a design lies midway between its settings, and so at their mean.
-        telling = known & (units < sd) & ~np.isclose(values, (self.low + self.high) / 2)
-        chance = np.prod((units / sd)[telling])
+        sd = group.sd(self.centre)
+        telling = row.known & (row.units < sd)
+        if not accompanied:  # the centre point of a design lies midway between its settings, at their mean
+            telling &= ~np.isclose(row.values, (self.low + self.high) / 2)
+        chance = np.prod((row.units / sd)[telling])
         if telling.sum() < 2 or chance > (0.05 if odd == 2 else 1e-3):
             return False
-        return any(equals(other)[known].all() for other in (group.mean, *spreads))
+        return any(map(row.is_all, (group.mean, *group.spreads(self.centre))))
+
+    def _is_listed_statistic(self, row: "_Printed", group: Sums) -> bool:
+        """Beside another summary row, any of the usual statistics will do."""
+        usual = [group.filled, self.low, self.high]
+        if self.after_summary:
+            usual += [group.mean, *group.spreads(self.centre)]
+        return bool(row.known.any()) and any(map(row.is_all, usual))
 
 
-def _printed(line: Line, fields: Sequence[int], decimal: str) -> tuple[Vector, Vector]:
+def _labels(line: Line) -> list[str]:
+    return [cell for cell in line.cells[:FIELDS] if kind_of(cell) == "word"]
+
+
+@dataclass(frozen=True)
+class _Printed:
     """A line's numbers, and what the last digit of each is worth."""
-    values, units = np.full(len(fields), np.nan), np.ones(len(fields))
-    for at, cell in enumerate(map(line.cell, fields)):
-        figure = figure_of(cell)
-        if figure and figure.digits.isascii() and figure.digits:
-            mark = decimal if decimal in figure.thousands else figure.decimal
-            whole, _, fraction = (re.sub(r"\D", "", part) for part in figure.digits.partition(mark or "."))
-            power = "e" + (figure.match["exponent"] or "e0")[1:]
-            values[at] = float(f"{'-' if figure.negative else ''}0{whole}.{fraction}{power}")
-            units[at] = float(f"1{power}") * 0.1 ** len(fraction)
-    return values, units
+
+    values: Vector
+    units: Vector
+
+    @classmethod
+    def of(cls, line: Line, fields: Sequence[int], decimal: str) -> "_Printed":
+        values, units = np.full(len(fields), np.nan), np.ones(len(fields))
+        for at, cell in enumerate(map(line.cell, fields)):
+            figure = figure_of(cell)
+            if figure and figure.digits:
+                mark = decimal if decimal in figure.thousands else figure.decimal
+                whole, _, fraction = (re.sub(r"\D", "", part) for part in figure.digits.partition(mark))
+                power = "e" + (figure.match["exponent"] or "e0")[1:]
+                values[at] = float(f"{'-' if figure.negative else ''}0{whole}.{fraction}{power}")
+                units[at] = float(f"1{power}") * 0.1 ** len(fraction)
+        return cls(values, units)
+
+    @property
+    def known(self) -> Mask:
+        return np.isfinite(self.values)
+
+    def equals(self, statistic: Vector) -> Mask:
+        equal: Mask = abs(self.values - statistic) <= self.units / 2 + 1e-9 * abs(self.values)
+        return equal
+
+    def is_all(self, statistic: Vector) -> bool:
+        return bool(self.equals(statistic)[self.known].all())

@@ -288,6 +288,14 @@ def test_a_total_under_numbered_rows(label):
     assert read(CSV.replace("S", "") + summary(label, sum)).rows == 18
 
 
+def test_a_level_like_a_statistic_is_kept_above_a_total():
+    assert table(read("side,y\nE,5\nS,9\nW,4\nN,7\nTotal,25\n"))["side"] == ["E", "S", "W", "N"]
+
+
+def test_sodium_is_a_name():
+    assert read("Al,Na\nmg/l,mg/l\n1.5,2\n2.5,4\n").names == ("Al", "Na")
+
+
 def test_a_total_among_names():
     text = CSV.splitlines()
     named = [text[0], *(chr(97 + at) * 3 + line[line.index(",") :] for at, line in enumerate(text[1:]))]
