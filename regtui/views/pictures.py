@@ -220,6 +220,8 @@ def _coordinates(layer: Layer, direction: Direction) -> Sequence[Vector | float]
     match layer:
         case Points() | Curve() | Mark() | Squares():
             return [layer.x if across else layer.y]
+        case Band(role="envelope"):
+            return []  # its tails are wide, and would squeeze the points
         case Band():
             return [layer.x] if across else [layer.lower, layer.upper]
         case Segments():

@@ -219,7 +219,8 @@ def fit(analysis: Analysis, options: Options) -> list[Chart]:
     # Residuals need all the height that they can get, and a clear ground.
     banded = options.bands and not (options.raw or options.segments or options.squares or options.means)
     if banded:
-        layers += _bands(lines, coloured, named=not groups.names)
+        kinds = _band_kinds(lines)[: 1 if options.small else None]
+        layers += _bands(lines, kinds, coloured, named=not groups.names and not options.small)
     layers += _curves(lines, coloured)
     if options.segments:
         layers.append(Segments(across.x, y, across.x, fitted, "residual"))
@@ -240,7 +241,7 @@ def fit(analysis: Analysis, options: Options) -> list[Chart]:
         title += ", raw points"
     elif lines.adjusted_for:
         title += f", adjusted for {_few(lines.adjusted_for)}"
-    caption = _caption(lines, options, banded, in_legend=not groups.names)
+    caption = "" if options.small else _caption(lines, options, banded, in_legend=not groups.names)
     if undetermined:
         caption = f"The model cannot vary {across.axis.label} with the rest held, so nothing is adjusted."
     elsewhere = _elsewhere(lines, options)
@@ -269,8 +270,8 @@ def _band_kinds(lines: Lines) -> list[Role]:
     return ["confidence", "prediction"]
 
 
-def _bands(lines: Lines, coloured: bool, named: bool) -> Iterator[Layer]:
-    for kind in _band_kinds(lines):
+def _bands(lines: Lines, kinds: list[Role], coloured: bool, named: bool) -> Iterator[Layer]:
+    for kind in kinds:
         lower, upper = map(lines.heights, lines.prediction.interval(kind, lines.analysis.state.level))
         if lines.across.axis.categories:
             for line, x in enumerate(lines.x):

@@ -80,7 +80,7 @@ def qq(analysis: Analysis, options: Options) -> list[Chart]:
         points = replace(points, groups=codes, rows=sample.rows[plot.places])
     r = model.standardised
     marks = row_marks(analysis, options, r, r, np.abs(r))
-    band = Band(*envelope(plot.size), "envelope", name="95% envelope")
+    band = Band(*envelope(plot.size), "envelope", name="" if options.small else "95% envelope")
     layers: list[Layer] = [
         band,
         Curve(*quartile_line(plot), "guide"),
@@ -93,7 +93,7 @@ def qq(analysis: Analysis, options: Options) -> list[Chart]:
     if len(band.x) and not options.small:
         caption = "95% of normal samples stay wholly inside the envelope. "
         caption += "This one does." if stays_inside(plot) else "This one does not."
-    chart = Chart("Normal Q-Q", layers, Axis("normal quantile"), STANDARDISED, caption=caption)
+    chart = Chart("Normal Q-Q", layers, Axis("normal score"), STANDARDISED, caption=caption)
     if points.groups is not None:
         chart = replace(chart, groups=groups.names, grouping=groups.title(analysis))
     return [noted(chart, sample)]

@@ -149,7 +149,7 @@ def _heading(picture: Chart | Grid, viewport: Viewport, y_name: str = "") -> lis
     lines = legend.title(picture, viewport)
     name = [Span(shorten(viewport.spell(f"↑ {y_name}"), viewport.width), QUIET)] if y_name else []
     listed = legend.legend(legend.entries(picture, viewport), viewport, 1 + viewport.height // 16)
-    if name and viewport.height >= 14:
+    if name and viewport.height >= 14 and viewport.width >= 36:
         lines.append(name)
     elif name and not listed:
         lines = _appended(lines or [[]], name, viewport.width) or lines

@@ -40,7 +40,9 @@ from regtui.views.pictures import (
 DOTS_TO_CELLS = np.array([[1 / ACROSS], [1 / UP]])
 DASH, GAP = 4, 3  # in dots
 SHORT_INTERVAL = 4 * UP  # in dots
-FEWEST_BANDED = 7  # rows; on fewer, the edges or stipple of a band would be taken for the data
+# On a smaller canvas, the edges or stipple of a band would be taken for the data.
+FEWEST_ROWS, FEWEST_COLUMNS = 8, 30
+THIN_BAND = 5  # rows
 BOX_WIDTH = 0.6  # of the distance between boxes
 
 
@@ -169,15 +171,17 @@ def _rule(rule: Rule, x: Scale, y: Scale, viewport: Viewport) -> Iterator[Shape]
 
 def _band(band: Band, dots: Raster, viewport: Viewport) -> Iterator[Shape]:
     """A cell is shaded if its middle is inside the band, or if the middle of the band is inside it."""
-    if dots.y.cells < FEWEST_BANDED and not (viewport.shade and viewport.colour):
+    tinted = viewport.shade and viewport.colour and not viewport.ascii
+    if not len(band.x) or (not tinted and (dots.y.cells < FEWEST_ROWS or dots.x.cells < FEWEST_COLUMNS)):
         return
     filling = band_filling(band.role, viewport)
-    if filling is None:
+    # Marks punch holes in a stipple, and leave only patches of a thin one.
+    thin = np.fmax.reduce(dots.y.place(band.upper) - dots.y.place(band.lower)) < THIN_BAND
+    if filling is None or (thin and not tinted and not band.name):
+        style = style_of("guide", band.group) if filling else style_of(band.role, band.group)
         for edge in (band.lower, band.upper):
-            shape = _braille(runs(band.x, edge, dots), band.role, style_of(band.role, band.group))
+            shape = _braille(runs(band.x, edge, dots), band.role, style)
             yield shape._replace(symbol=".") if is_plain(viewport) else shape
-        return
-    if not len(band.x):
         return
     cells = Raster(dots.x, dots.y)
     (x, lower), (_, upper) = cells.place(band.x, band.lower), cells.place(band.x, band.upper)

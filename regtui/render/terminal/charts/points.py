@@ -17,6 +17,7 @@ from regtui.views.pictures import Points
 FEW = 1 / 4  # up to here each is drawn large, in front of the lines
 DENSE = 1.0  # from here dots would merge into one blot, so a symbol's size shows the count
 FEW_SPECKS = 100  # points in all
+FEWEST_ROWS = 6  # on a lower canvas, whole cells are too coarse to show a shape
 TIED = 2  # points for each dot; it does then too
 
 
@@ -30,7 +31,10 @@ def scatter(points: Points, x: Scale, y: Scale, viewport: Viewport) -> Scatter:
     counts = tally(points, Raster(x, y), 0 if points.groups is None else KINDS)
     totals = counts.sum(axis=2)
     filled, load = totals > 0, len(points.x) / totals.size
-    few = load <= FEW if points.shaded else len(points.x) <= x.cells
+    if points.shaded:
+        few = load <= FEW and (y.cells >= FEWEST_ROWS or points.groups is not None or is_plain(viewport))
+    else:
+        few = len(points.x) <= x.cells and y.cells >= 2 * FEWEST_ROWS
     few = few or points.role != "data"
     if points.groups is not None:
         levels = shades(totals, 3) if load > DENSE else np.where(totals > 1, 2, 1)
