@@ -1,103 +1,139 @@
 """A Source and a State, with the model that they make, found when first asked for."""
 
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from regtui.data.source import Source
+import numpy as np
+
+from regtui.data.columns import Categories, Column
+from regtui.data.source import Source, source_of
+from regtui.engine.cache import CachedSource
 from regtui.errors import UserError, listing
+from regtui.formula.derived import with_columns
+from regtui.formula.naming import expression_in, respelt
 from regtui.formula.parser import parse_formula
 from regtui.formula.syntax import Name, Node
 from regtui.formula.terms import DOT, Formula, read_formula
 from regtui.model.design.sample import Sample
 from regtui.model.design.selection import Selection
-from regtui.model.design.store import Store
-from regtui.model.diagnostics.notes import Note, dropped, notes
-from regtui.model.inference.covariance import Covariance, covariance
+from regtui.model.diagnostics.notes import Note, dropped, notes, selection_notes
 from regtui.model.inference.error_kind import read_error_kind
 from regtui.model.inference.estimate import Estimate, estimate
+from regtui.model.solve.each import fit_each
 from regtui.model.solve.fit import Model, expression
 from regtui.session.state import State
 
 BYTES_PER_ROW = 64  # residuals, leverage and the like
+CELLS_PER_HALF_SECOND = 150_000_000  # rows × variables that are fitted in about that time
+CELLS_PER_EFFECT = 30
 
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
-    store: Store
+    store: CachedSource
     state: State
+    complete: tuple[Node, ...] = ()  # rows must have a value for these too
+    group: Selection | None = None  # the rows of one group of `State.each`
+    approximate: bool = False  # fitted to some of the rows, to show while the exact model is on its way
+    hypothetical: bool = False  # fitted to data that was changed by hand
 
-    @property
+    def with_state(self, state: State) -> "Analysis":
+        same_rows = replace(state, formula="", se="", by="", contrast="", label="", level=0) == replace(
+            self.state, formula="", se="", by="", contrast="", label="", level=0
+        )
+        return replace(self, state=state, group=self.group if same_rows else None)
+
+    @cached_property
     def source(self) -> Source:
-        return self.store.source
+        """With the named columns and lags."""
+        state, data = self.state, self.store.source
+        if not (state.let or state.time or state.unit):
+            return data
+        settings = (state.let, state.time, state.unit, state.counts)
+        size = 0 if data.streamed else 8 * data.rows * (len(state.let) + 2 * bool(state.time))
+        return self.store.keep(("derived", *settings), lambda: with_columns(data, *settings), size)
 
     @cached_property
     def selection(self) -> Selection:
-        if self.state.stamp not in ("", self.source.stamp):
+        if self.group is not None:
+            return self.group
+        state, source = self.state, self.source
+        if state.stamp and not self.store.source.matches(state.stamp):
             raise UserError(
-                f"{self.source.name} has changed since rows were excluded from this model.",
-                "Exclude them afresh.",
+                f"{source.name} has changed since rows were excluded from this model.", "Exclude them afresh."
             )
-        return Selection(self.store, self.state.where.strip(), self.state.excluded)
+        where = str(Name(state.where.strip())) if state.where.strip() in source.names else state.where.strip()
+        counting = expression_in(state.counts, source) if state.counts.strip() else None
+        derived = None if source is self.store.source else source
+        return Selection(self.store, respelt(where, source), state.excluded, None, counting, derived)
 
     @cached_property
     def formula(self) -> Formula:
         if not self.state.formula.strip():
             raise UserError("There is no formula yet.", "A formula looks like y ~ x + z.")
-        if DOT not in parse_formula(self.state.formula)[1].walk():
-            return read_formula(self.state.formula)
-        return self.store.keep(("formula", self.selection.key, self.state.formula), self._dotted)
+        text = respelt(self.state.formula, self.source)
+        if DOT not in parse_formula(text)[1].walk():
+            return read_formula(text)
+        key = ("formula", self.selection.key, text, self.state.each)
+        return self.store.keep(key, lambda: self._dotted(text))
 
-    def _dotted(self) -> Formula:
-        """'.' is every column but the response's and the row label."""
-        response, right = parse_formula(self.state.formula)
-        self.source.load(self.source.names)
-        label = self.selection.label(self.selection.rows)
-        left_out = {*response.names, label}
+    def _dotted(self, text: str) -> Formula:
+        """'.' is every column but the response's, the row label, the counts and the groups' column."""
+        response, right = parse_formula(text)
+        if not self.selection.streams(self.source.names):
+            self.source.load(self.source.names)
+        label = self.selection.label()
+        settings = [self.selection.counting, expression(self.state.each, self.selection)]
+        left_out = {*response.names, label, *(node.name for node in settings if isinstance(node, Name))}
         formula = read_formula(
-            self.state.formula, lambda _: [Name(n) for n in self.source.names if n not in left_out]
+            text, lambda _: [Name(name) for name in self.source.names if name not in left_out]
         )
         if label is None or label in right.names:
             return formula
         return replace(formula, remarks=(*formula.remarks, f"'.' leaves out {label}, which labels the rows."))
 
+    @property
+    def _model_key(self) -> Hashable:
+        return (
+            "model",
+            self.selection.key,
+            self.formula,
+            self.state.formula,
+            self.state.weights,
+            self.state.se,
+            self.complete,
+        )
+
     @cached_property
     def model(self) -> Model:
-        if not 0 < self.state.level < 1:
+        state = self.state
+        if not 0 < state.level < 1:
             raise UserError(
-                f"The confidence level must lie between 0 and 1, not {self.state.level:g}.",
-                "For 95%, give 0.95.",
+                f"The confidence level must lie between 0 and 1, not {state.level:g}.", "For 95%, give 0.95."
             )
-        state, formula = self.state, self.formula
-        key = ("model", self.selection.key, state.formula, state.weights, state.se)
-        if (model := self.store.find(key)) is None:
-            model = Model(
-                self.selection, formula, expression(state.weights, self.selection), read_error_kind(state.se)
-            )
-            copies = 0 if model.n == self.source.rows else 8 * len(model.sample.evaluated)
-            size = model.n * (BYTES_PER_ROW + copies) + 16 * model.layout.width**2
-            model.solution  # noqa: B018 (so that only a model that can be fitted is kept)
-            self.store.put(key, model, size)
-        return model  # type: ignore[no-any-return]
-
-    @property
-    def cov(self) -> Covariance:
-        return self.model.remember("covariance", covariance)
+        model: Model | None = self.store.find(self._model_key)
+        if model is None:
+            weights = expression(state.weights, self.selection)
+            model = Model(self.selection, self.formula, weights, read_error_kind(state.se), self.complete)
+            # Weighing the solution finds it, so only a model that can be fitted is kept.
+            self.store.put(self._model_key, model, 2 * model.solution.gram.nbytes + _bytes_of_rows(model))
+        return model
 
     @property
     def estimate(self) -> Estimate:
-        return self.model.remember("estimate", estimate)
+        return estimate(self.model)
 
-    approximate = hypothetical = False
-
-    def with_state(self, state: State) -> "Analysis":
-        return replace(self, state=state)
-
-    def sampled(self) -> "Analysis":
-        return self
+    @property
+    def cov(self) -> Estimate:
+        return self.estimate
 
     @property
     def notes(self) -> list[Note]:
-        return self.model.remember("notes", notes)
+        return [
+            *self.model.remember("notes", notes),
+            *selection_notes(self.state.formula, self.state.stepped),
+        ]
 
     def sample(self, *nodes: Node) -> Sample:
         """The model's rows; without a model, the selected rows that have a value for each of `nodes`."""
@@ -110,8 +146,140 @@ class Analysis:
             facts.append(f"Filter: {state.where}.")
         if state.weights:
             facts.append(f"Weights: {state.weights}.")
+        if state.counts:
+            facts.append(f"Counts: {state.counts}.")
         if state.excluded:
             facts.append(f"Excluded rows: {listing(map(str, sorted(state.excluded)), 20)}.")
-        if state.formula and (text := dropped(self.model)):
-            facts.append(f"{text}.")
+        if state.formula:
+            facts += filter(None, [self._coding(), dropped(self.model) and f"{dropped(self.model)}."])
         return facts
+
+    def _coding(self) -> str:
+        """The numbers that stand for a labelled response."""
+        response = self.formula.response
+        if not isinstance(response, Name) or not self.source.has(response.name):
+            return ""
+        column = self.selection.first_column(response.name)
+        if not isinstance(column, Categories) or column.numbers is None:
+            return ""
+        pairs = sorted(zip(column.numbers.tolist(), column.levels, strict=True))
+        return f"{response} is coded {listing(f'{number:g} = {level}' for number, level in pairs)}."
+
+    # Other analyses of the same kind
+
+    @cached_property
+    def groups(self) -> "list[tuple[str, Analysis | UserError]]":
+        """For each level of `State.each`, in order: its own fit, or why it has none."""
+        node = expression(self.state.each, self.selection)
+        if node is None:
+            raise UserError("No column says what the groups are.", "Name one with --each.")
+        formula = self.formula
+        self.selection.check_names(
+            [formula.response, *formula.variables, *formula.absorbed, *formula.offsets]
+        )
+        text = str(formula) if DOT in parse_formula(self.state.formula)[1].walk() else self.state.formula
+        state = replace(self.state, formula=text, each="")
+
+        def fit(selection: Selection) -> Analysis:
+            analysis = replace(self, store=selection.store, state=state, group=selection)
+            estimate(analysis.model)
+            return analysis
+
+        key = ("groups", self._model_key, node, state)
+        return self.store.keep(key, lambda: fit_each(self.selection, node, fit), _bytes_of_groups(self))
+
+    def on_rows_complete_for(self, nodes: Sequence[Node]) -> "Analysis":
+        return replace(self, complete=tuple(dict.fromkeys([*self.complete, *nodes])))
+
+    def what_if(self, columns: Mapping[str, Column]) -> "Analysis":
+        """The same model on these columns, which hold just the rows to fit. Named ones are given outright."""
+        data = source_of(columns, self.state.origin, self.source.name)
+        timed = all(data.has(text) for text in (self.state.time, self.state.unit) if text)
+        kind = self.state.se if timed or not self.state.se.upper().startswith("HAC") else "classical"
+        state = replace(self.state, where="", excluded=frozenset(), stamp="", let=(), each="", se=kind)
+        state = replace(state, formula=str(self.formula) if state.formula else "")
+        if not timed:
+            state = replace(state, time="", unit="")
+        return Analysis(CachedSource(data), state, hypothetical=True)
+
+    @property
+    def slow(self) -> bool:
+        """Whether the exact fit is still to come, and may take over half a second. It reads no rows."""
+        if not self.state.formula.strip():
+            return False
+        right = parse_formula(self.state.formula)[1]
+        if DOT in right.walk():
+            variables, effects = len(self.source.names), 0
+        else:
+            if self.store.find(self._model_key) is not None:
+                return False
+            variables, effects = len(self.formula.terms) + 2, len(self.formula.effects)
+        cells = self.source.rows * (10 * variables + CELLS_PER_EFFECT * effects)
+        return cells > CELLS_PER_HALF_SECOND / (4 if self.source.streamed else 1)
+
+    def sampled(self) -> "Analysis":
+        """The same model on a glimpse of the rows, which is quick at any size."""
+        state, source = self.state, self.source
+        settings = [expression(text, self.selection) for text in (state.weights, state.by, state.each)]
+        formula = read_formula(respelt(state.formula, source), lambda _: [*map(Name, source.names)])
+        clusters = [node for term in Model.clusters_of(read_error_kind(state.se), source) for node in term]
+        nodes = [formula.response, *formula.variables, *formula.absorbed, *formula.offsets, *clusters]
+        names = self.selection.names_in([*nodes, *filter(None, settings)])
+
+        def glimpse() -> tuple[CachedSource, np.ndarray]:
+            rows = source.glimpse(names)
+            return CachedSource(source_of(rows.columns, state.origin, source.name)), rows.positions
+
+        size = 24 * len(names) * min(source.rows, 100_000)
+        store, positions = self.store.keep(("glimpse", self.selection.derived, *sorted(names)), glimpse, size)
+        excluded = frozenset((np.flatnonzero(np.isin(positions + 1, list(state.excluded))) + 1).tolist())
+        kind = "HC1" if read_error_kind(state.se).name == "HAC" else state.se  # a glimpse has no neighbours
+        state = replace(state, excluded=excluded, stamp="", let=(), time="", unit="", se=kind)
+        return Analysis(store, state, self.complete, approximate=True)
+
+
+def _bytes_of_rows(model: Model) -> int:
+    sample = model.sample
+    if sample.streamed:
+        return min(sample.size, 100_000) * (BYTES_PER_ROW + 16 * len(sample.nodes))
+    copies = 0 if sample.size == model.source.rows else 8 * len(sample.nodes)
+    return sample.size * (BYTES_PER_ROW + copies)
+
+
+def _bytes_of_groups(analysis: Analysis) -> int:
+    source = analysis.source
+    return 0 if source.streamed else 8 * source.rows * (len(analysis.formula.variables) + 2)
+
+
+def common_rows(analyses: Sequence[Analysis]) -> list[Analysis]:
+    """Each refitted on the rows that all of them use."""
+    first = analyses[0]
+    if any(each.state.origin != first.state.origin for each in analyses):
+        raise UserError("These models are fitted to different data, so they have no rows in common.")
+    states = [each.state for each in analyses]
+    filters = list(dict.fromkeys(each.selection.where for each in analyses if each.selection.where))
+    weightings = {each.model.sample.weighting for each in analyses}
+    filters += [
+        f"{node} != 0"
+        for node in weightings
+        if node and len(weightings) > 1 and any(each.model.sample.weightless for each in analyses)
+    ]
+    where = filters[0] if len(filters) == 1 else " & ".join(f"({text})" for text in filters)
+    excluded = frozenset(row for state in states for row in state.excluded)
+    stamp = next((state.stamp for state in states if state.stamp), "")
+    nodes = [node for each in analyses for node in each.model.sample.nodes]
+    found = []
+    for each in analyses:
+        # Another model's named columns are needed to tell its complete rows.
+        own = dict(each.state.let)
+        others = {name: text for state in states for name, text in state.let if not each.source.has(name)}
+        state = replace(each.state, where=where, excluded=excluded, stamp=stamp)
+        state = replace(
+            state, let=(*state.let, *((name, text) for name, text in others.items() if name not in own))
+        )
+        if timed := next((other for other in states if other.time and not state.time), None):
+            state = replace(state, time=timed.time, unit=timed.unit)
+        if DOT in parse_formula(state.formula)[1].walk():
+            state = replace(state, formula=str(each.formula))
+        found.append(replace(each, state=state).on_rows_complete_for(nodes))
+    return found

@@ -1,51 +1,87 @@
-"""Exact facts of a column or an expression on the rows in use."""
+"""Exact facts of a column or an expression on the rows in use, each row as often as it is counted."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from functools import partial
+from operator import attrgetter
 
 import numpy as np
 
-from regtui.data.columns import Categories, Column, Numbers, Vector
-from regtui.formula.syntax import Name, Node
-from regtui.formula.values import as_numbers, distinct
+from regtui.data.columns import Categories, Column, MixedColumn, Numbers, Vector
+from regtui.engine.quantiles import QuantileSearch, finish
+from regtui.engine.reducers import Moments, Spread, SumsByKey
+from regtui.errors import UserError
+from regtui.formula.syntax import Node
+from regtui.formula.values import Basis, as_numbers, in_order
+from regtui.model.design.passes import one_of
 from regtui.model.design.sample import Sample
+from regtui.model.design.used_rows import UsedRows
+
+COUNTS = attrgetter("counts")
+MOST_GUESSED = 20_000  # rows from which quantiles are guessed, before they are found
 
 
-class Moments(NamedTuple):
-    count: int
-    mean: float
-    sd: float
-    low: float
-    high: float
-
-
-def _column(sample: Sample, of: str | Node) -> Column:
-    return sample.column(of) if isinstance(of, str) else sample.value(of)
-
-
-def _known(sample: Sample, of: str | Node) -> Vector:
-    column = _column(sample, of)
-    values = as_numbers(getattr(column, "numbers", column)).values
-    return values[np.isfinite(values)]
-
-
-def moments(sample: Sample, of: str | Node) -> Moments:
-    x = _known(sample, of)
-    if not len(x):
-        return Moments(0, np.nan, np.nan, np.nan, np.nan)
-    return Moments(len(x), x.mean(), x.std(ddof=1) if len(x) > 1 else np.nan, x.min(), x.max())
+def moments(sample: Sample, of: str | Node) -> Spread:
+    """The count, mean, sd and range of the finite values."""
+    if not sample.streamed:
+        reducer = Moments(partial(_numbers, of), COUNTS)
+        return sample.store.keep(("moments", sample.key, of), lambda: one_of(sample.run([reducer], [of])))
+    # Whoever asks for one mostly goes on to ask for the others, and here each would cost a pass.
+    if sample.store.find(("moments", sample.key, of)) is None:
+        first = sample.selection.first_batch(sample.nodes).columns
+        wanted = [of, *(name for name, column in first.items() if isinstance(column, Numbers))]
+        found = sample.run([Moments(partial(_numbers, each), COUNTS) for each in wanted], [of])
+        for each, spread in zip(wanted[::-1], found[::-1], strict=True):
+            sample.store.put(("moments", sample.key, each), spread, dear=True)
+    spread: Spread = sample.store.find(("moments", sample.key, of))
+    return spread
 
 
 def quantiles(sample: Sample, of: str | Node, shares: Sequence[float]) -> Vector:
-    return np.quantile(_known(sample, of), shares)
+    def find() -> Vector:
+        guess = _numbers(of, sample.on_hand)
+        search = QuantileSearch(partial(_numbers, of), shares, thinned(guess), COUNTS)
+        finish(lambda reducers: sample.run(reducers, [of]), [search])
+        return search.values
+
+    return sample.store.keep(("quantiles", sample.key, of, tuple(shares)), find, dear=True)
+
+
+def thinned(values: Vector) -> Vector:
+    return values[:: len(values) // MOST_GUESSED + 1 | 1]
 
 
 def tally(sample: Sample, of: str | Node, most: int = 10_000) -> tuple[Column, Vector] | None:
-    column = _column(sample, of)
-    if isinstance(column, Numbers):
-        levels, codes = distinct(column.values)
-        found: Column = Numbers(levels, column.kind)
-    else:
-        factor = sample.factor(Name(of) if isinstance(of, str) else of)
-        found, codes = Categories(np.arange(len(factor.levels)), factor.levels, ordered=True), factor.codes
-    return None if len(found) > most else (found, np.bincount(codes[codes >= 0]).astype(float))
+    """A row for each different value, in order, and how often each occurs; None if there are over `most`."""
+
+    def find() -> tuple[Column, Vector] | None:
+        totals = one_of(sample.run([SumsByKey(partial(_column, of), _counts, most)], [of]))
+        if totals is None:
+            return None
+        keys, counts = totals.keys, totals.sums[:, 0] if sample.counting else totals.counts
+        if isinstance(keys, Numbers):
+            return keys, counts
+        places = {keys.text(place): place for place in range(len(keys))}
+        levels = in_order(list(places), keys.ordered)
+        order = [places[level] for level in levels]
+        numbers = None if keys.numbers is None else keys.numbers[keys.codes[order]]
+        return Categories(np.arange(len(levels)), levels, True, numbers), counts[order]
+
+    return sample.store.keep(("tally", sample.key, of, most), find, dear=True)
+
+
+def _column(of: str | Node, rows: UsedRows) -> Column:
+    column = rows.column(of) if isinstance(of, str) else rows.value(of)
+    if isinstance(column, Basis):
+        raise UserError(f"{of} makes several columns, and this needs one.")
+    return column
+
+
+def _numbers(of: str | Node, rows: UsedRows) -> Vector:
+    column = _column(of, rows)
+    if isinstance(column, Categories) and (labelled := column.labelled_numbers()) is not None:
+        return labelled.values
+    return (column.numbers if isinstance(column, MixedColumn) else as_numbers(column)).values
+
+
+def _counts(rows: UsedRows) -> list[Vector]:
+    return [] if rows.counts is None else [rows.counts]

@@ -5,7 +5,7 @@ quickest; wider ones stay as factor codes, and are summed by code and read by ga
 """
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar, overload
 
 import numpy as np
@@ -23,7 +23,7 @@ BLOCK_ROWS = 2048, 65_536  # the fewest and the most
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
+class DenseColumn:
     """One column: (values - shift) in the rows whose code is `cell`, and 0 elsewhere.
 
     No values means ones, and no codes means all rows. On the same rows, equal keys mean equal parts.
@@ -36,7 +36,13 @@ class Part:
     codes: Indices | None = None
     cell: int = 0
 
-    def load(self, rows: slice, out: Vector) -> None:
+    def __getitem__(self, rows: slice | Indices) -> Vector:
+        size = len(range(rows.start, rows.stop)) if isinstance(rows, slice) else len(rows)
+        out = np.empty(size)
+        self.load(rows, out)
+        return out
+
+    def load(self, rows: slice | Indices, out: Vector) -> None:
         inside = None if self.codes is None else self.codes[rows] == self.cell
         if self.values is None:
             out[:] = 1.0 if inside is None else inside
@@ -48,7 +54,7 @@ class Part:
 
 @dataclass(frozen=True, eq=False)
 class Coded:
-    """Several columns like a Part's, one for each of `cells`, so that a row has an entry in at most one."""
+    """Like a DenseColumn for each of `cells`, so that a row has an entry in at most one."""
 
     key: Hashable
     at: Indices
@@ -87,10 +93,11 @@ def add_by(total: Vector, codes: Indices, values: Vector | None) -> None:
 
 
 class Design:
-    def __init__(self, parts: Sequence[Part | Coded], rows: int) -> None:
+    def __init__(self, parts: Sequence[DenseColumn | Coded], rows: int, width: int | None = None) -> None:
+        """With a `width`, any column that no part fills is zero."""
         self.parts, self.rows = parts, rows
-        self.width = sum(len(part.at) for part in parts)
-        self.dense = [part for part in parts if isinstance(part, Part)]
+        self.width = sum(len(part.at) for part in parts) if width is None else width
+        self.dense = [part for part in parts if isinstance(part, DenseColumn)]
         self.coded = [part for part in parts if isinstance(part, Coded)]
         self.dense_at: Indices = np.array([part.at[0] for part in self.dense], dtype=np.intp)
 
@@ -98,27 +105,55 @@ class Design:
         for part, line in zip(self.dense, out, strict=True):
             part.load(rows, line)
 
+    def blocks(self, rows: slice, height: int = 0) -> Blocks:
+        """(rows, dense columns × rows), which may be overwritten. `height` is the result's."""
+        step = self._step(height)
+        buffer = np.empty(len(self.dense_at) * min(step, rows.stop - rows.start))
+        for start in range(rows.start, rows.stop, step):
+            checkpoint()
+            some = slice(start, min(start + step, rows.stop))
+            shape = len(self.dense_at), some.stop - start
+            block = buffer[: shape[0] * shape[1]].reshape(shape)
+            self.load(some, block)
+            yield some, block
+
+    def _step(self, height: int = 0) -> int:
+        return min(max(BLOCK_CELLS // max(1, height, len(self.dense_at)), BLOCK_ROWS[0]), BLOCK_ROWS[1])
+
+    def shares(self, height: int = 0) -> list[slice]:
+        """The rows, parted among the cores if there is more than a block of them."""
+        number = min(THREADS, -(-self.rows // self._step(height))) or 1
+        return [slice(self.rows * i // number, self.rows * (i + 1) // number) for i in range(number)]
+
     def sweep(self, task: Callable[[Blocks], Result], height: int = 0) -> list[Result]:
-        """Give each core a share of the blocks: (rows, dense columns × rows), which it may overwrite."""
-        step = int(np.clip(BLOCK_CELLS // max(1, height, len(self.dense_at)), *BLOCK_ROWS))
-        shares = min(THREADS, -(-self.rows // step)) or 1
-        edges = np.linspace(0, self.rows, shares + 1).astype(int).tolist()
+        """`task` of each core's share of the blocks."""
 
-        def blocks(first: int, last: int) -> Blocks:
-            buffer = np.empty(len(self.dense_at) * min(step, last - first))
-            for start in range(first, last, step):
-                checkpoint()
-                rows = slice(start, min(start + step, last))
-                shape = len(self.dense_at), rows.stop - start
-                block = buffer[: shape[0] * shape[1]].reshape(shape)
-                self.load(rows, block)
-                yield rows, block
-
-        def run(share: int) -> Result:
+        def run(rows: slice) -> Result:
             with np.errstate(all="ignore"):
-                return task(blocks(edges[share], edges[share + 1]))
+                return task(self.blocks(rows, height))
 
-        return spread(run, range(shares))
+        return spread(run, self.shares(height))
+
+    def take(self, places: Indices) -> "Design":
+        """These rows, in this order."""
+
+        def chosen(part: DenseColumn | Coded) -> DenseColumn | Coded:
+            values = None if part.values is None else part.values[places]
+            if part.codes is None:
+                return replace(part, values=values)
+            return replace(part, values=values, codes=part.codes[places])
+
+        return Design([chosen(part) for part in self.parts], len(places), self.width)
+
+    def written_out(self) -> Matrix:
+        """Rows × columns. For a few rows only."""
+        out = np.zeros((self.rows, self.width))
+        for rows, block in self.blocks(slice(0, self.rows)):
+            out[rows, self.dense_at] = block.T
+        for part in self.coded:
+            values = part.scaled(EVERY, np.ones(self.rows))
+            out[:, part.at] = np.where(part.codes[:, None] == part.cells, values[:, None], 0)
+        return out
 
     def multiplier(self, b: Matrix) -> Callable[[slice, Matrix], Matrix]:
         """The function that gives (XB)′ for one block."""
@@ -178,7 +213,7 @@ class Design:
 
     def group_sums(self, v: Vector, groups: Indices, number: int) -> Matrix:
         """X′v within each group: columns × groups."""
-        out = np.empty((self.width, number))
+        out = np.zeros((self.width, number))
         out[self.dense_at] = self.dense_sums(v, groups, number)
         for part in self.coded:
             table = np.zeros(part.size * number)
@@ -219,13 +254,19 @@ class Design:
 class Rotated(Design):
     """The columns XB after those of `anchor`, worked out block by block. Orthonormal for the right B."""
 
-    def __init__(self, design: Design, b: Matrix, anchor: Coded | None) -> None:
-        super().__init__([anchor] if anchor else [], design.rows)
+    def __init__(self, design: Design, b: Matrix, anchor: Coded | None = None, anchored: int = 0) -> None:
+        super().__init__([anchor] if anchor else [], design.rows, anchored)
         self.dense_at = self.width + np.arange(b.shape[1])
         self.width += b.shape[1]
-        self._design, self._multiply = design, design.multiplier(b)
+        self._design, self._b, self._multiply = design, b, design.multiplier(b)
 
     def load(self, rows: slice, out: Matrix) -> None:
         block = np.empty((len(self._design.dense_at), out.shape[1]))
         self._design.load(rows, block)
         out[:] = self._multiply(rows, block)
+
+    def take(self, places: Indices) -> Design:
+        anchor = Design(self.coded, self.rows).take(places).coded
+        return Rotated(
+            self._design.take(places), self._b, anchor[0] if anchor else None, self.width - self._b.shape[1]
+        )

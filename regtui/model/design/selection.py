@@ -1,191 +1,384 @@
-"""The rows that pass the filter and are not excluded, and the value of any expression on them."""
+"""The rows that pass the filter and are not excluded, in memory, on disk or on a cluster."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from operator import methodcaller
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from regtui.data.columns import Categories, Column, Doubtful, Indices, Mask, Numbers
-from regtui.errors import UserError, listing
-from regtui.figures import count
-from regtui.formula.evaluate import Fault, Scope
-from regtui.formula.functions.catalogue import canonical
+from regtui.data.batches import Batch, Partition
+from regtui.data.columns import Categories, Column, Indices, Numbers, Vector
+from regtui.data.source import Source
+from regtui.engine.cache import CachedSource
+from regtui.engine.executors import Recipe, Reducers, Scan
+from regtui.engine.reducers import Moments, SumsByKey
+from regtui.errors import UserError
+from regtui.formula.evaluate import CONSTANTS, Memory, Scope
+from regtui.formula.learning import counts_in, learn, learners
+from regtui.formula.operators import common_remarks
 from regtui.formula.parser import parse_expression
-from regtui.formula.syntax import Call, Name, Node
-from regtui.formula.values import Basis, Value, is_constant
-from regtui.model.design.store import Store
-from regtui.model.design.windows import Most, taken
-from regtui.work import LONG, spread
+from regtui.formula.syntax import Chain, Name, Node, unbracketed
+from regtui.formula.terms import Term
+from regtui.model.design.expressions import Evaluated, breakage, evaluate  # noqa: F401
+from regtui.model.design.groups import Dictionary, Grouping, paired
+from regtui.model.design.on_hand import drawing, fetchable, label_of
+from regtui.model.design.passes import Reduction, Then, one_of
+from regtui.model.design.selected_rows import Passing, RowFilter, RowRule, SelectedRows
+from regtui.model.design.used_rows import RowRecipe
+
+MOST_DRAWN = 50  # columns that come with the rows on hand; any more are fetched when they are asked for
 
 
-@dataclass(frozen=True, eq=False)
-class Evaluated:
-    """An expression on some rows. `missing` ones are dropped; `broken` (NaN, infinite) ones are an error."""
+class SelectionSize(NamedTuple):
+    rows: int
+    remarks: tuple[str, ...]  # on the filter
 
-    value: Numbers | Categories | Basis
-    missing: Mask | None
-    broken: Mask | None
-    faults: tuple[Fault, ...]
-    memory: dict[Node, Any]
-    remarks: tuple[str, ...]
+    @staticmethod
+    def of(selected: SelectedRows) -> "SelectionSize":
+        return SelectionSize(selected.size, selected.passing.remarks)
 
-
-def evaluate(node: Node, scope: Scope) -> Evaluated:
-    value = _as_variable(node, scope.evaluate(node))
-    missing: Mask | None = None
-    broken: Mask | None = None
-    parts = value.columns if isinstance(value, Basis) else (value,)
-    if any(
-        part.codes.min(initial=0) < 0 if isinstance(part, Categories) else not part.finite for part in parts
-    ):
-        missing = value.missing()
-        broken = np.zeros_like(missing)
-        for part in parts:
-            broken |= isinstance(part, Numbers) and np.isinf(part.values)
-        for fault in scope.faults:
-            broken |= fault.rows & missing
-        missing &= ~broken
-    return Evaluated(value, missing, broken, tuple(scope.faults), scope.memory, tuple(scope.remarks))
-
-
-def _as_variable(node: Node, value: Value) -> Numbers | Categories | Basis:
-    if isinstance(value, Doubtful):
-        raise node.blame(value.error())
-    if isinstance(value, str | tuple) or (not isinstance(value, Most) and is_constant(value)):
-        raise node.error(f"{node} does not vary from row to row.", "Name a column of the data.")
-    return value
-
-
-def breakage(
-    node: Node, evaluated: Evaluated, rows: Mask, positions: Indices, advise: bool = True
-) -> UserError:
-    """The error for `rows`, in which `node` is NaN or infinite."""
-    culprit = next((fault.node for fault in evaluated.faults if (fault.rows & rows).any()), node)
-    keep = f"is.finite({culprit})"
-    if isinstance(culprit, Call) and culprit.arguments:
-        name = canonical(culprit.function)
-        limit = {"log1p": "> -1", "sqrt": ">= 0"}.get(name, "> 0" if name.startswith("log") else "")
-        keep = f"{culprit.arguments[0]} {limit}" if limit else keep
-    numbers = positions[rows] + 1
-    where = f"{count(len(numbers), 'row')} (row {listing(map(str, numbers[:3]))}{', …' * (len(numbers) > 3)})"
-    return culprit.error(
-        f"{culprit} is infinite or undefined in {where}.", f"To leave them out, filter on {keep}." * advise
-    )
+    def merged(self, later: "SelectionSize") -> "SelectionSize":
+        return SelectionSize(self.rows + later.rows, common_remarks(self.remarks, later.remarks))
 
 
 @dataclass(frozen=True, eq=False)
 class Selection:
-    store: Store
+    store: CachedSource
     where: str = ""
     excluded: frozenset[int] = frozenset()  # row numbers, from 1
+    rule: RowRule | None = None
+    counting: Node | None = None  # how many identical rows each stands for
+    derived: Source | None = None  # the store's Source with named columns and lags, if there are any
+    shared: CachedSource | None = None  # for what holds of all the data, if `store` is for these rows only
+
+    def in_store(self, store: CachedSource) -> "Selection":
+        return replace(self, store=store, shared=self.shared or self.store)
 
     @property
-    def key(self) -> tuple[str, frozenset[int]]:
-        return self.where, self.excluded
+    def source(self) -> Source:
+        return self.store.source if self.derived is None else self.derived
+
+    @property
+    def filter_key(self) -> Hashable:
+        return self.derived, self.where, self.counting
 
     @cached_property
-    def filtered(self) -> Indices | None:
-        """Positions that pass the filter; None for all."""
-        return self.store.keep(("filter", self.where), self._filter) if self.where else None
+    def key(self) -> Hashable:
+        return self.filter_key, self.excluded, self.rule
 
     @cached_property
-    def rows(self) -> Indices | None:
-        if not self.excluded:
-            return self.filtered
-        total = self.store.source.rows
-        for row in (min(self.excluded), max(self.excluded)):
-            if not 1 <= row <= total:
+    def _condition(self) -> Node | None:
+        return parse_expression(self.where) if self.where else None
+
+    @cached_property
+    def everything(self) -> "Selection":
+        return Selection(self.shared or self.store, counting=self.counting, derived=self.derived)
+
+    def names_in(self, wanted: Iterable[str | Node]) -> list[str]:
+        """The columns that a pass must read to select the rows, and to give these columns and expressions."""
+        names = list(self.rule.names) if self.rule else []
+        for each in filter(None, [*wanted, self._condition, self.counting]):
+            names += [each] if isinstance(each, str) else filter(self.source.has, each.names)
+        return list(dict.fromkeys(names))
+
+    def check_names(self, nodes: Iterable[Node]) -> None:
+        """Raise the error for a name that is no column."""
+        source = self.source
+        for node in nodes:
+            for part in node.walk():
+                if isinstance(part, Name) and not source.has(part.name) and part.name not in CONSTANTS:
+                    Scope(source.has, source.column).evaluate(part)
+
+    def streams(self, wanted: Iterable[str | Node] = ()) -> bool:
+        """Whether a pass for these reads the files, batch by batch."""
+        return self.store.executor.streams(Scan(self.source, self.names_in(wanted)))
+
+    # Passes
+
+    def scan(self, wanted: Iterable[str | Node]) -> Scan:
+        return Scan(self.source, self.names_in(wanted), self._partitions)
+
+    def pass_with(self, recipe: Recipe, wanted: Iterable[str | Node], reducers: Reducers) -> list[Any]:
+        return self.store.executor.run(self.scan(wanted), recipe, reducers)
+
+    def run(self, wanted: Sequence[str | Node], reducers: Reducers) -> list[Any]:
+        """One pass, in which the reducers see SelectedRows. With no row selected, each summary is None."""
+        if not self.streams(wanted):
+            selected = self.in_memory(wanted)
+            return [each.map(selected) if selected.size else None for each in reducers]
+        return self.pass_with(self.recipe(wanted).select, wanted, reducers)
+
+    def stream(self, task: Callable[[SelectedRows], Any], wanted: Sequence[str | Node]) -> Iterator[Any]:
+        if not self.streams(wanted):
+            return iter([task(self.in_memory(wanted))])
+        return self.store.executor.stream(self.scan(wanted), Then(self.recipe(wanted).select, task))
+
+    def recipe(self, wanted: Iterable[str | Node]) -> RowRecipe:
+        """For passes over the files. Transforms learn now, in passes of their own."""
+        nodes = [each for each in wanted if isinstance(each, Node)]
+        self.check_names(filter(None, [*nodes, self._condition, self.counting]))
+        if self._condition is None or not learners([self._condition]):
+            chooser = self.filter
+        else:
+            chooser = replace(self.filter, memory=self.memory)
+        known = self.store.find(("learned", self.key)) or {}
+        if unlearned := [call for call in learners(nodes) if call not in known]:
+            known = self._learn(unlearned, RowRecipe(chooser, {}), known)
+            self.store.put(("learned", self.key), known, dear=True)
+        return RowRecipe(chooser, {call: known[call] for call in learners(nodes) if call in known})
+
+    def _learn(self, nodes: Sequence[Node], recipe: RowRecipe, known: Memory) -> Memory:
+        def run(reducer: Any) -> Any:
+            (summary,) = self.pass_with(recipe.select, nodes, [reducer])
+            if summary is None:
+                raise self.emptiness()
+            return summary
+
+        counts = partial(counts_in, self.counting) if self.counting else None
+        return learn(nodes, self.first_batch(nodes).take(slice(0)), run, known, counts)
+
+    @property
+    def memory(self) -> Memory:
+        """What the filter has learned, which is from all the rows."""
+        if self._condition is None:
+            return {}
+        if self.streams():
+            return self.everything.recipe([self._condition]).memory
+        return dict(self.in_memory([]).passing.memory)
+
+    def first_batch(self, wanted: Iterable[str | Node]) -> Batch:
+        scan = self.scan(wanted)
+        partition = (scan.partitions or self.source.partitions)[0]
+
+        def read() -> Batch:
+            return next(
+                self.source.reader(scan.names, self.store.executor.mapper(self.source)).batches(partition)
+            )
+
+        key = ("first batch", self.derived, partition.first, frozenset(scan.names))
+        return (self.shared or self.store).keep(key, read)
+
+    @cached_property
+    def filter(self) -> RowFilter:
+        for row in (min(self.excluded), max(self.excluded)) if self.excluded else ():
+            if not 1 <= row <= self.source.rows:
                 raise UserError(
-                    f"There is no row {row:,} to exclude.", f"Rows are numbered from 1 to {total:,}."
+                    f"There is no row {row:,} to exclude.",
+                    f"Rows are numbered from 1 to {self.source.rows:,}.",
                 )
-        rows = self._every if self.filtered is None else self.filtered
-        out = np.array(sorted(self.excluded)) - 1
-        places = np.searchsorted(rows, out).clip(max=len(rows) - 1)
-        return np.delete(rows, places[rows[places] == out])
+        excluded = np.array(sorted(self.excluded), np.intp) - 1
+        return RowFilter(self._condition, {}, excluded, self.rule, self.counting)
 
-    @property
-    def positions(self) -> Indices:
-        return self._every if self.rows is None else self.rows
+    @cached_property
+    def _partitions(self) -> list[Partition] | None:
+        """Those that the filter does not rule out by their `key=value` folders; None for all."""
+        if self._condition is None:
+            return None
+        keys, wanted = self.source.folder_keys(), None
+        for part in _conjuncts(self._condition):
+            names = [name for name in part.names if self.source.has(name)]
+            if names and all(map(keys.has, names)) and not learners([part]):
+                passing = replace(self.filter, where=part, counting=None).passing(keys).places
+                assert passing is not None
+                wanted = passing if wanted is None else np.intersect1d(wanted, passing)
+        return None if wanted is None else [self.source.partitions[place] for place in wanted.tolist()]
 
-    @property
-    def _every(self) -> Indices:
-        return self.store.keep("positions", lambda: np.arange(self.store.source.rows))
+    # Data in memory
+
+    def in_memory(self, wanted: Iterable[str | Node]) -> SelectedRows:
+        """All the selected rows as one batch, with these columns read in one go."""
+        self.source.load(self.names_in(wanted))
+        return self._in_memory
+
+    @cached_property
+    def _in_memory(self) -> SelectedRows:
+        batch = Batch(_WholeColumns(self.source), range(self.source.rows))
+        passing = self.store.keep(("passing", self.filter_key), lambda: self.filter.passing(batch))
+        if passing.places is not None and not passing.places.size:
+            raise self._nothing_passes(passing.remarks)
+        places = passing.places
+        if self.excluded or self.rule:
+            places = self.store.keep(("places", self.key), lambda: self.filter.narrowed(batch, places))
+        return SelectedRows(batch, passing, places, {}, self.counting, self.store, self.key, self.filter_key)
+
+    # Groups
+
+    def groupings(self, terms: Sequence[Term]) -> list[Grouping]:
+        nodes = [node for term in terms for node in term]
+        if self.streams(nodes):
+            return [
+                self.store.keep(("grouping", term, self.key), partial(self._gather, term), dear=True)
+                for term in terms
+            ]
+        selected = self.in_memory(nodes)
+        makers = {
+            ("grouping", term): partial(Grouping.of, term, [*map(selected.group_key, term)]) for term in terms
+        }
+        found = selected.keep_all(makers)
+        for grouping, codes in found:
+            selected.put(("groups", grouping), codes, 0)
+        return [grouping for grouping, _ in found]
+
+    def _gather(self, term: Term) -> Grouping:
+        """One pass for the values of the variables, and one for each step in pairing them."""
+
+        def dictionaries(keys: Iterable[Callable[[SelectedRows], Column]]) -> tuple[Dictionary, ...]:
+            totals = self.run(term, [SumsByKey(key) for key in keys])
+            if totals[0] is None:
+                raise self.emptiness()
+            return tuple(Dictionary(each.keys) for each in totals)
+
+        grouping = Grouping(term, dictionaries(methodcaller("group_key", node) for node in term))
+        for _ in term[1:]:
+            step = dictionaries([partial(_next_pairs, grouping)])
+            grouping = replace(grouping, pairs=grouping.pairs + step)
+        return grouping
+
+    # Facts
 
     def __len__(self) -> int:
-        return self.store.source.rows if self.rows is None else len(self.rows)
+        return self.size.rows
 
-    def column(self, name: str) -> Column:
-        whole, rows = self.store.source.column(name), self.rows
-        return (
-            whole if rows is None else self.store.keep(("column", self.key, name), lambda: taken(whole, rows))
-        )
-
-    def evaluate(self, node: Node) -> Evaluated:
-        key = ("value", self.key, node)
-        size = 0 if isinstance(node, Name) else None  # a plain column is counted where it is kept
-        return self.store.keep(key, lambda: evaluate(node, Scope(self.store.source.has, self.column)), size)
-
-    def prepare(self, nodes: Iterable[Node]) -> None:
-        """Read in one pass the columns that these expressions and the filter need, then select their rows."""
-        source = self.store.source
-        names = [*dict.fromkeys(name for node in nodes for name in node.names if name in source.names)]
-        source.load([*names, *(parse_expression(self.where).names if self.where else ())])
-        rows = self.rows
-        fresh = [name for name in names if self.store.find(("value", self.key, Name(name))) is None]
-        if source.rows < LONG:
-            return
-
-        def select(whole: Column) -> Column:
-            column = whole if rows is None else taken(whole, rows)
-            if isinstance(column, Numbers):
-                column.finite  # noqa: B018 (worked out here, while the column is in this core's cache)
-            return column
-
-        fresh = [name for name in fresh if self.store.find(("column", self.key, name)) is None]
-        for name, column in zip(fresh, spread(select, [source.column(name) for name in fresh]), strict=True):
-            self.store.put(("column", self.key, name), column, 0 if rows is None else None)
-
-    def label(self, rows: Indices | None, among: Sequence[str] | None = None) -> str | None:
-        """The first text column whose values are distinct in these positions of the data."""
-        source = self.store.source
-        for name in source.names if among is None else among:
-            if source.may_label(name) if rows is None else source.may_be_text(name):
-                column = source.column(name)
-                if isinstance(column, Categories) and len(column.levels) >= (
-                    len(column) if rows is None else len(rows)
-                ):
-                    codes = column.codes if rows is None else column.codes[rows]
-                    if codes.min(initial=0) >= 0 and np.bincount(codes, minlength=1).max() == 1:
-                        return name
-        return None
+    @cached_property
+    def size(self) -> SelectionSize:
+        if not self.where and self.rule is None:
+            return SelectionSize(self.source.rows - len(self.filter.excluded), ())
+        counting = Reduction(SelectionSize.of, SelectionSize.merged)
+        found = self.store.keep(("size", self.key), lambda: self.run([], [counting])[0], dear=True)
+        if found is None and not self.excluded and self.rule is None:
+            raise self.emptiness()
+        return found or SelectionSize(0, ())
 
     @property
     def remarks(self) -> tuple[str, ...]:
-        return Selection(self.store).evaluate(parse_expression(self.where)).remarks if self.where else ()
+        return self.size.remarks
 
-    def _filter(self) -> Indices:
-        node = parse_expression(self.where)
-        found = Selection(self.store).evaluate(node)
-        if not isinstance(found.value, Numbers) or not (
-            found.value.kind == "logical" or np.isin(np.nan_to_num(found.value.values), (0, 1)).all()
-        ):
-            raise node.error(
-                "A filter must be true or false for each row.", "Write a comparison, such as x > 3."
-            )
-        rows = np.flatnonzero(found.value.values == 1)
-        if not rows.size:
-            raise UserError(
-                f"No row passes the filter {self.where}.",
-                found.remarks[0] if found.remarks else self._ranges(node),
-            )
-        return rows
+    def emptiness(self) -> UserError:
+        """The error for a pass that found no row selected."""
+        if self._condition is None or self.excluded or self.rule:
+            return UserError("No rows are left to fit.", "Exclude fewer.")
+        evaluated = methodcaller("evaluate", self._condition)
+        remarks = Reduction(Then(evaluated, _remarks), common_remarks)
+        return self._nothing_passes(one_of(self.everything.run([self._condition], [remarks])))
 
-    def _ranges(self, node: Node) -> str:
-        for name in filter(self.store.source.has, node.names):
-            column = self.store.source.column(name)
-            if isinstance(column, Numbers) and not column.missing().all():
-                low, high = (column.text(int(end(column.values))) for end in (np.nanargmin, np.nanargmax))
-                return f"{name} runs from {low} to {high}."
+    def _nothing_passes(self, remarks: Sequence[str]) -> UserError:
+        return UserError(f"No row passes the filter {self.where}.", remarks[0] if remarks else self._range())
+
+    def _range(self) -> str:
+        assert self._condition is not None
+        for name in filter(self.source.has, self._condition.names):
+            column = self.everything.first_column(name)
+            if isinstance(column, Numbers):
+                found = one_of(self.everything.run([name], [Moments(partial(_values, name))]))
+                if found.count:
+                    ends = Numbers(np.array([found.low, found.high]), column.kind)
+                    return f"{name} runs from {ends.text(0)} to {ends.text(1)}."
         return "Loosen it."
+
+    def first_column(self, name: str) -> Column:
+        """Enough of a column to show its type."""
+        return self.first_batch([name]).column(name) if self.streams([name]) else self.source.column(name)
+
+    # The rows on hand: all of them if the data is in memory, and otherwise a seeded sample
+
+    @cached_property
+    def on_hand(self) -> SelectedRows:
+        if not self.streams():
+            return self.in_memory([])
+        return self.store.keep(("on hand", self.key), self._draw)
+
+    def _draw(self) -> SelectedRows:
+        names = self.names_in(self.source.names[:MOST_DRAWN])
+        drawn = one_of(self.run(names, [drawing(names, len(self))]))
+        if drawn is None:
+            raise self.emptiness()
+        return self.holding(drawn, {})
+
+    def holding(self, batch: Batch, memory: Memory) -> SelectedRows:
+        """Some of the selected rows, taken from the files. Other columns are fetched on demand."""
+        return SelectedRows(
+            fetchable(batch, self.source, self.store), Passing(None), None, memory, self.counting
+        )
+
+    @property
+    def whole(self) -> bool:
+        """Whether the rows on hand are all the selected rows."""
+        return self.on_hand.size == len(self)
+
+    @property
+    def positions(self) -> Indices:
+        return self.on_hand.rows
+
+    @property
+    def filtered(self) -> Indices | None:
+        """The positions on hand that pass the filter, excluded or not; None for all the data."""
+        if not self.streams():
+            return self.on_hand.passing.places
+        return np.union1d(self.positions, self.excluded_rows([]).positions)
+
+    def column(self, name: str) -> Column:
+        return self.on_hand.column(name)
+
+    def evaluate(self, node: Node) -> Evaluated:
+        return self.on_hand.evaluate(node)
+
+    def label(self) -> str | None:
+        """The first text column whose values tell the selected rows apart."""
+        if self.streams() and not any(map(self._may_be_label, self.source.names)):
+            return None
+        return label_of(self.source, self.column, len(self) == self.source.rows)
+
+    def _may_be_label(self, name: str) -> bool:
+        return self.source.may_be_text(name) if self.where or self.excluded else self.source.may_label(name)
+
+    def excluded_rows(self, names: Sequence[str]) -> Batch:
+        """The rows that pass the filter but were excluded by hand."""
+        needed = self.names_in(names)
+        rows = fetchable(Batch({}, self.filter.excluded), self.source, self.store, needed)
+        places = replace(self.filter, memory=self.memory).passing(rows).places
+        chosen = Batch({name: rows.column(name) for name in names}, rows.rows)
+        return chosen if places is None else chosen.take(places)
+
+
+class _WholeColumns(Mapping[str, Column]):
+    """Every column of a Source, each read when it is first asked for."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+
+    def __getitem__(self, name: str) -> Column:
+        return self._source.column(name)
+
+    def __contains__(self, name: object) -> bool:
+        return isinstance(name, str) and self._source.has(name)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._source.names)
+
+    def __len__(self) -> int:
+        return len(self._source.names)
+
+
+def _conjuncts(node: Node) -> list[Node]:
+    """The conditions that `&` joins."""
+    node = unbracketed(node)
+    if isinstance(node, Chain) and set(node.operators) == {"&"}:
+        return [part for operand in node.operands for part in _conjuncts(operand)]
+    return [node]
+
+
+def _next_pairs(grouping: Grouping, selected: SelectedRows) -> Numbers | Categories:
+    columns = [selected.group_key(node) for node in grouping.term]
+    step = len(grouping.pairs) + 1
+    variable = grouping.variables[step]
+    return paired(grouping.codes(columns), variable.find(columns[step]), len(variable))
+
+
+def _values(name: str, selected: SelectedRows) -> Vector:
+    return selected.numbers(Name(name), "values")
+
+
+def _remarks(found: Evaluated) -> tuple[str, ...]:
+    return found.remarks

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
-from typing import TypeAlias
+from typing import Protocol
 
 import numpy as np
 
@@ -11,56 +11,88 @@ from regtui.data.columns import Column, Indices, Numbers, Vector
 from regtui.work import LONG
 
 SHARE = 0.75  # of the rows; a smaller copy is cheaper than gathering on every pass
+BLOCK = 65_536
+
+
+class Window(Protocol):
+    """A vector is one."""
+
+    def __getitem__(self, rows: slice | Indices, /) -> Vector: ...
 
 
 @dataclass(frozen=True, eq=False)
 class Multiplied:
     """The product of several columns."""
 
-    columns: Sequence["Window"]
-
-    def __len__(self) -> int:
-        return len(self.columns[0])
+    columns: Sequence[Window]
 
     def __getitem__(self, rows: slice | Indices) -> Vector:
         with np.errstate(over="ignore"):
             return reduce(np.multiply, (column[rows] for column in self.columns))
 
 
-class Most(Numbers):
+@dataclass(frozen=True, eq=False)
+class ByLevel:
+    """The value in `table` of each row's level."""
+
+    table: Vector
+    codes: Indices
+
+    def __getitem__(self, rows: slice | Indices) -> Vector:
+        return self.table.take(self.codes[rows])
+
+
+class RowSubset(Numbers):
     """Most rows of a long column with no missing value. Leaving a few out then copies no predictor."""
 
-    _whole: Vector
-    _rows: Indices
-
     def __init__(self, whole: Numbers, rows: Indices) -> None:
-        vars(self).update(_whole=whole.values, _rows=rows, kind=whole.kind, coarse=whole.coarse, finite=True)
+        # Numbers is frozen, but that binds a subclass only in the fields that they share.
+        self._whole, self._rows = whole, rows
+
+    finite = True
+
+    @property
+    def kind(self) -> str:  # type: ignore[override]
+        return self._whole.kind
+
+    @property
+    def coarse(self) -> bool:  # type: ignore[override]
+        return self._whole.coarse
+
+    @property
+    def nbytes(self) -> int:
+        """What it will take if anything asks for it whole."""
+        return 8 * len(self)
 
     @cached_property
-    def values(self) -> Vector:
-        return self._whole[self._rows]
+    def values(self) -> Vector:  # type: ignore[override]
+        return self._whole.values[self._rows]
+
+    @cached_property
+    def ends(self) -> tuple[float, float]:
+        blocks = (self[start : start + BLOCK] for start in range(0, len(self), BLOCK))
+        lows, highs = zip(*((block.min(), block.max()) for block in blocks), strict=True)
+        return float(min(lows)), float(max(highs))
 
     def __len__(self) -> int:
         return len(self._rows)
 
     def __getitem__(self, rows: slice | Indices) -> Vector:
-        chosen = self._rows[rows]
+        chosen, values = self._rows[rows], self._whole.values
         unbroken = isinstance(rows, slice) and len(chosen) and chosen[-1] - chosen[0] == len(chosen) - 1
-        return self._whole[chosen[0] : chosen[-1] + 1] if unbroken else self._whole[chosen]
+        return values[chosen[0] : chosen[-1] + 1] if unbroken else values.take(chosen)
 
     def take(self, rows: Indices | slice) -> Numbers:
         return Numbers(self[rows], self.kind, self.coarse)
 
 
-Window: TypeAlias = Vector | Multiplied | Most
-
-
 def window(column: Numbers) -> Window:
-    return column if isinstance(column, Most) else column.values
+    return column if isinstance(column, RowSubset) else column.values
 
 
 def taken(whole: Column, rows: Indices) -> Column:
     """A column on these rows, which are in order."""
-    if type(whole) is Numbers and len(rows) >= max(LONG, SHARE * len(whole)) and whole.finite:
-        return Most(whole, rows)
+    plain = type(whole) is Numbers and whole.kind != "date" and not whole.unit
+    if plain and isinstance(whole, Numbers) and len(rows) >= max(LONG, SHARE * len(whole)) and whole.finite:
+        return RowSubset(whole, rows)
     return whole.take(rows)

@@ -1,130 +1,189 @@
-"""The covariance of a fit in its orthonormal basis, where even an ill-conditioned model keeps its digits."""
+"""The covariance of a fit in its orthonormal basis, where even an ill-conditioned model keeps its digits.
+
+A *loading* is a row of CJ: an estimate Cβ as a combination of that basis. All of this is plain data.
+"""
 
 from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from regtui.data.columns import Categories, Indices, Matrix, Numbers, Vector
+from regtui.data.columns import Matrix, Vector
 from regtui.errors import UserError
 from regtui.figures import count
-from regtui.formula.values import distinct, renumbered
-from regtui.model.design.matrix import Design
-from regtui.model.inference import sandwich
-from regtui.model.inference.distributions import f_tail, t_critical, t_tails
+from regtui.model.design.matrix import Design, Rotated
+from regtui.model.inference.sandwich import Meat, robust_meat
 from regtui.model.solve.elimination import restricted, sum_of_squares
+from regtui.model.solve.factorisation import OrthonormalBasis
 from regtui.model.solve.fit import Model
+from regtui.model.solve.fitted import FittedRows
 
 SINGULAR = 1e-10
+CANCELLED = 1e-13  # a smaller share of the terms that it is summed from is rounding
+UNEVEN = 1e-6  # the ratio of the least variance to the greatest, below which the least has lost digits
+MOST_RECOMPUTED, MOST_OPERATIONS = 200, 2e10  # columns, and rows × columns², for which it is worked out again
+
+
+class Covariance(Protocol):
+    def between(self, loadings: Matrix) -> Matrix: ...
+
+    def variances(self, loadings: Matrix) -> Vector:
+        """NaN for one that is zero but for rounding."""
+
+    def row_variances(self, design: Design) -> Vector:
+        """Of the fitted value in each row of a working design."""
+
+    def wald(self, estimates: Vector, loadings: Matrix) -> float:
+        """e′V⁻¹e; NaN where V is singular."""
+
+
+def _squares(rows: Matrix) -> Vector:
+    squares: Vector = np.einsum("ij,ij->i", rows, rows)
+    return squares
 
 
 @dataclass(frozen=True, eq=False)
-class Covariance:
-    """`middle` is None for classical errors, where it would be σ²I. A `loading` is a row of some CJ."""
+class Classical:
+    """σ²I."""
 
-    model: Model
-    middle: Matrix | None
-    df: int
-    description: str
+    basis: OrthonormalBasis
+    sigma: float
 
     def between(self, loadings: Matrix) -> Matrix:
-        if self.middle is None:
-            return self.model.sigma**2 * (loadings @ loadings.T)
-        return loadings @ self.middle @ loadings.T
+        return self.sigma**2 * (loadings @ loadings.T)
 
-    def errors(self, loadings: Matrix) -> Vector:
-        return self.errors_of(loadings)
+    def variances(self, loadings: Matrix) -> Vector:
+        return self.sigma**2 * _squares(loadings)
 
-    def errors_of(self, loadings: Matrix, times_middle: Matrix | None = None) -> Vector:
-        if self.middle is None:
-            return self.model.sigma * _root(np.einsum("ij,ij->i", loadings, loadings))
-        mixed = loadings @ self.middle if times_middle is None else times_middle
-        return _root(np.einsum("ij,ij->i", mixed, loadings))
-
-    def coefficient_errors(self) -> Vector:
-        solution = self.model.solution
-        mixed = None if self.middle is None else solution.reported(solution.root.times(self.middle))
-        return np.where(solution.kept, self.errors_of(solution.loadings, mixed), np.nan)
-
-    def row_errors(self, design: Design) -> Vector:
-        """The standard error of the fitted value in each row of a working design."""
-        basis, root = self.model.solution.factored.orthonormal(design)
-        if self.middle is None:
-            return self.model.sigma * _root(basis.quadratic(root.inverse()))
-        return _root(basis.quadratic(root.times(root.times(self.middle).T)))
+    def row_variances(self, design: Design) -> Vector:
+        return self.sigma**2 * self.basis.of(design).quadratic(self.basis.inverse)
 
     def wald(self, estimates: Vector, loadings: Matrix) -> float:
-        """e′V⁻¹e; NaN where V is singular, as it is with fewer clusters than restrictions."""
-        anchored = len(self.model.solution.root.at)
-        if self.middle is None:
-            squares = sum_of_squares(estimates, loadings, anchored)
-            return squares / self.model.sigma**2 if self.model.sigma**2 else np.nan
-        if self.model.kind.cluster and len(estimates) > self.df:
-            return np.nan
-        z, a = restricted(estimates, loadings, anchored, self.middle)
+        squares = sum_of_squares(estimates, loadings, len(self.basis.root.at))
+        return squares / self.sigma**2 if self.sigma**2 else np.nan
+
+
+@dataclass(frozen=True, eq=False)
+class Sandwich:
+    """M, the middle of the sandwich. Rounding alone may give a unit loading the standard error `noise`."""
+
+    basis: OrthonormalBasis
+    middle: Matrix
+    noise: float
+
+    def between(self, loadings: Matrix) -> Matrix:
+        return loadings @ self.middle @ loadings.T
+
+    def variances(self, loadings: Matrix, times_middle: Matrix | None = None) -> Vector:
+        mixed = loadings @ self.middle if times_middle is None else times_middle
+        variances: Vector = np.einsum("ij,ij->i", mixed, loadings)
+        terms = np.abs(loadings) @ np.sqrt(np.abs(self.middle.diagonal()))
+        return np.where(
+            variances < self.noise**2 * _squares(loadings) + CANCELLED * terms**2, np.nan, variances
+        )
+
+    @cached_property
+    def _in_columns(self) -> Matrix:
+        return self.basis.root.times(self.basis.root.times(self.middle).T)
+
+    def row_variances(self, design: Design) -> Vector:
+        return self.basis.of(design).quadratic(self._in_columns)
+
+    def wald(self, estimates: Vector, loadings: Matrix) -> float:
+        z, a = restricted(estimates, loadings, len(self.basis.root.at), self.middle)
         try:
             # With a border of z, the last row of the factor is z whitened: numpy has no triangular solver.
             lower = np.linalg.cholesky(np.block([[a, z[:, None]], [z, np.array(1e300)]]))
         except np.linalg.LinAlgError:
             return np.nan
-        if not (lower.diagonal() ** 2 > SINGULAR * np.median(self.middle.diagonal())).all():
+        least = max(SINGULAR * float(np.median(self.middle.diagonal())), self.noise**2)
+        return float(lower[-1, :-1] @ lower[-1, :-1]) if (lower.diagonal() ** 2 > least).all() else np.nan
+
+
+@dataclass(frozen=True, eq=False)
+class RootedSandwich:
+    """M = FF′, for variances so uneven that M itself would round the small ones away."""
+
+    basis: OrthonormalBasis
+    root: Matrix
+    noise: float
+
+    def between(self, loadings: Matrix) -> Matrix:
+        turned = loadings @ self.root
+        return turned @ turned.T
+
+    def variances(self, loadings: Matrix) -> Vector:
+        variances = _squares(loadings @ self.root)
+        return np.where(variances < self.noise**2 * _squares(loadings), np.nan, variances)
+
+    def row_variances(self, design: Design) -> Vector:
+        columns = self.basis.of(design)
+        variances = Rotated(columns, self.basis.root.times(self.root)).quadratic(np.eye(len(self.root)))
+        return np.where(variances < self.noise**2 * columns.quadratic(self.basis.inverse), np.nan, variances)
+
+    def wald(self, estimates: Vector, loadings: Matrix) -> float:
+        q, r = np.linalg.qr(loadings.T)
+        left, strengths, _ = np.linalg.svd(q.T @ self.root, full_matrices=False)
+        if not strengths.min() > self.noise:
             return np.nan
-        return float(lower[-1, :-1] @ lower[-1, :-1])
-
-    def f_test(self, estimates: Vector, loadings: Matrix) -> tuple[float, float]:
-        f = self.wald(estimates, loadings) / len(estimates) if len(estimates) else np.nan
-        return f, float(f_tail(f, len(estimates), self.df))
-
-    def inference(self, estimates: Vector, errors: Vector, level: float) -> dict[str, Vector]:
-        """broom's columns from `estimate` on."""
-        with np.errstate(all="ignore"):
-            t = estimates / errors
-        margin = t_critical(level, self.df) * errors
-        return {
-            "estimate": estimates,
-            "std.error": errors,
-            "statistic": t,
-            "p.value": t_tails(t, self.df),
-            "conf.low": estimates - margin,
-            "conf.high": estimates + margin,
-        }
+        return float(np.sum((left.T @ np.linalg.solve(r.T, estimates) / strengths) ** 2))
 
 
-def _root(variances: Vector) -> Vector:
-    """Rounding can leave a variance of zero just below it."""
-    return np.sqrt(np.maximum(variances, 0.0))
+class Robust(NamedTuple):
+    covariance: Sandwich | RootedSandwich
+    middle: Matrix
+    meat: Meat
+    repaired: bool = False
 
 
-def covariance(model: Model) -> Covariance:
-    if not model.kind.robust:
-        return Covariance(model, None, model.df, "classical")
-    if not model.df:
-        raise UserError("Robust errors need more rows than coefficients.", "Simplify the model.")
-    basis, root = model.solution.factored.orthonormal(model.solution.design)
-    meat, df, description = robust_meat(model, basis)
-    return Covariance(model, root.transposed(root.transposed(meat).T), df, description)
-
-
-def robust_meat(model: Model, design: Design) -> tuple[Matrix, int, str]:
-    """The middle of the sandwich in the columns of `design`, its degrees of freedom, and its name."""
-    kind, n, df = model.kind, model.n, model.df
-    s = model.solution.weighted(model.weighted_residuals)
-    if kind.cluster:
-        groups, number = _clusters(model)
-        meat = sandwich.clustered(design, s, groups, number) * (number / (number - 1) * (n - 1) / df)
-        return meat, number - 1, f"clustered by {kind.cluster} ({count(number, 'cluster')})"
-    if kind.name != "HAC":
-        return sandwich.independent(design, s * _inflation(model)), df, f"robust ({kind.name})"
-    if kind.lags >= n:
+def robust_covariance(model: Model) -> Robust:
+    if model.kind.lags >= model.n:
         raise UserError(
-            f"Newey–West needs fewer lags than rows, and there are {count(kind.lags, 'lag')} for {n:,} rows.",
-            f"Try HAC:{usual_lags(n)}.",
+            f"Newey–West needs fewer lags than rows, and there are {count(model.kind.lags, 'lag')} for "
+            f"{model.n:,} rows.",
+            f"Try HAC:{usual_lags(model.n)}.",
         )
-    return sandwich.serial(design, s, kind.lags) * (n / df), df, f"Newey–West ({count(kind.lags, 'lag')})"
+    basis, noise = model.fitter.basis, model.solution.noise
+    meat = robust_meat(model, _orthonormal)
+    middle = basis.root.transposed(basis.root.transposed(meat.matrix).T)
+    size, ways = len(middle), len(meat.clusters)
+    affordable = 0 < size <= MOST_RECOMPUTED and model.sample.size * size**2 <= MOST_OPERATIONS
+    if size and (affordable or ways > 1):
+        variances, axes = np.linalg.eigh(middle)
+        if ways > 1 and variances[0] < -max(SINGULAR * variances[-1], noise**2):
+            middle = _repaired(model, middle)
+            return Robust(Sandwich(basis, middle, noise), middle, meat, repaired=True)
+        if affordable and variances[0] < max(UNEVEN * variances[-1], noise**2):
+            # Along its own axes, the small variances are summed from small scores and keep their digits.
+            turned = robust_meat(model, partial(_turned, basis.root.times(axes))).matrix
+            return Robust(RootedSandwich(basis, axes @ _root(turned), noise), middle, meat)
+    return Robust(Sandwich(basis, middle, noise), middle, meat)
 
 
-def advised_errors(model: Model) -> str:
-    """The kind to suggest for unequal variance. HC3 does not exist where a row has leverage 1."""
-    return "HC3" if model.leverage.max() < 1 else "HC1"
+def _orthonormal(rows: FittedRows) -> Design:
+    return rows.fitter.basis.of(rows.design)
+
+
+def _turned(axes: Matrix, rows: FittedRows) -> Design:
+    return Rotated(_orthonormal(rows), axes)
+
+
+def _root(matrix: Matrix) -> Matrix:
+    """F with FF′ = M, as exact in the small rows and columns as in the large."""
+    scale = np.sqrt(matrix.diagonal().clip(min=0))
+    divisor = np.where(scale > 0, scale, np.inf)
+    variances, axes = np.linalg.eigh(matrix / divisor / divisor[:, None])
+    root: Matrix = scale[:, None] * axes * np.sqrt(variances.clip(min=0))
+    return root
+
+
+def _repaired(model: Model, middle: Matrix) -> Matrix:
+    """As fixest does, raise to zero the negative eigenvalues of the coefficients' own covariance."""
+    loadings = model.solution.loadings[model.solution.kept]
+    variances, axes = np.linalg.eigh(loadings @ middle @ loadings.T)
+    lift = np.linalg.solve(loadings, axes[:, variances < 0] * np.sqrt(-variances[variances < 0]))
+    return middle + lift @ lift.T
 
 
 def usual_lags(n: int) -> int:
@@ -132,29 +191,6 @@ def usual_lags(n: int) -> int:
     return min(n - 1, int(4 * (n / 100) ** (2 / 9)))
 
 
-def _inflation(model: Model) -> Vector | float:
-    name = model.kind.name
-    if name in ("HC0", "HC1"):
-        return float(np.sqrt(model.n / model.df)) if name == "HC1" else 1.0
-    slack = 1 - model.leverage
-    if not slack.all():
-        row = model.row_name(int(model.sample.rows[slack.argmin()]))
-        raise UserError(
-            f"{name} divides by 1 - leverage, and {row} has leverage 1: the model fits it exactly.",
-            "Use HC1, or exclude that row.",
-        )
-    return 1 / (np.sqrt(slack) if name == "HC2" else slack)
-
-
-def _clusters(model: Model) -> tuple[Indices, int]:
-    assert model.clustering is not None
-    column = model.sample.value(model.clustering)
-    if not isinstance(column, Numbers | Categories):
-        raise UserError("Clusters must be one column.")
-    levels, groups = distinct(column.values) if isinstance(column, Numbers) else renumbered(column.codes)
-    if len(levels) < 2:
-        raise UserError(
-            f"{model.kind.cluster} puts all these rows in one cluster, and clustered errors need two.",
-            "Cluster by another column, or use HC1.",
-        )
-    return groups.astype(np.intp, copy=False), len(levels)
+def advised_errors(model: Model) -> str:
+    """The kind to suggest for unequal variance. HC3 does not exist where a row has leverage 1."""
+    return "HC3" if model.leverage.max() < 1 else "HC1"

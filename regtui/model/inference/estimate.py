@@ -1,62 +1,147 @@
-"""All that a view may know of a fit."""
+"""All that a view may know of a fit: coefficients, their covariance, tests and predictions."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 import numpy as np
 
 from regtui.data.columns import Indices, Mask, Matrix, Vector
+from regtui.errors import listing
 from regtui.formula.terms import Term
 from regtui.model.design.matrix import Design
-from regtui.model.inference.covariance import Covariance, covariance
+from regtui.model.inference.covariance import Classical, Covariance, Sandwich, robust_covariance
+from regtui.model.inference.distributions import f_tail, t_critical, t_tails
 from regtui.model.solve.fit import Model
+from regtui.model.solve.parameters import Aliasing, Parameters
 
 
-@dataclass(frozen=True, eq=False)
-class Estimate(Covariance):
-    remarks: tuple[str, ...] = ()
-    clusters: tuple[int, ...] = ()
+class Estimate:
+    """A *loading* is an estimate as a combination of the fit's orthonormal basis: see `covariance`."""
+
+    def __init__(self, model: Model) -> None:
+        self.model, self._solution = model, model.solution
+        self.spread: Covariance = Classical(self._solution.factored.basis, model.sigma)
+        self.middle: Matrix | None = None  # of the sandwich, unless the errors are classical
+        self.df, self.description, self.repaired = model.df, "classical", False
+        self.clusters: tuple[int, ...] = ()  # how many there are, for each way
+        if model.kind.robust:
+            self.spread, self.middle, meat, self.repaired = robust_covariance(model)
+            self.df, self.description, self.clusters = meat.df, meat.description, meat.clusters
 
     @property
     def names(self) -> list[str]:
         return self.model.layout.names
 
     @property
+    def rank(self) -> int:
+        """How many coefficients are not aliased."""
+        return self._solution.rank
+
+    @property
     def coefficients(self) -> Vector:
-        return self.model.solution.coefficients
+        return self._solution.coefficients
 
     @property
     def kept(self) -> Mask:
-        return self.model.solution.kept
+        return self._solution.kept
 
     @property
-    def aliasing(self) -> tuple[Indices, Matrix]:
-        return self.model.solution.aliasing
+    def aliasing(self) -> Aliasing:
+        return self._solution.aliasing
 
     @property
     def loadings(self) -> Matrix:
-        return self.model.solution.loadings
+        return self._solution.loadings
+
+    @property
+    def as_written(self) -> Parameters:
+        return self._solution.as_written
 
     @cached_property
-    def errors(self) -> Vector:  # type: ignore[override]
-        return self.coefficient_errors()
+    def errors(self) -> Vector:
+        """NaN where a coefficient is aliased, or its variance is zero but for rounding."""
+        solution, spread = self._solution, self.spread
+        if isinstance(spread, Sandwich):  # the root multiplies far quicker than the loadings written out
+            variances = spread.variances(
+                self.loadings, solution.parameters.reported(solution.root.times(spread.middle))
+            )
+        else:
+            variances = spread.variances(self.loadings)
+        return np.where(self.kept, np.sqrt(variances), np.nan)
+
+    @cached_property
+    def remarks(self) -> tuple[str, ...]:
+        """What a reader of the standard errors must be told."""
+        remarks = []
+        if self.repaired:
+            remarks.append(
+                "The multi-way covariance was not positive definite, and its negative eigenvalues were set "
+                "to zero, as in fixest. That mostly means too few clusters."
+            )
+        if self.model.kind.robust and (void := np.flatnonzero(self.kept & np.isnan(self.errors))).size:
+            cause = "the model fits the rows behind it exactly"
+            if self.clusters and not self.model.perfect:
+                cause = "the model fits each cluster's own mean, so the residuals cancel within every cluster"
+            names = listing((self.names[column] for column in void.tolist()), 3)
+            remarks.append(
+                f"No standard error for {names}: the variance is zero but for rounding, as {cause}."
+            )
+        return tuple(remarks)
 
     def table(self, level: float) -> dict[str, Vector]:
         return self.inference(self.coefficients, self.errors, level)
 
     def covariance(self, at: Indices | None = None) -> Matrix:
+        """Of all the coefficients, or of these."""
         return self.between(self.loadings if at is None else self.loadings[at])
 
+    # Any estimates, given by their loadings
+
+    def between(self, loadings: Matrix) -> Matrix:
+        slopes, constant = loadings[:, : self.rank], loadings[:, self.rank :] * self.model.sigma
+        return self.spread.between(slopes) + constant @ constant.T
+
+    def errors_of(self, loadings: Matrix) -> Vector:
+        slopes, constant = loadings[:, : self.rank], loadings[:, self.rank :] * self.model.sigma
+        return np.sqrt(self.spread.variances(slopes) + np.sum(constant**2, axis=1))
+
+    def wald(self, estimates: Vector, loadings: Matrix) -> float:
+        """e′V⁻¹e; NaN where V is singular, as it is with fewer clusters than restrictions."""
+        if self.clusters and len(estimates) > self.df:
+            return np.nan
+        return self.spread.wald(estimates, loadings[:, : self.rank])
+
+    def f_test(self, estimates: Vector, loadings: Matrix) -> tuple[float, float]:
+        f = self.wald(estimates, loadings) / len(estimates) if len(estimates) else np.nan
+        return f, float(f_tail(f, len(estimates), self.df))
+
+    def inference(self, estimates: Vector, errors: Vector, level: float) -> dict[str, Vector]:
+        """broom's columns from `estimate` on."""
+        with np.errstate(all="ignore"):
+            t = estimates / errors
+        margin = t_critical(level, self.df) * errors
+        return {
+            "estimate": estimates,
+            "std.error": errors,
+            "statistic": t,
+            "p.value": t_tails(t, self.df),
+            "conf.low": estimates - margin,
+            "conf.high": estimates + margin,
+        }
+
+    # Tests of terms
+
     def restriction(self, terms: Iterable[Term]) -> tuple[Vector, Matrix]:
-        """The estimates and loadings that are zero if these terms can be left out of the model."""
-        model, solution = self.model, self.model.solution
-        at = np.concatenate([np.empty(0, np.intp), *(model.layout.columns[term] for term in terms)])
-        aliased, null = solution.aliasing
+        """The estimates and loadings that are zero if these terms can be left out of the model.
+
+        With aliasing that is fewer than their columns, for another term may stand in for part of them.
+        """
+        at = np.concatenate([np.empty(0, np.intp), *(self.model.layout.columns[term] for term in terms)])
+        aliased, null = self.aliasing
         null = null[:, ~np.isin(aliased, at)]
-        at = at[solution.kept[at]]
-        estimates, loadings = solution.coefficients[at], solution.loadings[at]
-        sizes = np.where(solution.norms[at] > 0, solution.norms[at], 1)
+        at = at[self.kept[at]]
+        estimates, loadings, norms = self.coefficients[at], self.loadings[at], self._solution.norms[at]
+        sizes = np.where(norms > 0, norms, 1)  # centring leaves nothing of a constant
         null = null[at][:, null[at].any(axis=0)] * sizes[:, None]
         if null.size:
             left, strengths, _ = np.linalg.svd(null / np.linalg.norm(null, axis=0))
@@ -65,31 +150,77 @@ class Estimate(Covariance):
         return estimates, loadings
 
     def test(self, terms: Iterable[Term]) -> tuple[float, int, float]:
+        """F, its numerator df and p, for leaving these terms out."""
         estimates, loadings = self.restriction(terms)
         f, p = self.f_test(estimates, loadings)
         return f, len(estimates), p
 
     @cached_property
     def overall(self) -> tuple[float, int, float]:
-        return self.test(self.model.formula.terms)
+        """The test of all the terms, which leaves the intercept and any absorbed effects."""
+        model = self.model
+        df = self.rank - model.layout.intercept
+        if not df or not model.df:
+            return np.nan, df, np.nan
+        if model.kind.robust:
+            f, _, p = self.test(model.formula.terms)
+            return f, df, p
+        with np.errstate(all="ignore"):
+            f = float(np.float64(model.within_tss - model.rss) / df / model.sigma**2)
+        return f, df, float(f_tail(f, df, model.df))
+
+    # Predictions. They leave out offsets, and absorbed effects that are not given stand at their mean.
 
     def combine(self, rows: Matrix, level: bool = True) -> tuple[Vector, Matrix]:
-        solution = self.model.solution
-        blank = np.where(solution.determined(rows @ solution.factored.null), 0, np.nan)
-        shift = solution.shift if level else 0.0
-        return rows @ solution.working + shift + blank, solution.root.transposed(rows.T).T + blank[:, None]
+        """Estimates and loadings for working rows; NaN where the data do not determine them.
 
-    def predict(self, design: Design, errors: bool = True) -> tuple[Vector, Vector, Mask]:
-        solution = self.model.solution
-        undetermined = np.zeros(design.rows, dtype=bool)
-        if solution.factored.null.size:
-            undetermined = ~solution.determined(design.times(solution.factored.null).T)
-        blank = np.where(undetermined, np.nan, 0)
-        fitted = design.times(solution.working) + solution.shift + blank
-        return fitted, blank + (self.row_errors(design) if errors else np.nan), undetermined
+        Rows that are not a `level` of the response, but a difference or a slope, take no constant.
+        """
+        solution, absorbed = self._solution, self.model.absorbed
+        constant = solution.shift if level else 0.0
+        if level and absorbed:
+            rows, constant = rows - absorbed.means[:-1], solution.mean
+        blank = np.where(solution.determined(rows @ solution.factored.null), 0, np.nan)
+        loadings = solution.root.transposed(rows.T).T
+        if absorbed:  # a last loading is for the mean of the effects, whose variance is σ²/Σw
+            loadings = np.pad(
+                loadings, [(0, 0), (0, 1)], constant_values=level / np.sqrt(solution.total_weight)
+            )
+        return rows @ solution.working + constant + blank, loadings + blank[:, None]
+
+    def predict(
+        self, design: Design, errors: bool = True, effects: Sequence[Indices] | None = None
+    ) -> tuple[Vector, Vector, Mask]:
+        """Fitted values, their errors, and the rows that the data do not determine, which are NaN in both.
+
+        `effects` are the rows' levels, from `Absorbed.locate`.
+        """
+        fitted, undetermined = self.model.predictor(design, effects)
+        if not errors:
+            return fitted, np.full(design.rows, np.nan), undetermined
+        return fitted, np.where(np.isnan(fitted), np.nan, self.row_errors(design, effects)), undetermined
+
+    def row_errors(self, design: Design, effects: Sequence[Indices] | None = None) -> Vector:
+        """The standard error of the fitted value in each new row.
+
+        A level's own effect has none under robust errors, or if there are too many levels for leverage.
+        """
+        model, absorbed = self.model, self.model.absorbed
+        if absorbed is None:
+            return np.sqrt(self.spread.row_variances(design).clip(min=0))
+        if effects is None:
+            codes, own = None, np.full(design.rows, 1 / model.total_weight)
+        else:
+            codes, leverage = (
+                absorbed.widest_first([each.clip(min=0) for each in effects]),
+                absorbed.leverage(),
+            )
+            if leverage is None or model.kind.robust:
+                return np.full(design.rows, np.nan)
+            own = leverage(codes)
+        slopes = self.spread.row_variances(absorbed.demeaner.at(design, codes))
+        return np.sqrt((slopes + model.sigma**2 * own).clip(min=0))
 
 
 def estimate(model: Model) -> Estimate:
-    found = model.remember("covariance", covariance)
-    clusters = (found.df + 1,) if model.kind.cluster else ()
-    return Estimate(model, found.middle, found.df, found.description, clusters=clusters)
+    return model.remember("estimate", Estimate)

@@ -1,71 +1,84 @@
-"""The middle of the sandwich, Σ uu′ over the scores u = x·s, for each kind of dependence between rows."""
+"""The middle of the sandwich, Σ uu′ over the scores u = w e x, for each kind of dependence between rows."""
 
-from typing import Any
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from regtui.data.columns import Indices, Matrix, Vector
-from regtui.model.design.matrix import EVERY, Coded, Design, add_by
+from regtui.data.columns import Matrix
+from regtui.errors import Remedy, UserError
+from regtui.figures import count
+from regtui.formula.derived import timeline_of
+from regtui.model.absorb.leverage import MOST_LEVELS
+from regtui.model.inference.clusters import clustered_meat, described
+from regtui.model.inference.serial import DesignOf, serial_meat
+from regtui.model.solve.fit import Model
+from regtui.model.solve.fitted import FittedRows
 from regtui.model.solve.products import products
-from regtui.work import checkpoint
 
-SUMS_PER_ROW = 20  # up to this many columns × clusters for each row are held densely
-
-
-def independent(design: Design, s: Vector) -> Matrix:
-    return products(design, np.abs(s))
+USE_HC1 = [Remedy("Use HC1 errors", "se", "HC1")]
 
 
-def clustered(design: Design, s: Vector, groups: Indices, number: int) -> Matrix:
-    if not design.coded or design.width * number <= SUMS_PER_ROW * design.rows:
-        sums = design.group_sums(s, groups, number)
-        return sums @ sums.T
-    from scipy import sparse  # so many clusters × levels are mostly zero
+class Meat(NamedTuple):
+    matrix: Matrix
+    df: int
+    description: str
+    clusters: tuple[int, ...] = ()
 
-    def by_cluster(part: Coded) -> Any:
-        return sparse.csr_array((part.scaled(EVERY, s), (part.codes, groups)), (part.size, number))
 
-    dense = design.dense_sums(s, groups, number)
-    coded = sparse.vstack([by_cluster(part)[part.cells] for part in design.coded]).tocsr()
-    at = np.concatenate([part.at for part in design.coded])
-    meat = np.zeros((design.width, design.width))
-    meat[np.ix_(design.dense_at, design.dense_at)] = dense @ dense.T
-    meat[np.ix_(at, at)] = (coded @ coded.T).toarray()
-    meat[np.ix_(at, design.dense_at)] = beside = coded @ dense.T
-    meat[np.ix_(design.dense_at, at)] = beside.T
+def robust_meat(model: Model, design_of: DesignOf) -> Meat:
+    """In the columns that `design_of` gives for each batch."""
+    kind, n, df = model.kind, model.n, model.df
+    if not df:
+        raise UserError("Robust errors need more rows than coefficients.", "Simplify the model.")
+    if kind.cluster:
+        meat, sizes = clustered_meat(model, design_of)
+        return Meat(meat, min(sizes) - 1, described(model, sizes), sizes)
+    if kind.name == "HAC":
+        timeline = timeline_of(model.source)
+        within = f" within {timeline.unit}" if timeline and timeline.unit else ""
+        description = f"Newey–West ({count(kind.lags, 'lag')}{within})"
+        return Meat(serial_meat(model, design_of, kind.lags) * (n / df), df, description)
+    meat = _independent_meat(model, design_of) * (n / df if kind.name == "HC1" else 1)
+    return Meat(meat, df, f"robust ({kind.name})")
+
+
+def _independent_meat(model: Model, design_of: DesignOf) -> Matrix:
+    name = model.kind.name
+    power = {"HC2": 1, "HC3": 2}.get(name, 0)
+    if power and not model.has_leverage:
+        raise UserError(
+            f"{name} needs each row's leverage, which is not worked out when the smaller effects have over "
+            f"{MOST_LEVELS:,} levels.",
+            "Use HC1, or cluster.",
+            remedies=USE_HC1,
+        )
+    meat: Matrix
+    meat, exact = model.reduce(partial(_independent, design_of, power), _first_exact)
+    if exact is not None:
+        raise UserError(
+            f"{name} divides by 1 - leverage, and {model.row_name(exact)} has leverage 1: "
+            "the model fits it exactly.",
+            "Use HC1, or exclude that row.",
+            remedies=USE_HC1,
+        )
     return meat
 
 
-def serial(design: Design, s: Vector, lags: int) -> Matrix:
-    """Newey–West: rows l apart count with weight 1 - l/(lags + 1)."""
-    meat = np.zeros((design.width, design.width))
-    for at in np.array_split(design.dense_at, len(design.dense_at) // 16 + 1):
-        chosen = np.zeros((design.width, len(at)))
-        chosen[at, np.arange(len(at))] = 1
-        scores = design.times(chosen)
-        for line in scores:
-            line[:] = _bartlett(line * s, lags) * s
-        meat[at] = design.cross(scores)
-        meat[:, at] = meat[at].T
-    for a in design.coded:
-        for b in design.coded:
-            u, v = np.asarray(a.scaled(EVERY, s)), np.asarray(b.scaled(EVERY, s))
-            table, wide = np.zeros(a.size * b.size), a.codes * b.size
-            for lag in range(lags + 1):
-                checkpoint()
-                earlier, weight = slice(design.rows - lag), 1 - lag / (lags + 1) if lag else 0.5
-                add_by(table, wide[lag:] + b.codes[earlier], weight * u[lag:] * v[earlier])
-            half = table.reshape(a.size, b.size)[np.ix_(a.cells, b.cells)]
-            meat[np.ix_(a.at, b.at)] += half
-            meat[np.ix_(b.at, a.at)] += half.T
-    return meat
+def _independent(design_of: DesignOf, power: int, rows: FittedRows) -> tuple[Matrix | float, int | None]:
+    """Σ uu′/(1 − h)^power; or else the position of a row with h = 1."""
+    sizes = np.abs(rows.score_factors)
+    if power:
+        slack = 1 - rows.leverage
+        if not slack.all():
+            return 0.0, int(rows.rows[slack.argmin()])
+        sizes /= slack if power == 2 else np.sqrt(slack)
+    if rows.counts is not None:
+        sizes *= np.sqrt(rows.counts)
+    return products(design_of(rows), sizes), None
 
 
-def _bartlett(v: Vector, lags: int) -> Vector:
-    """Two moving sums make the triangular kernel, at a cost that does not grow with the lags."""
-    v = np.pad(v, lags)
-    for _ in range(2):
-        totals = np.cumsum(v)
-        v = totals[lags:].copy()
-        v[1:] -= totals[: -lags - 1]
-    return v / (lags + 1)
+def _first_exact(
+    earlier: tuple[Matrix, int | None], later: tuple[Matrix, int | None]
+) -> tuple[Matrix, int | None]:
+    return earlier[0] + later[0], later[1] if earlier[1] is None else earlier[1]

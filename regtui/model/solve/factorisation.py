@@ -6,12 +6,13 @@ the cost of a fit hardly grows with its levels.
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from regtui.data.columns import Indices, Matrix, Vector
 from regtui.model.design.matrix import Blocks, Coded, Design, Rotated
+from regtui.model.solve.equations import Equations, Passes
 from regtui.work import checkpoint
 
 SUSPECT = 1e-9  # a scaled pivot below this cannot be told from zero in cross-products
@@ -54,49 +55,66 @@ class Root:
 
 
 @dataclass(frozen=True, eq=False)
+class OrthonormalBasis:
+    """The columns to compute statistics from, and the root that makes them orthonormal.
+
+    They are the design's own, unless its products would lose digits: then it is rotated first.
+    """
+
+    root: Root
+    rotation: Root | None = None
+
+    def of(self, design: Design) -> Design:
+        if self.rotation is None:
+            return design
+        at, anchor = self.rotation.at, None
+        if len(at) and (part := _part_holding(design, at[0])):
+            anchor = replace(part, at=np.arange(len(at)), cells=part.cells[np.isin(part.at, at)])
+        return Rotated(design, self.rotation.thin, anchor, len(at))
+
+    @cached_property
+    def inverse(self) -> Matrix:
+        return self.root.inverse()
+
+
+def _part_holding(design: Design, column: int) -> Coded | None:
+    return next((part for part in design.coded if column in part.at), None)
+
+
+@dataclass(frozen=True, eq=False)
 class Factored:
     root: Root
     null: Matrix  # a column for each combination of the design's columns that is zero
     effects: Vector  # the response in the orthonormal basis
     condition: float
-    anchor: Coded | None
     by_qr: bool = False
 
-    def orthonormal(self, design: Design) -> tuple[Design, Root]:
-        """The design and root to compute statistics from: rotated if its own products would lose digits."""
+    @cached_property
+    def basis(self) -> OrthonormalBasis:
         if not self.by_qr:
-            return design, self.root
+            return OrthonormalBasis(self.root)
         places, rest = np.arange(len(self.root.at)), self.root.thin.shape[1]
-        anchor = None
-        if self.anchor:
-            part = next(part for part in design.coded if part.key == self.anchor.key)
-            anchor = replace(part, at=places, cells=part.cells[np.isin(part.at, self.root.at)])
         identity = np.eye(len(places) + rest, rest, -len(places))
-        return Rotated(design, self.root.thin, anchor), Root(places, self.root.scale, identity)
+        return OrthonormalBasis(Root(places, self.root.scale, identity), self.root)
 
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """`design` has the model's `width` columns, then the response; `gram` holds its products."""
+    """The Equations have the model's `width` columns, then the response; `gram` holds their products."""
 
-    design: Design
+    anchor: Indices  # the columns of the widest factor, if any is coded
     width: int
-    root_weights: Vector | None
     gram: Matrix
     tolerance: Callable[[Matrix], Vector]  # how far from zero rounding can leave each combination of columns
+    passes: Passes
 
     @cached_property
     def norms(self) -> Vector:
         return np.sqrt(self.gram.diagonal()[: self.width])
 
     @cached_property
-    def anchor(self) -> Coded | None:
-        factors = [part for part in self.design.coded if part.values is None]
-        return max(factors, key=lambda part: len(part.at), default=None)
-
-    @cached_property
     def anchored(self) -> Indices:
-        return np.empty(0, np.intp) if self.anchor is None else self.anchor.at[self.norms[self.anchor.at] > 0]
+        return self.anchor[self.norms[self.anchor] > 0]
 
     @cached_property
     def rest(self) -> Indices:
@@ -105,12 +123,9 @@ class Problem:
         others[self.anchored] = False
         return np.append(np.flatnonzero(others), self.width)
 
-    def weighted(self, v: Matrix) -> Matrix:
-        return v if self.root_weights is None else v * self.root_weights
-
     def swept(self) -> Matrix:
         """The combinations that make each of `rest`, less its mean within each of the anchor's levels."""
-        out = np.zeros((self.design.width, len(self.rest)))
+        out = np.zeros((len(self.gram), len(self.rest)))
         out[self.rest, np.arange(len(self.rest))] = 1
         out[self.anchored] = (
             -self.gram[np.ix_(self.anchored, self.rest)] / self.norms[self.anchored, None] ** 2
@@ -125,9 +140,7 @@ class Problem:
         # The root of the largest variance inflation is within a small factor of the scaled condition number.
         condition = float(np.max(np.linalg.norm(root.thin, axis=1) * self.norms, initial=1))
         effects = np.append(self.gram[at, self.width] * root.scale, effects)
-        return Factored(
-            root, np.hstack([null[: self.width], nothing]), effects, condition, self.anchor, by_qr
-        )
+        return Factored(root, np.hstack([null[: self.width], nothing]), effects, condition, by_qr)
 
 
 def factorise(problem: Problem) -> Factored:
@@ -161,6 +174,8 @@ def inverse_root(gram: Matrix) -> Matrix:
     By halves, so that the work is in matrix products, and no native call runs for long.
     """
     size = len(gram)
+    if not size:
+        return gram
     if size <= 64:
         try:
             lower = np.linalg.cholesky(gram)
@@ -182,17 +197,27 @@ def _vanish(problem: Problem, null: Matrix, root: Root) -> bool:
     """Whether the suspects are all aliased. Two passes over one random mixture of them settle that."""
     shares = np.random.default_rng(0).uniform(1, 2, null.shape[1])
     mixture = null @ (shares / problem.tolerance(null[: problem.width]))
-    pull = problem.design.cross(problem.weighted(problem.weighted(problem.design.times(mixture))))
+    pull = problem.passes(partial(_products_with, mixture))
     mixture[: problem.width] -= root.times(root.transposed(pull[: problem.width]))
-    return bool(np.linalg.norm(problem.weighted(problem.design.times(mixture))) < 1)
+    return bool(problem.passes(partial(_squares_of, mixture)) < 1)
+
+
+def _products_with(combination: Vector, equations: Equations) -> Vector:
+    column = equations.weighted(equations.design.times(combination))
+    return equations.design.cross(equations.weighted(column))
+
+
+def _squares_of(combination: Vector, equations: Equations) -> float:
+    column = equations.weighted(equations.design.times(combination))
+    return float(column @ column)
 
 
 def _by_qr(problem: Problem) -> Factored:
     swept = problem.swept()
-    if problem.anchor:  # long sums leave the means a little off, and that must not pass for a residual
-        drift = _anchor_sums(problem, problem.anchor, swept)
+    if len(problem.anchored):  # long sums leave the means a little off, and that must not pass for a residual
+        drift = problem.passes(partial(_anchor_sums, problem.anchored, swept))
         swept[problem.anchored] -= drift / problem.norms[problem.anchored, None] ** 2
-    r = _blocked_triangle(problem, swept)
+    r = problem.passes(partial(_blocked_triangle, swept), _stacked)
     columns = swept.shape[1] - 1
     inverse, null = np.zeros((columns, columns)), []
     kept = 0
@@ -214,13 +239,19 @@ def _by_qr(problem: Problem) -> Factored:
     return problem.factored(swept[:, :-1] @ inverse[:, :kept], nulls, r[:kept, -1], by_qr=True)
 
 
-def _anchor_sums(problem: Problem, anchor: Coded, combinations: Matrix) -> Matrix:
-    weights = problem.weighted(problem.weighted(np.ones(problem.design.rows)))
-    sums = Rotated(problem.design, combinations, None).dense_sums(weights, anchor.codes, anchor.size)
-    return sums.T[anchor.cells[problem.norms[anchor.at] > 0]]
+def _anchor_sums(anchored: Indices, combinations: Matrix, equations: Equations) -> Matrix:
+    anchor = _part_holding(equations.design, anchored[0])
+    assert anchor is not None
+    weights = equations.weighted(equations.weighted(np.ones(equations.design.rows)))
+    sums = Rotated(equations.design, combinations).dense_sums(weights, anchor.codes, anchor.size)
+    return sums.T[anchor.cells[np.isin(anchor.at, anchored)]]
 
 
-def _blocked_triangle(problem: Problem, combinations: Matrix) -> Matrix:
+def _stacked(*triangles: Matrix) -> Matrix:
+    return triangle(np.vstack(triangles))
+
+
+def _blocked_triangle(combinations: Matrix, equations: Equations) -> Matrix:
     """R for √w·XB: each slab of rows is reduced while it is in cache, and then their triangles are."""
     columns = combinations.shape[1]
     slab = max(1024, 8 * columns)
@@ -228,11 +259,11 @@ def _blocked_triangle(problem: Problem, combinations: Matrix) -> Matrix:
     def reduce(blocks: Blocks) -> Matrix:
         r = np.empty((0, columns))
         for rows, block in blocks:
-            if problem.root_weights is not None:
-                block *= problem.root_weights[rows]
+            if equations.root is not None:
+                block *= equations.root[rows]
             whole = block.shape[1] // slab * slab
             slabs = triangle(block.T[:whole].reshape(-1, slab, columns)).reshape(-1, columns)
-            r = triangle(np.vstack([r, slabs, block.T[whole:]]))
+            r = _stacked(r, slabs, block.T[whole:])
         return r
 
-    return triangle(np.vstack(Rotated(problem.design, combinations, None).sweep(reduce)))
+    return _stacked(*Rotated(equations.design, combinations).sweep(reduce))

@@ -1,15 +1,24 @@
-"""X′diag(w)X. Whatever an earlier model on the same rows worked out is reused; nothing is ever subtracted."""
+"""X′diag(w)X. In memory, the sums are kept for each section of the rows, and nothing is ever subtracted.
 
-from collections.abc import Hashable
+A new column then costs only its own products, and an excluded row only those of its section.
+"""
+
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import numpy as np
 
 from regtui.data.columns import Indices, Matrix, Vector
-from regtui.model.design.matrix import Blocks, Coded, Design, add_by, product
+from regtui.formula.learning import learners
+from regtui.model.design.matrix import Coded, Design, add_by, product
+from regtui.model.design.used_rows import UsedRows, fingerprint
+from regtui.work import LONG, spread
 
+SECTIONS = 8
+MOST_SECTION_CELLS = 2**19  # a wider model keeps its products whole
 SPARE_COLUMNS = 1000
-SPARE_BYTES = 64 * 2**20
+SPARE_BYTES = 8 * 2**20
 
 
 @dataclass
@@ -25,76 +34,123 @@ class Products:
         return self.dense.nbytes + sum(table.nbytes + 200 for table in self.tables.values())
 
     def outgrown(self, design: Design) -> bool:
-        return (
-            len(self.places) > len(design.dense) + SPARE_COLUMNS
-            or self.nbytes > SPARE_BYTES + 8 * design.width**2
-        )
+        too_many = len(self.places) > len(design.dense) + SPARE_COLUMNS
+        return too_many or self.nbytes > SPARE_BYTES + 16 * design.width**2
 
-    def locate(self, keys: list[Hashable]) -> Indices:
+    def complete(self, design: Design, rows: slice, root: Vector | None) -> list[Matrix]:
+        """The design's products on these rows: of the dense columns, then the tables of `_table_pairs`."""
+        keys = [part.key for part in design.dense]
         places = np.array([self.places.setdefault(key, len(self.places)) for key in keys], dtype=np.intp)
-        if (more := len(self.places) - len(self.dense)) > 0:
+        if more := len(self.places) - len(self.dense):
             self.dense = np.pad(self.dense, (0, more), constant_values=np.nan)
-        return places
-
-
-def products(design: Design, root: Vector | None, known: Products | None = None) -> Matrix:
-    """`root` is √w. `known` is completed with what had to be worked out."""
-    keys: list[Hashable] = [part.key for part in design.dense] if known else list(range(len(design.dense_at)))
-    known = known or Products()
-    places = known.locate(keys)
-    unknown = np.isnan(known.dense[np.ix_(places, places)])
-    new = unknown.diagonal().copy()
-    new |= unknown[:, ~new].any(axis=1)
-    beside = [(a, i) for a in design.coded for i, key in enumerate(keys) if (a.key, key) not in known.tables]
-    pairs = [(a, b) for i, a in enumerate(design.coded) for b in design.coded[: i + 1]]
-    crossed = [(a, b) for a, b in pairs if (a.key, b.key) not in known.tables]
-    if new.any() or beside or crossed:
-        shares = design.sweep(
-            lambda blocks: _sums(blocks, root, np.flatnonzero(new), len(keys), beside, crossed)
-        )
-        dense, *tables = (sum(pieces[1:], pieces[0]) for pieces in zip(*shares, strict=True))
-        known.dense[np.ix_(places[new], places)] = dense
-        known.dense[np.ix_(places, places[new])] = dense.T
+        unknown = np.isnan(self.dense[np.ix_(places, places)])
+        new = np.flatnonzero(unknown.diagonal() | unknown[:, ~unknown.diagonal()].any(axis=1))
+        beside, crossed = _table_pairs(design)
         names = [(a.key, keys[i]) for a, i in beside] + [(a.key, b.key) for a, b in crossed]
-        known.tables.update(zip(names, tables, strict=True))
+        beside = [(a, i) for a, i in beside if (a.key, keys[i]) not in self.tables]
+        crossed = [(a, b) for a, b in crossed if (a.key, b.key) not in self.tables]
+        if len(new) or beside or crossed:
+            with np.errstate(all="ignore"):
+                dense, *tables = _sums(design, rows, root, new, beside, crossed)
+            self.dense[np.ix_(places[new], places)] = dense
+            self.dense[np.ix_(places, places[new])] = dense.T
+            fresh = [(a.key, keys[i]) for a, i in beside] + [(a.key, b.key) for a, b in crossed]
+            self.tables.update(zip(fresh, tables, strict=True))
+        return [self.dense[np.ix_(places, places)], *(self.tables[name] for name in names)]
 
+
+def products(design: Design, root: Vector | None) -> Matrix:
+    """`root` is √w."""
+    beside, crossed = _table_pairs(design)
+
+    def sums(rows: slice) -> list[Matrix]:
+        with np.errstate(all="ignore"):
+            return _sums(design, rows, root, np.arange(len(design.dense_at)), beside, crossed)
+
+    return _assembled(design, spread(sums, design.shares()))
+
+
+def kept_products(design: Design, rows: UsedRows) -> Matrix:
+    """With the rows' own weights. For data in memory, whatever an earlier model worked out is reused."""
+    store, root = rows.store, rows.root_masses
+    if store is None or len(design.dense) > SPARE_COLUMNS * 2:
+        return products(design, root)
+    sections = _sections(design, rows)
+    kept = [store.find(key) for key in sections]
+    kept = [Products() if known is None or known.outgrown(design) else known for known in kept]
+    work = list(zip(kept, sections.values(), strict=True))
+    shares = spread(lambda job: job[0].complete(design, job[1], root), work)
+    for key, known in zip(sections, kept, strict=True):
+        store.put(key, known, known.nbytes, dear=True)
+    return _assembled(design, shares)
+
+
+def _sections(design: Design, rows: UsedRows) -> dict[Hashable, slice]:
+    """Runs of the rows, by keys that change only when the run's own rows or weights do."""
+    recipe, selected = rows.recipe, rows.selected
+    cells = (len(design.dense) + sum(part.size for part in design.coded)) * len(design.dense)
+    cells += sum(a.size * b.size for a, b in _table_pairs(design)[1] if a is not b)
+    weights = filter(None, [recipe.weighting, recipe.counting])
+    if rows.size < LONG or cells > MOST_SECTION_CELLS or learners(weights):
+        return {("products", rows.key): slice(0, rows.size)}
+    passing, length = selected.passing.places, len(selected.batch)
+    starts = np.arange(SECTIONS) * (length if passing is None else len(passing)) // SECTIONS
+    edges = np.append(starts if passing is None else passing[starts], length)
+    left_out = np.union1d(recipe.filter.excluded, selected.positions_at(rows.dropped))
+    gaps = np.split(left_out, np.searchsorted(left_out, edges[1:-1]))
+    shared = ("products", selected.filter_key, recipe.filter.rule, recipe.weighting)
+    runs = pairwise(rows.places_from(edges).tolist())
+    return {
+        (shared, index, fingerprint(gap)): slice(*run)
+        for index, (gap, run) in enumerate(zip(gaps, runs, strict=True))
+    }
+
+
+def _table_pairs(design: Design) -> tuple[list[tuple[Coded, int]], list[tuple[Coded, Coded]]]:
+    """Each coded part with each dense column, and with each coded part up to itself."""
+    beside = [(a, i) for a in design.coded for i in range(len(design.dense_at))]
+    return beside, [(a, b) for i, a in enumerate(design.coded) for b in design.coded[: i + 1]]
+
+
+def _assembled(design: Design, shares: Sequence[list[Matrix]]) -> Matrix:
+    dense, *tables = (sum(pieces[1:], pieces[0]) for pieces in zip(*shares, strict=True))
+    if np.array_equal(design.dense_at, np.arange(design.width)):
+        return dense
     gram = np.zeros((design.width, design.width))
-    gram[np.ix_(design.dense_at, design.dense_at)] = known.dense[np.ix_(places, places)]
-    for a in design.coded:
-        for key, at in zip(keys, design.dense_at, strict=True):
-            gram[at, a.at] = gram[a.at, at] = known.tables[a.key, key][a.cells]
-    for a, b in pairs:
-        table = known.tables[a.key, b.key]
+    gram[np.ix_(design.dense_at, design.dense_at)] = dense
+    beside, crossed = _table_pairs(design)
+    for (a, i), table in zip(beside, tables, strict=False):
+        gram[design.dense_at[i], a.at] = gram[a.at, design.dense_at[i]] = table[a.cells]
+    for (a, b), table in zip(crossed, tables[len(beside) :], strict=True):
         if a is b:
             gram[a.at, a.at] = table[a.cells]
         else:
-            table = table.reshape(a.size, b.size)[np.ix_(a.cells, b.cells)]
-            gram[np.ix_(a.at, b.at)], gram[np.ix_(b.at, a.at)] = table, table.T
+            block = table.reshape(a.size, b.size)[np.ix_(a.cells, b.cells)]
+            gram[np.ix_(a.at, b.at)], gram[np.ix_(b.at, a.at)] = block, block.T
     return gram
 
 
 def _sums(
-    blocks: Blocks,
+    design: Design,
+    within: slice,
     root: Vector | None,
     new: Indices,
-    columns: int,
     beside: list[tuple[Coded, int]],
     crossed: list[tuple[Coded, Coded]],
 ) -> list[Matrix]:
     """The new dense columns with all; coded parts with dense columns; coded parts with each other."""
+    columns = len(design.dense_at)
     dense = np.zeros((len(new), columns))
     first = [np.zeros(a.size) for a, _ in beside]
     second = [np.zeros(a.size if a is b else a.size * b.size) for a, b in crossed]
-    for rows, block in blocks:
+    coded = {part for pair in (*beside, *crossed) for part in pair if isinstance(part, Coded)}
+    for rows, block in design.blocks(within):
         roots = None if root is None else root[rows]
         if roots is not None:
             block *= roots
         # np.dot, unlike @, lets go of the interpreter lock for a single product.
         dense += np.dot(block if len(new) == columns else block[new], block.T)
-        values = {
-            a: a.scaled(rows, roots)
-            for a in {a for pair in (*beside, *crossed) for a in pair if isinstance(a, Coded)}
-        }
+        values = {a: a.scaled(rows, roots) for a in coded}
         for total, (a, i) in zip(first, beside, strict=True):
             add_by(total, a.codes[rows], product(values[a], block[i]))
         for total, (a, b) in zip(second, crossed, strict=True):

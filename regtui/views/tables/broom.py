@@ -1,22 +1,27 @@
 """broom's three tables."""
 
+from collections.abc import Sequence
+from functools import partial
+
 import numpy as np
 
 from regtui.data.columns import Numbers, Vector
-from regtui.formula.syntax import Name
-from regtui.model.diagnostics.influence import deleted_sigma
-from regtui.model.inference.anova import overall_test
+from regtui.formula.syntax import Name, Node
+from regtui.model.solve.fitted import FittedRows
+from regtui.model.solve.row_figures import RowFigures, row_figures
 from regtui.session.analysis import Analysis
 from regtui.views.blocks import Block, Cells, Table
+from regtui.views.naming import chosen_coefficients
 from regtui.views.registry import Options
 
 
 def footer(analysis: Analysis, intervals: bool = False, errors: bool = True) -> list[str]:
     """What stands under a table meant for reading."""
-    facts = [f"Standard errors: {analysis.cov.description}."] if errors else []
+    facts = [f"Standard errors: {analysis.estimate.description}."] if errors else []
     if intervals:
         facts.append(f"Intervals: {percent(analysis)}.")
-    return [text] if (text := " ".join([*facts, *analysis.conditions()])) else []
+    text = " ".join([*facts, *analysis.conditions(), *(analysis.estimate.remarks if errors else ())])
+    return [text] if text else []
 
 
 def percent(analysis: Analysis) -> str:
@@ -25,18 +30,18 @@ def percent(analysis: Analysis) -> str:
 
 def coefficients(analysis: Analysis) -> dict[str, Vector]:
     """The tidy table's numbers."""
-    model, cov = analysis.model, analysis.cov
-    errors = model.remember("errors", lambda _: cov.coefficient_errors())
-    return cov.inference(model.solution.coefficients, errors, analysis.state.level)
+    return analysis.estimate.table(analysis.state.level)
 
 
 def figures(analysis: Analysis) -> dict[str, float]:
     """The glance table's numbers."""
     model = analysis.model
-    f, df, p = model.remember("overall", lambda _: overall_test(analysis.cov))
+    f, df, p = analysis.estimate.overall
+    within = {"within.r.squared": model.within_r_squared} if model.absorbed else {}
     return {
         "r.squared": model.r_squared,
         "adj.r.squared": model.adjusted_r_squared,
+        **within,
         "sigma": model.sigma,
         "statistic": f,
         "p.value": p,
@@ -44,14 +49,16 @@ def figures(analysis: Analysis) -> dict[str, float]:
         "logLik": model.log_likelihood,
         "AIC": model.information(),
         "BIC": model.information(float(np.log(model.n))),
-        "deviance": model.solution.rss,
+        "deviance": model.rss,
         "df.residual": model.df,
         "nobs": model.n,
     }
 
 
 def tidy(analysis: Analysis, options: Options) -> list[Block]:
-    columns: dict[str, Cells] = {"term": analysis.model.layout.names, **coefficients(analysis)}
+    names, places = analysis.estimate.names, np.array(chosen_coefficients(analysis, options.table), np.intp)
+    columns: dict[str, Cells] = {"term": [names[place] for place in places.tolist()]}
+    columns |= {name: values[places] for name, values in coefficients(analysis).items()}
     return [Table(columns, footer=footer(analysis, intervals=True))]
 
 
@@ -61,34 +68,28 @@ def glance(analysis: Analysis, options: Options) -> list[Block]:
 
 
 def variables(analysis: Analysis) -> dict[str, Cells]:
-    """The row label, the columns that the model uses, and the numbers that it makes of them."""
-    sample = analysis.model.sample
-    columns: dict[str, Cells] = {sample.label: sample.column(sample.label)} if sample.label else {}
-    for node in sample.evaluated:
-        columns |= {name: sample.column(name) for name in node.names if analysis.source.has(name)}
-        if not isinstance(node, Name) and isinstance(value := sample.value(node), Numbers):
+    """On the rows on hand: the row label, the columns that the model uses, and the numbers made of them."""
+    return _variables(analysis.model.sample.label, _shown_nodes(analysis), analysis.model.on_hand)
+
+
+def _shown_nodes(analysis: Analysis) -> list[Node]:
+    model = analysis.model
+    hidden = {*model.complete, *model.layout.variables} - {model.formula.response, *model.formula.variables}
+    return [node for node in model.sample.nodes if node not in hidden]
+
+
+def _variables(label: str | None, nodes: Sequence[Node], rows: FittedRows) -> dict[str, Cells]:
+    columns: dict[str, Cells] = {label: rows.column(label)} if label else {}
+    for node in nodes:
+        columns |= {name: rows.column(name) for name in node.names if rows.has(name)}
+        if not isinstance(node, Name) and isinstance(value := rows.value(node), Numbers):
             columns[str(node)] = value if value.kind != "number" else value.values
     return columns
 
 
 def diagnostics(analysis: Analysis) -> dict[str, Cells]:
-    model, cov = analysis.model, analysis.cov
-    if cov.middle is not None:
-        errors = cov.row_errors(model.solution.design)
-    else:
-        errors = np.sqrt(
-            model.leverage if model.sample.weights is None else model.leverage / model.sample.weights
-        )
-        errors *= model.sigma
-    return {
-        ".fitted": model.fitted,
-        ".se.fit": errors,
-        ".resid": model.residuals,
-        ".hat": model.leverage,
-        ".sigma": deleted_sigma(model),
-        ".cooksd": model.cooks_distance,
-        ".std.resid": model.standardised,
-    }
+    """On the rows on hand."""
+    return dict(row_figures(analysis.estimate)(analysis.model.on_hand))
 
 
 def beside_data(data: dict[str, Cells], results: dict[str, Cells]) -> dict[str, Cells]:
@@ -98,8 +99,16 @@ def beside_data(data: dict[str, Cells], results: dict[str, Cells]) -> dict[str, 
 
 
 def augment(analysis: Analysis, options: Options) -> list[Block]:
-    columns = {
-        ".row": analysis.model.sample.rows + 1,
-        **beside_data(variables(analysis), diagnostics(analysis)),
-    }
-    return [Table(columns, footer=footer(analysis))]
+    model = analysis.model
+    label = model.sample.label
+    batch = partial(_augmented, label, _shown_nodes(analysis), row_figures(analysis.estimate))
+    if model.sample.whole:
+        return [Table(batch(model.on_hand), footer=footer(analysis))]
+    batches = partial(model.stream, batch, [label] if label else [])
+    return [Table(batch(model.on_hand), footer=footer(analysis), batches=batches)]
+
+
+def _augmented(
+    label: str | None, nodes: Sequence[Node], results: RowFigures, rows: FittedRows
+) -> dict[str, Cells]:
+    return {".row": rows.rows + 1, **beside_data(_variables(label, nodes, rows), dict(results(rows)))}

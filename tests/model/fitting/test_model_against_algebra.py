@@ -12,7 +12,7 @@ import pytest
 
 import regtui
 from regtui.model.design import matrix as design
-from regtui.model.inference import sandwich
+from regtui.model.inference import clusters
 from regtui.model.solve import elimination
 
 TERMS = [
@@ -27,7 +27,7 @@ FACTORS = {"f": 3, "g": 4, "firm": 12, "site": 6, "group": 40}
 def tiny_thresholds(monkeypatch):
     monkeypatch.setattr(design, "BLOCK_ROWS", (50, 70))
     monkeypatch.setattr(elimination, "FEWEST", 4)
-    monkeypatch.setattr(sandwich, "SUMS_PER_ROW", 2)
+    monkeypatch.setattr(clusters, "MOST_SUMS", 1000)
 
 
 def awkward(rows, chance):

@@ -11,8 +11,7 @@ import pytest
 
 import regtui
 from regtui import work
-from regtui.data.opening import frame_source
-from regtui.model.design import store
+from regtui.engine import cache
 
 CHOICES = {
     "formula": [
@@ -27,9 +26,10 @@ CHOICES = {
 }  # fmt: skip
 
 
-@pytest.mark.parametrize("budget", [store.BUDGET, 50_000])
+@pytest.mark.parametrize("budget", [cache.USUAL, 50_000])
 def test_a_chain_of_updates_gives_what_fresh_fits_give(budget, monkeypatch):
-    monkeypatch.setattr(store, "BUDGET", budget)
+    monkeypatch.setattr(cache, "USUAL", budget)
+    monkeypatch.setattr(cache, "LEAST", budget)
     data = regtui.load("mtcars")
     data = data.assign(gaps=data.disp.mask(data.index == 5), holes=data.disp.mask(data.index == 6))
     chance, fit = random.Random(2), regtui.lm("mpg ~ wt", data)
@@ -96,14 +96,6 @@ def test_a_fit_that_is_let_go_frees_its_data_without_the_cycle_collector():
 def test_an_update_of_a_setting_keeps_the_coefficients_in_their_order():
     fit = regtui.lm("mpg ~ (wt + poly(hp, 2)):factor(cyl)", "mtcars")
     assert list(fit.update(se="HC1").tidy().term) == list(fit.tidy().term)
-
-
-def test_the_store_lets_go_of_what_was_used_longest_ago(monkeypatch):
-    monkeypatch.setattr(store, "BUDGET", 2_000_000)
-    kept = store.Store(frame_source(pd.DataFrame({"x": [1.0]})))
-    for key in "abac":
-        kept.keep(key, lambda: np.zeros(100_000))
-    assert [key for key in "abc" if kept.find(key) is not None] == ["a", "c"]
 
 
 def test_cancelled_work_stops_and_leaves_the_caches_sound():

@@ -93,7 +93,7 @@ SHARES = CHANCE.dirichlet([1, 1, 1], 60).T
         (dict(zip("abc", SHARES.astype(np.float32), strict=True)), ["c"]),
         ({"total": SHARES.sum(axis=0), "x": NOISE[1]}, ["total"]),
         ({"x": NOISE[1], "nearly": NOISE[1] + 1e-9 * NOISE[2]}, []),
-        ({"wide": GROUP**2, "g": pd.Categorical(GROUP)}, ["g5"]),
+        ({"wide": GROUP**2, "g": pd.Categorical(GROUP)}, ["wide"]),
         ({"g": pd.Categorical(GROUP), "wide": GROUP**2}, ["wide"]),
     ],
 )

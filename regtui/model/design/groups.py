@@ -1,0 +1,110 @@
+"""Numbers for the groups that rows fall into, as clusters or absorbed effects. There may be millions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from regtui.data.columns import Categories, Indices, Numbers
+from regtui.formula.terms import Term
+from regtui.formula.values import as_categories, distinct, recode
+
+Key = Numbers | Categories
+
+
+@dataclass(frozen=True, eq=False)
+class Dictionary:
+    """The values of one variable, a row each. Numbers rise."""
+
+    values: Key
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {self.values.text(place): place for place in range(len(self))}
+
+    def find(self, column: Key) -> Indices:
+        """Each row's place among the values; -1 if it is missing, or is none of them."""
+        if isinstance(self.values, Categories) or isinstance(column, Categories):
+            text = as_categories(column, limited=False)
+            return recode(text.codes, [self._places.get(level, -1) for level in text.levels])
+        own, codes = numbered(column)
+        assert isinstance(own.values, Numbers)
+        known, wanted = self.values.values, own.values.values
+        places = np.searchsorted(known, wanted)
+        return recode(codes, np.where(np.append(known, np.nan)[places] == wanted, places, -1))
+
+
+def numbered(column: Key) -> tuple[Dictionary, Indices]:
+    """A dictionary with at least the column's values, and each row's place in it; -1 if it is missing."""
+    if isinstance(column, Categories):
+        values = replace(column, codes=np.arange(len(column.levels)))
+        return Dictionary(values), column.codes.astype(np.intp, copy=False)
+    low, high = column.ends
+    if column.finite and abs(low) < 1e15 and 0 <= high - low < len(column):
+        codes = column.values.astype(np.intp)
+        if np.array_equal(codes, column.values):  # whole numbers in a narrow range need no sorting
+            if low:
+                codes -= int(low)
+            return Dictionary(Numbers(low + np.arange(high - low + 1), column.kind)), codes
+    levels, places = distinct(column.values)
+    return Dictionary(Numbers(levels, column.kind)), places.astype(np.intp, copy=False)
+
+
+def paired(first: Indices, second: Indices, size: int) -> Numbers:
+    """One number for each pair of codes, of which the second is below `size`."""
+    pairs = first * np.float64(size) + second
+    if min(first.min(initial=0), second.min(initial=0)) < 0:
+        pairs[(first < 0) | (second < 0)] = np.nan
+    return Numbers(pairs)
+
+
+@dataclass(frozen=True, eq=False)
+class Grouping:
+    """The combinations of the values of a term's variables. Some may have no row in use.
+
+    The variables are paired off from the left, and `pairs` holds the pairs found at each step.
+    """
+
+    term: Term
+    variables: tuple[Dictionary, ...]
+    pairs: tuple[Dictionary, ...] = ()
+
+    @staticmethod
+    def of(term: Term, columns: Sequence[Key]) -> tuple["Grouping", Indices]:
+        """From all the rows at once, with the group of each."""
+        first, codes = numbered(columns[0])
+        variables, steps = [first], []
+        for column in columns[1:]:
+            variable, own = numbered(column)
+            step, codes = numbered(paired(codes, own, len(variable)))
+            variables.append(variable)
+            steps.append(step)
+        return Grouping(term, tuple(variables), tuple(steps)), codes
+
+    @property
+    def size(self) -> int:
+        return len(self.pairs[-1] if self.pairs else self.variables[0])
+
+    @property
+    def nbytes(self) -> int:
+        return 8 * sum(map(len, [*self.variables, *self.pairs]))
+
+    def codes(self, columns: Sequence[Key]) -> Indices:
+        """Each row's group; -1 if it has none."""
+        codes = self.variables[0].find(columns[0])
+        for step, variable, column in zip(self.pairs, self.variables[1:], columns[1:], strict=False):
+            codes = step.find(paired(codes, variable.find(column), len(variable)))
+        return codes
+
+    def values(self, groups: Indices) -> list[Key]:
+        """What each variable holds in these groups."""
+        columns = []
+        for step, variable in zip(self.pairs[::-1], self.variables[:0:-1], strict=True):
+            assert isinstance(step.values, Numbers)
+            groups, own = np.divmod(step.values.values[groups].astype(np.intp), len(variable))
+            columns.append(variable.values.take(own))
+        return [self.variables[0].values.take(groups), *reversed(columns)]

@@ -1,0 +1,223 @@
+"""What depends on the order of the rows: Newey–West's sums, and Durbin–Watson.
+
+With a declared time the rows are sorted, within units, and a gap counts as the periods that it spans.
+Without one they stand in the file's order, and each batch hands its ends to its neighbours.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from regtui.data.budget import ensure_room
+from regtui.data.columns import Indices, Matrix, Numbers, Vector
+from regtui.errors import Remedy, UserError
+from regtui.figures import count
+from regtui.formula.derived import timeline_of
+from regtui.formula.syntax import Name
+from regtui.formula.timeline import Timeline, too_large_to_sort
+from regtui.model.design.matrix import EVERY, Coded, Design, add_by
+from regtui.model.design.used_rows import UsedRows
+from regtui.model.solve.fitted import FittedRows
+from regtui.work import checkpoint, spread
+
+if TYPE_CHECKING:
+    from regtui.model.solve.fit import Model
+
+DesignOf = Callable[[FittedRows], Design]
+
+COLUMNS_AT_ONCE = 16
+
+
+def serial_meat(model: "Model", design_of: DesignOf, lags: int) -> Matrix:
+    """Σ Σ (1 − |i − j|/(lags + 1)) uᵢuⱼ′ over the scores u = w e x of rows at most `lags` apart."""
+    if (timeline := timeline_of(model.source)) is not None:
+        rows = _all_on_hand(model)
+        places, present = _in_time(timeline, rows.used, lags)
+        return _newey_west(design_of(rows).take(places), rows.score_factors[places] * present, lags)
+    if lags:
+        model.remember("dates in order", _check_dates)
+    if not model.sample.streamed:
+        return _newey_west(*_repeated(design_of(model.on_hand), model.on_hand), lags)
+    ensure_room(16 * lags * model.layout.width, f"Newey–West with {lags:,} lags")
+    run: Run = model.reduce(partial(Run.of, design_of, lags), partial(Run.merged, lags=lags))
+    return run.meat
+
+
+class Run(NamedTuple):
+    """Some consecutive rows: their own sums, and the scores of the first and the last few."""
+
+    meat: Matrix
+    head: Matrix
+    tail: Matrix
+
+    @staticmethod
+    def of(design_of: DesignOf, lags: int, rows: FittedRows) -> "Run":
+        design, s = _repeated(design_of(rows), rows)
+        first = np.arange(min(lags, design.rows))
+        ends = (first, design.rows - len(first) + first)
+        head, tail = (design.take(end).written_out() * s[end, None] for end in ends)
+        return Run(_newey_west(design, s, lags), head, tail)
+
+    def merged(self, later: "Run", lags: int) -> "Run":
+        reach = _smoothed(np.vstack([self.tail, np.zeros_like(later.head)]), lags)[len(self.tail) :]
+        across = reach.T @ later.head
+        head, tail = np.vstack([self.head, later.head]), np.vstack([self.tail, later.tail])
+        return Run(self.meat + later.meat + across + across.T, head[:lags], tail[max(0, len(tail) - lags) :])
+
+
+def _repeated(design: Design, rows: FittedRows) -> tuple[Design, Vector]:
+    """Each row as often as it is counted."""
+    if rows.counts is None:
+        return design, rows.score_factors
+    ensure_room(8 * rows.counts.sum() * (len(design.parts) + COLUMNS_AT_ONCE), "Newey–West on these counts")
+    places = np.repeat(np.arange(rows.size), rows.counts.astype(np.intp))
+    return design.take(places), rows.score_factors[places]
+
+
+def _all_on_hand(model: "Model") -> FittedRows:
+    if not model.sample.whole:
+        raise too_large_to_sort(model.source)
+    return model.on_hand
+
+
+def _in_time(timeline: Timeline, rows: UsedRows, lags: int) -> tuple[Indices, Vector]:
+    """A line of periods with each row in its own, and 1 where there is one. Units stand beyond reach."""
+    if rows.counts is not None and (rows.counts > 1).any():
+        raise UserError(
+            "With --time each row is one period, so it cannot be counted twice.", "Drop --counts."
+        )
+    timeline.earlier(1, rows.rows)  # refuses a repeated time
+    order = timeline.order(rows.rows)
+    units, periods = timeline.units[rows.rows[order]], timeline.periods[rows.rows[order]]
+    same_unit = np.diff(units) == 0
+    gaps = np.where(same_unit, np.diff(periods).clip(max=lags + 1), lags + 1)
+    if lags and np.count_nonzero(gaps <= lags) < np.count_nonzero(same_unit) / 2:
+        raise UserError(
+            f"Time goes in steps of {timeline.step}, and most rows have none within {count(lags, 'lag')}.",
+            f"Give more lags, or count rows rather than steps: --time 'rank({timeline.time})'.",
+        )
+    at = np.append(0, np.cumsum(gaps))
+    ensure_room(8 * at[-1] * COLUMNS_AT_ONCE, f"Newey–West with {lags:,} lags in each unit")
+    places, present = np.zeros(at[-1] + 1, np.intp), np.zeros(at[-1] + 1)
+    places[at], present[at] = order, 1
+    return places, present
+
+
+def _newey_west(design: Design, s: Vector, lags: int) -> Matrix:
+    """A column costs the same at any lags. Factors with more levels than lags go lag by lag instead."""
+    meat = np.zeros((design.width, design.width))
+    wide = [part for part in design.coded if len(part.at) > lags]
+    narrow = np.setdiff1d(np.arange(design.width), [column for part in wide for column in part.at])
+
+    def smooth(line: Vector) -> None:
+        line *= s
+        np.multiply(_smoothed(line, lags), s, out=line)
+
+    for start in range(0, len(narrow), COLUMNS_AT_ONCE):
+        at = narrow[start : start + COLUMNS_AT_ONCE]
+        scores = design.times(np.equal.outer(np.arange(design.width), at).astype(float))
+        spread(smooth, list(scores))
+        meat[at] = design.cross(scores)
+        meat[:, at] = meat[at].T
+    for a in wide:
+        for b in wide:
+            half = _lag_by_lag(a, b, s, lags)
+            meat[np.ix_(a.at, b.at)] += half
+            meat[np.ix_(b.at, a.at)] += half.T
+    return meat
+
+
+def _lag_by_lag(a: Coded, b: Coded, s: Vector, lags: int) -> Matrix:
+    """Rows of `a` with the rows of `b` before them, and half of each row with itself."""
+    u, v = a.scaled(EVERY, s), b.scaled(EVERY, s)
+    table, wide = np.zeros(a.size * b.size), a.codes * b.size
+    for lag in range(min(lags + 1, len(s))):
+        checkpoint()
+        earlier, weight = slice(len(s) - lag), 1 - lag / (lags + 1) if lag else 0.5
+        add_by(table, wide[lag:] + b.codes[earlier], weight * u[lag:] * v[earlier])
+    return table.reshape(a.size, b.size)[np.ix_(a.cells, b.cells)]
+
+
+def _smoothed(v: Matrix, lags: int) -> Matrix:
+    """Along the first axis. Two moving sums make the triangular kernel, whatever the lags."""
+    nothing = np.zeros((lags + 1, *v.shape[1:]))
+    totals = np.concatenate([nothing, v, nothing[1:]])
+    np.cumsum(totals, axis=0, out=totals)
+    sums = np.concatenate([nothing[:1], totals[lags + 1 :] - totals[: -lags - 1]])
+    np.cumsum(sums, axis=0, out=sums)
+    return (sums[lags + 1 :] - sums[: -lags - 1]) / (lags + 1)
+
+
+class Course(NamedTuple):
+    """Of a column over some consecutive rows."""
+
+    first: float
+    last: float
+    rises: bool
+    falls: bool
+
+    @staticmethod
+    def of(name: str, rows: UsedRows) -> "Course":
+        column = rows.column(name)
+        assert isinstance(column, Numbers)
+        known = column.values[~column.missing()]
+        if not len(known):
+            return Course(np.nan, np.nan, False, False)
+        steps = np.diff(known)
+        return Course(known[0], known[-1], bool((steps > 0).any()), bool((steps < 0).any()))
+
+    def merged(self, later: "Course") -> "Course":
+        if np.isnan(self.first) or np.isnan(later.first):
+            return later if np.isnan(self.first) else self
+        rises, falls = self.rises or later.rises, self.falls or later.falls
+        return Course(
+            self.first, later.last, rises or later.first > self.last, falls or later.first < self.last
+        )
+
+
+def _check_dates(model: "Model") -> None:
+    """Neighbouring rows must be neighbours in time. Newest first will do, since the kernel is symmetric."""
+    source = model.source
+    others = [name for name in source.names if not source.may_be_text(name)]
+    if not model.sample.streamed:
+        source.load(others)
+    for name in others:
+        if source.rule(name).kind == "date":
+            course = model.sample.reduce(partial(Course.of, name), Course.merged, [name])
+            if course.rises and course.falls:
+                raise UserError(
+                    f"Newey–West takes the rows to be in order of time, and {name} is out of order.",
+                    f"Declare the order with --time {Name(name)}, and in a panel the units with --unit.",
+                    remedies=[Remedy(f"Order the rows by {name}", "time", name)],
+                )
+
+
+class Steps(NamedTuple):
+    """Of √w·e over some consecutive rows."""
+
+    first: float
+    last: float
+    squares: float  # of the differences
+
+    @staticmethod
+    def of(rows: FittedRows) -> "Steps":
+        e = rows.weighted_residuals
+        steps = np.diff(e)
+        return Steps(e[0], e[-1], float(steps @ steps))
+
+    def merged(self, later: "Steps") -> "Steps":
+        return Steps(self.first, later.last, self.squares + later.squares + (later.first - self.last) ** 2)
+
+
+def durbin_watson(model: "Model") -> float:
+    """Σ (eₜ − eₜ₋₁)² / Σ e². With a declared time, only rows that have a row one period before count."""
+    timeline = timeline_of(model.source)
+    if timeline is None:
+        return float(model.reduce(Steps.of, Steps.merged).squares / model.rss) if model.rss else np.nan
+    if not model.sample.whole:
+        return np.nan
+    e, earlier = model.weighted_residuals, timeline.earlier(1, model.sample.rows)
+    steps = (e - e[earlier])[earlier >= 0]
+    return float(steps @ steps / model.rss) if len(steps) and model.rss else np.nan

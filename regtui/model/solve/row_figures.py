@@ -1,0 +1,53 @@
+"""broom's figures for each row, on any batch."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from regtui.data.columns import Vector
+from regtui.model.inference.covariance import Covariance
+from regtui.model.inference.estimate import Estimate
+from regtui.model.solve.fitted import FittedRows
+
+
+@dataclass(frozen=True, eq=False)
+class RowFigures:
+    sigma: float
+    df: int
+    robust: Covariance | None
+
+    def __call__(self, rows: FittedRows) -> dict[str, Vector]:
+        return {
+            ".fitted": rows.fitted,
+            ".se.fit": self._errors(rows),
+            ".resid": rows.residuals,
+            ".hat": rows.leverage,
+            ".sigma": self._deleted_sigma(rows),
+            ".cooksd": rows.cooks_distance,
+            ".std.resid": rows.standardised,
+        }
+
+    def _errors(self, rows: FittedRows) -> Vector:
+        if self.robust is None:
+            errors = np.sqrt(rows.leverage if rows.weights is None else rows.leverage / rows.weights)
+            errors *= self.sigma
+            return errors
+        if rows.fitter.system.demeaner:  # an absorbed level's own effect has no robust error
+            return np.full(rows.size, np.nan)
+        return np.sqrt(self.robust.row_variances(rows.design).clip(min=0))
+
+    def _deleted_sigma(self, rows: FittedRows) -> Vector:
+        """σ without the row: σ² (df - r²) / (df - 1). A row of leverage 1 takes no residual away."""
+        if self.df < 2 or np.isnan(rows.leverage[:1]).any():
+            return np.full(rows.size, np.nan)
+        left = np.square(rows.standardised)
+        np.fmax(left, 0, out=left)
+        np.subtract(self.df, left, out=left)
+        np.maximum(left, 0, out=left)
+        left *= self.sigma**2 / (self.df - 1)
+        return np.sqrt(left, out=left)
+
+
+def row_figures(estimate: Estimate) -> RowFigures:
+    model = estimate.model
+    return RowFigures(model.sigma, model.df, estimate.spread if model.kind.robust else None)
