@@ -17,7 +17,7 @@ from regtui.formula.syntax import Name, Node
 from regtui.formula.terms import DOT, Formula, read_formula
 from regtui.model.design.sample import Sample
 from regtui.model.design.selection import Selection
-from regtui.model.diagnostics.notes import Note, dropped, notes, selection_notes
+from regtui.model.diagnostics.notes import Note, dropped, notes
 from regtui.model.inference.error_kind import read_error_kind
 from regtui.model.inference.estimate import Estimate, estimate
 from regtui.model.solve.each import fit_each
@@ -130,10 +130,7 @@ class Analysis:
 
     @property
     def notes(self) -> list[Note]:
-        return [
-            *self.model.remember("notes", notes),
-            *selection_notes(self.state.formula, self.state.stepped),
-        ]
+        return self.model.remember("notes", notes)
 
     def sample(self, *nodes: Node) -> Sample:
         """The model's rows; without a model, the selected rows that have a value for each of `nodes`."""
