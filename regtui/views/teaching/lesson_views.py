@@ -150,7 +150,7 @@ def design(analysis: Analysis, options: Options) -> list[Block]:
         factor = model.sample.factor(Name(name))
         places = np.unique(factor.codes, return_index=True)[1][:SHOWN]
         columns[name] = factor.take(places)
-    x = layout.some_rows(places, centred=False)
+    x = model.some_rows(places, centred=False)
     columns |= {term: Numbers(values) for term, values in zip(layout.names[:SHOWN], x.T, strict=False)}
     return [Table(columns)]
 
