@@ -3,10 +3,8 @@
 from dataclasses import dataclass
 
 from regtui.model.diagnostics import symptoms
-from regtui.model.diagnostics.notes import Note, odd_rows
+from regtui.model.diagnostics.notes import odd_rows
 from regtui.model.solve.fit import Model
-
-FEWEST_ROWS = 8
 
 
 @dataclass(frozen=True)
@@ -31,7 +29,7 @@ GOOD = {
 
 def verdicts(model: Model) -> list[Verdict]:
     """Linearity, equal variance, normality and influence, in that order."""
-    if model.solution.perfect:
+    if model.perfect:
         return [Verdict(name, "no residuals to judge by", good) for name, good in GOOD.items()]
     return [_linearity(model), _equal_variance(model), _normality(model), _influence(model)]
 
@@ -44,20 +42,22 @@ def _linearity(model: Model) -> Verdict:
 
 def _equal_variance(model: Model) -> Verdict:
     if fan := symptoms.unequal_variance(model):
-        return _fault("equal variance", f"spread changes with {fan.along or 'the fit'}", variable=fan.column)
-    return _no_sign(model, "equal variance", "unequal spread")
+        return _fault("equal variance", f"changes with {fan.along or 'the fit'}", variable=fan.column)
+    return _no_sign(model, "equal variance", "a trend")
 
 
 def _normality(model: Model) -> Verdict:
     if shape := symptoms.non_normality(model):
-        return _fault("normality", f"not normal: {shape}")
-    return _no_sign(model, "normality", "non-normal errors")
+        return _fault("normality", shape)
+    return _no_sign(model, "normality", "odd tails")
 
 
 def _influence(model: Model) -> Verdict:
-    note: Note | None = next(odd_rows(model), None)
+    if not model.has_leverage:
+        return Verdict("influence", "no leverage to judge by", GOOD["influence"])
+    note = next(odd_rows(model), None)
     if note is None or note.row is None:
-        return _no_sign(model, "influence", "an influential row")
+        return _no_sign(model, "influence", "an odd row")
     fault = {"leverage-one": "has leverage 1", "outlier": "is an outlier", "influential": "pulls the fit"}
     return _fault("influence", f"{model.row_name(note.row)} {fault[note.kind]}", row=note.row)
 
@@ -67,5 +67,5 @@ def _fault(name: str, text: str, row: int | None = None, variable: str = "") -> 
 
 
 def _no_sign(model: Model, name: str, fault: str) -> Verdict:
-    text = f"no sign of {fault}" if model.n >= FEWEST_ROWS else "too few rows to tell"
+    text = f"no sign of {fault}" if model.df + 2 >= symptoms.FEWEST_ROWS else "too few rows to tell"
     return Verdict(name, text, GOOD[name])

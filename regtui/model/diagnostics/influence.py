@@ -1,58 +1,48 @@
-"""What would change if one row were left out."""
+"""What would change if one row were left out. A place counts among the rows on hand."""
 
 import numpy as np
 
 from regtui.data.columns import Indices, Vector
-from regtui.model.design.matrix import EVERY
+from regtui.engine.reducers import largest
 from regtui.model.solve.fit import Model
 
-
-def deleted_sigma(model: Model, places: Indices | slice = EVERY) -> Vector:
-    """σ without each row: σ² (df - r²) / (df - 1). A row of leverage 1 takes no residual away."""
-    if model.df < 2:
-        return np.full(model.n, np.nan)[places]
-    left: Vector = model.df - np.fmax(np.square(model.standardised[places]), 0)
-    return np.sqrt(np.maximum(left, 0.0) * (model.sigma**2 / (model.df - 1)))
+EVERY = slice(None)
 
 
 def studentised(model: Model, places: Indices | slice = EVERY) -> Vector:
+    """Each residual over the σ of the fit without it: r √((df - 1) / (df - r²))."""
+    r, df = model.standardised[places], model.df
     with np.errstate(all="ignore"):
-        return model.standardised[places] * model.sigma / deleted_sigma(model, places)
+        return r * np.sqrt((df - 1 if df > 1 else np.nan) / np.maximum(df - r**2, 0))
 
 
 def dfbetas(model: Model, place: int) -> Vector:
-    """How far this row moves each coefficient, in the standard errors of the fit without it."""
-    solution = model.solution
-    rows = np.array([place])
-    x = model.layout.some_rows(rows)[0]
+    """How far this row moves each coefficient, in the standard errors of the fit without it.
+
+    The change is (X′WX)⁻¹ x w e / (1 - h), and (X′WX)⁻¹ = JJ′.
+    """
+    solution, places = model.solution, np.array([place])
     weight = 1.0 if model.sample.weights is None else model.sample.weights[place]
+    direction = solution.loadings @ solution.root.transposed(model.some_rows(places)[0])
     with np.errstate(all="ignore"):
-        pull = np.sqrt(weight / (1 - model.leverage[place])) * studentised(model, rows)[0]
-        moved = (
-            solution.loadings @ solution.root.transposed(x) * pull / np.linalg.norm(solution.loadings, axis=1)
-        )
-    return np.where(solution.kept, moved, np.nan)
+        pull = np.sqrt(weight / (1 - model.leverage[place])) * studentised(model, places)[0]
+        return np.where(solution.kept, direction * pull / np.linalg.norm(solution.loadings, axis=1), np.nan)
 
 
-def largest(values: Vector, number: int) -> Indices:
-    """The places of the largest values, largest first, ties in row order, never NaN."""
-    floor = -np.inf
-    if len(values) > 100 * number:  # the largest of a sample bound the largest of all from below
-        sample = values[::10]
-        known = sample[~np.isnan(sample)]
-        floor = np.partition(known, -number)[-number] if len(known) >= number else floor
-    places = np.flatnonzero(values >= floor)
-    return places[np.argsort(-values[places], kind="stable")[:number]]
+def influence(model: Model) -> Vector:
+    """What rows are ranked by: Cook's distance, or where there is no leverage, the size of the residual."""
+    return model.cooks_distance if model.has_leverage else np.abs(model.weighted_residuals)
 
 
 def next_influential(model: Model, place: int | None, step: int) -> int | None:
-    """The row after or before `place` in order of Cook's distance; from None, the most influential."""
-    d = model.cooks_distance
-    if place is not None and not np.isnan(d[place]):
-        order = np.arange(len(d))
-        beyond = ((d - d[place]) * step < 0) | ((d == d[place]) & ((order - place) * step > 0))
-        if step < 0:
-            earlier = np.flatnonzero(beyond)[::-1]
-            return int(earlier[d[earlier].argmin()]) if earlier.size else place
-        return next(iter(largest(np.where(beyond, d, np.nan), 1).tolist()), place)
-    return next(iter(largest(d, 1).tolist()), None)
+    """The row after `place` in order of influence, or with a step of -1 before it; from None, the first."""
+    scores = influence(model)
+    if place is None or np.isnan(scores[place]):
+        return next(iter(largest(scores, 1).tolist()), None)
+    later = np.arange(len(scores)) > place  # among equals, the earlier row comes first
+    after = (scores < scores[place]) | ((scores == scores[place]) & later)
+    if step > 0:
+        return next(iter(largest(np.where(after, scores, np.nan), 1).tolist()), place)
+    before = np.flatnonzero(~after & ~np.isnan(scores))
+    before = before[before != place][::-1]
+    return int(before[scores[before].argmin()]) if before.size else place

@@ -1,19 +1,30 @@
 """What a careful colleague would say about a fit, most important first."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from regtui.data.columns import Categories, Indices
 from regtui.errors import Remedy, listing
 from regtui.figures import brief, count, figure
+from regtui.formula.derived import timeline_of
+from regtui.formula.edits import absorbed, transformed
+from regtui.formula.syntax import Call, Name
+from regtui.formula.terms import group_label
 from regtui.model.design.layout import INTERCEPT
 from regtui.model.diagnostics import symptoms
 from regtui.model.diagnostics.influence import next_influential
+from regtui.model.diagnostics.units import repeated_unit
 from regtui.model.inference.covariance import advised_errors
+from regtui.model.inference.estimate import estimate
+from regtui.model.inference.predict import improbable, models_probability
 from regtui.model.solve.fit import Model
+from regtui.model.solve.fitted import FittedRows
 
 MOST_ALIASED = 3
+FEW_CLUSTERS = 30
+SELECTED = "The terms were chosen by looking at these rows, so their p-values are too small."
 
 
 @dataclass(frozen=True)
@@ -28,28 +39,36 @@ class Note:
     variable: str = ""  # the column that it is about
     remedies: tuple[Remedy, ...] = ()
 
-    @property
-    def keys(self) -> str:
-        return self.advice
-
 
 def notes(model: Model) -> list[Note]:
-    found = [*plain_notes(model), *(() if model.solution.perfect else _residuals(model)), *_codes(model)]
+    units = [] if model.perfect else list(_repeated_units(model))
+    found = [*units, *plain_notes(model), *_probability(model, advise=not units)]
+    if not model.perfect:
+        found += [*odd_rows(model), *_shape(model, errors_in_doubt=bool(units)), *_overlap(model)]
+    found += [*_codes(model), *_ranking(model)]
     return sorted(found, key=lambda note: not note.warning)
 
 
 def plain_notes(model: Model) -> list[Note]:
     """Those that need no look at the residuals."""
-    return [*_rows(model), *_aliasing(model), *_perfection(model), *_formula(model), *_data(model)]
+    parts = (_rows, _aliasing, _perfection, _errors, _formula, _data)
+    return [note for part in parts for note in part(model)]
+
+
+def selection_notes(formula: str, stepped: Sequence[str]) -> list[Note]:
+    """`stepped` is a State's: the criterion, the whole formula, and the one chosen."""
+    if not stepped or stepped[2] != formula:
+        return []
+    return [Note("selected", SELECTED, "validate repeats the selection on rows held out.", warning=True)]
 
 
 def dropped(model: Model) -> str:
     """'11 rows dropped: sex missing in 11, bill_len in 2', or nothing."""
     sample, reasons = model.sample, []
     if sample.gaps:
-        gaps = sorted(sample.gaps.items(), key=lambda gap: -gap[1])
+        (first, most), *rest = sorted(sample.gaps.items(), key=lambda gap: -gap[1])
         reasons.append(
-            listing((f"{node} {'missing ' * (i == 0)}in {rows:,}" for i, (node, rows) in enumerate(gaps)), 4)
+            listing([f"{first} missing in {most:,}", *(f"{node} in {rows:,}" for node, rows in rest)], 4)
         )
     if sample.weightless:
         reasons.append(f"weight zero in {sample.weightless:,}")
@@ -57,127 +76,220 @@ def dropped(model: Model) -> str:
     return f"{count(rows, 'row')} dropped: {'; '.join(reasons)}" if rows else ""
 
 
-def most_influential(model: Model) -> Note | None:
-    return None
+def response_coding(model: Model) -> str:
+    """'health is coded 1 = poor, 2 = fair.' for a labelled column in the response, or nothing."""
+    for name in filter(model.source.has, model.formula.response.names):
+        column = model.sample.selection.first_column(name)
+        if isinstance(column, Categories) and column.numbers is not None and _takes_codes(model, name):
+            pairs = sorted(zip(column.numbers.tolist(), column.levels, strict=True))
+            return f"{Name(name)} is coded {listing(f'{code:g} = {label}' for code, label in pairs)}."
+    return ""
+
+
+def _takes_codes(model: Model, name: str) -> bool:
+    response = model.formula.response
+    return response == Name(name) or Call("as.numeric", (Name(name),)) in response.walk()
 
 
 def _rows(model: Model) -> Iterator[Note]:
+    sample = model.sample
     if text := dropped(model):
-        many = model.sample.incomplete > model.n / 4
-        yield Note(
-            "dropped",
-            f"{text}.",
-            warning=many,
-        )
-    for remark in model.sample.selection.remarks:
+        yield Note("dropped", f"{text}.", warning=sample.incomplete > model.n / 4)
+    if sample.singletons:
+        effects = " or ".join(map(group_label, model.formula.effects))
+        text = f"{count(sample.singletons, 'row')} dropped as alone in a level of {effects}."
+        yield Note("singletons", text, warning=sample.singletons > model.n / 4)
+    for remark in sample.filter_remarks:
         yield Note("filter", remark, warning=True)
 
 
 def _aliasing(model: Model) -> Iterator[Note]:
     aliased, null = model.solution.aliasing
     for column, combination in zip(aliased[:MOST_ALIASED], null.T, strict=False):
-        names = model.layout.names
-        others = [
-            names[j].replace(INTERCEPT, "the intercept") for j in np.flatnonzero(combination) if j != column
-        ]
-        reason = f"it repeats {listing(others, 4)}" if others else "it is zero in every row"
-        if others == ["the intercept"]:
-            reason = "it is constant here, so it repeats the intercept"
-        yield Note(
-            "aliased",
-            f"{names[column]} is aliased (NA): {reason}.",
-            warning=True,
-        )
+        name, variable = model.layout.names[column], _column_behind(model, column)
+        if model.absorbed and model.absorbed.explained[column]:
+            effects = " and ".join(map(group_label, model.formula.effects))
+            text = f"{name} is NA: the effects of {effects} explain all of its variation."
+            yield Note("explained", text, warning=True, variable=variable)
+        else:
+            text = f"{name} is aliased (NA): {_why_aliased(model, column, np.flatnonzero(combination))}."
+            yield Note("aliased", text, warning=True, variable=variable)
     if len(aliased) > MOST_ALIASED:
         more = count(len(aliased) - MOST_ALIASED, "more coefficient is", "more coefficients are")
         yield Note("aliased", f"{more} aliased.", warning=True)
 
 
+def _column_behind(model: Model, column: int) -> str:
+    names = (name for term, at in model.layout.columns.items() if column in at for name in term[0].roots)
+    return next(names, "")
+
+
+def _why_aliased(model: Model, column: int, combined: Indices) -> str:
+    layout, others = model.layout, combined[combined != column]
+    names = [layout.names[other].replace(INTERCEPT, "the intercept") for other in others]
+    if not names:
+        return "it is zero in every row"
+    if model.absorbed:
+        return f"within the absorbed effects it repeats {listing(names, 4)}"
+    if names == ["the intercept"]:
+        return "it is constant here, so it repeats the intercept"
+    terms = [term for term, at in layout.columns.items() if np.isin(at, others).any()]
+    if len(terms) == 1 and len(names) > 4 and len(terms[0]) == 1 and terms[0][0] in layout.levels:
+        return f"it never varies within a level of {terms[0][0]}"
+    return f"it repeats {listing(names, 4)}"
+
+
 def _perfection(model: Model) -> Iterator[Note]:
     if not model.df:
         text = "There are as many coefficients as rows, so the fit is perfect and no error can be estimated."
-        yield Note("saturated", text, "Simplify the model.", True)
-    elif model.solution.perfect:
+        yield Note("saturated", text, "Simplify the model.", warning=True)
+    elif model.perfect:
         cause = "Is the response among the predictors?" if model.tss else "The response never varies."
+        text = f"The fit is perfect, so its errors and tests are only rounding. {cause}"
+        yield Note("perfect", text, warning=True)
+
+
+def _errors(model: Model) -> Iterator[Note]:
+    """What a reader must know about robust errors."""
+    if not model.kind.robust:
+        return
+    fit = estimate(model)
+    for remark in fit.remarks:
         yield Note(
-            "perfect",
-            f"The fit is perfect, so its errors and tests are only rounding. {cause}",
-            warning=True,
+            "repaired" if fit.repaired and remark == fit.remarks[0] else "zero-variance", remark, warning=True
+        )
+    if fit.clusters and min(fit.clusters) < FEW_CLUSTERS:
+        fewest = group_label(model.clustering[int(np.argmin(fit.clusters))])
+        text = f"{fewest} has only {min(fit.clusters)} clusters, so the standard errors may be too small."
+        yield Note("few-clusters", text, f"They are reliable from about {FEW_CLUSTERS}.", warning=True)
+
+
+def _formula(model: Model) -> Iterator[Note]:
+    for remark in model.formula.remarks:
+        yield Note("formula", remark)
+    for remark in model.sample.remarks:
+        yield Note("formula", remark, warning=True)
+    if shared := model.layout.shared_names:
+        advice = "Wrap a factor in factor(), or a number in I(), to tell them apart."
+        yield Note("formula", f"Several coefficients are named {listing(shared, 3)}.", advice, warning=True)
+    if not model.has_constant:
+        yield Note(
+            "uncentred", "With no intercept, R² is uncentred and cannot be compared with the usual one."
         )
 
 
-def _residuals(model: Model) -> Iterator[Note]:
-    yield from odd_rows(model)
+def _data(model: Model) -> Iterator[Note]:
+    texts = model.source.notes([name for node in model.sample.nodes for name in node.names])
+    for text in texts:
+        yield Note("data", text)
+    if model.kind.lags and (timeline := timeline_of(model.source)) and str(timeline) not in texts:
+        yield Note("time-step", str(timeline))
+    if coding := response_coding(model):
+        yield Note("coding", coding, variable=model.formula.response.names[0])
+
+
+def _repeated_units(model: Model) -> Iterator[Note]:
+    timeline = timeline_of(model.source)
+    within_units = model.kind.lags and timeline and timeline.unit
+    if model.clustering or within_units or (unit := repeated_unit(model)) is None:
+        return
+    cluster = f"cluster:{Name(unit)}"
+    remedies = (
+        Remedy(f"Cluster the errors by {unit}", "se", cluster),
+        Remedy(f"Absorb {unit}: compare each with itself", "formula", str(absorbed(model.formula, unit))),
+    )
+    text = f"Rows of one {unit} have like residuals, so the standard errors are likely too small."
+    advice = f"Use {cluster} errors, or absorb it with | {Name(unit)}."
+    yield Note("repeated-units", text, advice, warning=True, variable=unit, remedies=remedies)
+
+
+def _robust_remedy(model: Model) -> tuple[str, tuple[Remedy]]:
+    kind = advised_errors(model)
+    return f"{kind} errors allow for that.", (Remedy(f"Use {kind} errors", "se", kind),)
+
+
+def _probability(model: Model, advise: bool) -> Iterator[Note]:
+    if not models_probability(model):
+        return
+    text = f"{model.formula.response} is 0 or 1, so this is a linear probability model"
+    if rows := round(model.reduce(_improbable_rows)):
+        text += f"; its fit is outside 0 to 1 in {count(rows, 'row')}"
+    if model.kind.robust or model.perfect or not advise:
+        yield Note("probability", f"{text}.")
+    else:
+        advice, remedies = _robust_remedy(model)
+        yield Note("probability", f"{text}.", f"Its variance is unequal: {advice}", True, remedies=remedies)
+
+
+def _improbable_rows(rows: FittedRows) -> float:
+    outside = improbable(rows.fitted)
+    return float(outside.sum() if rows.counts is None else rows.counts @ outside)
+
+
+def odd_rows(model: Model) -> Iterator[Note]:
+    """Rows of leverage 1, an outlier, and a row that the fit leans on."""
+    if not model.has_leverage:
+        return
+    if (exact := model.sample.rows[model.leverage == 1]).size:
+        total = len(exact) if model.sample.whole else model.reduce(_rows_of_leverage_one)
+        named = listing(model.row_name(int(row)) for row in exact[:2])
+        more = f" and {total - 2:,} more" if total > 2 else ""
+        text = f"Leverage 1 at {named}{more}: the fit must pass through, so there is no Cook's distance."
+        yield Note("leverage-one", text, warning=True, row=int(exact[0]))
+
+    def about(kind: str, place: int, before: str, after: str) -> Note:
+        row = int(model.sample.rows[place])
+        name = model.row_name(row)
+        advice, exclude = (
+            "Check it, and compare the fit without it.",
+            Remedy(f"Exclude {name}", "drop-rows", str(row + 1)),
+        )
+        return Note(kind, f"{before} {name}{after}.", advice, warning=True, row=row, remedies=(exclude,))
+
+    # A rare 1 among 0s always has a large residual, and is no mistake.
+    outlier = None if models_probability(model) else symptoms.outlier(model)
+    if outlier:
+        yield about(
+            "outlier", outlier[0], "An outlier:", f" has a studentised residual of {figure(outlier[1], 3)}"
+        )
+    top = next_influential(model, None, 1)
+    if top is not None and not (outlier and outlier[0] == top) and symptoms.influential(model, top):
+        yield about(
+            "influential", top, "The fit leans hard on", f": Cook's D {figure(model.cooks_distance[top], 2)}"
+        )
+
+
+def _rows_of_leverage_one(rows: FittedRows) -> int:
+    return int(np.count_nonzero(rows.leverage == 1))
+
+
+def _shape(model: Model, errors_in_doubt: bool) -> Iterator[Note]:
     if bend := symptoms.curvature(model):
         text = f"The residuals curve along {bend.along or 'the fitted values'}."
         advice = "Try a log, a square, a spline or an interaction."
         yield Note("curvature", text, advice, warning=True, variable=bend.column)
-    if not model.kind.robust and (fan := symptoms.unequal_variance(model)):
+    if model.kind.robust or errors_in_doubt or models_probability(model):
+        return  # the errors allow for unequal variance, or another note has said how to make them
+    if fan := symptoms.unequal_variance(model):
         text = f"The residual variance changes with {fan.along or 'the fitted values'}."
-        kind = advised_errors(model)
-        yield Note(
-            "variance",
-            text,
-            f"{kind} errors allow for that.",
-            warning=True,
-            variable=fan.column,
-            remedies=(Remedy(f"Use {kind} errors", "se", kind),),
-        )
+        advice, remedies = _robust_remedy(model)
+        yield Note("variance", text, advice, warning=True, variable=fan.column, remedies=remedies)
+
+
+def _overlap(model: Model) -> Iterator[Note]:
     if overlap := symptoms.collinear(model):
         names = listing((f"{found.along} (VIF {brief(found.size, 2)})" for found in overlap), 3)
         text = f"Nearly collinear with other predictors, and so imprecise: {names}."
         yield Note("collinear", text, warning=True, variable=overlap[0].column)
 
 
-def odd_rows(model: Model) -> Iterator[Note]:
-    def tell(kind: str, place: int, text: str) -> Note:
-        position = int(model.sample.rows[place])
-        return Note(
-            kind,
-            text.format(model.row_name(position)),
-            "Check it, and compare the fit without it.",
-            warning=True,
-            row=position,
-            remedies=(Remedy(f"Exclude {model.row_name(position)}", "drop-rows", str(position + 1)),),
-        )
-
-    if (exact := np.flatnonzero(model.leverage == 1)).size:
-        rows = listing((model.row_name(int(row)) for row in model.sample.rows[exact[:2]]), 2)
-        rows += f" and {len(exact) - 2:,} more" if len(exact) > 2 else ""
-        text = f"Leverage 1 at {rows}: the fit must pass through, so there is no Cook's distance."
-        yield Note("leverage-one", text, warning=True, row=int(model.sample.rows[exact[0]]))
-    top, outlier = next_influential(model, None, 1), symptoms.outlier(model)
-    if outlier:
-        yield tell(
-            "outlier", outlier[0], f"An outlier: {{}} has a studentised residual of {figure(outlier[1], 3)}."
-        )
-    if top is not None and not (outlier and outlier[0] == top) and symptoms.influential(model, top):
-        yield tell(
-            "influential",
-            top,
-            f"The fit leans hard on {{}}: Cook's D {figure(model.cooks_distance[top], 2)}.",
-        )
-
-
-def _formula(model: Model) -> Iterator[Note]:
-    for remark in model.formula.remarks:
-        yield Note("formula", remark, warning="^" in remark)
-    for remark in dict.fromkeys(
-        remark for found in model.sample.evaluated.values() for remark in found.remarks
-    ):
-        yield Note("formula", remark, warning=True)
-    if not model.formula.intercept:
-        text = "With no intercept, R² is uncentred and cannot be compared with the usual one."
-        yield Note("uncentred", text)
-
-
-def _data(model: Model) -> Iterator[Note]:
-    names = [name for node in model.sample.evaluated for name in node.names]
-    for text in model.source.notes(names):
-        yield Note("data", text)
-
-
 def _codes(model: Model) -> Iterator[Note]:
     for name, values in symptoms.code_like(model):
         text = f"{name} is only ever {listing(map(brief, values))}: are those category codes?"
-        yield Note("codes", text, f"If so, write factor({name}).", variable=name)
+        remedy = Remedy(f"Make {name} a factor", "formula", str(transformed(model.formula, name, "f")))
+        yield Note("codes", text, f"If so, write factor({Name(name)}).", variable=name, remedies=(remedy,))
+
+
+def _ranking(model: Model) -> Iterator[Note]:
+    if not model.has_leverage:
+        yield Note("ranking", "With so many absorbed levels leverage is NA, so rows are ranked by residual.")

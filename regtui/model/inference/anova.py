@@ -1,12 +1,12 @@
 """Tests of whole terms, and how much their overlap inflates their variance."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from regtui.data.columns import Indices, Mask, Matrix, Vector
+from regtui.data.columns import Indices, Matrix, Vector
 from regtui.errors import UserError
 from regtui.formula.codings import event_of
 from regtui.formula.syntax import Call, Name, Node
@@ -28,17 +28,10 @@ class TermTests(NamedTuple):
     p_value: Vector
 
 
-def overall_test(cov: Estimate) -> tuple[float, int, float]:
-    return estimate(cov.model).overall
-
-
-def restriction(model: Model, terms: Iterable[Term]) -> tuple[Vector, Matrix]:
-    return Estimate(model, None, model.df, "").restriction(terms)
-
-
 def sequential(model: Model) -> TermTests:
     """Type I: each term after those before it. Always classical."""
-    kept, coefficients, loadings = _as_written(model)
+    written = model.solution.as_written
+    kept, coefficients, loadings = written.kept, written.coefficients, written.loadings
     # From the last coefficient back, each whitened estimate squares to its sequential sum of squares.
     backwards = np.flatnonzero(kept)[::-1]
     squares = np.zeros(len(kept))
@@ -57,11 +50,6 @@ def sequential(model: Model) -> TermTests:
     with np.errstate(all="ignore"):
         f = sumsq / df / model.sigma**2
     return TermTests(df, sumsq, f, f_tail(f, df, model.df))
-
-
-def _as_written(model: Model) -> tuple[Mask, Vector, Matrix]:
-    solution = model.solution
-    return solution.kept, solution.coefficients, solution.loadings
 
 
 def marginal(fit: Estimate) -> TermTests:

@@ -1,17 +1,17 @@
 """One model against another, and only like with like."""
 
-from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from regtui.data.columns import Matrix, Vector
+from regtui.engine.reducers import priority
 from regtui.errors import UserError
 from regtui.formula.terms import Formula, Term
-from regtui.model.design.matrix import Design
-from regtui.model.inference.anova import restriction
-from regtui.model.inference.covariance import Covariance
+from regtui.model.inference.distributions import f_tail
+from regtui.model.inference.estimate import Estimate
 from regtui.model.solve.fit import Model
-from regtui.model.solve.products import products
+from regtui.model.solve.fitted import FittedRows
 
 MOST_COLUMNS_TRIED = 4_000
 
@@ -26,67 +26,90 @@ def mismatch(a: Model, b: Model) -> str:
     """What keeps the two likelihoods from being compared; empty if nothing does."""
     if a.formula.response != b.formula.response:
         return "responses"
-    if a.source is not b.source and not (a.n == b.n and np.array_equal(a.y, b.y)):
-        return "data"
-    if a.sample.key == b.sample.key and a.source is b.source:
+    if a.source is b.source and a.sample.key == b.sample.key:
         return ""
-    if a.n != b.n or not np.array_equal(a.sample.rows, b.sample.rows):
-        return "rows"
-    if not np.array_equal(a.y, b.y):
-        return "responses"
-    first, second = (1.0 if model.sample.weights is None else model.sample.weights for model in (a, b))
-    return "" if np.all(first == second) else "weights"
+    same_data = a.sample.store.source is b.sample.store.source
+    if not a.same_rows(b):
+        return "rows" if same_data else "data"
+    responses, weights, counts = a.remember("checksums", _checksums) != b.remember("checksums", _checksums)
+    if responses:
+        return "responses" if same_data else "data"
+    return "weights" if weights or counts else ""
+
+
+def _checksums(model: Model) -> Any:
+    return model.reduce(_batch_checksums)
+
+
+def _batch_checksums(rows: FittedRows) -> Any:
+    """Of the response, the weights and the counts: each value's bits times an odd number for its row."""
+    ones, odd = np.ones(rows.size), priority(rows.rows) | np.uint64(1)
+    columns = (ones if values is None else values + 0.0 for values in (rows.y, rows.weights, rows.counts))
+    # Round numbers end in zero bits, which would leave little of the product, so the bytes are reversed.
+    return np.array([values.view(np.uint64).byteswap() @ odd for values in columns])
 
 
 def aic_change(model: Model, formula: Formula) -> float:
     """How AIC would move under another formula; NaN if that changes the rows, fails or fits perfectly."""
     try:
-        other = Model(model.sample.selection, formula, model.sample.weighting, model.kind)
-        if other.sample.key != model.sample.key or other.layout.width > max(
-            MOST_COLUMNS_TRIED, model.layout.width
-        ):
-            return np.nan
-        if any(len(levels) == other.n for levels in other.layout.levels.values()):
-            return np.nan
-        if other.solution.perfect or model.solution.perfect:
+        other = model.refit(formula)
+        too_wide = other.layout.width > max(MOST_COLUMNS_TRIED, model.layout.width)
+        has_label = any(len(levels) == other.n for levels in other.layout.levels.values())
+        if other.sample.key != model.sample.key or too_wide or has_label or other.perfect or model.perfect:
             return np.nan
         return other.information() - model.information()
     except UserError:
         return np.nan
 
 
-def nested_test(small: Model, cov: Covariance) -> Nested | None:
-    """The F test of `small` against the covariance's model, on the same rows; None unless it is nested.
+def nested_test(small: Model, fit: Estimate) -> Nested | None:
+    """The F test of `small` against a larger fit to the same rows; None unless it is nested.
 
     Nesting is judged from the columns, not the terms, so `x` is found within `poly(x, 2)` and `factor(x)`.
     """
-    inner, outer = small.solution, cov.model.solution
-    if inner.rank >= outer.rank:
+    large = fit.model
+    if small.rank >= large.rank or set(small.formula.offsets) != set(large.formula.offsets):
         return None
-    if (extra := _extra_terms(small, cov.model)) is not None:
-        estimates, loadings = restriction(cov.model, extra)
-        statistic, p = cov.f_test(estimates, loadings)
-        return Nested(statistic, len(estimates), p)
-    width = outer.design.width
-    moved = [replace(part, key=("inner", part.key), at=part.at + width) for part in inner.design.parts]
-    gram = products(Design([*outer.design.parts, *moved], small.n), outer.root_weights)
-    within = outer.root.transposed(inner.root.transposed(gram[width:, :width]).T)
+    if set(small.formula.effects) != set(large.formula.effects):
+        return _by_residuals(small, large)
+    extra = _extra_terms(small, large)
+    restriction = _beyond(small, large) if extra is None else fit.restriction(extra)
+    if restriction is None:
+        return None
+    statistic, p = fit.f_test(*restriction)
+    return Nested(statistic, len(restriction[0]), p)
+
+
+def _by_residuals(small: Model, large: Model) -> Nested | None:
+    """Absorbed effects have no covariance, so only the classical test can be made."""
+    own, others = ({*model.formula.terms, *model.formula.effects} for model in (small, large))
+    if large.kind.robust or small.source is not large.source or not own <= others or not large.has_constant:
+        return None
+    df = large.rank - small.rank
+    f = max(0.0, small.rss - large.rss) / df / large.sigma**2 if large.sigma > 0 else np.nan
+    return Nested(f, df, float(f_tail(f, df, large.df)))
+
+
+def _extra_terms(small: Model, large: Model) -> list[Term] | None:
+    """What `large` adds, if it has the very columns of `small`. That spares a pass over the rows."""
+    inner, outer = small.layout.choices, large.layout.choices
+    same_values = small.source is large.source and small.sample.selection.key == large.sample.selection.key
+    if same_values and small.layout.intercept == large.layout.intercept and inner.items() <= outer.items():
+        return [term for term in outer if term not in inner]
+    return None
+
+
+def _beyond(small: Model, large: Model) -> tuple[Vector, Matrix] | None:
+    """The estimates and loadings of all that `large` spans and `small` does not; None if it lacks any."""
+    inner, outer = small.solution, large.solution
+    products = large.overlap(small)  # with each column of `small`, and then with a column of ones
+    # Each orthonormal column of `small` in the basis of `large`. If it lies within, its length stays 1.
+    within = outer.root.transposed(inner.root.transposed(products[:-1]).T)
     slack = 1e-10 + 1e-14 * inner.factored.condition * outer.factored.condition
     if (np.abs(1 - np.sum(within**2, axis=0)) > slack).any():
         return None
     beyond = np.linalg.qr(within, mode="complete").Q[:, inner.rank :].T
     effects = outer.factored.effects
     if small.layout.unit is None:  # then the constant taken off the response is part of what is tested
-        ones = outer.weighted(outer.weighted(np.ones(small.n)))
-        effects = effects + outer.shift * outer.root.transposed(outer.design.cross(ones))
-    statistic, p = cov.f_test(beyond @ effects, beyond)
-    return Nested(statistic, len(beyond), p)
-
-
-def _extra_terms(small: Model, large: Model) -> list[Term] | None:
-    """What `large` adds, if it has the very columns of `small`. That spares a pass over the rows."""
-    inner, outer = small.layout.choices, large.layout.choices
-    alike = small.source is large.source and small.sample.key == large.sample.key
-    if alike and small.formula.intercept == large.formula.intercept and inner.items() <= outer.items():
-        return [term for term in outer if term not in inner]
-    return None
+        effects = effects + outer.shift * outer.root.transposed(products[-1])
+    return beyond @ effects, beyond

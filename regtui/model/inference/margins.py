@@ -195,10 +195,14 @@ class Differences:
     corrected: bool  # False if no family has more than one difference
 
 
-def differences(found: Means, level: float, adjust: str = "holm", versus: str = "") -> Differences:
-    """Each mean less each later one, or less that of `versus`. Each group of `by` is corrected by itself."""
+def check_adjustment(adjust: str) -> None:
     if adjust not in ADJUSTMENTS:
         raise UserError(f"There is no '{adjust}' adjustment.", suggestion(adjust, ADJUSTMENTS, "Adjustments"))
+
+
+def differences(found: Means, level: float, adjust: str = "holm", versus: str = "") -> Differences:
+    """Each mean less each later one, or less that of `versus`. Each group of `by` is corrected by itself."""
+    check_adjustment(adjust)
     compared = [column for name, column in found.at.items() if name not in found.by]
     labels = [" ".join(column.text(row) for column in compared) for row in range(len(found.rows))]
     first, second = _pairs(found, labels, versus)

@@ -7,12 +7,12 @@ from math import prod
 
 import numpy as np
 
-from regtui.data.columns import Categories, Column, Indices, Matrix, MixedColumn, Numbers, Vector
+from regtui.data.columns import Column, Indices, Matrix, MixedColumn, Vector
 from regtui.errors import UserError
-from regtui.formula.values import as_categories, reorder
+from regtui.model.design.groups import Dictionary
+from regtui.model.design.used_rows import UsedRows
 from regtui.model.inference.grid import columns_of, has_levels, levels, terms_using
 from regtui.model.solve.fit import Model
-from regtui.model.solve.fitted import FittedRows
 
 MOST_CELLS = 20_000_000
 
@@ -29,31 +29,27 @@ def cell_weights(model: Model, names: Sequence[str]) -> Matrix:
         known = {name: levels(model, name) for name in names}
         shape = [len(values) for values in known.values()]
         check_size(prod(shape))
-        totals: Vector = model.reduce(partial(_weights_by_cell, known))
+        totals: Vector = model.sample.reduce(partial(_weights_by_cell, known))
         return totals.reshape(shape)
 
     return model.remember(("cell weights", *names), count)
 
 
-def _weights_by_cell(known: Mapping[str, Column], rows: FittedRows) -> Vector:
-    cells, weights = np.zeros(len(rows.rows), np.intp), np.ones(len(rows.rows))
+def _weights_by_cell(known: Mapping[str, Column], rows: UsedRows) -> Vector:
+    cells, weights = np.zeros(rows.size, np.intp), np.ones(rows.size)
     for name, values in known.items():
-        places = _places(rows.column(name), values)
+        places = places_among(rows.column(name), values)
         cells = cells * len(values) + places.clip(min=0)
         weights[places < 0] = 0
-    for factor in (rows.weights, rows.counts):
-        if factor is not None:
-            weights *= factor
+    if rows.masses is not None:
+        weights *= rows.masses
     return np.bincount(cells, weights, prod(map(len, known.values()))).astype(float)
 
 
-def _places(column: Column, known: Column) -> Indices:
-    """Where each cell stands among the known values; -1 if it is missing."""
-    if isinstance(known, Categories):
-        return reorder(as_categories(column), known.levels).codes.astype(np.intp)
-    column = column.numbers if isinstance(column, MixedColumn) else column
-    assert isinstance(column, Numbers) and isinstance(known, Numbers)
-    return np.where(column.missing(), -1, np.searchsorted(known.values, column.values))
+def places_among(column: Column, known: Column) -> Indices:
+    """Where each cell stands among the known values, which are in order; -1 if it is not among them."""
+    assert not isinstance(known, MixedColumn)
+    return Dictionary(known).find(column.cells if isinstance(column, MixedColumn) else column)
 
 
 def nests(model: Model) -> dict[str, list[str]]:

@@ -1,28 +1,29 @@
 """The model at rows it has not seen. Transforms keep what they learned from the fit."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
-from regtui.data.columns import Categories, Column, Mask, MixedColumn, Numbers, Vector
+from regtui.data.columns import Categories, Column, Indices, Mask, MixedColumn, Numbers, Vector
 from regtui.data.text.dates import parse_date
 from regtui.errors import UserError, listing, suggestion
+from regtui.formula.derived import inputs
 from regtui.formula.evaluate import Scope
 from regtui.formula.functions.catalogue import canonical
 from regtui.formula.syntax import Call, Node
-from regtui.formula.terms import Term
-from regtui.formula.values import Basis, as_categories, as_numbers, reorder
+from regtui.formula.terms import Term, group_label
+from regtui.formula.values import as_categories, as_column, as_numbers, reorder
+from regtui.model.design.expressions import Variable, breakage, evaluate
 from regtui.model.design.facts import moments, tally
+from regtui.model.design.layout import design_variables
 from regtui.model.design.matrix import Design
-from regtui.model.design.sample import Variable
-from regtui.model.design.selection import breakage, evaluate
 from regtui.model.inference.distributions import t_critical
 from regtui.model.inference.estimate import Estimate
-from regtui.model.inference.estimate import estimate as make_estimate
 from regtui.model.solve.fit import Model
+from regtui.model.solve.predictor import filled
 
 INTERVALS = ("confidence", "prediction")
 
@@ -40,10 +41,7 @@ class NewRows:
 
     def column(self, name: str) -> Column:
         if name not in self.columns:
-            raise UserError(
-                f"The new rows have no value for {name}.",
-                f"The model needs {listing(self.model.predictors)}.",
-            )
+            raise lacking(self.model, name)
         return conformed(name, self.columns[name], self.model.sample.column(name))
 
     def value(self, node: Node) -> tuple[Variable, Mask]:
@@ -51,7 +49,7 @@ class NewRows:
         nowhere = np.zeros(self.size, dtype=bool)
         if node in self.known:
             return self.known[node], nowhere
-        memory = dict(self.model.sample.evaluated[node].memory)
+        memory = dict(self.model.sample.memory)
         found = evaluate(node, Scope(self.model.source.has, self.column, memory))
         if found.missing is None or found.broken is None:
             return found.value, nowhere
@@ -64,22 +62,29 @@ class NewRows:
         value, missing = self.value(node)
         return np.where(missing, np.nan, as_numbers(value).values)
 
-    def design(self, terms: Iterable[Term] | None = None) -> tuple[Design, Mask]:
+    def design(self, terms: Sequence[Term] | None = None) -> tuple[Design, Mask]:
         """The working design, of all terms or of these, and the rows in which it means nothing."""
         layout, variables = self.model.layout, {}
         void = np.zeros(self.size, dtype=bool)
-        wanted = layout.variables if terms is None else {node for term in terms for node in term}
-        for node in layout.variables:
-            if node not in wanted:
-                variables[node] = layout.variables[node].take(np.zeros(self.size, np.intp))
-                continue
+        formula = layout.formula if terms is None else replace(layout.formula, terms=tuple(terms))
+        for node in design_variables(formula):
             value, missing = self.value(node)
             if node in layout.levels:
-                value = reorder(as_categories(value), layout.levels[node])
+                value = reorder(as_categories(value, limited=False), layout.levels[node])
                 missing = value.missing()
-            variables[node] = _filled(value, missing)
+            variables[node] = filled(value, missing)
             void |= missing
-        return layout.design(variables, self.size), void
+        return layout.design(variables, self.size, terms=terms), void
+
+    @cached_property
+    def effects(self) -> list[Indices] | None:
+        """Each row's level of each absorbed effect, or -1. None unless the rows name them all."""
+        model = self.model
+        if not model.absorbed or not all(name in self.columns for name in absorbed_columns(model)):
+            return None
+        return model.absorbed.locate(
+            {node: as_column(self.value(node)[0]) for node in model.formula.absorbed}
+        )
 
     def offsets(self, nodes: Iterable[Node] | None = None) -> Vector:
         """The sum of the formula's offsets, or of these."""
@@ -90,11 +95,16 @@ class NewRows:
         """How many rows have each (factor, level) that the fit has not seen."""
         found: Counter[tuple[str, str]] = Counter()
         for node, levels in self.model.layout.levels.items():
-            given, seen = as_categories(self.value(node)[0]), set(levels)
+            given, seen = as_categories(self.value(node)[0], limited=False), set(levels)
             counts = np.bincount(given.codes[given.codes >= 0], minlength=len(given.levels))
             for level, rows in zip(given.levels, counts.tolist(), strict=True):
                 if rows and level not in seen:
                     found[str(node), level] = rows
+        for term, codes in zip(self.model.formula.effects, self.effects or (), strict=False):
+            values = [as_column(self.value(node)[0]) for node in term]
+            complete = ~np.any([value.missing() for value in values], axis=0)
+            for row in np.flatnonzero(complete & (codes < 0)).tolist():
+                found[group_label(term), "^".join(value.text(row) for value in values)] += 1
         return found
 
     def outside(self) -> Counter[str]:
@@ -122,15 +132,16 @@ class NewRows:
         return np.where(weights > 0, weights, np.nan)
 
 
-def _filled(value: Variable, missing: Mask) -> Variable:
-    """With any usable value in the missing rows, whose results are thrown away."""
-    if not missing.any():
-        return value
-    if isinstance(value, Categories):
-        return Categories(np.where(missing, 0, value.codes), value.levels)
-    if isinstance(value, Basis):
-        return Basis(tuple(Numbers(np.where(missing, 0, column.values)) for column in value.columns))
-    return Numbers(np.where(missing, 0, value.values))
+def lacking(model: Model, name: str) -> UserError:
+    needed = listing(dict.fromkeys([*model.predictors, *absorbed_columns(model)]))
+    made_from = inputs(model.source, name)
+    origin = "" if made_from == [name] else f" {name} can also be made from {listing(made_from)}."
+    return UserError(f"The new rows have no value for {name}.", f"The model needs {needed}.{origin}")
+
+
+def absorbed_columns(model: Model) -> list[str]:
+    names = dict.fromkeys(name for node in model.formula.absorbed for name in node.names)
+    return list(filter(model.source.has, names))
 
 
 def conformed(name: str, new: Column, fitted: Column) -> Column:
@@ -169,7 +180,9 @@ class Prediction:
 
     @cached_property
     def errors(self) -> Vector:
-        return np.where(np.isnan(self.fitted), np.nan, self.estimate.row_errors(self.design))
+        return np.where(
+            np.isnan(self.fitted), np.nan, self.estimate.row_errors(self.design, self.rows.effects)
+        )
 
     def interval(self, kind: str, level: float) -> tuple[Vector, Vector]:
         if kind not in INTERVALS:
@@ -178,19 +191,17 @@ class Prediction:
         margin = t_critical(level, self.estimate.df) * np.sqrt(self.errors**2 + noise)
         return self.fitted - margin, self.fitted + margin
 
-    @property
-    def improbable(self) -> Mask:
-        """The rows that no probability could have, beyond rounding."""
-        return (self.fitted < -1e-9) | (self.fitted > 1 + 1e-9)
-
 
 def predict(estimate: Estimate, rows: NewRows) -> Prediction:
-    if not isinstance(estimate, Estimate):
-        estimate = estimate.model.remember("estimate", make_estimate)
     design, void = rows.design()
-    fitted, _, undetermined = estimate.predict(design, errors=False)
+    fitted, _, undetermined = estimate.predict(design, errors=False, effects=rows.effects)
     fitted = np.where(void, np.nan, fitted + rows.offsets())
     return Prediction(estimate, rows, design, fitted, undetermined & ~void)
+
+
+def improbable(fitted: Vector) -> Mask:
+    """Where a fitted value is one that no probability could have, beyond rounding."""
+    return (fitted < -1e-9) | (fitted > 1 + 1e-9)
 
 
 def models_probability(model: Model) -> bool:

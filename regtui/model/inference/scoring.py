@@ -1,18 +1,29 @@
 """Predictions for each row of a file, of any length, and what a reader should know before using them."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Self
 
 from regtui.data.batches import Batch
 from regtui.data.columns import Column
+from regtui.data.new_rows import typed_like
 from regtui.data.source import Source
 from regtui.engine.executors import Scan, Threads
 from regtui.errors import Remedy, UserError, listing
 from regtui.figures import count
+from regtui.formula.derived import like
+from regtui.formula.naming import column_named
 from regtui.model.inference.estimate import Estimate
-from regtui.model.inference.predict import NewRows, Prediction, models_probability, predict
+from regtui.model.inference.predict import (
+    NewRows,
+    Prediction,
+    absorbed_columns,
+    improbable,
+    lacking,
+    models_probability,
+    predict,
+)
 from regtui.model.solve.fit import Model
 
 MOST_LISTED = 100  # unseen levels of one factor
@@ -27,12 +38,14 @@ class Doubts:
     outside: Counter[str] = field(default_factory=Counter)  # by the predictor that leaves its range
     undetermined: int = 0
     improbable: int = 0
+    errorless: bool = False  # the predictions have no standard errors
 
     @classmethod
     def of(cls, found: Prediction) -> Self:
         rows = found.rows
-        improbable = int(found.improbable.sum()) if models_probability(rows.model) else 0
-        return cls(rows.size, rows.unseen(), rows.outside(), int(found.undetermined.sum()), improbable)
+        beyond = int(improbable(found.fitted).sum()) if models_probability(rows.model) else 0
+        errorless = rows.effects is not None and (rows.model.kind.robust or not rows.model.has_leverage)
+        return cls(rows.size, rows.unseen(), rows.outside(), int(found.undetermined.sum()), beyond, errorless)
 
     def __add__(self, other: "Doubts") -> "Doubts":
         return Doubts(
@@ -41,6 +54,7 @@ class Doubts:
             self.outside + other.outside,
             self.undetermined + other.undetermined,
             self.improbable + other.improbable,
+            self.errorless or other.errorless,
         )
 
     def unseen_levels(self) -> str:
@@ -71,21 +85,31 @@ class Scoring:
     """The work is done here even when the fit was made on a cluster, for the results are wanted here."""
 
     def __init__(self, estimate: Estimate, new: Source) -> None:
-        self.estimate, self.model, self.new = estimate, estimate.model, new
+        self.estimate, self.given = estimate, new.names
+        # With the types that the fit's columns had, and with its named columns and lags.
+        self.new = like(estimate.model.source, typed_like(estimate.model.sample.store.source, new))
+        # For each column that the model reads and the new rows have: its name there, in any letter case.
+        needed = dict.fromkeys(name for node in estimate.model.sample.nodes for name in node.names)
+        spellings = {name: column_named(name, self.new) for name in needed if estimate.model.source.has(name)}
+        self.spellings = {name: spelt for name, spelt in spellings.items() if self.new.has(spelt)}
+        for name in [*estimate.model.predictors, *absorbed_columns(estimate.model)]:
+            if name not in self.spellings:
+                raise lacking(estimate.model, name)
 
-    def _read(self, names: Sequence[str]) -> Iterator[Batch]:
-        return Threads().stream(Scan(self.new, names), lambda batch: batch)
+    def _read(self, names: Iterable[str]) -> Iterator[tuple[Batch, Prediction]]:
+        for batch in Threads().stream(Scan(self.new, list(dict.fromkeys(names))), lambda batch: batch):
+            columns = {name: batch.column(spelt) for name, spelt in self.spellings.items()}
+            rows = NewRows(self.estimate.model, columns, len(batch), first=batch.rows[0] if len(batch) else 0)
+            yield batch, predict(self.estimate, rows)
 
-    def _predicted(self, batch: Batch) -> Prediction:
-        rows = NewRows(self.model, batch.columns, len(batch), first=batch.rows[0] if len(batch) else 0)
-        return predict(self.estimate, rows)
+    def predictions(self) -> Iterator[Prediction]:
+        for _, found in self._read(self.spellings.values()):
+            yield found
 
     def doubts(self, weighted: bool) -> Doubts:
         """One pass, which also meets any error in the rows. If `weighted`, their weights are needed."""
-        used = {name for node in self.model.sample.evaluated for name in node.names}
         total = Doubts()
-        for batch in self._read([name for name in self.new.names if name in used]):
-            found = self._predicted(batch)
+        for found in self.predictions():
             total += Doubts.of(found)
             if weighted:
                 found.rows.weights()
@@ -93,5 +117,5 @@ class Scoring:
 
     def batches(self) -> Iterator[tuple[Mapping[str, Column], Prediction]]:
         """The file's own columns, and their predictions."""
-        for batch in self._read(self.new.names):
-            yield {name: batch.column(name) for name in self.new.names}, self._predicted(batch)
+        for batch, found in self._read([*self.given, *self.spellings.values()]):
+            yield {name: batch.column(name) for name in self.given}, found

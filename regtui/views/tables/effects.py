@@ -60,6 +60,7 @@ def means(analysis: Analysis, options: Options) -> list[Block]:
     names = [options.x] if options.x else margins.factors(model)
     if not options.x:
         names = [name for name in names if name != column_behind(model, options.by_factor)[0]] or names
+    margins.check_adjustment(options.adjust)
     if not names:
         raise UserError(
             "The model has no factor to take means of.", "Add one; factor(x) makes one of numbers."

@@ -1,19 +1,25 @@
 """The model at values that the user gives, or at each row of a file."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from math import prod
 
 import numpy as np
 
 from regtui.data.columns import Categories, Column, Matrix, Numbers
-from regtui.data.source import Source
+from regtui.data.source import Source, source_of
 from regtui.errors import UserError, listing, suggestion
 from regtui.figures import count
+from regtui.formula import derived
+from regtui.formula.naming import column_named
 from regtui.model.design.facts import moments
-from regtui.model.inference.grid import grid, numbers
+from regtui.model.inference.grid import crossed, filled_in, grid, numbers
 from regtui.model.inference.predict import (
     Prediction,
+    absorbed_columns,
     conformed,
+    improbable,
+    lacking,
     logarithm,
     models_probability,
     original_units,
@@ -40,21 +46,42 @@ def inputs(analysis: Analysis) -> list[str]:
 
 def given_values(analysis: Analysis, at: tuple[tuple[str, str], ...]) -> dict[str, Column]:
     """A name given several times takes each of its values."""
-    texts: dict[str, list[str]] = {}
-    known = inputs(analysis)
-    for name, text in at:
+    model, texts = analysis.model, defaultdict[str, list[str]](list)
+    known = [*inputs(analysis), *absorbed_columns(model)]
+    known += [raw for name in known for raw in derived.inputs(model.source, name) if raw != name]
+    for typed, text in at:
+        name = column_named(typed, model.source)
         if name not in known:
             raise UserError(
                 f"{name} is not a predictor of this model.", suggestion(name, known, "Predictors")
             )
-        texts.setdefault(name, []).append(text)
-    sample, values = analysis.model.sample, {}
+        texts[name].append(text)
+    values = {}
     for name, given in texts.items():
         distinct = list(dict.fromkeys(given))
-        values[name] = conformed(name, Categories(np.arange(len(distinct)), distinct), sample.column(name))
+        values[name] = conformed(
+            name, Categories(np.arange(len(distinct)), distinct), model.sample.column(name)
+        )
     if prod(map(len, values.values())) > MOST_COMBINATIONS:
         raise UserError(f"These values make more than {MOST_COMBINATIONS:,} combinations.", "Give fewer.")
     return values
+
+
+def _given_rows(analysis: Analysis, at: tuple[tuple[str, str], ...]) -> dict[str, Column]:
+    """Every combination of the given values, and the named columns that can be made from them."""
+    model, columns = analysis.model, crossed(given_values(analysis, at))
+    if columns and analysis.state.let:
+        made = derived.like(model.source, source_of(columns, model.source.origin, "the new rows"))
+        for name, _ in analysis.state.let:
+            if name in model.predictors and made.has(name):
+                columns[name] = made.column(name)
+    # What is given must be used: a named column needs all its inputs, and effects stand or fall together.
+    spare = set(columns).difference(inputs(analysis))
+    for name in [*model.predictors, *absorbed_columns(model)]:
+        wanted = derived.inputs(model.source, name) if name in model.predictors else absorbed_columns(model)
+        if name not in columns and spare.intersection(wanted):
+            raise lacking(model, name)
+    return columns
 
 
 def predictions(analysis: Analysis, options: Options) -> list[Block]:
@@ -64,10 +91,12 @@ def predictions(analysis: Analysis, options: Options) -> list[Block]:
         )
     if options.new is not None:
         return _scored_file(analysis, options.new, options)
-    given = given_values(analysis, options.at)
-    found = predict(analysis.estimate, grid(analysis.model, given, strict=True))
+    given = _given_rows(analysis, options.at)
+    found = predict(analysis.estimate, filled_in(analysis.model, given, strict=True))
     held = [f"{name} = {cell(values, 0)}" for name, values in found.rows.columns.items() if name not in given]
     remarks = [f"Held at typical values: {listing(held, 6)}."] if held else []
+    if analysis.formula.effects and found.rows.effects is None:
+        remarks.append("The absorbed effects stand at their mean.")
     cautions = _cautions(analysis, Doubts.of(found), options)
     columns = _columns(analysis, found.rows.columns, found, options)
     return [Table(columns, footer=_footer(analysis, options, remarks)), *cautions]
@@ -97,7 +126,9 @@ def _columns(analysis: Analysis, data: Mapping[str, Column], found: Prediction, 
         for name, values in ((".median", found.fitted), (".median.lower", lower), (".median.upper", upper)):
             columns[name] = original_units(values, log[1], log[2])
     if models_probability(analysis.model):
-        columns[".outside"] = Numbers(np.where(np.isnan(found.fitted), np.nan, found.improbable), "logical")
+        columns[".outside"] = Numbers(
+            np.where(np.isnan(found.fitted), np.nan, improbable(found.fitted)), "logical"
+        )
     return beside_data(dict(data), columns)
 
 
@@ -136,6 +167,10 @@ def _cautions(analysis: Analysis, doubts: Doubts, options: Options, tight: bool 
         texts.append(
             f"The data cannot determine the prediction{where(doubts.undetermined)}: "
             "it depends on an aliased coefficient."
+        )
+    if doubts.errorless:
+        texts.append(
+            "An absorbed level has a standard error only with classical errors, and where there is leverage."
         )
     if doubts.improbable:
         texts.append(

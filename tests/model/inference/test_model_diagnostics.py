@@ -65,12 +65,12 @@ def test_loess():
     ],
 )
 def test_nested_models_get_an_f_test(small, large, se, f):
-    test = nested_test(analysis(small).model, analysis(large, se=se).cov)
+    test = nested_test(analysis(small).model, analysis(large, se=se).estimate)
     assert (test.statistic, test.df) == (pytest.approx(f, rel=1e-6), 2)
 
 
 def test_models_that_are_not_nested_get_none():
-    assert nested_test(analysis("mpg ~ wt").model, analysis("mpg ~ log(wt) + hp").cov) is None
+    assert nested_test(analysis("mpg ~ wt").model, analysis("mpg ~ log(wt) + hp").estimate) is None
 
 
 @pytest.mark.parametrize(
@@ -113,7 +113,7 @@ def test_robust_errors_that_do_not_exist_are_refused(settings, words):
 
 def test_a_cluster_with_no_rows_is_not_counted():
     fit = analysis("lifeExp ~ year", "gapminder", where="continent != 'Asia'", se="cluster:continent")
-    assert fit.cov.df == 3
+    assert fit.estimate.df == 3
 
 
 def test_too_few_clusters_give_no_overall_f():

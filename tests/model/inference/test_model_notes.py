@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import regtui
+from regtui.model.diagnostics.assumptions import verdicts
 
 
 def sound(rows, chance):
@@ -63,3 +64,117 @@ def test_the_errors_advised_for_unequal_variance_can_be_had(lone, advice):
     for text in (fit.summary(), fit.show("tests")):
         assert f"{advice} errors allow for that" in " ".join(text.split())
     assert fit.update(se=advice).tidy()["std.error"].notna().all()
+
+
+def kinds(formula, data, **settings):
+    return [note.kind for note in regtui.lm(formula, data, **settings)._analysis.notes]
+
+
+def test_repeated_units_come_first_and_each_remedy_ends_the_note():
+    analysis = regtui.lm("lifeExp ~ log(gdpPercap)", "gapminder")._analysis
+    first, *rest = analysis.notes
+    assert (first.kind, first.variable) == ("repeated-units", "country")
+    assert not any("HC3" in note.advice for note in rest)
+    assert [remedy.value for remedy in first.remedies] == [
+        "cluster:country",
+        "lifeExp ~ log(gdpPercap) | country",
+    ]
+    clustered = analysis.with_state(analysis.state.with_option(*first.remedies[0][1:]))
+    assert "repeated-units" not in [note.kind for note in clustered.notes]
+
+
+@pytest.mark.parametrize("name", ["firm", "k"])
+@pytest.mark.parametrize("order", [np.repeat, np.tile])
+def test_numbered_units_are_noticed_in_any_order(name, order):
+    chance = np.random.default_rng(0)
+    units = order(np.arange(60), 5)
+    data = sound(300, chance).assign(**{name: 3 * units + 100}, shared=chance.normal(size=60)[units])
+    assert kinds("I(x + e + shared) ~ x", data) == ["repeated-units"]
+
+
+def test_units_of_a_few_rows_are_noticed_in_long_data():
+    chance, units = np.random.default_rng(0), np.arange(200_000) // 4
+    data = sound(200_000, chance).assign(firm_id=units, shared=chance.normal(size=50_000)[units])
+    assert kinds("I(x + e + shared) ~ x", data) == ["repeated-units"]
+
+
+def test_a_measurement_left_out_of_the_model_is_not_taken_for_a_unit():
+    assert "repeated-units" not in kinds("body_mass ~ bill_len", "penguins")
+
+
+def test_identifiers_that_do_not_matter_keep_the_rate_of_false_alarms():
+    chance = np.random.default_rng(5)
+    units = {"firm": np.arange(90) // 3, "site": np.arange(90) % 15}
+    assert sum(bool(kinds("I(x + e) ~ x + z", sound(90, chance).assign(**units))) for _ in range(300)) <= 15
+
+
+def test_a_response_of_0_and_1_is_named_and_robust_errors_are_offered():
+    fit = regtui.lm("am ~ wt", "mtcars")
+    (note,) = [note for note in fit._analysis.notes if note.kind in ("probability", "variance")]
+    assert "linear probability model; its fit is outside 0 to 1 in 4 rows" in note.text  # as R's fitted()
+    assert note.remedies[0].value == "HC3"
+    assert "errors allow" not in fit.update(se="HC3").summary()
+
+
+@pytest.mark.parametrize(
+    ("formula", "settings", "words"),
+    [
+        ("mpg ~ wt | carb", {}, "2 rows dropped as alone in a level of carb"),
+        ("mpg ~ wt + I(cyl^2) | cyl", {}, "I(cyl^2) is NA: the effects of cyl explain"),
+        ("mpg ~ I(carb^2) + factor(carb)", {}, "never varies within a level of factor(carb)"),
+        ("mpg ~ wt", {"se": "cluster:hp + carb"}, "carb has only 6 clusters"),
+        ("mpg ~ factor(cyl)", {"se": "cluster:cyl"}, "zero"),
+    ],
+)
+def test_what_effects_and_clusters_do_is_told(formula, settings, words):
+    assert words in " ".join(regtui.lm(formula, "mtcars", **settings).notes())
+
+
+def test_the_step_in_time_is_told_for_newey_west_errors():
+    fit = regtui.lm("lifeExp ~ year", "gapminder", time="year", unit="country", se="HAC:2")
+    assert "Time follows year, within each country, in steps of 5." in fit.notes()
+
+
+def test_the_coding_of_a_labelled_response_is_told(tmp_path):
+    health = pd.Categorical(["poor", "fair", "good", "fair", "good"], ["poor", "fair", "good"])
+    pd.DataFrame({"health": health, "x": np.arange(5.0)}).to_stata(tmp_path / "a.dta", write_index=False)
+    told = "health is coded 0 = poor, 1 = fair, 2 = good."
+    assert told in regtui.lm("health ~ x", tmp_path / "a.dta").notes()
+    assert told not in regtui.lm("I(health == 'good') ~ x", tmp_path / "a.dta").notes()
+
+
+def test_counted_rows_get_the_notes_and_tests_of_the_rows_repeated():
+    cars = regtui.load("mtcars")[["mpg", "hp", "carb"]]
+    counted, repeated = (
+        regtui.lm("mpg ~ hp", cars, counts="carb"),
+        regtui.lm("mpg ~ hp", cars.loc[cars.index.repeat(cars.carb)]),
+    )
+    assert "The residuals curve along hp." in set(counted.notes()) & set(repeated.notes())
+    pd.testing.assert_frame_equal(counted.tests(), repeated.tests())
+
+
+@pytest.mark.parametrize(
+    ("response", "faulty", "words"),
+    [
+        ("x + e", None, ""),
+        ("x + x^2 + e", "linearity", "curves along x"),
+        ("x + e * exp(x / 3)", "equal variance", "changes with x"),
+        ("x + sqrt(skewed)", "normality", "long tail above"),
+        ("x + e + 9 * (z == max(z))", "influence", "is an outlier"),
+    ],
+)
+def test_each_assumption_gets_its_own_verdict(response, faulty, words):
+    model = regtui.lm(f"I({response}) ~ x", sound(300, np.random.default_rng(0)))._analysis.model
+    found = {verdict.name: verdict for verdict in verdicts(model)}
+    if faulty:
+        assert found[faulty].warning
+        assert words in found[faulty].text
+    else:
+        assert all(verdict.text.startswith("no sign of") for verdict in found.values())
+
+
+@pytest.mark.parametrize("rows", [12, 100])
+def test_at_most_one_sound_model_in_twenty_gets_a_bad_verdict(rows):
+    chance = np.random.default_rng(rows)
+    models = (regtui.lm("I(x + e) ~ x + z", sound(rows, chance))._analysis.model for _ in range(300))
+    assert sum(any(verdict.warning for verdict in verdicts(model)) for model in models) <= 15

@@ -1,0 +1,127 @@
+"""Notice that the rows are repeated measurements of some unit, such as a country, that the model ignores."""
+
+import re
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from regtui.data.batches import Batch
+from regtui.data.columns import Categories, Column, Indices, MixedColumn, Numbers, Vector, numbered
+from regtui.engine.reducers import detached
+from regtui.errors import UserError
+from regtui.formula.derived import timeline_of
+from regtui.model.diagnostics.symptoms import ALPHA
+from regtui.model.inference.distributions import f_tail
+from regtui.model.solve.fit import Model
+from regtui.model.solve.fitted import FittedRows
+
+FEWEST_UNITS = 12  # with fewer, the column is a factor left out of the model
+LEAST_CORRELATION = 0.05  # between the residuals of two rows of one unit
+MOST_ROWS, RUN = 40_000, 16  # longer data is looked at in runs of so many rows
+MOST_COLUMNS, MOST_COLUMNS_IF_LONG = 40, 3
+RESIDUAL = ""  # no column of the data has this name
+
+UNIT_WORDS = (
+    "id|fips|code|unit|cluster|group|subject|person|individual|patient|participant|respondent|user|customer|"
+    "worker|student|household|family|school|class|firm|company|store|site|plot|block|village|city|county|"
+    "district|region|state|country"
+)
+
+
+def _sounds_like_a_unit(name: str) -> bool:
+    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+", name)
+    return bool(words and re.fullmatch(f"({UNIT_WORDS})(id|code)?|[a-z]{{1,2}}id|nr|no", words[-1].lower()))
+
+
+def repeated_unit(model: Model) -> str | None:
+    """The unused column of identifiers within which the residuals are most alike, if they clearly are."""
+    names = _candidates(model)
+    if not names or model.df < FEWEST_UNITS:
+        return None
+    try:
+        rows = _some_rows(model, names)
+    except UserError:
+        return None  # a fault in a column that the model does not use is no concern of the model's
+    residuals = rows.column(RESIDUAL)
+    assert isinstance(residuals, Numbers)
+    # Outliers are held in, so that two in one unit do not pass for likeness.
+    e = residuals.values.clip(-3 * model.sigma, 3 * model.sigma)
+    units = {name: _units(name, rows.column(name)) for name in names}
+    tests = {name: _likeness(e, codes) for name, codes in units.items() if codes is not None}
+    alike = {
+        name: rho for name, (rho, p) in tests.items() if rho > LEAST_CORRELATION and p * len(tests) < ALPHA
+    }
+    return max(alike, key=alike.__getitem__, default=None)
+
+
+def _candidates(model: Model) -> list[str]:
+    """Each costs a column to read. On long data, only text and names like a unit's are worth it."""
+    source, timeline = model.source, timeline_of(model.source)
+    used = {name for node in model.sample.nodes for name in node.names}
+    declared = timeline.unit.names if timeline and timeline.unit else ()
+    unused = [name for name in source.names if name not in used]
+    likely = [name for name in unused if name in declared]
+    likely += filter(_sounds_like_a_unit, unused)
+    if source.rows > MOST_ROWS:
+        likely += filter(source.may_be_text, unused[:MOST_COLUMNS])
+        return list(dict.fromkeys(likely))[:MOST_COLUMNS_IF_LONG]
+    return list(dict.fromkeys([*likely, *unused]))[:MOST_COLUMNS]
+
+
+def _some_rows(model: Model, names: Sequence[str]) -> Batch:
+    """These columns and the residuals. Data on disk is judged by its first rows, to spare a pass."""
+    batches, rows = [], 0
+    for batch in model.stream(partial(_gathered, names, model.sample.streamed), names):
+        batches.append(batch.take(slice(MOST_ROWS - rows)))
+        rows += len(batches[-1])
+        if rows == MOST_ROWS:
+            break
+    return Batch.joined(batches)
+
+
+def _gathered(names: Sequence[str], from_the_start: bool, rows: FittedRows) -> Batch:
+    if from_the_start or rows.size <= MOST_ROWS:
+        places = np.arange(min(rows.size, MOST_ROWS))
+    else:  # runs of rows find small units that stand together
+        runs = np.random.default_rng(0).choice(rows.size // RUN, MOST_ROWS // RUN, replace=False)
+        places = (RUN * np.sort(runs)[:, None] + np.arange(RUN)).ravel()
+    columns = {name: _identifiers(rows.column(name)) for name in names}
+    return detached(Batch({**columns, RESIDUAL: Numbers(rows.weighted_residuals)}, rows.rows).take(places))
+
+
+def _identifiers(column: Column) -> Column:
+    return column.cells if isinstance(column, MixedColumn) else column
+
+
+def _units(name: str, column: Column) -> Indices | None:
+    """Each row's unit, or -1; None if the column does not look like identifiers."""
+    assert isinstance(column, Numbers | Categories)
+    values, codes = numbered(column)
+    sizes = np.bincount(codes[codes >= 0], minlength=len(values))
+    units, rows = np.count_nonzero(sizes), int(sizes.sum())
+    if units < FEWEST_UNITS or rows - units < FEWEST_UNITS:
+        return None
+    if isinstance(values, Categories):
+        return codes.astype(np.intp)
+    # Numbers may be measurements. Identifiers are whole, and named, or used, like identifiers.
+    balanced = np.bincount(sizes)[2:].max() >= 0.8 * units
+    numbered_in_turn = bool(np.isin(np.diff(column.values), (0, 1)).all())
+    whole = bool((values.values == np.rint(values.values)).all())
+    return (
+        codes.astype(np.intp)
+        if whole and (_sounds_like_a_unit(name) or balanced or numbered_in_turn)
+        else None
+    )
+
+
+def _likeness(e: Vector, codes: Indices) -> tuple[float, float]:
+    """The intraclass correlation, from a one-way ANOVA of the residuals, and its p-value."""
+    e, codes = e[codes >= 0], codes[codes >= 0]
+    e = e - e.mean()
+    sizes = np.bincount(codes)
+    rows, units = len(e), np.count_nonzero(sizes)
+    between = float(np.sum(np.bincount(codes, e) ** 2 / sizes.clip(min=1)))
+    f = between / (units - 1) / (max(float(e @ e) - between, 1e-12 * between, 1e-300) / (rows - units))
+    typical_size = (rows - sizes @ sizes / rows) / (units - 1)
+    return (f - 1) / (f - 1 + typical_size), float(f_tail(f, units - 1, rows - units))
