@@ -44,7 +44,8 @@ def may_hold_code(low: float, high: float) -> bool:
 
 def _as_written(value: float) -> float:
     """-999.9 stored in single precision comes back as -999.900024."""
-    return round(float(value), 3) if value == np.float32(min(max(value, -1e30), 1e30)) else float(value)
+    value = float(value)
+    return round(value, 3) if abs(value) < 1e30 and value == float(np.float32(value)) else value
 
 
 @dataclass(frozen=True)

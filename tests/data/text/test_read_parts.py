@@ -9,6 +9,8 @@ from test_read_properties import drawn
 from test_read_surroundings import EXPECTED, SURROUNDED
 
 from regtui.data.batches import Batch
+from regtui.data.opening import open_source
+from regtui.data.origin import Origin
 from regtui.data.text import blocks, delimited, extent
 from regtui.errors import UserError
 
@@ -69,3 +71,17 @@ def test_short_rows_are_counted_over_all_parts(small_parts):
     assert source.reader(["x"]).rules[0].notes == (
         "3 short rows were filled with missing values, the first on line 152.",
     )
+
+
+def test_options_hold_in_every_part(small_parts):
+    text = "x,y\n" + "".join(f"{row % 100},{row}\n" for row in range(400))
+    found = in_parts(read(text, na=("99",), max_rows=301))
+    assert found["y"][-1] == 300 and found["x"][99::100] == [None] * 3
+    assert in_parts(ending_in("1234567890123456789"))["x"][0] == "100"
+
+
+def test_words_in_one_file_clash_with_numbers_in_another(tmp_path):
+    (tmp_path / "a.csv").write_text("x,y\n1.5,1\n2.5,2\n")
+    (tmp_path / "b.csv").write_text("x,y\n" + "low,1\nmid,2\nhigh,3\ntop,4\n" * 9)
+    with pytest.raises(UserError, match=r"'low' on line 2 of b\.csv"):
+        in_parts(open_source(Origin(str(tmp_path))))

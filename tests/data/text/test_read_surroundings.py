@@ -176,6 +176,13 @@ ALL_DATA = {
     "a sum labelled like the rest": CSV + summary("S19", sum),
     "a mean labelled like the rest": CSV + summary("S19", mean),
     "a sum in one column only": CSV + f"Rest,12.5,{sum(EXPECTED['count'])}\n",
+    "a sum in the only column": lines(
+        row[::2] for row in [NAMES, *ROWS, ["Rest", 0, sum(EXPECTED["count"])]]
+    ),
+    "a sum in two columns of three": "g,a,b,c\n"
+    + "".join(f"S{at},{at},{2 * at},7\n" for at in range(1, 9))
+    + "Rest,36,72,9\n",
+    "a level that once adds up": "g,y\na,10\nb,20\nTotal,30\na,10\nb,30\nTotal,25\na,10\nb,50\nTotal,7\n",
     "a sum of four rows": HEAD + lines(ROWS[:4]) + summary("Rest", sum, ROWS[:4]),
     "a centre point": DESIGN + "centre,175,15,68\n",
     "a firm called Total": "firm,oil,gas\nShell,90,80\nBP,70,75\nEni,30,20\nExxon,99,85\nTotal,35,30\n",
@@ -208,6 +215,8 @@ def test_no_row_of_data_is_lost(way):
         ("x,y\npending,7\n1.5,2\n2.5,3\n3.5,4\n", "'pending' on line 2"),
         ("name,y\nAda,absent\nBo,2\nCy,3\nDi,4\n", "'absent' on line 2"),
         (HEAD + TOP + "S0,broken,lost\n" + BOTTOM, "'broken' on line 11"),
+        ("x,y\nsick,away\n1,2\nsick,3\n4,5\n6,7\n", "'sick' on line 2"),
+        ("town n size note\nBern 1 2 a\nNew York 3 4 b\nGraz 5 6 c\nLinz 7 8 d\nWels 9 1 e\n", "Line 3"),
         (CSV + "S19,broken,lost\n", "'broken' on line 20"),
         (CSV + "S19,1.5,2,7\n", "Line 20"),
         (SPACED + "S19 1.5\n", "Line 20"),
