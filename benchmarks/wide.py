@@ -17,7 +17,7 @@ from bench_setup import MODEL, NUMERIC, factor, np, pd, saved, table
 
 import regtui
 from regtui.render.export import export
-from regtui.render.terminal.lines import Look
+from regtui.render.terminal.lines import Viewport
 from regtui.views.registry import CHARTS, VIEWS
 
 SIZES = (50, 10_000, 1_000_000)
@@ -58,7 +58,7 @@ def exports(data: pd.DataFrame) -> Iterator[Job]:
         return VIEWS["augment"](regtui.lm(MODEL, data)._analysis)
 
     for format in FORMATS:
-        yield Job(f"augment as {format}", blocks, lambda b, f=format: sum(map(len, export(b, f, Look()))))
+        yield Job(f"augment as {format}", blocks, lambda b, f=format: sum(map(len, export(b, f, Viewport()))))
 
 
 def shapes(data: pd.DataFrame, folder: Path) -> Iterator[Job]:

@@ -117,5 +117,7 @@ def _notes(analyses: list[Analysis], call: Call, thorough: bool) -> list[Note]:
             notes.append(Note("errors", f"Standard errors: {first.estimate.description}."))
     elif sys.stdout.isatty() and not call.output and call.command not in ("code", "plot"):
         under_the_table = first.conditions()
+        if first.state.formula and not first.state.each:
+            under_the_table = [*under_the_table, *first.estimate.remarks]
         notes = [note for note in notes if note.text not in under_the_table]
     return list(dict.fromkeys(notes))
