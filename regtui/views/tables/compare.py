@@ -10,7 +10,7 @@ from regtui.errors import Remedy, UserError, suggestion
 from regtui.figures import STARS, count
 from regtui.formula.syntax import Node
 from regtui.formula.terms import Term, label
-from regtui.session.analysis import Analysis
+from regtui.session.analysis import Analysis, common_rows
 from regtui.session.table_settings import TableSettings
 from regtui.views.blocks import Block, Cells, Entry, Journal, JournalRow, Statistic, Table
 from regtui.views.naming import (
@@ -27,6 +27,7 @@ from regtui.views.registry import Options
 from regtui.views.tables import compare_notes
 from regtui.views.tables.broom import figures
 from regtui.views.tables.summary import foldable
+from regtui.views.tables.validation import held_out_error
 
 HELD_OUT = "held.out"
 # By the names that `stats` takes: each row's heading, and its decimals.
@@ -60,6 +61,8 @@ def compare(analysis: Analysis, options: Options) -> list[Block]:
             f"There are {count(len(analyses), 'model')} but {count(len(labels), 'label')}.",
             "Give one label for each.",
         )
+    if options.table.common_rows:
+        analyses = common_rows(analyses)
     return [journal(analyses, labels, options.table, records_only=options.records)]
 
 
@@ -207,8 +210,9 @@ def _figure_rows(analyses: Sequence[Analysis], settings: TableSettings) -> list[
     kinds = [compare_notes.short_errors(each) for each in analyses]
     if len(set(kinds)) > 1:
         rows.append(JournalRow("[errors]", "Standard errors", kinds))
-    glances = [figures(each) for each in analyses]
-    for key in _wanted_figures(settings):
+    wanted = _wanted_figures(settings)
+    glances = [_figures(each, wanted) for each in analyses]
+    for key in wanted:
         name, decimals = FIGURES[key]
         cells = []
         for glance in glances:
@@ -218,6 +222,13 @@ def _figure_rows(analyses: Sequence[Analysis], settings: TableSettings) -> list[
         if any(cells) or settings.stats:
             rows.append(JournalRow(f"[{key}]", name, cells))
     return rows
+
+
+def _figures(analysis: Analysis, wanted: Sequence[str]) -> dict[str, float]:
+    """The held-out error may take ten more fits, so it is found only if it is wanted."""
+    if HELD_OUT in wanted:
+        return figures(analysis) | {HELD_OUT: held_out_error(analysis)}
+    return figures(analysis)
 
 
 def _wanted_figures(settings: TableSettings) -> list[str]:
@@ -244,14 +255,15 @@ def _arranged(rows: list[JournalRow], settings: TableSettings) -> list[JournalRo
 def _records(analyses: Sequence[Analysis], labels: Sequence[str], settings: TableSettings) -> Table:
     """Every coefficient under R's name, with its model's figures repeated beside it."""
     tables = [each.estimate.table(each.state.level) for each in analyses]
-    glances = [figures(each) for each in analyses]
+    recorded = [*RECORDED_FIGURES, *_wanted_figures(settings)] if settings.stats else RECORDED_FIGURES
+    glances = [_figures(each, recorded) for each in analyses]
     sizes = [len(each.estimate.names) for each in analyses]
     columns: dict[str, Cells] = {
         "model": [label for label, size in zip(labels, sizes, strict=True) for _ in range(size)],
         "term": [name for each in analyses for name in each.estimate.names],
     }
     columns |= {name: np.concatenate([table[name] for table in tables]) for name in ENTRY_COLUMNS}
-    for key in (*RECORDED_FIGURES, *(_wanted_figures(settings) if settings.stats else ())):
+    for key in recorded:
         if any(key in glance for glance in glances):
             name = {"statistic": "F", "p.value": "F.p.value"}.get(key, key)
             columns[name] = np.repeat([glance.get(key, math.nan) for glance in glances], sizes)

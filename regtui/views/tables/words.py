@@ -45,9 +45,9 @@ def words(analysis: Analysis, options: Options) -> list[Block]:
 
 def sentences(model: Model, names: Sequence[str] = ()) -> Iterator[tuple[str, str]]:
     """Each under its name in `names`, or else under R's."""
-    layout, estimate = model.layout, model.remember("estimate", estimate_of)
+    layout, estimate = model.layout, estimate_of(model)
     names, b = names or layout.names, estimate.coefficients
-    if layout.names[:1] == [INTERCEPT]:
+    if layout.intercept:
         at_zero = [f"{variable_name(model, offset.children[0])} is 0" for offset in model.formula.offsets]
         baseline = _baseline(model, layout.variables) + at_zero
         yield names[0], _aliasing(estimate, names, 0) or _level(model, b[0], baseline)

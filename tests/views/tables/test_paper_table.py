@@ -184,3 +184,43 @@ def test_different_rows_get_a_way_out():
     journal = journal_of("penguins", *models)
     assert "--common-rows" in journal.advice and journal.remedies[0].option == "common-rows"
     assert not journal_of("mtcars", "mpg ~ wt", "hp ~ wt").advice
+
+
+def test_common_rows_bring_the_f_test_back():
+    journal = journal_of("penguins", "body_mass ~ flipper_len", "body_mass ~ flipper_len + sex", common_rows=True)
+    rows = rows_of(journal)
+    assert rows["N"] == ["333", "333"] and rows["flipper_len"][0] == "50.153***" and not journal.advice
+    assert "(2) against (1): F(1, 330) = 74.35, p = 2.8e-16." in journal.footer
+
+
+def test_the_held_out_error():
+    assert rows_of(journal_of("mtcars", *CARS))["Held-out RMSE"][1] == "2.775"
+    records = journal_of("mtcars", CARS[1], stats=("held.out",)).records
+    assert records.columns["held.out"] == pytest.approx([2.7754857] * 3)
+
+
+def test_absorbed_effects_are_yes_or_no():
+    journal = journal_of("mtcars", "mpg ~ wt + gear", "mpg ~ wt + factor(cyl)", "mpg ~ wt | cyl + gear")
+    rows = rows_of(journal)
+    assert rows["cyl effects"] == ["No", "Yes", "Yes"] and rows["gear effects"] == ["No", "No", "Yes"]
+    assert rows["wt"][2] == "-3.436***" and rows["Within R²"] == ["", "", "0.398"]
+    assert rows["gear"][0] and rows["cyl: 8 vs 4"][1] and not rows["(Intercept)"][2]
+
+
+def test_one_grouping_has_one_row_and_another_has_its_own():
+    models = "lifeExp ~ factor(country)", "lifeExp ~ cut(year, 3)", "lifeExp ~ pop | country + year"
+    assert [list(row.cells) for row in journal_of("gapminder", *models).effects] == [
+        ["Yes", "No", "Yes"],
+        ["No", "No", "Yes"],
+    ]
+
+
+def test_named_columns_that_differ_stay_apart():
+    models = [{"formula": "mpg ~ z", "let": (("z", text),)} for text in ("wt", "hp", "wt")]
+    rows = rows_of(journal_of("mtcars", *models))
+    assert rows["z [1]"] == ["-5.344***", "", "-5.344***"] and rows["z [2]"] == ["", "-0.068***", ""]
+
+
+def test_groups_are_columns():
+    journal = journal_of("mtcars", {"formula": "mpg ~ wt", "each": "cyl"}, digits=1)
+    assert rows_of(journal)["N"] == ["11", "7", "14"] and rows_of(journal)["wt"][0] == "-5.6*"

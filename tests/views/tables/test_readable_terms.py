@@ -88,3 +88,38 @@ def test_the_summary_says_why_it_has_no_f_and_what_a_folded_line_is():
     blocks = VIEWS["summary"](analysis_of("lifeExp ~ country + year", "gapminder"), Options(folded=True))
     assert blocks[3].columns["term"] == ["(Intercept)", "country [141 folded]", "year"]
     assert any("joint test" in block.text for block in blocks[4:])
+
+
+@pytest.mark.parametrize(
+    ("right", "first"),
+    [
+        ("i(year, I(pop > 1e7), ref = 1957)", "year: 1952 vs 1957 × pop > 1e+07"),
+        ("C(continent, contr.sum)", "continent: Africa vs the mean of all"),
+        ("C(continent, contr.poly)", "continent: linear trend"),
+        ("lag(pop, 2)", "pop (lag 2)"),
+        ("diff(log(pop))", "log(pop) (change)"),
+    ],
+)
+def test_events_contrasts_and_lags(right, first):
+    assert readable_names(analysis_of(f"lifeExp ~ {right}", "gapminder", time="year", unit="country"))[1] == first
+
+
+def test_labels_from_a_file_and_the_coding_of_a_response(tmp_path):
+    data = pd.DataFrame({"sat": [1, 2, 3, 3, 1, 2], "tax": [0.5, 1, 4, 3, 2, 2.5]})
+    labels = {"sat": "Satisfaction", "tax": "Beer tax"}
+    values = {"sat": {1: "low", 2: "mid", 3: "high"}}
+    data.to_stata(tmp_path / "a.dta", write_index=False, variable_labels=labels, value_labels=values)
+    fit = regtui.lm("sat ~ tax", tmp_path / "a.dta")
+    assert "Response: Satisfaction" in regtui.compare(fit) and "Beer tax" in regtui.compare(fit, keep=["tax"])
+    assert "high" in regtui.compare(fit) and "high" in fit.summary()
+    assert "Beer tax" not in fit.summary() + regtui.compare(fit).to("csv")
+
+
+def test_absorbed_effects_offsets_and_counts():
+    summary = regtui.lm("mpg ~ wt | cyl + gear", "mtcars").summary()
+    assert "Absorbed effects: cyl (3 levels), gear (3 levels)" in summary and "Within R-squared: 0.3981" in summary
+    assert "F-statistic (within): 17.19 on 1 and 26 DF" in summary
+    assert "same cyl and gear" in words_of("mpg ~ wt | cyl + gear")
+    assert equation(analysis_of("mpg ~ wt | cyl + gear")) == "mpg = −3.44·wt + cyl effect + gear effect"
+    assert equation(analysis_of("mpg ~ wt + offset(log(hp))")) == "mpg = 33.5 − 5.69·wt + log(hp)"
+    assert "32 rows, standing for 90" in regtui.lm("mpg ~ wt", "mtcars", counts="carb").summary()
