@@ -18,7 +18,7 @@ from regtui.model.inference.predict import logarithm
 from regtui.model.solve.fit import Model
 from regtui.session.analysis import Analysis
 from regtui.views.blocks import Block, Prose
-from regtui.views.naming import INTERCEPT, MANY_LEVELS, column_name, readable_names, term_name, variable_name
+from regtui.views.naming import MANY_LEVELS, column_name, readable_names, term_name, variable_name
 from regtui.views.registry import Options
 
 MOST_SENTENCES = 40

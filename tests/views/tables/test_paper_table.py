@@ -187,7 +187,9 @@ def test_different_rows_get_a_way_out():
 
 
 def test_common_rows_bring_the_f_test_back():
-    journal = journal_of("penguins", "body_mass ~ flipper_len", "body_mass ~ flipper_len + sex", common_rows=True)
+    journal = journal_of(
+        "penguins", "body_mass ~ flipper_len", "body_mass ~ flipper_len + sex", common_rows=True
+    )
     rows = rows_of(journal)
     assert rows["N"] == ["333", "333"] and rows["flipper_len"][0] == "50.153***" and not journal.advice
     assert "(2) against (1): F(1, 330) = 74.35, p = 2.8e-16." in journal.footer

@@ -101,7 +101,10 @@ def test_the_summary_says_why_it_has_no_f_and_what_a_folded_line_is():
     ],
 )
 def test_events_contrasts_and_lags(right, first):
-    assert readable_names(analysis_of(f"lifeExp ~ {right}", "gapminder", time="year", unit="country"))[1] == first
+    assert (
+        readable_names(analysis_of(f"lifeExp ~ {right}", "gapminder", time="year", unit="country"))[1]
+        == first
+    )
 
 
 def test_labels_from_a_file_and_the_coding_of_a_response(tmp_path):
@@ -117,7 +120,10 @@ def test_labels_from_a_file_and_the_coding_of_a_response(tmp_path):
 
 def test_absorbed_effects_offsets_and_counts():
     summary = regtui.lm("mpg ~ wt | cyl + gear", "mtcars").summary()
-    assert "Absorbed effects: cyl (3 levels), gear (3 levels)" in summary and "Within R-squared: 0.3981" in summary
+    assert (
+        "Absorbed effects: cyl (3 levels), gear (3 levels)" in summary
+        and "Within R-squared: 0.3981" in summary
+    )
     assert "F-statistic (within): 17.19 on 1 and 26 DF" in summary
     assert "same cyl and gear" in words_of("mpg ~ wt | cyl + gear")
     assert equation(analysis_of("mpg ~ wt | cyl + gear")) == "mpg = −3.44·wt + cyl effect + gear effect"
