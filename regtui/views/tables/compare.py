@@ -85,19 +85,23 @@ def journal(
         if rows_differ and not settings.common_rows:
             advice = "The models use different rows. --common-rows refits them on the rows that they share."
     coefficients = _arranged(coefficients, settings)
+    figure_rows = [] if records_only else _arranged(_figure_rows(analyses, settings), settings)
     footer = [
         *compare_notes.conditions(analyses, labels, settings),
         *compare_notes.aliased(coefficients, labels),
-        *verdicts,
     ]
+    if any(each.formula.effects for each in analyses) and any(
+        row.key == "[statistic]" for row in figure_rows
+    ):
+        footer.append("F tests the terms that are not absorbed.")
     return Journal(
         settings.title,
         labels,
         [variable_name(each, each.formula.response) for each in analyses],
         coefficients,
         _arranged(effects, settings),
-        [] if records_only else _arranged(_figure_rows(analyses, settings), settings),
-        footer,
+        figure_rows,
+        [*footer, *verdicts],
         _records(analyses, labels, settings),
         settings.digits,
         STARS if settings.stars is None else settings.stars,

@@ -257,14 +257,15 @@ def _level(model: Model, value: float, conditions: list[str]) -> str:
 
 def _baseline(model: Model, nodes: Iterable[Node]) -> list[str]:
     """What it means for all the columns of each variable to be zero."""
-    conditions = []
+    conditions: list[str] = []
     for node in nodes:
         variable = model.layout.variables[node]
         if len(conditions) >= MOST_LISTED:  # it is only counted, and to word it may take a pass over the rows
             conditions.append(str(node))
         elif event := event_of(node):
             time = _is(model, event.time, " or ".join(event.references or model.layout.levels[node][:1]))
-            conditions.append(_is(model, event.treated, "0") if event.treated else time)
+            if event.treated not in model.layout.variables:  # else it has its own turn
+                conditions.append(_is(model, event.treated, "0") if event.treated else time)
         elif contrast_of(node) != "treatment":
             conditions.append(f"the levels of {variable_name(model, node)} are averaged")
         elif node in model.layout.levels:
