@@ -77,6 +77,14 @@ def ascii_locale() -> bool:
     return os.name == "posix" and "utf" not in next(filter(None, names), "").lower()
 
 
+def shade_of(colours: str) -> str:
+    """A colour just off the background, where the terminal says which that is, as in COLORFGBG=15;0."""
+    background = colours.rpartition(";")[2]
+    if not background.isdecimal():
+        return ""
+    return "color(255)" if int(background) in (7, 15) else "color(235)"
+
+
 def line_width(line: Line) -> int:
     return sum(cell_len(span.text) for span in line)
 
