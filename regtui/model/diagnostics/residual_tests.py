@@ -97,7 +97,8 @@ def condition_number(model: Model) -> float:
     if not 0 < len(loadings) <= MOST_COLUMNS_FOR_CONDITION:
         return np.nan
     # The smallest singular value is lost in rounding as the ratio nears 1e16, so take the inverse's largest.
-    return _largest_singular_value(loadings) * _largest_singular_value(np.linalg.inv(loadings))
+    inverse = np.asarray(np.linalg.inv(loadings), dtype=float)
+    return _largest_singular_value(loadings) * _largest_singular_value(inverse)
 
 
 def _largest_singular_value(matrix: Matrix) -> float:

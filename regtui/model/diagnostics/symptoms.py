@@ -145,7 +145,7 @@ def non_normality(model: Model) -> str | None:
 
 
 def _standard(x: Vector) -> Vector:
-    return (x - x.mean()) / x.std()
+    return (x - float(x.mean())) / float(x.std())
 
 
 def _axes(model: Model) -> dict[Node | None, Vector]:

@@ -102,7 +102,7 @@ def _units(name: str, column: Column) -> Indices | None:
     units, rows = np.count_nonzero(sizes), int(sizes.sum())
     if units < FEWEST_UNITS or rows - units < FEWEST_UNITS:
         return None
-    if isinstance(values, Categories):
+    if isinstance(values, Categories) or isinstance(column, Categories):
         return codes.astype(np.intp)
     # Numbers may be measurements. Identifiers are whole, and named, or used, like identifiers.
     balanced = np.bincount(sizes)[2:].max() >= 0.8 * units
@@ -120,7 +120,7 @@ def _likeness(e: Vector, codes: Indices) -> tuple[float, float]:
     e, codes = e[codes >= 0], codes[codes >= 0]
     e = e - e.mean()
     sizes = np.bincount(codes)
-    rows, units = len(e), np.count_nonzero(sizes)
+    rows, units = len(e), int(np.count_nonzero(sizes))
     between = float(np.sum(np.bincount(codes, e) ** 2 / sizes.clip(min=1)))
     f = between / (units - 1) / (max(float(e @ e) - between, 1e-12 * between, 1e-300) / (rows - units))
     typical_size = (rows - sizes @ sizes / rows) / (units - 1)

@@ -149,7 +149,7 @@ def variance_inflation(model: Model) -> tuple[Vector, Indices]:
     inverse_root = np.asarray(np.linalg.inv(triangle((rest.loadings / lengths).T)), dtype=float)
 
     set_aside_terms = set(owners[slopes[rest.aside]].tolist())
-    for index in np.flatnonzero(df):
+    for index in np.flatnonzero(df).tolist():
         rows = owners[remaining] == index
         # All the other terms together have the same GVIF as this one. Use them if they are whole, or fewer.
         is_most = not set_aside_terms and 2 * df[index] > len(slopes)

@@ -1,7 +1,7 @@
 """Whether groups that were fitted apart have the same coefficients."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ from regtui.formula.terms import group_label
 from regtui.model.design.layout import INTERCEPT
 from regtui.model.inference.distributions import chi_square_tail
 from regtui.model.inference.estimate import Estimate
-from regtui.model.inference.folds import distinct_keys
+from regtui.model.inference.validation.folds import distinct_keys
 
 SINGULAR = 1e-11  # the least eigenvalue of a correlation matrix that is more than rounding
 
@@ -31,16 +31,19 @@ class WaldTest(NamedTuple):
 class GroupTests:
     """Only coefficients that mean the same in every group are compared."""
 
+    groups: list[str]  # those that have standard errors
     each: dict[str, WaldTest]  # by the coefficient's name
     slopes: WaldTest | None  # all but the intercept together
     everything: WaldTest
     left_out: list[str]
 
 
-def groups_differ(fits: Sequence[Estimate]) -> GroupTests:
+def groups_differ(groups: Mapping[str, Estimate]) -> GroupTests:
     """Wald tests from each group's own covariance, so that the groups need not share a variance."""
+    groups = {level: fit for level, fit in groups.items() if fit.model.df and not fit.model.perfect}
+    fits = list(groups.values())
     if len(fits) < 2:
-        raise UserError("Fewer than two groups could be fitted, so there is nothing to compare.")
+        raise UserError("Fewer than two groups have standard errors, so there is nothing to compare.")
     _refuse_shared_clusters(fits)
     unsettled = _unsettled(fits)
     places = [_comparable(fit, unsettled) for fit in fits]
@@ -59,6 +62,7 @@ def groups_differ(fits: Sequence[Estimate]) -> GroupTests:
     slopes = [name for name in names if name != INTERCEPT]
     every = dict.fromkeys(name for fit in fits for name in fit.names)
     return GroupTests(
+        groups=list(groups),
         each={name: test([name]) for name in names},
         slopes=test(slopes) if slopes else None,
         everything=test(names),

@@ -238,7 +238,7 @@ def _pairs(found: Means, labels: Sequence[str], versus: str) -> tuple[Indices, I
         if not versus:
             pairs.append(rows[np.array(np.triu_indices(len(rows), 1))])
             continue
-        controls = [row for row in rows if versus in (labels[row], values.text(row))]
+        controls = [row for row in rows.tolist() if versus in (labels[row], values.text(row))]
         if len(controls) > 1:
             raise UserError(
                 f"Several nests have a level '{versus}'.",

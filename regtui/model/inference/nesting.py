@@ -59,7 +59,7 @@ def nests(model: Model) -> dict[str, list[str]]:
 
 def _nests(model: Model) -> dict[str, list[str]]:
     # Nesting leaves combinations empty, and so aliases columns. Only the factors behind those are looked at.
-    involved = model.solution.aliasing[1].any(axis=1)
+    involved = np.count_nonzero(model.solution.aliasing.combinations, axis=1)
     terms = [term for term, columns in model.layout.columns.items() if involved[columns].any()]
     behind = {name for term in terms for name in columns_of(model, term)}
     names = [name for name in model.predictors if name in behind and has_levels(model, name)]

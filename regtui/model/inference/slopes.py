@@ -9,6 +9,7 @@ import numpy as np
 from regtui.data.columns import Categories, Column, Matrix, Numbers, Vector
 from regtui.errors import UserError, suggestion
 from regtui.formula.syntax import Name, Node
+from regtui.formula.values import as_numbers
 from regtui.model.design.facts import moments
 from regtui.model.inference.estimate import Estimate
 from regtui.model.inference.grid import (
@@ -112,7 +113,7 @@ def _rows_at(
     size = len(points) * prod(map(len, at.values()))
     check_size(size * model.layout.width)
     columns = crossed({name: Numbers(points, numbers(model, name).kind), **at})
-    known = {set_directly: columns[name]} if set_directly else {}
+    known = {set_directly: as_numbers(columns[name])} if set_directly else {}
     new = NewRows(model, columns, size, strict=False, known=known)
     design, void = new.design(terms_using(model, name))
     rows = np.zeros((size, model.layout.width + 2))

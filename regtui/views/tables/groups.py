@@ -1,6 +1,6 @@
 """One model, fitted to each group apart."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -94,12 +94,13 @@ def glance(analysis: Analysis, options: Options) -> list[Block]:
 
 
 def group_tests(analysis: Analysis) -> GroupTests:
-    return groups_differ([group.estimate for group in fitted_groups(analysis).values()])
+    return groups_differ({level: group.estimate for level, group in fitted_groups(analysis).items()})
 
 
 def differ(analysis: Analysis, options: Options) -> list[Block]:
     """A test for each coefficient, then for the slopes together, and for everything."""
-    found, first = group_tests(analysis), next(iter(fitted_groups(analysis).values()))
+    found = group_tests(analysis)
+    first = fitted_groups(analysis)[found.groups[0]]
     tests = list(found.each.items())
     if not options.records:
         readable = dict(zip(first.estimate.names, readable_names(first), strict=True))
@@ -115,13 +116,17 @@ def differ(analysis: Analysis, options: Options) -> list[Block]:
         "p.value": np.array([test.p_value for _, test in tests]),
     }
     remarks = ["Wald χ² tests, from each group's own covariance. A small p says that the groups differ."]
-    if found.left_out:
-        remarks.append(
-            f"Not compared, as their meaning varies by group: {listing(found.left_out, MOST_NAMED)}."
-        )
+    remarks += _not_compared(analysis, found)
     if np.isnan(found.everything.statistic):
         remarks.append("NA: a group's covariance is singular, as it is with too few clusters.")
     return [Table(columns, f"Does the fit differ by {analysis.state.each}?", [" ".join(remarks)], stars=True)]
+
+
+def _not_compared(analysis: Analysis, found: GroupTests) -> Iterator[str]:
+    if perfect := [level for level in fitted_groups(analysis) if level not in found.groups]:
+        yield f"Not compared, for want of standard errors: {listing(perfect, MOST_NAMED)}."
+    if found.left_out:
+        yield f"Not compared, as their meaning varies by group: {listing(found.left_out, MOST_NAMED)}."
 
 
 def _sentence(test: WaldTest) -> str:
@@ -145,8 +150,7 @@ def side_by_side(analysis: Analysis, options: Options) -> list[Block]:
         verdicts = [f"Wald test that the groups share all coefficients: {_sentence(found.everything)}."]
         if found.slopes and found.slopes.df < found.everything.df:
             verdicts.append(f"That they share the slopes: {_sentence(found.slopes)}.")
-        if found.left_out:
-            verdicts.append(f"Not compared: {listing(found.left_out, MOST_NAMED)}.")
+        verdicts += _not_compared(analysis, found)
     except UserError as error:
         verdicts = [error.message]
     return [_journal(analysis, options, verdicts), *_warnings(analysis)]

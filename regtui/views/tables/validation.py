@@ -11,9 +11,7 @@ from regtui.formula.syntax import Call
 from regtui.formula.terms import label
 from regtui.formula.values import Basis
 from regtui.model.diagnostics.notes import SELECTED
-from regtui.model.inference.folds import Plan, plan_folds
-from regtui.model.inference.stepwise import Selected, select
-from regtui.model.inference.validation import (
+from regtui.model.inference.validation.accuracy import (
     Accuracy,
     HeldOut,
     cross_validate,
@@ -21,6 +19,8 @@ from regtui.model.inference.validation import (
     leave_one_out,
     on_new_rows,
 )
+from regtui.model.inference.validation.folds import Plan, plan_folds
+from regtui.model.inference.validation.stepwise import Selected, select
 from regtui.session.analysis import Analysis
 from regtui.session.state import State
 from regtui.views.blocks import Block, Cells, Prose, Table
@@ -97,7 +97,9 @@ def held_out_error(analysis: Analysis) -> float:
 def validate(analysis: Analysis, options: Options) -> list[Block]:
     model, criterion = analysis.model, _criterion(analysis.state)
     plan = plan_folds(model, options.folds)
-    found, remarks, warnings = {"fitted": in_sample(model)}, [], []
+    found = {"fitted": in_sample(model)}
+    remarks: list[str] = []
+    warnings: list[str] = []
     if _rows_stand_alone(analysis) and model.has_leverage:
         found["leave-one-out"] = model.remember("leave one out", leave_one_out)
     if plan:
@@ -109,7 +111,7 @@ def validate(analysis: Analysis, options: Options) -> list[Block]:
         warnings.append(COUNTED)
     if options.new is not None:
         found["new"] = on_new_rows(analysis.estimate, options.new)
-    reasons = {"leave-one-out": "its leverage is 1", "new": "a value is missing, or a level is new"}
+    reasons = {"leave-one-out": "leverage is 1", "new": "a value is missing, or a level is new"}
     for method, reason in reasons.items():
         if method in found and found[method].missed:
             warnings.append(
@@ -146,9 +148,10 @@ def _fold_warnings(analysis: Analysis, held_out: HeldOut) -> Iterator[str]:
     if failures := held_out.failures:
         yield f"Without {count(len(failures), 'fold')} the model could not be fitted: {failures[0].message}"
     if missed := held_out.accuracy.missed:
-        effect = ", or an absorbed effect," if analysis.formula.effects else ""
-        reason = "" if failures else f": a level{effect} that they need was not among the rows learned from"
+        reason = "" if failures else ", whose level was not among the rows learned from"
         yield f"folds: no prediction in {count(missed, 'row')}{reason}."
+    if analysis.formula.effects and not held_out.accuracy.rows:
+        yield "Each fold has absorbed effects of its own, which the others cannot know. Choose other folds."
 
 
 def _warnings(texts: list[str]) -> list[Block]:

@@ -204,10 +204,10 @@ class _Sweeps:
 def _toggle(matrix: Matrix, columns: Indices, inside: Mask, swept: Mask, floor: Vector) -> None:
     """Move these columns out of the model or into it, changing `matrix`, `inside` and `swept` in place."""
     inside[columns] = ~inside[columns]
-    for column in np.flatnonzero(swept & ~inside):
+    for column in np.flatnonzero(swept & ~inside).tolist():
         _sweep(matrix, column, -1)
         swept[column] = False
-    for column in np.flatnonzero(inside & ~swept):
+    for column in np.flatnonzero(inside & ~swept).tolist():
         if matrix[column, column] > floor[column]:
             _sweep(matrix, column, 1)
             swept[column] = True

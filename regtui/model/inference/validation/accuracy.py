@@ -14,9 +14,9 @@ from regtui.errors import UserError
 from regtui.formula.derived import inputs, learns, relearned
 from regtui.formula.syntax import Node
 from regtui.model.inference.estimate import Estimate
-from regtui.model.inference.folds import Plan, Training
 from regtui.model.inference.predict import NewRows
 from regtui.model.inference.scoring import Scoring
+from regtui.model.inference.validation.folds import Plan, Training
 from regtui.model.solve.fit import Model
 from regtui.model.solve.fitted import FittedRows
 from regtui.work import checkpoint
