@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TextIO
 
 from regtui.cli.parsing import Call
 from regtui.errors import UserError
-from regtui.render.terminal.lines import STYLES, Line, Span, Viewport, ascii_locale, to_string, wrap
+from regtui.render.terminal.lines import STYLES, Line, Span, Viewport, ascii_locale, shade_of, to_string, wrap
 
 if TYPE_CHECKING:
     from regtui.views.blocks import Block
@@ -32,6 +32,7 @@ def viewport_of(call: Call, stream: TextIO | None) -> Viewport:
         ascii=call.ascii or (stream is not None and ascii_locale()),
         braille=not (on_terminal and os.environ.get("TERM") in WITHOUT_BRAILLE),
         colour=on_terminal and not os.environ.get("NO_COLOR") and not is_dumb(),
+        shade=shade_of(os.environ.get("COLORFGBG", "")),
     )
 
 
