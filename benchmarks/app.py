@@ -45,7 +45,7 @@ KEYS = (
     ("maths tab", "", "9"),
     ("next step", "", "]"),
 )
-AIC = slice(17, 24), slice(3, 11)  # the columns and lines where it stands
+AIC = slice(18, 29), slice(3, 12)  # the columns and lines where it stands
 
 
 def without_aic(terminal: Terminal) -> list[str]:

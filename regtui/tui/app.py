@@ -84,6 +84,8 @@ class Explorer(App[None], inherit_bindings=False):
         """Input joins the queue here, before Textual's focus and bindings can reorder it."""
         if isinstance(event, events.AppFocus | events.AppBlur):
             return  # either would repaint everything
+        if isinstance(event, events.MouseMove) and not event.button:
+            return  # and a pointer that merely passes by must send nothing down the wire
         if not isinstance(event, events.InputEvent | events.Paste) or event.is_forwarded:
             await super().on_event(event)
         elif isinstance(event, events.Key) and event.key == "ctrl+c":

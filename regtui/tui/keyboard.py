@@ -103,20 +103,15 @@ class Keyboard:
     async def run(self, main: Listener) -> None:
         loop = asyncio.get_running_loop()
         while await self._woken.wait():
-            stirred = False
             while self._actions or self._inputs:
                 if self._actions:
                     meanwhile = loop.call_later(PAUSE, main.redraw)
                     await self._carry_out(main, self._actions.popleft())
                     meanwhile.cancel()
-                    stirred = True
                 else:
-                    event = self._inputs.popleft()
-                    await self._pass_on(main, event)
-                    stirred = stirred or not isinstance(event, events.MouseMove)
+                    await self._pass_on(main, self._inputs.popleft())
             self._woken.clear()
-            if stirred:
-                main.redraw()
+            main.redraw()
 
     async def _carry_out(self, main: Listener, action: Callable[[], Any]) -> None:
         self._running = running = asyncio.create_task(main.carry_out(action))
@@ -128,8 +123,7 @@ class Keyboard:
             running.result()
 
     async def _pass_on(self, main: Listener, event: events.Event) -> None:
-        if not isinstance(event, events.MouseMove):
-            self._pacer.hold()
+        self._pacer.hold()
         main.before_input(event)
         if isinstance(event, events.Paste):
             if not isinstance(self.app.focused, Input):

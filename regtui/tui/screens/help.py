@@ -55,7 +55,7 @@ class HelpScreen(Screen[None], inherit_bindings=False):
             yield Horizontal(*map(Static, self._columns()), id="keys")
             entries = [f"**{term}** {meaning}" for term, meaning in GLOSSARY.items()]
             yield Markdown("\n\n".join(["## Glossary", *map(spell, entries)]))
-        yield Footer(show_command_palette=False, compact=True)
+        yield Footer()
 
     def _columns(self) -> list[Content]:
         """Each group goes to the column that is shortest so far."""

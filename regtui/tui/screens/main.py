@@ -8,7 +8,9 @@ from textual import events, on
 from textual.app import ComposeResult
 from textual.containers import Container, Vertical
 from textual.notifications import SeverityLevel
+from textual.reactive import Reactive
 from textual.screen import Screen
+from textual.widget import Widget
 from textual.widgets import Footer
 
 from regtui.errors import UserError
@@ -54,10 +56,19 @@ class Keys(Footer):
     _listed: object = None
 
     def bindings_changed(self, screen: Screen[object]) -> None:
-        listed = [active.binding for active in screen.active_bindings.values() if active.binding.show]
-        if listed != self._listed:
-            self._listed = listed
+        if self._listed is None:
+            self._listed = []
             super().bindings_changed(screen)
+
+    async def update(self) -> None:
+        """As part of the frame, where Textual would paint it after."""
+        listed = [active.binding for active in self.screen.active_bindings.values() if active.binding.show]
+        if listed != self._listed and self._listed is not None:
+            self._listed = listed
+            done = asyncio.Event()
+            self.call_later(self.recompose)
+            self.call_later(done.set)
+            await done.wait()
 
 
 class MainScreen(Screen[None], inherit_bindings=False):
@@ -67,6 +78,8 @@ class MainScreen(Screen[None], inherit_bindings=False):
     ALLOW_IN_MAXIMIZED_VIEW: ClassVar[str] = "#top, Editor, #banner, Footer"
     VERTICAL_BREAKPOINTS = [(0, "-short"), (ROOMY, "-roomy")]  # noqa: RUF012
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (98, "-wide")]  # noqa: RUF012
+
+    focused: Reactive[Widget | None] = Reactive(None, repaint=False)  # each pane repaints itself
 
     def __init__(self, explorer: "Explorer", ui: UiState) -> None:
         super().__init__()
@@ -81,6 +94,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self._tab_bar = Choices(ui, names, self._show_numbered)
         self._body, self._banner = Container(self.tab, id="body"), LinesView(id="banner")
         self._banner.display = False
+        self.footer = Keys()
         self._saver = Saver()
         self._notified = False
 
@@ -89,7 +103,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         yield self._body
         yield self.editor
         yield self._banner
-        yield Keys(show_command_palette=False, compact=True)
+        yield self.footer
 
     @property
     def pane(self) -> Pane:

@@ -78,7 +78,7 @@ class MenuScreen(ModalScreen[None], inherit_bindings=False):
             if not self._by_letter:
                 yield self.narrower
             yield self.choice
-        yield Footer(show_command_palette=False, compact=True)
+        yield Footer()
 
     def on_mount(self) -> None:
         self.list_items(self.menu.cursor)

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from regtui.tui.screens.main import MainScreen
 
 SLOW = 0.25  # seconds of work before the screen says so
+SETTLING = 0.001  # seconds for the widgets to tell the screen what has changed, so that it paints once
 TICK = 0.1  # how often progress is looked at
 MOST_SAID = 4  # lines; a long message covers the foot of the panes rather than lose its advice
 BAR = 10  # cells
@@ -59,7 +60,8 @@ class Painter:
         try:
             state = await self._draw() if self.ui.state.origin.location else None
             main.heading.repaint()
-            main.refresh_bindings()
+            await main.footer.update()
+            await asyncio.sleep(SETTLING)
             self.pacer.release()
             if state:
                 await main.tab.finish(state)

@@ -79,7 +79,7 @@ class StartScreen(MenuScreen):
                 yield self.narrower
                 yield self.choice
             yield self.folders
-        yield Footer(show_command_palette=False, compact=True)
+        yield Footer()
 
     def narrowed(self, text: str) -> list[Item]:
         """A typed path offers the files that it could become."""

@@ -8,8 +8,9 @@ from typing import Any
 
 from textual import events
 from textual.app import ComposeResult
-from textual.containers import Vertical
+from textual.containers import Horizontal, Vertical
 from textual.geometry import Size
+from textual.reactive import Reactive
 from textual.widget import Widget
 from textual.widgets import Tab, Tabs
 
@@ -30,6 +31,12 @@ ROOMY = 32  # lines on the screen, from which panes get borders and notes get mo
 
 def view(show: jobs.Show, **options: Any) -> Content:
     return lambda state: job(jobs.blocks, show, state, Options(**options))
+
+
+class Band(Horizontal):
+    """Panes side by side. It never scrolls, so a new height need not paint them all a second time."""
+
+    virtual_size = Reactive(Size(0, 0), repaint=False)
 
 
 class Choices(Tabs, can_focus=False):

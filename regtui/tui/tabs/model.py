@@ -3,13 +3,12 @@
 from contextlib import suppress
 
 from textual.app import ComposeResult
-from textual.containers import Horizontal
 from textual.geometry import Size
 
 from regtui.errors import UserError
 from regtui.session.state import State
 from regtui.tui import jobs
-from regtui.tui.tabs.base import TabBody
+from regtui.tui.tabs.base import Band, TabBody
 from regtui.tui.ui_state import UiState
 from regtui.tui.widgets.chart import ChartPane
 from regtui.tui.widgets.coefficients import Coefficients, Figures
@@ -59,13 +58,13 @@ class ModelTab(TabBody):
         self.variables.border_title, self.coefficients.border_title = "Variables", "Coefficients"
         self.figures = Figures(ui)
         self.slid = 0  # how far along GLANCES the charts are
-        self._upper = Horizontal(self.variables, self.coefficients, id="upper")
+        self._upper = Band(self.variables, self.coefficients, id="upper")
         self._upper.styles.height = 7
 
     def compose(self) -> ComposeResult:
         yield self._upper
         yield self.figures
-        yield Horizontal(*self.charts, id="lower")
+        yield Band(*self.charts, id="lower")
         yield self.notes
 
     def hints(self) -> list[str]:

@@ -4,13 +4,12 @@ from dataclasses import replace
 from functools import partial
 
 from textual.app import ComposeResult
-from textual.containers import Horizontal
 
 from regtui.formula.syntax import Name
 from regtui.session.state import State
 from regtui.tui import jobs
 from regtui.tui.replies import Action, Item, Menu, Reply, reply_of
-from regtui.tui.tabs.base import Choices, TabBody, view
+from regtui.tui.tabs.base import Band, Choices, TabBody, view
 from regtui.tui.ui_state import UiState
 from regtui.tui.widgets.chart import LINED, ChartPane, Plot
 from regtui.tui.widgets.dials import Dials
@@ -136,7 +135,7 @@ class PredictTab(TabBody):
         )
         super().__init__(ui, self.dials, self._answer, self._plot)
         self.dials.border_title, self._answer.border_title = "Set the predictors", "Prediction"
-        self._upper = Horizontal(self.dials, self._answer, id="upper")
+        self._upper = Band(self.dials, self._answer, id="upper")
         self._upper.styles.height = 5
         self._predictors: tuple[str, ...] = ()
 

@@ -32,24 +32,13 @@ class LinesView(ScrollView, inherit_bindings=False, can_focus=False):
         return len(self.lines)
 
     def lines_in_view(self) -> list[Line]:
-        return self.lines[self.top : self.top + self.room.height]
+        return self.lines
 
     def show(self, lines: list[Line]) -> None:
         self.lines = lines
         self.repaint()
 
-    def measure(self) -> None:
-        """Tell the scrollbar the length. Any length that fits is the same to it, which spares a layout."""
-        height = self.length if self.length > self.room.height else 0
-        if height != self.virtual_size.height:
-            self.virtual_size = Size(0, height)
-            self.scroll_to_line(self.top)
-
-    def scroll_to_line(self, line: int) -> None:
-        self.scroll_to(y=max(0, min(line, self.length - self.room.height)), animate=False, force=True)
-
     def repaint(self) -> None:
-        self.measure()
         before, self._in_view, self._top_in_view = self._in_view, self.lines_in_view(), self.top
         for y, (old, new) in enumerate(zip_longest(before, self._in_view)):
             if old != new:

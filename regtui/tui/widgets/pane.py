@@ -5,6 +5,7 @@ from functools import partial
 from itertools import chain
 
 from textual import events
+from textual.geometry import Size
 from textual.message import Message
 
 from regtui.errors import UserError
@@ -73,8 +74,22 @@ class Pane(LinesView, can_focus=True):
         self._notice = None
         self.measure()
 
+    def measure(self) -> None:
+        """Tell the scrollbar the length. Any length that fits is the same to it, which spares a layout."""
+        height = self.length if self.length > self.room.height else 0
+        if height != self.virtual_size.height:
+            self.virtual_size = Size(0, height)
+            self.scroll_to_line(self.top)
+
+    def scroll_to_line(self, line: int) -> None:
+        self.scroll_to(y=max(0, min(line, self.length - self.room.height)), animate=False, force=True)
+
+    def repaint(self) -> None:
+        self.measure()
+        super().repaint()
+
     def contents_in_view(self) -> list[Line]:
-        return super().lines_in_view()
+        return self.lines[self.top : self.top + self.room.height]
 
     def lines_in_view(self) -> list[Line]:
         lines = self.contents_in_view() if self._notice is None else self._notice

@@ -1,6 +1,7 @@
 """The list of variables, marked with their part in the model and with how much each helps it."""
 
 from contextlib import suppress
+from functools import lru_cache
 from math import isnan, nan
 
 from rich.cells import cell_len
@@ -25,6 +26,9 @@ KIND, GAIN = 5, 8  # columns after it
 BATCH = 16  # columns are read a batch at a time, and only once they have scrolled into view
 HELPS = -2  # the ΔAIC below which a variable earns its place
 ORDERS = ("as in the file", "by how much they help", "by name")
+
+
+_mark = lru_cache(256)(mark)
 
 
 def kinds(workspace: Workspace, data: State, names: tuple[str, ...]) -> dict[str, str]:
@@ -174,7 +178,7 @@ class Variables(ListPane):
         if name in self._derived:
             kind = f"={kind}"
         if role and self._formula:
-            kind = mark(self._formula, name) or kind
+            kind = _mark(self._formula, name) or kind
         gain = self._gains.get(name, nan)
         helps = gain < HELPS
         return [
