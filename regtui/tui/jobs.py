@@ -92,7 +92,7 @@ def sample_size(workspace: Workspace, state: Sampled) -> int:
 
 def is_slow(workspace: Workspace, state: State) -> bool:
     analysis = workspace.analyse(state)
-    return bool(state.formula) and analysis.source.streamed
+    return bool(state.formula) and analysis.slow
 
 
 def is_text(workspace: Workspace, data: State, name: str) -> bool:

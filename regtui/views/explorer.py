@@ -42,8 +42,15 @@ KINDS = {"number": "#", "logical": "T/F", "date": "date"}
 def some_of(analysis: Analysis, names: Sequence[str]) -> dict[str, Column]:
     """These columns whole or, if the data stays on disk, in enough rows to show what they hold."""
     source = analysis.source
-    batch = source.glimpse(names) if source.streamed else source.whole(names)
-    return {name: batch.column(name) for name in names}
+    if not source.streamed:
+        source.load(names)
+        return {name: source.column(name) for name in names}
+    keys = {name: ("some of", analysis.selection.derived, name) for name in names}
+    found = {name: analysis.store.find(key) for name, key in keys.items()}
+    if unread := [name for name, column in found.items() if column is None]:
+        batch = source.glimpse(unread)
+        found |= {name: analysis.store.keep(keys[name], partial(batch.column, name)) for name in unread}
+    return found
 
 
 def kinds(analysis: Analysis, names: Sequence[str]) -> dict[str, str]:
@@ -126,13 +133,15 @@ def _aic_gain(name: str, model: Model) -> float:
     return -change if is_used(model.formula, name) or is_absorbed(model.formula, name) else change
 
 
-def coefficient_table(
-    analysis: Analysis, folded: bool, room: int
-) -> tuple[list[str], dict[str, Vector], Vector]:
-    """Readable names, tidy's numbers, and what puts each row on the scale of one SD of its input."""
+def coefficient_table(analysis: Analysis, folded: bool, room: int) -> tuple[list[str], dict[str, Vector]]:
+    """Readable names, if possible no longer than `room`, and tidy's numbers."""
     names, numbers = coefficient_rows(analysis, folded, readable=True)
-    scales = input_scales(analysis.model)[coefficient_places(analysis, folded)]
-    return _briefer(analysis, names, room), numbers, scales
+    return _briefer(analysis, names, room), numbers
+
+
+def coefficient_scales(analysis: Analysis, folded: bool) -> Vector:
+    """What puts each row of that table on the scale of one standard deviation of its input."""
+    return input_scales(analysis.model)[coefficient_places(analysis, folded)]
 
 
 def _briefer(analysis: Analysis, names: list[str], room: int) -> list[str]:
@@ -207,7 +216,7 @@ def remarks(analysis: Analysis) -> list[Note]:
         return [
             Note(
                 "approximate",
-                "These figures are from a sample. The exact ones will replace them.",
+                "This is from a sample of the rows, until the exact result is ready.",
                 warning=True,
             )
         ]

@@ -81,6 +81,8 @@ class ControlledScreen(MainScreen, inherit_bindings=False):
         before = self.ui.state
         await super().carry_out(action)
         if self.is_active and self.editor.question is None and self.ui.state != before:
+            if not self.explorer.keyboard.typed_ahead:
+                self.redraw()
             await super().carry_out(partial(offers.readers_question, before, self))
 
     @property

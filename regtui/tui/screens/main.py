@@ -131,6 +131,8 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self._tab_bar.mark(place)
         self._tab_bar.display = tab.shows_tab_bar
         if not self.pane.room.area:
+            tab.expect(self._body.size)
+        if not self.pane.room.area:
             await self.laid_out()
         return tab
 

@@ -97,11 +97,11 @@ class Painter:
             heading.data_name = (await self.ui.opened(shown)).name
         self._say(refusal)
         tab.fault = self.fault
-        await tab.draw(shown, faint=bool(self.fault and shown.formula))
         heading.state, heading.rows_used, heading.warning = shown, rows, ""
         if shown.formula and (refusal or self.fault):
             differs = shown.formula != (main.editor.text if refusal else wanted.formula)
             heading.warning = f"still showing {shown.formula if differs else 'the last good model'}"
+        await tab.draw(shown, faint=bool(self.fault and shown.formula))
         return State(shown.origin) if self.fault else shown
 
     async def _previewed(self) -> tuple[State, UserError | None]:
@@ -131,6 +131,7 @@ class Painter:
                 main.heading.warning = f"approximate: a sample of {rows:,} rows"
                 main.heading.repaint()
                 self._say(None)
+                await main.footer.update()
                 self.pacer.release()
                 await ui.need(jobs.check, state.model)
 

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -19,6 +18,7 @@ from regtui.session.state import State
 from regtui.tui import jobs
 from regtui.tui.replies import Eventually
 from regtui.tui.ui_state import UiState
+from regtui.tui.widgets.lines_view import LinesView
 from regtui.tui.widgets.notes import Notes
 from regtui.tui.widgets.page import Content
 from regtui.tui.widgets.pane import ListPane, Pane
@@ -67,7 +67,7 @@ class TabBody(Vertical):
         self.notes = Notes(ui)
         self.notes.styles.height = 0
         self.fault: UserError | None = None  # why the model in hand cannot be fitted
-        self.fresh: set[Pane] = set()  # the panes that the frame under way has drawn
+        self.fresh: set[LinesView] = set()  # what the frame under way has drawn
 
     def compose(self) -> ComposeResult:
         yield from self.panes
@@ -88,6 +88,10 @@ class TabBody(Vertical):
         return [self.current] if self.current.is_maximized else [pane for pane in self.panes if pane.display]
 
     @property
+    def following_the_model(self) -> list[LinesView]:
+        return [*self.shown, self.notes]
+
+    @property
     def stretching(self) -> list[Pane]:
         """The panes that take whatever height the others leave."""
         return self.panes[-1:]
@@ -105,6 +109,12 @@ class TabBody(Vertical):
         if isinstance(event.widget, ListPane):
             self.choose(event.widget)
 
+    def expect(self, size: Size) -> None:
+        """Before the first layout. A pane that has the tab to itself can then be drawn for the first frame."""
+        bars = [child for child in self.children if child.display and child not in (self.current, self.notes)]
+        if self.shows_tab_bar and self.current in self.children and len(self.shown) == 1:
+            self.current.room = Size(size.width, max(0, size.height - len(bars)))
+
     def set_height(self, widget: Widget, height: int) -> None:
         """The panes that stretch are told at once, so that they are drawn for the room they will have."""
         before = widget.styles.height
@@ -120,24 +130,28 @@ class TabBody(Vertical):
         """Whatever needs no fit."""
 
     async def prepare(self, state: State, faint: bool) -> None:
-        """Settle what each pane shows and how large it is, before they are drawn."""
+        """Draw the panes on which the layout depends."""
+
+    async def share_room(self, state: State) -> None:
+        """Settle which other panes there are and how large, now that the notes have their lines."""
 
     async def draw(self, state: State, faint: bool) -> None:
-        if self.has_notes:
-            self.notes.lines = []
-            with suppress(UserError):
-                await self.notes.load(state, self._lines_for_notes())
         await self.prepare(state, faint)
-        self.set_height(self.notes, len(self.notes.lines))
-        self.notes.repaint()
+        if self.has_notes:
+            await self.notes.load(state, self._lines_for_notes())
+            self.set_height(self.notes, len(self.notes.lines))
+            self.notes.faint = faint
+            self.notes.repaint()
+            self.fresh.add(self.notes)
+        await self.share_room(state)
         for pane in self.panes:
-            others = len(self.shown) > 1 and not isinstance(pane, ListPane)
-            pane.marked = others and pane is self.current and not pane.styles.border_top[0]
+            lacks_a_cursor = len(self.shown) > 1 and not isinstance(pane, ListPane)
+            pane.marked = lacks_a_cursor and pane is self.current and not pane.styles.border_top[0]
         await asyncio.gather(
-            *(self._draw(pane, state, faint) for pane in self.shown if pane not in self.fresh)
+            *(self.draw_pane(pane, state, faint) for pane in self.shown if pane not in self.fresh)
         )
 
-    async def _draw(self, pane: Pane, state: State, faint: bool) -> None:
+    async def draw_pane(self, pane: Pane, state: State, faint: bool) -> None:
         if pane.room.area:  # or else it will ask, once it has been laid out
             await pane.draw(state, faint)
             self.fresh.add(pane)
@@ -147,10 +161,10 @@ class TabBody(Vertical):
 
     def fade(self) -> None:
         """The wait is long, so what is of an earlier model must look it."""
-        for pane in self.shown:
-            if pane not in self.fresh and not pane.faint:
-                pane.faint = True
-                pane.repaint()
+        for each in self.following_the_model:
+            if each not in self.fresh and not each.faint:
+                each.faint = True
+                each.repaint()
 
     def _lines_for_notes(self) -> int:
         height = self.screen.size.height

@@ -12,7 +12,7 @@ from regtui.tui.tabs.base import Band, TabBody
 from regtui.tui.ui_state import UiState
 from regtui.tui.widgets.chart import ChartPane
 from regtui.tui.widgets.coefficients import Coefficients, Figures
-from regtui.tui.widgets.lines_view import restyled
+from regtui.tui.widgets.lines_view import LinesView
 from regtui.tui.widgets.pane import Pane
 from regtui.tui.widgets.variables import Variables
 from regtui.tui.worker import Job, job
@@ -74,8 +74,12 @@ class ModelTab(TabBody):
             return ["x", "n", "u", "escape", ">", "p"]
         if self.current is not self.variables:
             return ["enter", "tab", "z", ">", "n", "e"]
-        offers = ["!"] if any(note.warning or note.remedies for note in self.notes.notes) else []
+        offers = ["!"] if any(note.remedies or note.variable for note in self.notes.notes) else []
         return ["enter", *offers, "t", "*", "f", "p", "u", "n", "y", "v", "e"]
+
+    @property
+    def following_the_model(self) -> list[LinesView]:
+        return [*super().following_the_model, self.figures]
 
     @property
     def stretching(self) -> list[Pane]:
@@ -106,9 +110,12 @@ class ModelTab(TabBody):
 
     async def prepare(self, state: State, faint: bool) -> None:
         self.coefficients.fault = self.fault
-        await self._draw(self.coefficients, state, faint)
+        await self.draw_pane(self.coefficients, state, faint)
         with suppress(UserError):
             await self.figures.draw(state, faint)
+        self.fresh.add(self.figures)
+
+    async def share_room(self, state: State) -> None:
         room = self.screen.size.height - 5 - len(self.notes.lines)
         wanted = max(self.variables.length, self.coefficients.best_height) + self.coefficients.gutter.height
         self.set_height(self._upper, min(wanted, room * 12 // 25) if self._has_charts else max(1, room))
@@ -146,5 +153,3 @@ class ModelTab(TabBody):
         super().fade()
         if self.coefficients not in self.fresh:
             self.variables.forget_gains()
-            for bar in self.figures, self.notes:
-                bar.show([restyled(line, "quiet") for line in bar.lines])

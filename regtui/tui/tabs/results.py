@@ -152,13 +152,13 @@ class PredictTab(TabBody):
         return job(jobs.blocks, VIEWS["fit"], state, replace(self.ui.options, x=x, at=self.dials.settings))
 
     async def prepare(self, state: State, faint: bool) -> None:
-        await self._draw(self.dials, state, faint)
+        await self.draw_pane(self.dials, state, faint)
         least = 5
         if state.formula:
             formula = await self.ui.formula(state)
             self._predictors = tuple(formula.predictors)
             least = 5 if isinstance(formula.response, Name) else 9  # a log has a second table
-            await self._draw(self._answer, state, faint)
+            await self.draw_pane(self._answer, state, faint)
         room = self.screen.size.height - 4
         wanted = max(least, self._answer.length, min(self.dials.length, room // 3)) + self.dials.gutter.height
         self.set_height(self._upper, max(1, min(wanted, max(room // 2, room - 8))))

@@ -90,6 +90,8 @@ class ChartPane(Plot):
         least = 2 * SMALL if self.kind == "predictor" else SMALL
         small = (self.room.height < least or self.room.width < NARROW) and not self.is_maximized
         options = replace(self.ui.options, x=self.x, small=small)
+        if isinstance(state, jobs.Sampled):  # its rows are numbered afresh
+            options = replace(options, row=None)
         if self.kind not in LINED:  # so that those keys do not draw this chart again
             options = replace(options, segments=False, bands=True, raw=False)
         return job(jobs.blocks, VIEWS[self.kind], state, options)

@@ -58,7 +58,7 @@ def coefficient_lines(
     if state.each:
         heading, *rows = render(VIEWS["compare"](analysis, Options(small=True, folded=folded)), viewport)
         return CoefficientLines(heading, rows, [])
-    names, numbers, scales = explorer.coefficient_table(analysis, folded, viewport.width - NUMBERS)
+    names, numbers = explorer.coefficient_table(analysis, folded, viewport.width - NUMBERS)
     level = percent(analysis)
     headers = {
         "std.error": "se",
@@ -77,7 +77,9 @@ def coefficient_lines(
     if lines is None:
         return CoefficientLines([Span("No room")], [], [])
     room = min(MOST_BAR, viewport.width - line_width(lines[0]) - 2)
-    if room >= LEAST_BAR and len(analysis.formula.predictors) > 1:
+    # On disk, each input's standard deviation would cost a pass.
+    if room >= LEAST_BAR and len(analysis.formula.predictors) > 1 and not analysis.source.streamed:
+        scales = explorer.coefficient_scales(analysis, folded)
         intervals = np.column_stack([numbers[key] * scales for key in ("conf.low", "estimate", "conf.high")])
         bars = _bars(intervals, room, viewport)
         lines = [[*line, Span("  "), *bar] for line, bar in zip(lines, bars, strict=True)]
@@ -206,4 +208,5 @@ class Figures(LinesView):
                 line += [Span(f" {self.ui.terminal.spell(name)} "), Span(value, STYLES["heading"])]
                 line.append(Span(f" {change} " if change else " ", STYLES["accent"]))
         line.append(Span("─" * max(0, self.screen.size.width - line_width(line)), STYLES["rule"]))
-        self.show([restyled(line, "quiet") if faint else line])
+        self.faint = faint
+        self.show([line])

@@ -20,6 +20,7 @@ class LinesView(ScrollView, inherit_bindings=False, can_focus=False):
         super().__init__(id=id)
         self.room = Size(0, 0)  # inside the border, with the scrollbar; kept while the widget is hidden
         self.lines: list[Line] = []
+        self.faint = False  # what it shows is of an earlier model
         self._in_view: list[Line] = []
         self._top_in_view = 0
 
@@ -32,7 +33,7 @@ class LinesView(ScrollView, inherit_bindings=False, can_focus=False):
         return len(self.lines)
 
     def lines_in_view(self) -> list[Line]:
-        return self.lines
+        return [restyled(line, "quiet") for line in self.lines] if self.faint else self.lines
 
     def show(self, lines: list[Line]) -> None:
         self.lines = lines

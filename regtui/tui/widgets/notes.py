@@ -1,5 +1,7 @@
 """The lines under a tab's panes: on the selected row, and on the model."""
 
+from contextlib import suppress
+
 from textual.message import Message
 
 from regtui.errors import UserError
@@ -64,14 +66,15 @@ class Notes(LinesView):
         self.post_message(self.Clicked())
 
     async def load(self, state: State, most: int) -> None:
-        viewport = self.ui.terminal._replace(width=self.screen.size.width)
-        self.notes = await self.ui.need(remarks, state.model)
+        ui, viewport = self.ui, self.ui.terminal._replace(width=self.screen.size.width)
+        notes: list[Note] = []
         lines: list[Line] = []
-        exact = state.formula and not isinstance(state, jobs.Sampled)
-        if exact and self.ui.inspecting and self.ui.row is not None:
-            facts = await self.ui.need(row_facts, state.model, self.ui.row)
-            lines = [_whole_items(text, viewport) for text in facts]
-        self.lines = _with_notes(lines, self.notes, viewport, most)[:most]
+        with suppress(UserError):  # the panes say what is wrong
+            notes = await ui.need(remarks, state.model)
+            if state.formula and not isinstance(state, jobs.Sampled) and ui.inspecting and ui.row is not None:
+                facts = await ui.need(row_facts, state.model, ui.row)
+                lines = [_whole_items(text, viewport) for text in facts]
+        self.notes, self.lines = notes, _with_notes(lines, notes, viewport, most)[:most]
 
 
 def _whole_items(text: str, viewport: Viewport) -> Line:

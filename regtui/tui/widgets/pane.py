@@ -38,7 +38,6 @@ class Pane(LinesView, can_focus=True):
     def __init__(self, ui: UiState, id: str | None = None) -> None:
         super().__init__(id)
         self.ui = ui
-        self.faint = False  # what it shows is of an earlier model
         self.marked = False  # it has the keys, and no cursor or border to show that
         self._notice: list[Line] | None = None
 
