@@ -58,6 +58,7 @@ class Keyboard:
         self._actions: deque[Callable[[], Any]] = deque()
         self._running: asyncio.Task[None] | None = None
         self._woken = asyncio.Event()
+        self.is_reaction = False  # the last key came after a pause, and so answers what is on screen
         self._last_key, self._last_time, self._repeats = "", 0.0, 0
 
     @property
@@ -91,7 +92,7 @@ class Keyboard:
             self._inputs += [key_named("\x1b"), key_named(event.character)]
             return
         key, now = SAME_KEYS.get(event.key, event.key), time.monotonic()
-        paused = now - self._last_time > PAUSE
+        self.is_reaction = paused = now - self._last_time > PAUSE
         self._repeats = self._repeats + 1 if key == self._last_key and not paused else 0
         self._last_key, self._last_time, self._pacer.key_held = key, now, self._repeats > 1
         if key == "escape" and paused and self._running:

@@ -79,7 +79,6 @@ class UiState:
             self.select(None)
             self.crossing = ""
         self.history = history
-        self.worker.resume()
 
     async def need(
         self, work: Work[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs

@@ -21,7 +21,6 @@ KEPT = 300  # results
 KEPT_BULKY = 2  # results that hold on to whole columns
 GRACE = 0.1  # seconds for which a job runs on unawaited, since the next frame often asks for it again
 BREATH = 0.05  # seconds; jobs closer together than this make one wait
-STOPPED = UserError("Stopped.", "The tab's number starts the work again.")
 
 
 class Job(NamedTuple):
@@ -110,15 +109,6 @@ class Worker:
         finally:
             if priority < Priority.IDLE:
                 self._awaited_at = time.monotonic()
-
-    def stop(self) -> None:
-        """Give up all that is awaited, and refuse it until `resume`."""
-        for request in self._requests:
-            self._answer(request.job, Outcome(error=STOPPED))
-        self._schedule()
-
-    def resume(self) -> None:
-        self._outcomes = {key: kept for key, kept in self._outcomes.items() if kept.error is not STOPPED}
 
     def close(self, patience: float | None) -> None:
         self._stop.set()

@@ -142,8 +142,8 @@ async def turn(step: int, main: MainScreen) -> Reply:
 async def cancel(main: MainScreen) -> None:
     """One thing at a time: long work, a pending *, the zoom, a result from the palette, the selected row."""
     ui = main.ui
-    if main.painter.is_slow:
-        ui.worker.stop()
+    if main.painter.is_slow and main.explorer.keyboard.is_reaction:
+        main.interrupted()
     elif ui.crossing:
         ui.crossing = ""
     elif main.pane.is_maximized:

@@ -122,7 +122,6 @@ class MainScreen(Screen[None], inherit_bindings=False):
         """Make a tab the present one."""
         tab = await self.tab_of(kind)
         self.minimize()
-        self.ui.worker.resume()
         if tab is not self.tab:
             self.tab.display, tab.display, self.tab = False, True, tab
         tab.entered()
@@ -161,7 +160,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
     def before_input(self, event: events.Event) -> None:
         self._refocus()
         if isinstance(event, events.Key | events.MouseDown | events.Paste):
-            self.editor.refusal = None
+            self.editor.refusal, self.painter.paused = None, False
             if self._notified:
                 self._notified = False
                 self.app.clear_notifications()
@@ -197,7 +196,9 @@ class MainScreen(Screen[None], inherit_bindings=False):
             await self.app.push_screen(kind(self.ui, reply))
 
     def interrupted(self) -> None:
-        self.say("Stopped.")
+        """Give up the long work, until the next key."""
+        self.painter.pause()
+        self.say("Stopped. u undoes the last change, and any other key goes on.")
 
     def save(self, state: State) -> None:
         """For `--resume`, with this as the model in hand."""

@@ -1,6 +1,7 @@
 """One frame of the main screen: wait for what it shows, and meanwhile keep the last one honest."""
 
 import asyncio
+import time
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -11,7 +12,7 @@ from regtui.tui import jobs
 from regtui.tui.replies import Preview
 from regtui.tui.terminal import Pacer
 from regtui.tui.widgets.notes import complaint, said
-from regtui.tui.worker import STOPPED, job, reported
+from regtui.tui.worker import job, reported
 
 if TYPE_CHECKING:
     from regtui.tui.screens.main import MainScreen
@@ -27,6 +28,8 @@ class Painter:
     def __init__(self, main: "MainScreen", pacer: Pacer) -> None:
         self.main, self.ui, self.pacer = main, main.ui, pacer
         self.fault: UserError | None = None  # why the model in hand cannot be fitted
+        self.paused = False
+        self._busy_since = 0.0
         self._good: State | None = None  # the last that could
         self._preview: Preview | None = None  # the last that an open editor's text made sense of
         self._frame: asyncio.Task[None] | None = None
@@ -38,11 +41,16 @@ class Painter:
 
     @property
     def is_slow(self) -> bool:
-        """Whether the screen says that it is working."""
-        return bool(self.main.heading.progress) and not self.idle
+        """Whether work has been under way for long enough that Esc must be meant for it."""
+        return not self.idle and time.monotonic() - self._busy_since > SLOW
 
     def start(self) -> None:
         """The frame under way is given up, and with it any job that the new one does not ask for."""
+        if self.paused:
+            self.pacer.release()
+            return
+        if self.idle:
+            self._busy_since = time.monotonic()
         self.stop()
         self._frame = asyncio.create_task(self._paint())
         if self._ticker is None or self._ticker.done():
@@ -51,6 +59,12 @@ class Painter:
     def stop(self) -> None:
         if self._frame:
             self._frame.cancel()
+
+    def pause(self) -> None:
+        if not self.idle and self.ui.worker.busy_for:
+            self.main.tab.fade()
+        self.stop()
+        self.paused = True
 
     async def _paint(self) -> None:
         main = self.main
@@ -92,7 +106,7 @@ class Painter:
             same_data = self._good and self._good.origin == wanted.origin
             shown, self.fault = self._good if self._good and same_data else State(wanted.origin), error
             with suppress(UserError):
-                rows = await self.ui.need(jobs.check, shown.model) if error is not STOPPED else ""
+                rows = await self.ui.need(jobs.check, shown.model)
         with suppress(UserError):
             heading.data_name = (await self.ui.opened(shown)).name
         self._say(refusal)

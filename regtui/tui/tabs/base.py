@@ -110,7 +110,7 @@ class TabBody(Vertical):
             self.choose(event.widget)
 
     def expect(self, size: Size) -> None:
-        """Before the first layout. A pane that has the tab to itself can then be drawn for the first frame."""
+        """Before the first layout. A pane that has the tab to itself can then be in the first frame."""
         bars = [child for child in self.children if child.display and child not in (self.current, self.notes)]
         if self.shows_tab_bar and self.current in self.children and len(self.shown) == 1:
             self.current.room = Size(size.width, max(0, size.height - len(bars)))

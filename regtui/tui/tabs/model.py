@@ -109,6 +109,8 @@ class ModelTab(TabBody):
         return [GLANCES[(first + self.slid + place) % len(GLANCES)] for place in range(number)]
 
     async def prepare(self, state: State, faint: bool) -> None:
+        if isinstance(state, jobs.Sampled):
+            self.variables.forget_old_gains()
         self.coefficients.fault = self.fault
         await self.draw_pane(self.coefficients, state, faint)
         with suppress(UserError):
@@ -151,5 +153,4 @@ class ModelTab(TabBody):
 
     def fade(self) -> None:
         super().fade()
-        if self.coefficients not in self.fresh:
-            self.variables.forget_gains()
+        self.variables.forget_old_gains()

@@ -61,6 +61,10 @@ class Variables(ListPane):
         self._derived: set[str] = set()
         self._kinds: dict[str, str] = {}
         self._gains: dict[str, float] = {}
+        self._model: State | None = None
+        self._gains_of: State | None = (
+            None  # they stay a moment after the model changes, so as not to flicker
+        )
 
     @property
     def best_width(self) -> int:
@@ -82,6 +86,7 @@ class Variables(ListPane):
         with suppress(UserError):
             formula = await self.ui.formula(state)
         self._formula, self._roles = formula, explorer.roles(formula) if formula else {}
+        self._model = state.model
         self._derived = {name for name, _ in state.let}
 
     def _batches(self) -> list[tuple[str, ...]]:
@@ -99,12 +104,13 @@ class Variables(ListPane):
         with suppress(UserError):
             for names in self._batches() if state.formula else []:
                 found |= await self.ui.idle(gains, state.model, names)
-        self._gains = found
+        self._gains, self._gains_of = found, state.model
         self.repaint()
 
-    def forget_gains(self) -> None:
-        self._gains = {}
-        self.repaint()
+    def forget_old_gains(self) -> None:
+        if self._gains_of != self._model:
+            self._gains = {}
+            self.repaint()
 
     async def subject(self) -> str:
         await self.ready()
@@ -112,7 +118,7 @@ class Variables(ListPane):
 
     async def explanation(self) -> tuple[str, str] | None:
         name, state = await self.subject(), self.ui.state
-        gain = self._gains.get(name, nan)
+        gain = self._gains.get(name, nan) if self._gains_of == state.model else nan
         if isnan(gain):
             return name, await self.ui.quick(about, state, name)
         verdict = "helps" if gain < HELPS else "does not clearly help"
