@@ -14,7 +14,7 @@ from regtui.data.text.records import Dialect, Line, Records
 from regtui.errors import UserError
 from regtui.work import in_order
 
-BLOCK = 2**20  # bytes: the passes over a block find it still in the processor's cache
+BLOCK = 2**21  # bytes: the passes over a block find it still in the processor's cache
 LONGEST_QUOTE = 2**22  # bytes
 MOST_SUSPECTS = 200  # lines of a block that are taken apart to see if they start another table
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
+from itertools import accumulate
 
 import numpy as np
 
@@ -30,7 +31,7 @@ from regtui.work import in_order, report, spread
 
 BOM = b"\xef\xbb\xbf"
 MOST_COLUMNS = 100_000
-BLOCKS_IN_PART = 8
+BLOCKS_IN_PART = 4
 
 _BOX = {code: "|" if chr(code) in "│┃┆┇┊┋║╎╏" else "-" for code in range(0x2500, 0x2580)}
 
@@ -129,19 +130,21 @@ class Delimited(Table):
         parser, blocks = self._parser, self._blocks()
         numbers = {field: np.empty(self.count()) for field in fields if field in parser.plain}
         texts: dict[int, dict[int, Cells]] = {field: {} for field in fields}
-        short_rows, escaped, row = ShortRows(), set(), 0
+        firsts = [0, *accumulate(block.rows for block in blocks)]
+        short_rows, escaped = ShortRows(), set()
 
-        def first_reading(block: Block) -> Parsed:
-            return parser.read(block, fields, list(numbers))
-
-        for index, parsed in enumerate(in_order(first_reading, blocks)):
+        def first_reading(index: int) -> Parsed:
+            parsed = parser.read(blocks[index], fields, list(numbers))
             for field, found in parsed.fields.items():
                 if isinstance(found, Cells):
                     texts[field][index] = found
                     numbers.pop(field, None)
-                elif field in numbers:
-                    numbers[field][row : row + len(found)] = found
-            row += blocks[index].rows
+                elif (column := numbers.get(field)) is not None:
+                    column[firsts[index] : firsts[index + 1]] = found
+            parsed.fields.clear()  # so that the next block can use the same memory
+            return parsed
+
+        for index, parsed in enumerate(in_order(first_reading, range(len(blocks)), ahead=len(blocks))):
             short_rows = short_rows.merge(parsed.short_rows)
             escaped |= parsed.escaped
             if parsed.refitted:

@@ -48,7 +48,8 @@ def find_extent(parser: Parser, start: int, line: int, head: Sequence[Line], max
         if block.second_table is not None:
             second = _numbered(surveyor.records(block).take([block.second_table]), block)[0]
             first, between = _without_notes(surveyor, [*blocks[:index], surveyor.cut(block, second.record)])
-            raise _stacked(parser, first, second, between)
+            if first:
+                raise _stacked(parser, first, second, between)
     if fault:
         raise fault
     if (rows := finer_period(head)) is not None and rows < blocks[0].rows:
