@@ -7,7 +7,7 @@ from regtui.session.analysis import Analysis
 from regtui.views.blocks import Block
 from regtui.views.charts.plotting import grouping, noted
 from regtui.views.charts.predictors import residual_vs
-from regtui.views.charts.residuals import leverage, qq, residuals, scale_location
+from regtui.views.charts.residuals import leverage, order, qq, residuals, scale_location
 from regtui.views.pictures import Grid
 from regtui.views.registry import Options
 
@@ -17,8 +17,9 @@ def check(analysis: Analysis, options: Options) -> list[Block]:
     linearity, *others = verdicts(analysis.model)
     # A curve along one of several predictors may not show against the fitted values.
     first = residual_vs if linearity.variable else residuals
+    last = leverage if analysis.model.has_leverage else order
     options = replace(options, x=linearity.variable)
-    charts = [view(analysis, options)[0] for view in (first, scale_location, qq, leverage)]
+    charts = [view(analysis, options)[0] for view in (first, scale_location, qq, last)]
     cells = [
         replace(
             chart,

@@ -151,7 +151,9 @@ def _number_variables(analysis: Analysis, sample: Sample, most: int) -> dict[str
     if len(nodes) < 2:
         nodes += [Name(name) for name in analysis.source.names if not analysis.source.may_be_text(name)]
     found: dict[str, Node] = {}
-    for node in nodes[: 2 * most]:
+    nodes = nodes[: 2 * most]
+    sample.load(analysis.selection.names_in(nodes))
+    for node in nodes:
         value = sample.value(node)
         if isinstance(value, Numbers) and not value.missing().all() and len(found) < most:
             found.setdefault(variable_name(analysis, node), node)

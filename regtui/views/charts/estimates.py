@@ -1,6 +1,7 @@
 """Estimates with their intervals: coefficients, cell means, the periods of an event study, and groups."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -33,6 +34,7 @@ from regtui.views.naming import (
 from regtui.views.pictures import Axis, Chart, Curve, Layer, Mark, Points, Rule, Segments
 from regtui.views.registry import Options
 from regtui.views.tables.broom import percent
+from regtui.views.tables.groups import group_tests
 
 ENDS = ("estimate", "conf.low", "conf.high")
 
@@ -207,7 +209,10 @@ def forest(analysis: Analysis, options: Options) -> list[Block]:
             figures[row] = [table[key][column] for key in ENDS]
     layers, y_axis = _down_the_side([level for level, _ in groups], *figures.T)
     layers.append(Rule("x", figures[-1, 0], "level"))
-    facts: list[str] = []
+    facts = []
+    with suppress(UserError):  # the estimates stand, even where they cannot be compared
+        if test := group_tests(analysis).each.get(chosen.name):
+            facts.append(f"Test that it differs between the groups: {_p(test.p_value)}.")
     title = f"{chosen.readable} in each {column_name(analysis, analysis.state.each)}"
     caption = " ".join([f"{percent(analysis)} intervals.", *facts, _errors(pooled)]).strip()
     return [Chart(title, layers, Axis("estimate"), y_axis, caption=caption)]

@@ -302,7 +302,7 @@ def _elsewhere(lines: Lines, options: Options) -> Elsewhere | None:
     if gone is None:
         return None
     y = gone.y
-    if lines.held and not options.raw:
+    if lines.adjusted_for and not options.raw:
         same = np.zeros(gone.rows.size, np.intp)
         columns = {name: gone.rows.columns[name] for name in lines.varied}
         columns |= {name: value.take(same) for name, value in lines.held.items()}

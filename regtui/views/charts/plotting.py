@@ -71,15 +71,13 @@ def cell(column: Column, row: int) -> str:
 
 
 def excluded(analysis: Analysis) -> Excluded | None:
-    positions = np.array(sorted(analysis.state.excluded), dtype=np.intp) - 1
-    passing = analysis.selection.filtered
-    if passing is not None:
-        positions = positions[np.isin(positions, passing)]
-    if not positions.size:
+    if not analysis.state.excluded:
         return None
-    model, source = analysis.model, analysis.source
-    names = {name for node in model.sample.evaluated for name in node.names if source.has(name)}
-    taken = {name: source.column(name).take(positions) for name in names}
+    model = analysis.model
+    batch = analysis.selection.excluded_rows(analysis.selection.names_in(model.sample.nodes))
+    if not len(batch):
+        return None
+    positions, taken = batch.positions, batch.columns
     columns = {name: each.numbers if isinstance(each, MixedColumn) else each for name, each in taken.items()}
     rows = NewRows(model, columns, len(positions), False)
     y, _ = rows.value(model.formula.response)

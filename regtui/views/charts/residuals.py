@@ -14,7 +14,7 @@ from regtui.model.diagnostics.plotted.normal_scores import (
     scores_of,
     stays_inside,
 )
-from regtui.model.diagnostics.plotted.partials import cooks_contours, root_residuals
+from regtui.model.diagnostics.plotted.partials import cooks_contours, root_residuals, standardised
 from regtui.model.solve.fit import Model, expression
 from regtui.session.analysis import Analysis
 from regtui.views.blocks import Block
@@ -50,12 +50,16 @@ def plain_residuals(model: Model) -> Vector:
 
 
 def require_residuals(model: Model) -> None:
-    if model.perfect or np.isnan(model.standardised).all():
-        if model.perfect or not model.df:
-            raise UserError("The fit is perfect, so there are no residuals to chart.")
+    if model.perfect or not model.df:
+        raise UserError("The fit is perfect, so there are no residuals to chart.")
+
+
+def require_leverage(model: Model) -> None:
+    require_residuals(model)
+    if not model.has_leverage:
         raise UserError(
             "This chart needs leverages, and the absorbed effects have too many levels to find them.",
-            "The residuals chart and the histogram do without.",
+            "The residuals and qq charts do without.",
         )
 
 
@@ -78,7 +82,7 @@ def qq(analysis: Analysis, options: Options) -> list[Chart]:
     if plot.places is not None:
         codes = None if groups.codes is None else groups.codes[plot.places]
         points = replace(points, groups=codes, rows=sample.rows[plot.places])
-    r = model.standardised
+    r = standardised(model)
     marks = row_marks(analysis, options, r, r, np.abs(r))
     band = Band(*envelope(plot.size), "envelope", name="" if options.small else "95% envelope")
     layers: list[Layer] = [
@@ -109,7 +113,7 @@ def scale_location(analysis: Analysis, options: Options) -> list[Chart]:
 
 def cooks(analysis: Analysis, options: Options) -> list[Block]:
     model = analysis.model
-    require_residuals(model)
+    require_leverage(model)
     x, d = model.sample.rows.astype(float) + 1, model.cooks_distance
     caption = "Rows of leverage 1 have no Cook's distance." if model.leverage.max() == 1 else ""
     stems = Segments(x, np.zeros_like(d), x, d, "guide")
@@ -119,7 +123,7 @@ def cooks(analysis: Analysis, options: Options) -> list[Block]:
 
 def leverage(analysis: Analysis, options: Options) -> list[Chart]:
     model = analysis.model
-    require_residuals(model)
+    require_leverage(model)
     layers: list[Layer] = [Rule("y", 0)]
     for distance in (0.5, 1):
         for contour in cooks_contours(model, distance):

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import special
 
 from regtui.data.columns import Indices, Vector
+from regtui.model.diagnostics.plotted.partials import standardised
 from regtui.model.inference.distributions import normal_quantile
 from regtui.model.solve.fit import Model
 
@@ -45,7 +46,7 @@ def chosen_ranks(size: int, tail: int = TAIL, middle: int = MIDDLE) -> Indices:
 
 def quantile_plot(model: Model) -> QuantilePlot:
     """Of the standardised residuals. A row with a count is ranked as that many rows."""
-    residuals, sample = model.standardised, model.sample
+    residuals, sample = standardised(model), model.sample
     order: Indices | None = None
     if sample.whole and sample.counts is None and len(residuals) > MOST_TRACED:
         ordered = np.sort(residuals)
@@ -71,7 +72,7 @@ def quantile_plot(model: Model) -> QuantilePlot:
 
 def _with_extremes(plot: QuantilePlot, model: Model) -> QuantilePlot:
     """Extremes beyond the ends of the sample are the ends of all the rows, and take their ranks there."""
-    residuals = model.standardised
+    residuals = standardised(model)
     low, high = np.flatnonzero(residuals < plot.values[0]), np.flatnonzero(residuals > plot.values[-1])
     low, high = low[np.argsort(residuals[low])], high[np.argsort(residuals[high])]
     low_scores = normal_scores(np.arange(len(low)), model.n)

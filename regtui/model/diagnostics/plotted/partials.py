@@ -54,9 +54,16 @@ def component(estimate: Estimate, name: str) -> Vector:
     return part - mean(part, frequencies(model.sample))
 
 
+def standardised(model: Model) -> Vector:
+    """Where leverages cannot be had, every row is given the mean leverage."""
+    if model.has_leverage:
+        return model.standardised
+    return model.weighted_residuals / (model.sigma * float(np.sqrt(model.df / model.n)))
+
+
 def root_residuals(model: Model) -> Vector:
     """√|standardised residual|, whose level shows the spread."""
-    return np.sqrt(np.abs(model.standardised))
+    return np.sqrt(np.abs(standardised(model)))
 
 
 def cooks_contours(model: Model, distance: float) -> list[tuple[Vector, Vector]]:
