@@ -66,7 +66,8 @@ def bare_scale(chart: Chart, direction: Direction, cells: int, air: float = 0) -
     if axis.limits and np.isfinite(axis.limits).all():
         low, high = sorted(axis.limits)
     elif axis.categories:
-        low, high = -0.5, len(axis.categories) - 0.5
+        edge = 0.5 if direction == "x" else 0.3
+        low, high = -edge, len(axis.categories) - 1 + edge
     else:
         low, high = extent(chart, direction) or (0, 1)
     low, high = (min(max(float(limit), -HUGE), HUGE) for limit in (low, high))

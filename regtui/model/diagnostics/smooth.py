@@ -5,18 +5,11 @@ import numpy as np
 from regtui.data.columns import Vector
 
 SPAN = 0.75
-MOST_ROWS = 2_000  # more would move the curve by less than a dot
-
-
-def thinned(size: int, most: int) -> slice | np.ndarray:
-    """At most `most` places. Random, though always the same, since a stride can fall in step with a panel."""
-    return slice(None) if size <= most else np.sort(np.random.default_rng(0).integers(0, size, most))
+MOST_ROWS = 2_000  # to give it; more would move the curve by less than a dot
 
 
 def loess(x: Vector, y: Vector, points: int = 30) -> tuple[Vector, Vector]:
     """The curve across the range of x; empty if x has too few values for one."""
-    some = thinned(len(x), MOST_ROWS)
-    x, y = x[some], y[some]
     known = np.isfinite(x) & np.isfinite(y)
     x, y = x[known], y[known]
     values = np.unique(x.astype(np.float32) if len(x) and abs(x.mean()) < 1e3 * x.std() else x)

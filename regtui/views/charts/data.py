@@ -1,11 +1,10 @@
 """Charts of the data as it is."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from regtui.data.columns import Matrix, Numbers, Vector
+from regtui.data.columns import Numbers, Vector
 from regtui.errors import UserError
 from regtui.figures import brief
 from regtui.formula.syntax import Name, Node
@@ -31,7 +30,6 @@ from regtui.views.charts.residuals import plain_residuals, residual_axis
 from regtui.views.naming import variable_name
 from regtui.views.pictures import Axis, Bars, Boxes, Chart, Curve, Grid, Heatmap, Layer, Mark, Points, Rule
 from regtui.views.registry import Options
-from regtui.work import checkpoint
 
 MOST_PAIRED, MOST_CORRELATED, MOST_BOXES = 6, 20, 40
 
@@ -109,32 +107,6 @@ def bubble(analysis: Analysis, options: Options) -> list[Block]:
     caption = f"Larger marks hold more rows: up to {counts.max():,.0f}."
     chart = Chart(f"{y_axis.label} against {across.axis.label}", layers, across.axis, y_axis, caption=caption)
     return [noted(chart, model.sample, extremes=False)]
-
-
-def number_columns(analysis: Analysis, most: int) -> dict[str, Vector]:
-    """The first columns of the data that hold plain numbers, on the selected rows."""
-    source = analysis.source
-    names = [name for name in source.names if not source.may_be_text(name)][: 2 * most]
-    source.load(names)
-    columns = {name: analysis.selection.column(name) for name in names}
-    plain = [(k, v.values) for k, v in columns.items() if isinstance(v, Numbers) and not v.missing().all()]
-    return dict(plain[:most])
-
-
-def correlations(columns: Sequence[Vector]) -> Matrix:
-    """Pearson's, each on the rows that have both values."""
-    sums = np.zeros((4, len(columns), len(columns)))
-    centres = np.array([column[np.isfinite(column).argmax()] for column in columns])[:, None]
-    with np.errstate(all="ignore"):
-        for start in range(0, len(columns[0]), 65_536):
-            checkpoint()
-            x = np.array([column[start : start + 65_536] for column in columns]) - centres
-            known = np.isfinite(x).astype(float)
-            x[known == 0] = 0
-            sums += [known @ known.T, x @ known.T, x * x @ known.T, x @ x.T]
-        n, total, squares, products = sums
-        spread = squares - total**2 / n
-        return np.asarray(((products - total * total.T / n) / np.sqrt(spread * spread.T)).clip(-1, 1))
 
 
 def _number_variables(analysis: Analysis, sample: Sample, most: int) -> dict[str, Node]:

@@ -17,7 +17,6 @@ from regtui.model.diagnostics.plotted.normal_scores import (
 from regtui.model.diagnostics.plotted.partials import cooks_contours, root_residuals, standardised
 from regtui.model.solve.fit import Model, expression
 from regtui.session.analysis import Analysis
-from regtui.views.blocks import Block
 from regtui.views.charts.plotting import (
     Elsewhere,
     RowChart,
@@ -111,7 +110,7 @@ def scale_location(analysis: Analysis, options: Options) -> list[Chart]:
     return [RowChart("Scale-location", x, y, *axes, [smooth(model.sample, x, y)], y).chart(analysis, options)]
 
 
-def cooks(analysis: Analysis, options: Options) -> list[Block]:
+def cooks(analysis: Analysis, options: Options) -> list[Chart]:
     model = analysis.model
     require_leverage(model)
     x, d = model.sample.rows.astype(float) + 1, model.cooks_distance
@@ -145,20 +144,20 @@ def leverage(analysis: Analysis, options: Options) -> list[Chart]:
     return [chart.chart(analysis, options)]
 
 
-def order(analysis: Analysis, options: Options) -> list[Block]:
+def order(analysis: Analysis, options: Options) -> list[Chart]:
     """Along the declared time, or else in the order of the file."""
     model, sample = analysis.model, analysis.model.sample
     e, elsewhere = plain_residuals(model), None
-    layers: list[Layer] = [Rule("y", 0)]
+    histories: list[Curve] = []
     if time := expression(analysis.state.time, analysis.selection):
         x, axis = along(analysis, sample, time)
         title = f"Residuals along {axis.label}"
-        layers += _histories(analysis, options, x, e)
+        histories = _histories(analysis, options, x, e)
     else:
         x, axis, title = sample.rows.astype(float) + 1, Axis("row"), "Residuals in file order"
         if gone := excluded(analysis):
             elsewhere = Elsewhere(gone.positions, gone.positions.astype(float) + 1, gone.residuals)
-    layers.append(smooth(sample, x, e))
+    layers: list[Layer] = [Rule("y", 0), *(histories or [smooth(sample, x, e)])]
     chart = RowChart(title, x, e, axis, residual_axis(model), layers, np.abs(e), elsewhere)
     return [chart.chart(analysis, options)]
 

@@ -81,7 +81,12 @@ def test_the_forest_has_each_groups_own_estimate():
     assert list(table[table.layer == "points"].group) == ["a", "b", "c", "all rows"]
     assert layer(table, "points")[0] == approx([fit.b[2] for fit in fits])
     assert layer(table, "confidence high")[0] == approx([f.b[2] + f.t * np.sqrt(f.cov[2, 2]) for f in fits])
-    assert "lone (NA)" in groups.plot(x="z") and "Test that it differs" in groups.plot(x="z")
+    assert "lone (NA)" in groups.plot(x="z")
+    weights, slopes = (
+        np.array(each[:3]) for each in zip(*((1 / f.cov[2, 2], f.b[2]) for f in fits), strict=True)
+    )
+    p = stats.chi2.sf(weights @ (slopes - np.average(slopes, weights=weights)) ** 2, 2)
+    assert f"groups: p = {p_figure(p)}" in regtui.lm("y ~ x + z", data[1:]).each("g").plot(x="z")
 
 
 @pytest.mark.parametrize("kind", ["event", "forest", "interaction"])
@@ -140,3 +145,14 @@ def test_charts_of_a_sample_say_so_and_keep_the_extremes(tmp_path):
     drawn = int(fit.plot("histogram").split("A sample of ")[1].split()[0].replace(",", ""))
     assert layer(plotted(fit, "histogram"), "bars")[1].sum() == drawn < 260_000
     assert plotted(fit, "correlation").y.to_numpy() == approx(data[["y", "x", "z"]].corr().to_numpy().ravel())
+
+
+def test_a_panel_too_wide_for_leverages_still_has_its_residual_charts():
+    random = np.random.default_rng(4)
+    worker, firm = random.integers(6_000, size=(2, 40_000))
+    x, noise = random.normal(size=(2, 40_000))
+    fit = regtui.lm("y ~ x | worker + firm", {"y": x + noise, "x": x, "worker": worker, "firm": firm})
+    with pytest.raises(UserError, match="needs leverages"):
+        fit.plot("cooks")
+    assert np.polyfit(*layer(plotted(fit, "qq"), "guide"), 1) == approx([1, 0], abs=0.03)
+    assert plotted(fit, "check").panel.nunique() == 4

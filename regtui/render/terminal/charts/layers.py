@@ -39,7 +39,7 @@ from regtui.views.pictures import (
 
 DOTS_TO_CELLS = np.array([[1 / ACROSS], [1 / UP]])
 DASH, GAP = 4, 3  # in dots
-SHORT_INTERVAL = 4 * UP  # in dots
+SHORT_INTERVAL = 3 * UP  # in dots
 # On a smaller canvas, the edges or stipple of a band would be taken for the data.
 FEWEST_ROWS, FEWEST_COLUMNS = 8, 30
 THIN_BAND = 5  # rows
