@@ -215,7 +215,7 @@ def test_no_row_of_data_is_lost(way):
         ("x,y\npending,7\n1.5,2\n2.5,3\n3.5,4\n", "'pending' on line 2"),
         ("name,y\nAda,absent\nBo,2\nCy,3\nDi,4\n", "'absent' on line 2"),
         (HEAD + TOP + "S0,broken,lost\n" + BOTTOM, "'broken' on line 11"),
-        ("x,y\nsick,away\n1,2\nsick,3\n4,5\n6,7\n", "'sick' on line 2"),
+        ("x,y\nsick,away\n1,2\nsick,3\n4,5\n6,7\n", "'away' on line 2"),
         ("town n size note\nBern 1 2 a\nNew York 3 4 b\nGraz 5 6 c\nLinz 7 8 d\nWels 9 1 e\n", "Line 3"),
         (CSV + "S19,broken,lost\n", "'broken' on line 20"),
         (CSV + "S19,1.5,2,7\n", "Line 20"),
