@@ -1,7 +1,7 @@
 """Tests of whole terms, and how much their overlap inflates their variance."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterable
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -9,10 +9,11 @@ import numpy as np
 from regtui.data.columns import Indices, Matrix, Vector
 from regtui.errors import UserError
 from regtui.formula.codings import event_of
-from regtui.formula.syntax import Call, Name, Node
+from regtui.formula.syntax import Node
 from regtui.formula.terms import Term, label
+from regtui.model.design.layout import Layout
 from regtui.model.inference.distributions import f_tail
-from regtui.model.inference.estimate import Estimate, estimate
+from regtui.model.inference.estimate import Estimate
 from regtui.model.solve.elimination import Remainder, set_aside, sum_of_squares, whitened
 from regtui.model.solve.factorisation import triangle
 from regtui.model.solve.fit import Model
@@ -54,58 +55,94 @@ def sequential(model: Model) -> TermTests:
 
 def marginal(fit: Estimate) -> TermTests:
     """Type II: each term after all others that do not contain it."""
-    holding: dict[Node, set[Term]] = {}
-    for term in fit.model.formula.terms:
-        for node in term:
-            holding.setdefault(node, set()).add(term)
-    relatives = []
-    for term in fit.model.formula.terms:
-        containing = set.intersection(*(holding[node] for node in term)) - {term}
-        relatives.append(sorted(containing, key=fit.model.formula.terms.index))
-    return _each_term(fit, relatives)
+    terms = fit.model.formula.terms
+    interactions = [term for term in terms if len(term) > 1]
+
+    def lost(term: Term) -> Vector:
+        containing = [
+            other for other in interactions if all(node in other for node in term) and other != term
+        ]
+        together = _lost(fit, *fit.restriction([*containing, term]))
+        return together - _lost(fit, *fit.restriction(containing)) if containing else together
+
+    return _tests(fit, map(lost, terms))
 
 
 def partial(fit: Estimate) -> TermTests:
-    """Type III: each term after all others, with factors coded to sum to zero whatever the formula says."""
-    model, terms = fit.model, fit.model.formula.terms
-    # The coding matters only to a factor in an interaction.
-    crossed = {node for term in terms if len(term) > 1 for node in term}
-    recoded: dict[Node, Node] = {
-        node: Call("C", (node, Name("contr.sum")))
-        for node in model.layout.levels
-        if node in crossed and not event_of(node)
-    }
-    if recoded:
-        coded = tuple(tuple(recoded.get(node, node) for node in term) for term in terms)
-        fit = estimate(model.refit(replace(model.formula, terms=coded)))
-    for term, columns in zip(terms, fit.model.layout.columns.values(), strict=True):
+    """Type III: each term after all others, as if every factor were coded to sum to zero.
+
+    That tests the term's contrasts with other factors averaged equally, and other numbers at zero.
+    """
+    layout = fit.model.layout
+    alike: dict[frozenset[Node], list[Term]] = {}  # terms by their numbers
+    for term, columns in layout.columns.items():
+        alike.setdefault(frozenset(term) - set(_codings(layout, term)), []).append(term)
         if len(term) > 1 and not fit.kept[columns].all():
             raise UserError(
                 f"Type III tests are not defined here: {label(term)} has aliased columns, "
                 "as when a combination of levels never occurs.",
                 "Use type 2.",
             )
-    return _each_term(fit, [[] for _ in terms])
+    entangled = np.count_nonzero(fit.aliasing.combinations, axis=1)
 
-
-def _each_term(fit: Estimate, left_out: Sequence[Sequence[Term]]) -> TermTests:
-    """Test each term in the model that lacks its `left_out` terms. Robust errors make these Wald tests."""
-    model = fit.model
-
-    def lost_without(terms: Sequence[Term]) -> Vector:
-        """The df, the sum of squares and Wald's statistic for leaving these terms out."""
-        estimates, loadings = fit.restriction(terms) if terms else (np.empty(0), np.empty((0, 0)))
-        if not len(estimates):
+    def lost(term: Term) -> Vector:
+        own = _codings(layout, term)
+        contrasted = {node for node, coding in own.items() if coding.shape[1] < len(coding)}
+        sharing = [other for other in alike[frozenset(term) - set(own)] if contrasted.issubset(other)]
+        if sharing == [term]:
+            return _lost(fit, *fit.restriction([term]))
+        columns = np.concatenate([layout.columns[other] for other in sharing])
+        if entangled[columns].any():
             return np.zeros(3)
-        squares = sum_of_squares(estimates, loadings, len(model.solution.root.at))
-        wald = fit.wald(estimates, loadings) if model.kind.robust else squares / np.float64(model.sigma**2)
-        return np.array([len(estimates), squares, wald])
+        weights = np.hstack([_share_of(layout, term, other) for other in sharing])
+        return _lost(fit, weights @ fit.coefficients[columns], weights @ fit.loadings[columns])
 
-    lost = np.zeros((len(left_out), 3))
-    with np.errstate(all="ignore"):
-        for i, (term, others) in enumerate(zip(model.formula.terms, left_out, strict=True)):
-            checkpoint()
-            lost[i] = lost_without([*others, term]) - lost_without(others)
+    return _tests(fit, map(lost, layout.columns))
+
+
+def _codings(layout: Layout, term: Term) -> dict[Node, Matrix]:
+    """For each factor of a term, its levels × its columns. An i() is taken as it stands, like a number."""
+    found = {}
+    for node, coding in zip(term, layout.codings[term], strict=True):
+        if coding and not event_of(node):
+            levels = np.arange(len(layout.levels[node]))
+            found[node] = np.equal.outer(levels, coding.kept) if coding.matrix is None else coding.matrix
+    return found
+
+
+def _share_of(layout: Layout, tested: Term, other: Term) -> Matrix:
+    """The weights that the type III hypothesis of one term gives to the coefficients of another."""
+    own, theirs = _codings(layout, tested), _codings(layout, other)
+    widths = dict(zip(other, map(len, layout.choices[other]), strict=True))
+    parts = {}  # for each variable: the tested term's columns × the other's
+    for node in dict.fromkeys([*other, *tested]):
+        if node in own:
+            by_level = theirs.get(node, np.ones((len(own[node]), 1))).astype(float)
+            has_every_level = own[node].shape[1] == len(by_level)
+            parts[node] = by_level if has_every_level else by_level[1:] - by_level[0]
+        else:
+            parts[node] = theirs[node].mean(axis=0)[None] if node in theirs else np.eye(widths[node])
+    # In a term's columns the first variable changes fastest. The rows are put in the tested term's order.
+    weights = reduce(np.kron, reversed(parts.values()))
+    rows = np.arange(len(weights)).reshape([len(part) for part in parts.values()], order="F")
+    order = [list(parts).index(node) for node in dict.fromkeys([*tested, *other])]
+    return np.asarray(weights[rows.transpose(order).ravel()], dtype=float)
+
+
+def _lost(fit: Estimate, estimates: Vector, loadings: Matrix) -> Vector:
+    """The df, the sum of squares and Wald's statistic for holding these estimates at zero."""
+    checkpoint()
+    model = fit.model
+    if not len(estimates):
+        return np.zeros(3)
+    squares = sum_of_squares(estimates, loadings, len(model.solution.root.at))
+    if model.kind.robust:
+        return np.array([len(estimates), squares, fit.wald(estimates, loadings)])
+    return np.array([len(estimates), squares, squares / model.sigma**2 if model.sigma else np.nan])
+
+
+def _tests(fit: Estimate, losses: Iterable[Vector]) -> TermTests:
+    lost = np.array(list(losses)).reshape(-1, 3)
     df = lost[:, 0].astype(np.intp)
     lost[df == 0] = np.nan
     _, sumsq, wald = lost.clip(min=0).T

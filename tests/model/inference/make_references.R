@@ -70,6 +70,11 @@ f <- "body_mass ~ species * sex"; type_3("type 3, robust", "penguins", f, lm(f, 
 m <- lm(body_mass ~ sex * I(bill_len > 45) + island, penguins)
 type_3("type 3, absorbed", "penguins", "body_mass ~ sex * I(bill_len > 45) | island", m)
 cases[["type 3, absorbed"]]$expect <- lapply(cases[["type 3, absorbed"]]$expect, function(x) I(x[-3]))
+for (f in c("body_mass ~ 0 + species * sex", "body_mass ~ species / sex + poly(year, 2) * sex * species")) {
+  m <- lm(f, penguins); a <- drop1(m, attr(terms(m), "term.labels"), test = "F")[-1, ]
+  case(paste("type 3:", f), "penguins", f, "anova", list(df = a$Df, statistic = a$F), list(type = 3))
+}
+f <- "body_mass ~ species / sex"; type_3("type 3, nested", "penguins", f, lm(f, penguins))
 options(old)
 f <- "mpg ~ cyl + factor(cyl) + wt"; a <- anova(lm(f, cars))
 case("lack of fit", "mtcars", f, "anova", list(df = a$Df, sumsq = a$`Sum Sq`))
