@@ -192,7 +192,9 @@ def row_marks(
     def mark(position: int | None, role: Emphasis) -> None:
         place = None if position is None else sample.place(position)
         if position is not None and place is not None and position not in marks:
-            marks[position] = Mark(x[place], y[place], model.row_label(position), role)
+            # A first, approximate fit numbers its rows afresh, so a label would name the wrong one.
+            label = "" if analysis.approximate else model.row_label(position)
+            marks[position] = Mark(x[place], y[place], label, role)
 
     mark(options.row, "cursor")
     for note in analysis.notes:

@@ -12,7 +12,6 @@ from regtui.engine.reducers import Comoments, Correlations
 from regtui.errors import UserError
 from regtui.figures import brief
 from regtui.formula.syntax import Node
-from regtui.model.design.facts import thinned
 from regtui.model.design.sample import Sample
 from regtui.work import checkpoint
 
@@ -30,12 +29,14 @@ def frequencies(sample: Sample) -> Vector | None:
 
 def representative(sample: Sample, most: int) -> Indices | slice:
     """Places among the rows on hand that are a fair sample of the rows in use, with `most` at most."""
-    times = frequencies(sample)
-    if times is None:
-        return thinned(len(sample.rows), most)
-    ends = np.cumsum(times)
-    ranks = thinned(int(ends[-1]), most)
-    return np.searchsorted(ends, np.arange(ends[-1]) if isinstance(ranks, slice) else ranks, "right")
+    times, size = frequencies(sample), len(sample.rows)
+    if times is None and size <= most:
+        return slice(None)
+    ends = None if times is None else np.cumsum(times)
+    total = size if ends is None else int(ends[-1])
+    # Random, though always the same, since a stride can fall in step with a panel.
+    ranks = np.arange(total) if total <= most else np.sort(np.random.default_rng(0).integers(0, total, most))
+    return ranks if ends is None else np.searchsorted(ends, ranks, "right")
 
 
 def _known(x: Vector, times: Vector | None) -> tuple[Vector, Vector | None]:
