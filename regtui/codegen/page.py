@@ -2,13 +2,12 @@
 
 import re
 import textwrap
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import count, pairwise
 from typing import NamedTuple
 
-from regtui.session.analysis import Analysis
-
 WIDTH = 88
+LONGEST_NAME = 32
 INDENT = "    "
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|`(?:[^`\\]|\\.)*`|#.*|, | [-+*/&|] |.')
 
@@ -19,8 +18,17 @@ class Piece(NamedTuple):
 
 
 def call(function: str, *arguments: str) -> str:
-    """Empty arguments are left out, so that one can be written as `"x = 1" * needed`."""
+    """Empty arguments are left out."""
     return f"{function}({', '.join(filter(None, arguments))})"
+
+
+def fresh_name(label: str, taken: Collection[str]) -> str:
+    """A name that recalls the label, and is plain in either language."""
+    stem = "_".join(re.findall("[A-Za-z0-9]+", label))[:LONGEST_NAME].lstrip("0123456789_").rstrip("_")
+    if not stem or stem.startswith("table"):  # table_1 holds the data
+        stem = f"term_{stem}".rstrip("_")
+    candidates = (f"{stem}_{number}" if number > 1 else stem for number in count(1))
+    return next(name for name in candidates if name not in taken)
 
 
 def comment(text: str) -> list[str]:
@@ -29,10 +37,9 @@ def comment(text: str) -> list[str]:
     return textwrap.wrap(safe, WIDTH, initial_indent="# ", subsequent_indent="# ", break_on_hyphens=False)
 
 
-def heading(analysis: Analysis) -> list[str]:
-    # Python takes "coding:x" in either of the first two lines for the name of the file's encoding.
-    lines = ["# A linear model from regtui:", "#", *comment(analysis.state.formula)]
-    return lines + [line for fact in analysis.conditions() for line in comment(fact)]
+def without_text(code: str) -> str:
+    """With no strings, quoted names or comments."""
+    return "".join(token for token in _TOKEN.findall(code.replace("\n", "\n ")) if token[0] not in '"`#')
 
 
 def page(paragraphs: Iterable[Sequence[str]]) -> str:

@@ -1,221 +1,210 @@
-"""A model as a Python script for statsmodels.
+"""A model as Python: statsmodels, or pyfixest for absorbed effects and multi-way clusters."""
 
-The design is built column by column. statsmodels' formulas would be run as Python, and differ from R's in
-their operators, in the order and coding of columns, and in what they do with an aliased one.
-"""
-
-import builtins
-import keyword
-import re
-from functools import reduce
-from itertools import count, groupby
-
-from regtui.codegen.conditioning import DELICATE, collinearity, condition
+from regtui.codegen import helpers, python_reading
 from regtui.codegen.intake import Intake
-from regtui.codegen.page import call, comment, heading, page
-from regtui.codegen.python_expressions import HELPERS, Python, quoted
-from regtui.data.reading import SPACES
-from regtui.errors import listing
-from regtui.formula.parser import parse_expression
-from regtui.formula.syntax import Name, Node
-from regtui.model.design.layout import INTERCEPT
-from regtui.model.design.selection import Selection
-from regtui.model.solve.fit import Model
-from regtui.session.analysis import Analysis
+from regtui.codegen.page import call, comment
+from regtui.codegen.plan import DELICATE, OVERLAP, Clock, Derivation, Plan
+from regtui.codegen.python_design import PythonDesign, python_name
+from regtui.codegen.python_expressions import Python, quoted
+from regtui.codegen.translation import NO_ROWS
+from regtui.errors import UserError, listing
+from regtui.formula.terms import Term, group_label
 
 # Above this, statsmodels' pseudo-inverse starts to lose digits, and then to miscount the rank.
 ILL_CONDITIONED = 1e9
-READERS = {
-    "parquet": "pd.read_parquet({}).reset_index()",
-    "feather": "pd.read_feather({}).reset_index()",
-    "stata": "pd.read_stata({})",
-    "json": "pd.read_json({}, dtype=False, precise_float=True)",
-    "jsonl": "pd.read_json({}, lines=True, dtype=False, precise_float=True)",
+IMPORTS = {
+    "np": "import numpy as np",
+    "pd": "import pandas as pd",
+    "pa": "import pyarrow as pa",
+    "pc": "import pyarrow.compute as pc",
+    "pf": "import pyfixest as pf",
+    "pyreadstat": "import pyreadstat",
+    "sm": "import statsmodels.api as sm",
+    "stats": "from scipy import stats",
+    "BSpline": "from scipy.interpolate import BSpline",
 }
-OWN_NAMES = {"np", "pd", "sm", "BSpline", "data", "X", "y", "weights", "clusters", "used", "fit", "Q", "R"}
-TAKEN = {*OWN_NAMES, *HELPERS, *keyword.kwlist, *dir(builtins)}
 
 
-def python_script(analysis: Analysis) -> str:
-    intake, helpers = Intake(analysis), set[str]()
-    whole = Python(intake, Selection(analysis.store), helpers)
-    python = Python(intake, analysis.selection, helpers)
-    body = [
-        _reading(intake, whole) + _rows(analysis, whole),
-        _Design(analysis.model, python).lines(),
-        _sample(analysis.model, python),
-        _fit(analysis),
-    ]
-    imports = ["import numpy as np", "import pandas as pd", "import statsmodels.api as sm"]
-    imports += ["from scipy.interpolate import BSpline"] * bool(helpers & {"bs", "ns"})
-    definitions = [text for name, text in HELPERS.items() if name in helpers]
-    defined = ["\n" + "\n\n\n".join(definitions) + "\n"] * bool(definitions)
-    text = page([heading(analysis), imports, defined, *body])
-    return text if "np." in text else text.replace("import numpy as np\n", "", 1)
+def preamble(code: str) -> list[list[str]]:
+    definitions = "\n\n\n".join(helpers.definitions(helpers.PYTHON, code))
+    used = helpers.called(f"{definitions}\n{code}")
+    imports = [line for name, line in IMPORTS.items() if name in used]
+    return [imports, [f"\n{definitions}\n"] if definitions else []]
 
 
-def _reading(intake: Intake, python: Python) -> list[str]:
-    remark, path = intake.location()
-    reading = intake.reading
-    laid_out = intake.format in ("text", "excel")
-    reader = _table_reader(intake, python, path) if laid_out else READERS[intake.format].format(quoted(path))
-    lines = [*remark, f"data = {reader}"]
-    if reading.untidy:
-        lines.append('filled = data.apply(lambda cells: cells.str.contains(r"\\w", na=False))')
-        lines.append("data = data[filled.any(axis=1)].reset_index(drop=True)")
-    if reading.footer:
-        lines.append(f"data = data.head(-{reading.footer}).copy()  # totals or footnotes")
-    if reading.untidy:
-        lines.append(f"assert len(data) == {intake.source.rows}")
-    for name, field in intake.fields.items():
-        if not intake.plain or field.kind in ("date", "logical"):
-            lines.append(f"{python.column(name)} = {python.converted(field, field.kind)}")
-    return lines
+def reading(intake: Intake) -> list[str]:
+    return python_reading.reading(intake, Python(NO_ROWS))
 
 
-def _table_reader(intake: Intake, python: Python, path: str) -> str:
-    reading, names = intake.reading, intake.source.names
-    if reading.untidy:
-        columns = f"usecols=range({intake.margin}, {intake.margin + len(names)})"
-        layout = [
-            f"skiprows={intake.above}" * bool(intake.above),
-            "header=None",
-            f"names={python.vector(names)}",
-            columns,
-        ]
-    else:
-        layout = [f"skiprows={reading.skipped}" * bool(reading.skipped)]
-    if intake.plain:
-        numbers = [
-            f"{quoted(name)}: float" for name, field in intake.fields.items() if field.kind == "number"
-        ]
-        layout += ['decimal=","' * (reading.decimal == ","), f"dtype={{{', '.join(numbers)}}}"]
-    else:
-        layout += ["dtype=str", "keep_default_na=False"]
-    if intake.format == "excel":
-        return call(
-            "pd.read_excel", quoted(path), f"sheet_name={quoted(reading.sheet)}", *layout, 'engine="calamine"'
-        )
-    sep = 'r"\\s+"' if intake.separator == SPACES else quoted(intake.separator)
-    return call(
-        "pd.read_csv",
-        quoted(path),
-        f"sep={sep}" * (sep != '","'),
-        f"encoding={quoted(reading.encoding)}" * (reading.encoding not in ("", "utf-8")),
-        f"compression={quoted(reading.compression)}" * bool(reading.compression),
-        "skipinitialspace=True" * (reading.untidy and intake.separator not in (SPACES, "\t")),
-        *layout,
-    )
+def keep(title: str) -> str:
+    return f"fits[{quoted(title)}] = fit"
 
 
-def _rows(analysis: Analysis, python: Python) -> list[str]:
-    where, excluded = analysis.selection.where, sorted(analysis.state.excluded)
-    lines = [f"data = data[{python.passing(parse_expression(where))}]"] if where else []
-    if excluded:
-        lines.append(f"data = data[~(data.index + 1).isin({excluded})]  # rows count from 1")
-    return lines
+def model(plan: Plan, intake: Intake) -> list[list[str]]:
+    fitted, python = plan.analysis.model, Python(plan.selected_rows(intake.fields))
+    derived = [_derived(step, Python(plan.rows_for(step, intake.fields))) for step in plan.derivations]
+    rows = _rows(plan, Python(plan.all_rows(intake.fields)))
+    fit = _pyfixest(plan) if fitted.formula.effects or len(plan.clusters) > 1 else _statsmodels(plan, python)
+    return [derived, rows, PythonDesign(fitted.layout, python).lines(), _sample(plan, python), fit]
 
 
-class _Design:
-    """X, with R's columns in R's order. Each variable that takes any work gets a line and a name."""
-
-    def __init__(self, model: Model, python: Python) -> None:
-        self.model, self.python = model, python
-        self.names: dict[str, str] = {}  # from the code for a variable's columns
-
-    def lines(self) -> list[str]:
-        layout, parts = self.model.layout, []
-        for plain, terms in groupby(layout.choices, lambda term: len(term) == 1 and self._is_plain(term[0])):
-            if plain:
-                parts.append(self._selected(*(term[0] for term in terms)))
-                continue
-            for term in terms:
-                blocks = map(self._block, term, layout.choices[term])
-                parts.append(reduce(lambda a, b: call(self.python.helper("cross"), a, b), blocks))
-        lines = [f"{name} = {code}" for code, name in self.names.items()]
-        joined = f"pd.concat([{', '.join(parts)}], axis=1)" if parts else "pd.DataFrame(index=data.index)"
-        lines.append(f"X = {parts[0] if len(parts) == 1 else joined}")
-        if self.model.formula.intercept:
-            lines.append(f"X.insert(0, {quoted(INTERCEPT)}, 1.0)")
-        return lines
-
-    def _is_plain(self, node: Node) -> bool:
-        python = self.python
-        return (
-            isinstance(node, Name)
-            and node not in self.model.layout.levels
-            and python.code(node).text == python.column(node.name)
-        )
-
-    def _selected(self, *nodes: Node) -> str:
-        return f"data[{self.python.vector(node.names[0] for node in nodes)}]"
-
-    def _block(self, node: Node, chosen: range) -> str:
-        if self._is_plain(node):
-            return self._selected(node)
-        python, label = self.python, quoted(str(node))
-        if (levels := self.model.layout.levels.get(node)) is not None:
-            values, whole = (
-                python.vector(python.constants(node, levels)),
-                "reference=False" * (chosen.start == 0),
-            )
-            code = call(python.helper("dummies"), python.code(python.bare(node)).text, label, values, whole)
-        elif python.kind(node) == "basis":
-            labels = (
-                python.vector(f"{node}{index + 1}" for index in chosen) if len(chosen) > 1 else f"[{label}]"
-            )
-            code = f"{python.code(node)}.set_axis({labels}, axis=1).reindex(data.index)"
+def _derived(step: Derivation, python: Python) -> str:
+    code = python.cells(step.node).text
+    if step.shift and step.clock:
+        logical = python.kind(step.node) == "logical"
+        if step.shift.difference or logical:
+            code = python.parsed(step.node).within()
+        earlier = call("lagged", code, str(step.shift.periods), *_clock(step.clock, python))
+        if step.shift.difference:
+            code = f"{code} - {earlier}"
         else:
-            code = f"{python.code(node).within()}.to_frame({label})"
-        if code not in self.names:
-            self.names[code] = self._fresh(str(node))
-        return self.names[code]
-
-    def _fresh(self, label: str) -> str:
-        stem = "_".join(re.findall("[A-Za-z0-9]+", label))[:24].lstrip("0123456789_").rstrip("_") or "term"
-        candidates = (f"{stem}_{number}" if number > 1 else stem for number in count(1))
-        return next(name for name in candidates if name not in TAKEN and name not in self.names.values())
+            code = f'{earlier}.astype("boolean")' if logical else earlier
+    return f"{python.column(step.name)} = {code}"
 
 
-def _sample(model: Model, python: Python) -> list[str]:
-    lines, complete = [f"y = {python.number(model.formula.response)}"], ["y.notna()", "X.notna().all(axis=1)"]
-    if weighting := model.sample.weighting:
-        lines.append(f"weights = {python.number(weighting)}")
-        complete.append("(weights > 0)")
-    if model.clustering:
-        lines.append(f"clusters = {python.code(model.clustering)}")
-        complete.append("clusters.notna()")
-    lines += [f"used = {' & '.join(complete)}", f"assert used.sum() == {model.n}  # as in regtui"]
-    if aliased := model.solution.aliasing[0].tolist():
-        lines += comment(
-            f"Aliased with earlier columns: {listing(model.layout.names[at] for at in aliased)}."
-        )
-        lines.append(f"X = X.iloc[:, np.delete(range(X.shape[1]), {aliased})]")
+def _clock(clock: Clock, python: Python) -> list[str]:
+    return [python.number(clock.period).within(), *([python.code(clock.unit).within()] if clock.unit else [])]
+
+
+def _rows(plan: Plan, python: Python) -> list[str]:
+    lines = [f"data = data[{python.passing(plan.where)}]"] if plan.where else []
+    if excluded := sorted(plan.analysis.state.excluded):
+        lines.append(f"data = data[~(data.index + 1).isin({excluded})]  # rows count from 1")
+    if plan.group:
+        lines.append(f"data = data[{python.passing(plan.group)}]")
+    if plan.counts:
+        lines.append(f"counts = {python.parsed(plan.counts).within()}.fillna(0).clip(lower=0).astype(int)")
+        lines.append("data = data.loc[data.index.repeat(counts)].reset_index(drop=True)")
     return lines
 
 
-def _fit(analysis: Analysis) -> list[str]:
-    model, kind = analysis.model, analysis.model.kind
-    alpha = f"alpha={1 - analysis.state.level:.12g}"
-    delicate = collinearity(model) > DELICATE or condition(model) > ILL_CONDITIONED
-    columns = "Q" if delicate else "X[used]"
-    setup = (
-        call("sm.WLS", "y[used]", columns, "weights[used]")
-        if model.sample.weighting
-        else call("sm.OLS", "y[used]", columns)
+def _groupings(plan: Plan) -> dict[Term, str]:
+    """A name for each absorbed effect and clustering."""
+    names: dict[Term, str] = {}
+    for term in dict.fromkeys([*plan.analysis.model.formula.effects, *plan.clusters]):
+        names[term] = python_name(group_label(term), names.values())
+    return names
+
+
+def _sample(plan: Plan, python: Python) -> list[str]:
+    fitted = plan.analysis.model
+    formula = fitted.formula
+    y = " - ".join(
+        [python.parsed(formula.response).within(), *(python.code(each).within() for each in formula.offsets)]
     )
-    details = {
-        "cluster": '{"groups": pd.factorize(clusters[used])[0]}',
-        "HAC": f'{{"maxlags": {kind.lags}, "use_correction": True}}',
-    }.get(kind.name)
-    errors = [f'cov_type="{kind.name}"', f"cov_kwds={details}" * bool(details), "use_t=True"] * kind.robust
-    fit = f"fit = {setup}.{call('fit', *errors)}"
-    if not delicate:
-        return [fit, f"print(fit.summary(yname={quoted(str(model.formula.response))}, {alpha}))"]
+    lines, complete = [f"y = {y}"], ["y.notna()", "X.notna().all(axis=1)"]
+    if weighting := fitted.sample.weighting:
+        lines.append(f"weights = {python.parsed(weighting)}")
+        complete.append("(weights > 0)")
+    if groupings := _groupings(plan):
+        lines.append("groups = pd.DataFrame()")
+        for term, name in groupings.items():
+            keys = ", ".join(python.code(node).text for node in term)
+            lines.append(f"groups[{quoted(name)}] = data.groupby([{keys}]).ngroup()")
+        complete.append("groups.notna().all(axis=1)")
+    for node in plan.also_needed:
+        code = python.code(node).within()
+        if python.kind(node) == "several":
+            code += ".iloc[:, 0].reindex(data.index)"
+        complete.append(f"{code}.notna()")
+    lines.append(f"used = {' & '.join(complete)}")
+    lines.append(f"assert used.sum() == {fitted.n + fitted.sample.singletons}  # as in regtui")
+    if plan.aliased:
+        names = listing(fitted.layout.names[column] for column in plan.aliased)
+        lines += comment(f"The rest of the model explains these, so they are left out: {names}.")
+        lines.append(f"X = X.iloc[:, np.delete(range(X.shape[1]), {plan.aliased})]")
+    return lines
+
+
+def _statsmodels(plan: Plan, python: Python) -> list[str]:
+    fitted = plan.analysis.model
+    kind, alpha = fitted.kind, f"alpha={1 - plan.analysis.state.level:.12g}"
+    delicate = plan.collinearity > DELICATE or plan.condition > ILL_CONDITIONED
+    lines, columns = [], "Q" if delicate else "X[used]"
+    if delicate:
+        lines += comment(
+            "X is ill-conditioned, so fit orthonormal columns and take their coefficients back to X's."
+        )
+        lines.append("Q, R = np.linalg.qr(X[used])")
+    setup = (
+        f"sm.WLS(y[used], {columns}, weights[used])"
+        if fitted.sample.weighting
+        else f"sm.OLS(y[used], {columns})"
+    )
+    errors = [f'cov_type="{kind.name}"', "use_t=True"] if kind.robust and not plan.clock else []
+    if plan.clusters:
+        errors.append('cov_kwds={"groups": pd.factorize(groups[used].squeeze(axis=1))[0]}')
+    elif kind.name == "HAC" and not plan.clock:
+        errors.append(f'cov_kwds={{"maxlags": {kind.lags}, "use_correction": True}}')
+    lines.append(f"fit = {setup}.{call('fit', *errors)}")
+    if not delicate and not plan.clock:
+        return [*lines, f"print(fit.summary(yname={quoted(str(fitted.formula.response))}, {alpha}))"]
+    covariance = ""
+    if plan.clock:
+        order = (f"{code}[used]" for code in _clock(plan.clock, python))
+        covariance = "cov_p=" + call("newey_west", "fit", str(kind.lags), *order)
+    back = "np.linalg.inv(R)" if delicate else "np.eye(X.shape[1])"
     return [
-        *comment("X is ill-conditioned, so fit orthonormal columns and take their coefficients back to X's."),
-        "Q, R = np.linalg.qr(X[used])",
-        fit,
-        "coefficients = fit.t_test(np.linalg.inv(R))",
+        *lines,
+        f"coefficients = {call('fit.t_test', back, covariance)}",
         f"print(coefficients.summary(xname=list(X), {alpha}))",
+    ]
+
+
+def _pyfixest(plan: Plan) -> list[str]:
+    fitted, groupings = plan.analysis.model, _groupings(plan)
+    kind, layout = fitted.kind, fitted.layout
+    if kind.name not in ("classical", "HC0", "HC1", "cluster") or len(plan.clusters) > 2:
+        raise UserError(
+            f"pyfixest has no {plan.analysis.estimate.description} errors for this model.",
+            "Ask for the R script.",
+        )
+    # pyfixest would run the names in its formula as Python, so they are made plain.
+    taken = [*groupings.values()]
+    names: list[str] = []
+    for column, name in enumerate(layout.names):
+        if column not in plan.aliased:
+            names.append(python_name(name, [*taken, *names]))
+    listed = ", ".join(map(quoted, names))
+    right = '" + ".join(X)'
+    formula = f'"y ~ 0 + " + {right}'
+    if fitted.formula.effects:
+        formula = f'"y ~ " + {right} + " | {" + ".join(groupings[term] for term in fitted.formula.effects)}"'
+    options = ['vcov="iid"' if not kind.robust else 'vcov="hetero"']
+    if plan.clusters:
+        options = [f'vcov={{"CRV1": "{"+".join(groupings[term] for term in plan.clusters)}"}}']
+    if kind.name == "HC0" or plan.small_sample_factor:
+        options.append(f"ssc=pf.ssc(k_adj=False, G_adj={bool(plan.clusters)})")
+    table = (
+        "X.join(groups).assign(y=y, weights=weights)"
+        if fitted.sample.weighting
+        else "X.join(groups).assign(y=y)"
+    )
+    if fitted.sample.weighting:
+        options.append('weights="weights"')
+    if len(fitted.formula.effects) > 1:
+        options.append("demeaner=pf.LsmrDemeaner(fixef_atol=1e-12, fixef_btol=1e-12)")
+    elif fitted.formula.effects and plan.has_large_numbers:
+        # One effect takes one exact step. But the tolerance is absolute, and rounding would exceed it.
+        options.append("demeaner=pf.MapDemeaner(fixef_tol=0.5)")
+    if plan.has_small_numbers:
+        options.append("collin_tol=1e-30")
+    return [
+        f"X.columns = [{listed}]",
+        f"fit = {call('pf.feols', formula, table + '[used]', *options)}",
+        f"assert (len(fit.resid()), len(fit.coef())) == ({fitted.n}, {len(names)})  # as in regtui",
+        *_pyfixest_report(plan),
+    ]
+
+
+def _pyfixest_report(plan: Plan) -> list[str]:
+    level = plan.analysis.state.level
+    if not plan.small_sample_factor:
+        return [f"print(fit.tidy(alpha={1 - level:.12g}).to_string())"]
+    return [
+        *comment(OVERLAP),
+        f"errors = fit.se() * np.sqrt({plan.small_sample_factor})",
+        f"low, high = stats.t.interval({level}, {plan.analysis.estimate.df}, fit.coef(), errors)",
+        'coefficients = pd.DataFrame({"estimate": fit.coef(), "error": errors, "low": low, "high": high})',
+        "print(coefficients.to_string())",
     ]

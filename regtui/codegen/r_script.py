@@ -1,217 +1,156 @@
-"""A model as an R script, with lm() and, for robust errors, the sandwich package."""
+"""A model as R: lm() with the sandwich package, or fixest for absorbed effects and what only it can do."""
 
+import re
+from collections.abc import Sequence
 from math import ceil, log10
 
-from regtui.codegen.conditioning import DELICATE, collinearity
-from regtui.codegen.fragments import Binding, Code
-from regtui.codegen.intake import Intake, unreadable
-from regtui.codegen.page import call, comment, heading, page
-from regtui.codegen.r_expressions import HELPERS, R, identifier, quoted
-from regtui.data.reading import SPACES
-from regtui.errors import UserError
-from regtui.formula.operators import COMPARISONS
-from regtui.formula.parser import parse_expression, parse_formula
-from regtui.formula.syntax import Call, Chain, Node, Number, Prefix
-from regtui.formula.terms import DOT
-from regtui.model.design.selection import Selection
-from regtui.model.solve.fit import Model
-from regtui.session.analysis import Analysis
+from regtui.codegen import helpers, r_reading
+from regtui.codegen.fragments import Binding
+from regtui.codegen.intake import Intake
+from regtui.codegen.page import call, comment
+from regtui.codegen.plan import DELICATE, OVERLAP, Clock, Derivation, Plan
+from regtui.codegen.r_expressions import R, identifier, quoted
+from regtui.codegen.r_formula import RFormula
+from regtui.codegen.translation import NO_ROWS
+from regtui.errors import listing
+from regtui.formula.codings import event_of
+from regtui.formula.naming import respelt
+from regtui.formula.terms import Term
 
 LM_TOLERANCE = 1e-7
-MOST_LEVELS_LISTED = 30
-READERS = {
-    "parquet": "arrow::read_parquet({})",
-    "feather": "arrow::read_feather({})",
-    "stata": "haven::as_factor(haven::read_dta({}))",
-    "json": "jsonlite::fromJSON({})",
-    "jsonl": "jsonlite::stream_in(file({}), verbose = FALSE)",
+HETERO = {"HC0": "hetero", "HC1": "hetero", "HC2": "hc2", "HC3": "hc3"}
+LIBRARIES = {
+    "splines": {"ns", "bs"},
+    "fixest": {"feols"},
+    "lmtest": {"coeftest"},
+    "sandwich": {"vcovHC", "vcovCL", "NeweyWest"},
 }
-UTF8 = 'if (!l10n_info()[["UTF-8"]]) invisible(Sys.setlocale("LC_CTYPE", "C.UTF-8"))'
-ENGLISH = 'invisible(Sys.setlocale("LC_TIME", "C"))  # the dates are in English'
 
 
-def r_script(analysis: Analysis) -> str:
-    intake, model, helpers = Intake(analysis), analysis.model, set[str]()
-    whole = R(intake, Selection(analysis.store), helpers)
-    r = R(intake, analysis.selection, helpers)
-    reading, rows = _reading(intake, whole), _rows(analysis, whole)
-    fit, report = _fit(analysis, r), _report(analysis, r)
-    body = [reading, rows + [_ordering(r, name) for name in r.factors], fit, report]
-    foreign = intake.reading.encoding not in ("", "utf-8") or "number" in helpers
-    setup = [
-        *(
-            f"library({name})"
-            for name in ["splines"] * ("splines" in helpers) + ["lmtest", "sandwich"] * model.kind.robust
-        ),
-        UTF8 * (foreign or not all(line.isascii() for lines in body for line in lines)),
-        ENGLISH * ("English" in helpers),
-    ]
-    return page(
-        [heading(analysis), setup, *([text] for name, text in HELPERS.items() if name in helpers), *body]
-    )
+def preamble(code: str) -> list[list[str]]:
+    called = helpers.called(code)
+    lines = [f"library({name})" for name, functions in LIBRARIES.items() if functions & called]
+    if not code.isascii() or "number" in called or "fileEncoding" in code:
+        lines.append('if (!l10n_info()[["UTF-8"]]) invisible(Sys.setlocale("LC_CTYPE", "C.UTF-8"))')
+    if re.search('format = "[^"]*%[aAbBp]', code):
+        lines.append('invisible(Sys.setlocale("LC_TIME", "C"))  # the dates are in English')
+    return [lines, *([text] for text in helpers.definitions(helpers.R, code))]
 
 
-def _reading(intake: Intake, r: R) -> list[str]:
-    remark, path = intake.location()
-    reading, file = intake.reading, quoted(path)
-    if intake.format == "text":
-        reader = _text_reader(intake, file)
-    elif intake.format == "excel":
-        if path.lower().endswith((".ods", ".xlsb")):
-            raise unreadable("this kind of workbook in R")
-        reader = call("as.data.frame", _sheet_reader(intake, file))
-    else:
-        reader = call("as.data.frame", READERS[intake.format].format(file))
-    lines = [*remark, f"data <- {reader}"]
-    if reading.untidy:
-        lines.append(f"names(data) <- {r.vector(intake.source.names)}")
-        lines.append(
-            'data <- data[rowSums(sapply(data, grepl, pattern = "[[:alnum:]]")) > 0, , drop = FALSE]'
-        )
-    if reading.footer:
-        lines.append(f"data <- head(data, -{reading.footer})  # totals or footnotes")
-    if reading.untidy:
-        lines.append(f"stopifnot(nrow(data) == {intake.source.rows})")
-    for name, field in intake.fields.items():
-        if not intake.plain or field.kind in ("date", "logical"):
-            cells = f"data${identifier(name)}"
-            lines.append(f"{cells} <- {r.converted(field, field.kind, cells)}")
+def reading(intake: Intake) -> list[str]:
+    return r_reading.reading(intake, R(NO_ROWS))
+
+
+def keep(title: str) -> str:
+    return f"fits[[{quoted(title)}]] <- fit"
+
+
+def model(plan: Plan, intake: Intake) -> list[list[str]]:
+    fitted = plan.analysis.model
+    formula = fitted.formula
+    events = any(map(event_of, formula.variables))
+    fixest = bool(formula.effects) or len(plan.clusters) > 1 or events
+    r = R(plan.selected_rows(intake.fields))
+    written = RFormula(r, fitted.layout, for_fixest=fixest, columns=plan.source.names)
+    text = written.text(respelt(plan.analysis.state.formula, plan.source))
+    derived = [_derived(step, R(plan.rows_for(step, intake.fields))) for step in plan.derivations]
+    rows = _rows(plan, R(plan.all_rows(intake.fields)))
+    fit = _feols(plan, written, text) if fixest else _lm(plan, r, text)
+    return [derived, rows + written.preparation(), *fit]
+
+
+def _derived(step: Derivation, r: R) -> str:
+    code = r.cells(step.node).text
+    if step.shift and step.clock:
+        if step.shift.difference:
+            code = r.parsed(step.node).text
+        earlier = call("lagged", code, str(step.shift.periods), *_clock(step.clock, r))
+        code = f"{code} - {earlier}" if step.shift.difference else earlier
+    return f"data${identifier(step.name)} <- with(data, {code})"
+
+
+def _clock(clock: Clock, r: R) -> list[str]:
+    return [r.number(clock.period).text, *([r.code(clock.unit).text] if clock.unit else [])]
+
+
+def _rows(plan: Plan, r: R) -> list[str]:
+    """The filter sees every row, even those that are then excluded."""
+    lines, excluded = [], sorted(plan.analysis.state.excluded)
+    numbers = r.vector(map(float, excluded))
+    if plan.where and excluded:
+        lines.append(f"passing <- which(with(data, {r.truth(plan.where)}))")
+        lines.append(f"data <- data[setdiff(passing, {numbers}), , drop = FALSE]")
+    elif plan.where:
+        lines.append(f"data <- subset(data, {r.truth(plan.where)})")
+    elif excluded:
+        lines.append(f"data <- data[-{numbers}, , drop = FALSE]")
+    if plan.group:
+        lines.append(f"data <- subset(data, {r.code(plan.group)})")
+    if plan.counts:
+        lines.append(f"counts <- pmax(with(data, {r.parsed(plan.counts)}), 0, na.rm = TRUE)")
+        lines.append("data <- data[rep(seq_len(nrow(data)), counts), , drop = FALSE]")
     return lines
 
 
-def _text_reader(intake: Intake, file: str) -> str:
-    reading = intake.reading
-    if reading.compression == "zip":
-        file = f"unzip({file}, exdir = tempdir())[1]"
-    sep = {SPACES: '""', "\t": '"\\t"'}.get(intake.separator) or quoted(intake.separator)
-    encoding = reading.encoding.upper().replace("-LE", "LE").replace("-BE", "BE")
-    recode = f"fileEncoding = {quoted(encoding)}" * (encoding not in ("", "UTF-8"))
-    if reading.untidy:
-        fields = f'rep(list(""), {intake.margin + len(intake.source.names)})'
-        layout = (f"sep = {sep}", r'quote = "\""', f"skip = {intake.above}" * bool(intake.above))
-        lenient = "fill = TRUE, flush = TRUE, na.strings = character(), quiet = TRUE"
-        return (
-            call("as.data.frame", call("scan", file, fields, *layout, lenient, recode))
-            + "[-1]" * intake.margin
-        )
-    types: tuple[str, ...]
-    if intake.plain:
-        types = (
-            'dec = ","' * (reading.decimal == ","),
-            'na.strings = c("", "NA")' * any(field.gaps for field in intake.fields.values()),
-        )
-    else:
-        types = ('colClasses = "character"', "na.strings = character()")
-    skip = f"skip = {reading.skipped}" * bool(reading.skipped)
-    types += ("row.names = 1" * reading.row_numbers,)
-    return call(
-        "read.csv", file, f"sep = {sep}" * (sep != '","'), skip, *types, "check.names = FALSE", recode
-    )
+def _groups(term: Term, r: R) -> str:
+    parts = [r.code(node).text for node in term]
+    return parts[0] if len(parts) == 1 else call("interaction", *parts, "drop = TRUE")
 
 
-def _sheet_reader(intake: Intake, file: str) -> str:
-    if intake.reading.untidy:
-        first, last = intake.margin + 1, intake.margin + len(intake.source.names)
-        corners = f"readxl::cell_limits(c({intake.above + 1}, {first}), c(NA, {last}))"
-        place = f'range = {corners}, col_names = FALSE, .name_repair = "minimal"'
-    else:
-        place = f"skip = {intake.reading.skipped}" * bool(intake.reading.skipped)
-    return call(
-        "readxl::read_excel", file, f"sheet = {quoted(intake.reading.sheet)}", place, "guess_max = 1e6"
-    )
-
-
-def _rows(analysis: Analysis, r: R) -> list[str]:
-    """The filter sees every row, even those that are then excluded."""
-    where, excluded = analysis.selection.where, r.vector(map(float, sorted(analysis.state.excluded)))
-    if not where:
-        return [f"data <- data[-{excluded}, , drop = FALSE]"] * bool(analysis.state.excluded)
-    node = parse_expression(where)
-    test = r.code(node if r.kind(node) == "logical" else Chain((node, Number(1)), ("==",)))
-    if not analysis.state.excluded:
-        return [f"data <- subset(data, {test})"]
+def _presence(plan: Plan, r: R) -> list[str]:
     return [
-        f"passing <- which(with(data, {test}))",
-        f"data <- data[setdiff(passing, {excluded}), , drop = FALSE]",
+        f"complete.cases({r.code(node)})" if r.kind(node) == "several" else f"!is.na({r.code(node)})"
+        for node in plan.also_needed
     ]
 
 
-def _ordering(r: R, name: str) -> str:
-    """R's own order of levels depends on the locale, but for the radix sort, which goes by code point."""
-    levels, column = r.factors[name], f"data${identifier(name)}"
-    by_code = len(levels) > MOST_LEVELS_LISTED and levels == sorted(levels) and "".join(levels).isascii()
-    order = f'sort(unique({column}), method = "radix")' if by_code else r.vector(levels)
-    return f"{column} <- factor({column}, levels = {order})"
-
-
-def _formula(analysis: Analysis, r: R) -> str:
-    formula, levels = analysis.formula, analysis.model.layout.levels
-    written = {
-        node: r.variable(node, list(levels[node]) if node in levels else None) for node in formula.variables
-    }
-    if len(set(written.values())) < len(written):
-        raise UserError(
-            "The formula has one variable under two spellings, which R would merge.", "Leave one out."
-        )
-    right = parse_formula(analysis.state.formula)[1]
-    # R drops rows that lack a variable even if it was taken out again, and its '.' includes the row label.
-    if formula.removed or formula.remarks or DOT in right.walk():
-        right = parse_formula(str(formula))[1]
-
-    def spelt(node: Node) -> str:
-        if node in written:
-            return written[node]
-        match node:
-            case Prefix("(", Chain() | Prefix() as test) if _is_test(test):
-                return written[Call("I", (test,))]
-            case Prefix(sign, inner):
-                return sign + spelt(inner) + ")" * (sign == "(")
-            case Chain(operands):
-                rest = ((op if op in ":^" else f" {op} ") + spelt(operand) for op, operand in node.links())
-                return spelt(operands[0]) + "".join(rest)
-        return str(node)
-
-    return f"{r.variable(formula.response)} ~ {spelt(right)}"
-
-
-def _is_test(node: Chain | Prefix) -> bool:
-    """In brackets, a comparison is a variable, as if it stood in I()."""
-    return node.operator == "!" if isinstance(node, Prefix) else node.operators[0] in (*COMPARISONS, "&")
-
-
-def _fit(analysis: Analysis, r: R) -> list[str]:
-    model = analysis.model
-    weighting, wanted = model.sample.weighting, []
-    weights = r.code(Call("as.numeric", (weighting,))) if weighting else None
-    if weighting and r.kind(weighting) == "logical":
-        weights = Code(f"as.numeric({weights})")
-    if weights and model.sample.weightless:
-        wanted.append(f"{weights.within(Binding.SUM)} > 0")
-    if model.clustering and r.gaps(model.clustering):
-        wanted.append(f"!is.na({r.code(model.clustering)})")
-    tolerance = 10.0 ** -ceil(log10(collinearity(model)) + 1)
-    strict = tolerance < LM_TOLERANCE
-    options = [f"weights = {weights}" * bool(weights), f"subset = {' & '.join(wanted)}" * bool(wanted)]
-    doubt = strict or model.solution.rank < model.layout.width
-    return [
-        *comment("The columns are nearly collinear, and by default lm() would drop one.") * strict,
-        "fit <- "
-        + call("lm", _formula(analysis, r), "data = data", *options, f"tol = {tolerance:g}" * strict),
-        call("stopifnot", f"nobs(fit) == {model.n}", f"fit$rank == {model.solution.rank}" * doubt)
-        + "  # as in regtui",
-    ]
-
-
-def _report(analysis: Analysis, r: R) -> list[str]:
-    model, level = analysis.model, f"level = {analysis.state.level}"
-    if not model.kind.robust:
-        return ["print(summary(fit))", f"print(confint(fit, {level}))"]
-    lines = comment(f"Standard errors: {analysis.cov.description.replace('–', '-')}.")
-    if model.clustering:
+def _lm(plan: Plan, r: R, formula: str) -> list[list[str]]:
+    fitted, options, wanted = plan.analysis.model, [], []
+    if weighting := fitted.sample.weighting:
+        options.append(f"weights = {r.parsed(weighting)}")
+        if fitted.sample.weightless:
+            wanted.append(f"{r.parsed(weighting).within(Binding.SUM)} > 0")
+    wanted += _presence(plan, r)
+    if wanted:
+        options.append(f"subset = {' & '.join(wanted)}")
+    lines, tolerance = [], 10.0 ** -ceil(log10(plan.collinearity) + 1)
+    strictness = f"tol = {tolerance:g}" if tolerance < LM_TOLERANCE else ""
+    if strictness:
+        lines += comment("The columns are nearly collinear, and by default lm() would drop one.")
+    lines.append("fit <- " + call("lm", formula, "data = data", *options, strictness))
+    if plan.clusters or plan.clock:
         lines.append("used <- rownames(data) %in% rownames(fit$model)")
-        lines.append(f"clusters <- factor(with(data, {r.code(model.clustering)})[used])")
-    if collinearity(model) < DELICATE:
-        lines.append(f"V <- {_sandwich(model, 'fit')}")
+    estimate = plan.analysis.estimate
+    if (estimate.kept != estimate.as_written.kept).any():
+        lines += _refit(plan, strictness)
+    rank = f"fit$rank == {fitted.rank}" if strictness or plan.aliased else ""
+    lines.append(call("stopifnot", f"nobs(fit) == {fitted.n}", rank) + "  # as in regtui")
+    return [lines, _lm_report(plan, r)]
+
+
+def _refit(plan: Plan, strictness: str) -> list[str]:
+    layout = plan.analysis.model.layout
+    names = listing(layout.names[column] for column in plan.aliased)
+    left_out = ", ".join(str(column + 1) for column in ([0] if layout.intercept else []) + plan.aliased)
+    options = ("weights = model.weights(frame)", "offset = model.offset(frame)", strictness)
+    return [
+        *comment(f"A factor explains {names}. lm() would keep that, and drop one of the factor's levels."),
+        "frame <- model.frame(fit)",
+        f"X <- model.matrix(fit)[, -c({left_out}), drop = FALSE]",
+        "fit <- " + call("lm", f"model.response(frame) ~ {'X' if layout.intercept else '0 + X'}", *options),
+    ]
+
+
+def _lm_report(plan: Plan, r: R) -> list[str]:
+    level = f"level = {plan.analysis.state.level}"
+    if not plan.analysis.model.kind.robust:
+        return ["print(summary(fit))", f"print(confint(fit, {level}))"]
+    lines, inference = _about_errors(plan), ["fit", "vcov. = V"]
+    if plan.clusters:
+        lines.append(f"clusters <- factor(with(data, {_groups(plan.clusters[0], r)})[used])")
+        inference.append("df = nlevels(clusters) - 1")
+    if plan.collinearity < DELICATE:
+        lines.append(f"V <- {_sandwich(plan, r, 'fit')}")
     else:
         lines += [
             *comment("A sandwich of nearly collinear columns loses its digits, so use orthonormal ones."),
@@ -219,15 +158,75 @@ def _report(analysis: Analysis, r: R) -> list[str]:
             "back <- backsolve(qr.R(fit$qr), diag(fit$rank), k = fit$rank)",
             "rownames(back) <- colnames(X)",
             "refit <- lm(resid(fit) ~ 0 + I(X %*% back), weights = weights(fit))",
-            f"V <- back %*% {_sandwich(model, 'refit')} %*% t(back)",
+            f"V <- back %*% {_sandwich(plan, r, 'refit')} %*% t(back)",
         ]
-    inference = ["fit", "vcov. = V", "df = nlevels(clusters) - 1" * bool(model.clustering)]
     return [*lines, f"print({call('coeftest', *inference)})", f"print({call('coefci', *inference, level)})"]
 
 
-def _sandwich(model: Model, fit: str) -> str:
-    if model.clustering:
+def _about_errors(plan: Plan) -> list[str]:
+    return comment(f"Standard errors: {plan.analysis.estimate.description.replace('–', '-')}.")
+
+
+def _sandwich(plan: Plan, r: R, fit: str) -> str:
+    kind = plan.analysis.model.kind
+    if plan.clusters:
         return f'vcovCL({fit}, cluster = clusters, type = "HC1")'
-    if model.kind.name == "HAC":
-        return f"NeweyWest({fit}, lag = {model.kind.lags}, prewhite = FALSE, adjust = TRUE)"
-    return f'vcovHC({fit}, type = "{model.kind.name}")'
+    if plan.clock:
+        return _newey_west(plan, r, fit)
+    if kind.name == "HAC":
+        return f"NeweyWest({fit}, lag = {kind.lags}, prewhite = FALSE, adjust = TRUE)"
+    return f'vcovHC({fit}, type = "{kind.name}")'
+
+
+def _newey_west(plan: Plan, r: R, fit: str) -> str:
+    fitted = plan.analysis.model
+    order = (
+        [f"with(data, {code})[used]" for code in _clock(plan.clock, r)] if plan.clock else ["seq_along(used)"]
+    )
+    return call("newey_west", fit, str(fitted.kind.lags), str(fitted.df), *order)
+
+
+def _feols(plan: Plan, written: RFormula, formula: str) -> list[list[str]]:
+    fitted, r, kind = plan.analysis.model, written.r, plan.analysis.model.kind
+
+    def groups(terms: Sequence[Term]) -> str:
+        return " + ".join(
+            "^".join(written.column_for(r.code(node).text, node) for node in term) for term in terms
+        )
+
+    if fitted.formula.effects:
+        formula += f" | {groups(fitted.formula.effects)}"
+    options = []
+    weighting, present = fitted.sample.weighting, " & ".join(_presence(plan, r))
+    weights = r.parsed(weighting).text if weighting else "1"
+    # feols() would apply a subset before the transforms learn, so rows are left out by their weight.
+    if present:
+        weights = f"ifelse({present}, {weights}, NA)"
+    if weighting or present:
+        options.append(f"weights = ~{written.column_for(weights, 'weight')}")
+    if plan.clusters:
+        options.append(f"vcov = cluster ~ {groups(plan.clusters)}")
+    else:
+        options.append(f'vcov = "{HETERO.get(kind.name, "iid")}"')
+    if kind.name == "HC0" or plan.small_sample_factor:
+        options.append("ssc = ssc(K.adj = FALSE)")
+    if fitted.formula.effects:
+        options += ['fixef.rm = "singleton"', "fixef.tol = 1e-10"]
+    if plan.has_small_numbers and not plan.aliased:
+        options.append("collin.tol = 1e-30")
+    lines = ["fit <- " + call("feols", formula, "data = data", *options)]
+    estimated = int(plan.analysis.estimate.kept.sum())
+    lines.append(f"stopifnot(nobs(fit) == {fitted.n}, length(coef(fit)) == {estimated})  # as in regtui")
+    return [lines, _feols_report(plan, r)]
+
+
+def _feols_report(plan: Plan, r: R) -> list[str]:
+    lines, level = _about_errors(plan), f"level = {plan.analysis.state.level}"
+    if plan.analysis.model.kind.name == "HAC":
+        lines += ["used <- obs(fit)", f"V <- {_newey_west(plan, r, 'fit')}"]
+    elif factor := plan.small_sample_factor:
+        lines += [*comment(OVERLAP), f"V <- vcov(fit) * {factor}"]
+    else:
+        return [*lines, "print(fit)", f"print(confint(fit, {level}))"]
+    inference = f"fit, vcov. = V, df = {plan.analysis.estimate.df}"
+    return [*lines, f"print(coeftest({inference}))", f"print(coefci({inference}, {level}))"]

@@ -258,6 +258,8 @@ class Lagged(Layer):
             raise too_large_to_sort(self)
         shift = shift_parts(call)
         check_names(shift.x, self)
+        if not any(map(self.has, shift.x.names)):
+            raise call.error(f"{call} needs a column.", "The column comes first: lag(x, 2).")
         column = column_of(shift.x, self.whole(filter(self.has, shift.x.names)), {})
         return shifted(column, self.timeline.earlier(shift.periods), shift.difference)
 

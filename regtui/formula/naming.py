@@ -1,13 +1,15 @@
 """Matching the names in a text with the columns of the data."""
 
 import re
+from dataclasses import replace
 
 from regtui.data.source import Source
 from regtui.errors import UserError, listing
 from regtui.formula.evaluate import CONSTANTS
 from regtui.formula.functions.catalogue import FUNCTIONS, canonical
 from regtui.formula.parser import parse_expression, parse_sides
-from regtui.formula.syntax import Call, Chain, Name, Node, Prefix
+from regtui.formula.syntax import Call, Chain, Name, Node, Prefix, substitute
+from regtui.formula.terms import Formula
 
 QUOTED = r"""`(?:[^`\\]|\\.)*`|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"""
 
@@ -60,10 +62,28 @@ def respelt(text: str, source: Source) -> str:
     return text
 
 
-def _typed(first: Node, last: Node) -> tuple[str, tuple[int, int]]:
-    """The text from one node to another, and its span."""
-    assert first.place and last.place
-    return first.place.text[first.place.start : last.place.end], (first.place.start, last.place.end)
+def as_typed(formula: Formula, text: str, source: Source) -> Formula:
+    """The formula read from `respelt(text)`, with its terms named in the letter case of `text`."""
+    typed = {
+        column_named(name, source): name for name in parse_sides(text)[-1].names if name not in CONSTANTS
+    }
+    changes: dict[Node, Node] = {
+        Name(column): Name(column, typed=name) for column, name in typed.items() if column != name
+    }
+    if not changes:
+        return formula
+
+    def renamed(variable: Node) -> Node:
+        # A lag's name is how the Source finds it.
+        return variable if variable.roots != variable.names else substitute(variable, changes)
+
+    return replace(formula, terms=tuple(tuple(map(renamed, term)) for term in formula.terms))
+
+
+def _text_of(node: Node) -> tuple[str, tuple[int, int]]:
+    assert node.place
+    text, start, end = node.place
+    return text[start:end], (start, end)
 
 
 def _refuse_misreading(node: Node, source: Source) -> None:
@@ -73,7 +93,7 @@ def _refuse_misreading(node: Node, source: Source) -> None:
             "Name the time with --time COLUMN, and in a panel the units with --unit COLUMN.",
         )
     if isinstance(node, Call | Chain) and node.place:
-        typed, span = _typed(node, node)
+        typed, span = _text_of(node)
         unknown = isinstance(node, Call) and canonical(node.function) not in FUNCTIONS
         if (unknown or not all(map(source.has, node.roots))) and typed in source.names:
             raise _needs_backticks(typed, node.place.text, span)
@@ -84,7 +104,7 @@ def _refuse_algebra(node: Node, source: Source) -> None:
     if not node.place or not isinstance(node, Chain | Prefix):
         return
     leaves = [*_leaves(node)]
-    typed, (offset, _) = _typed(node, node)
+    typed, (offset, _) = _text_of(node)
     starts = {leaf.place.start for leaf in leaves if leaf.place}
     ends = {leaf.place.end for leaf in leaves if leaf.place}
     spans = {leaf.place[1:] for leaf in leaves if leaf.place}

@@ -65,8 +65,11 @@ class Name(Node):
 
     name: str
     shift: "Call | None" = field(default=None, compare=False)  # the lag, lead or diff that it stands for
+    typed: str = field(default="", compare=False)  # in another letter case, which its terms are to keep
 
     def __str__(self) -> str:
+        if self.typed:
+            return str(Name(self.typed))
         plain = re.fullmatch(r"([^\W\d]|\.(?!\d))[\w.]*", self.name) and self.name != "not"
         return self.name if plain or self.shift else quote(self.name, "`")
 
@@ -192,9 +195,9 @@ def substitute(node: Node, changes: Mapping[Node, Node]) -> Node:
             return argument(shift)
         case Call(function, arguments, keywords):
             named = tuple((key, argument(value)) for key, value in keywords)
-            return invocation(function, tuple(map(argument, arguments)), named)
+            return invocation(function, tuple(map(argument, arguments)), named, node.place)
         case Prefix(operator, inner):
-            return Prefix(operator, operand(inner))
+            return Prefix(operator, operand(inner), place=node.place)
         case Chain(operands, operators):
-            return Chain(tuple(map(operand, operands)), operators)
+            return Chain(tuple(map(operand, operands)), operators, place=node.place)
     return node

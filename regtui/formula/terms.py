@@ -91,7 +91,7 @@ def read_formula(text: str, others: Callable[[Node], Sequence[Node]] | None = No
     """`others` gives what '.' stands for, from the response."""
     left, right = parse_formula(text)
     response = unbracketed(left)
-    right, absorbed = _sides_of_bar(right)
+    right, absorbed = sides_of_bar(right)
     effects = _groups(absorbed, ()) if absorbed else ()
 
     def dot() -> list[Term]:
@@ -104,7 +104,7 @@ def read_formula(text: str, others: Callable[[Node], Sequence[Node]] | None = No
 def updated(old: Formula, text: str) -> Formula:
     """R's `update`: '.' stands for what was there. Effects stay unless the text has a '|' of its own."""
     left, right = parse_formula(". " + text if text.lstrip().startswith("~") else text)
-    right, absorbed = _sides_of_bar(right)
+    right, absorbed = sides_of_bar(right)
     algebra = _Algebra(lambda: [*old.terms, *zip(old.offsets)], strict=False)
     algebra.intercept = old.intercept or DOT not in right.walk()
     new = algebra.formula(substitute(left, {DOT: old.response}), right)
@@ -119,7 +119,7 @@ def read_groups(text: str) -> tuple[Term, ...]:
     raise node.error(f"{node} names no groups.", "Name a column, as in cluster:firm.")
 
 
-def _sides_of_bar(right: Node) -> tuple[Node, Node | None]:
+def sides_of_bar(right: Node) -> tuple[Node, Node | None]:
     if not isinstance(right, Chain) or right.operators[0] != "|":
         return right, None
     if len(right.operands) > 2:
@@ -256,7 +256,9 @@ def _refuse_arithmetic(node: Chain) -> None:
     for operand in node.operands:
         inner = unbracketed(operand)
         summands = inner.operands if isinstance(inner, Chain) and "/" in node.operators else ()
-        if not operand.names or any(isinstance(summand, Number) for summand in summands):
+        if not (operand.names or isinstance(inner, Call)) or any(
+            isinstance(summand, Number) for summand in summands
+        ):
             raise _not_a_term(node)
 
 

@@ -240,9 +240,9 @@ def _calendar_steps(levels: Vector) -> tuple[Periods, Step]:
         )
         return counts, Step(count(size // length, name), size, "12 * year(t) + month(t)")
     if weekly:
-        return counts, Step(count(size // 7, "week"), size)
+        return counts, Step(count(size // 7, "week"), size, "as.Date(t)")
     if size == 1 and np.is_busday(dates).all():
         working = np.busday_count(dates[0], dates).astype(np.int64)
         if working[-1] < counts[-1]:
             return working, Step("1 weekday", 1, "(as.numeric(as.Date(t)) + 3) %/% 7 * 5 + weekday(t)")
-    return counts, Step(count(size, "day"), size)
+    return counts, Step(count(size, "day"), size, "as.Date(t)")

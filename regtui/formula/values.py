@@ -1,7 +1,7 @@
 """What expressions work on, and how one kind of value is taken as another."""
 
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, TypeAlias
 
@@ -236,13 +236,6 @@ def in_order(levels: Sequence[str], ordered: bool) -> list[str]:
         return sorted(levels, key=lambda level: (float(level), level))
     except ValueError:
         return sorted(levels, key=collation)
-
-
-def merged_levels(parts: Iterable[tuple[Sequence[str], bool]]) -> list[str]:
-    """The final order of the levels of several batches, each given with whether it is ordered."""
-    every = list(parts)
-    levels = dict.fromkeys(level for some, _ in every for level in some)
-    return in_order(list(levels), any(ordered for _, ordered in every))
 
 
 def settled(column: Categories, name: str = "This") -> Categories:

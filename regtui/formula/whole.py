@@ -17,7 +17,16 @@ from regtui.engine.executors import Reducer
 from regtui.engine.quantiles import QuantileSearch, finish
 from regtui.engine.reducers import Moments, Spread, Sum, SumsByKey, Totals, finite_values
 from regtui.errors import UserError
-from regtui.formula.values import Value, as_categories, as_numbers, check_levels, crossed, in_order
+from regtui.formula.values import (
+    Value,
+    as_categories,
+    as_numbers,
+    check_levels,
+    crossed,
+    distinct,
+    in_order,
+    recode,
+)
 
 Learned = TypeVar("Learned")
 
@@ -84,11 +93,12 @@ class GroupMeans(NamedTuple):
         key = _group_key(groups)
         if isinstance(self.keys, dict):
             key = as_categories(key, limited=False)
-            places = np.array([*(self.keys.get(level, -1) for level in key.levels), -1])[key.codes]
+            places = recode(key.codes, [self.keys.get(level, -1) for level in key.levels])
         else:
             assert isinstance(key, Numbers)
-            places = np.searchsorted(self.keys, key.values)
-            places[np.append(self.keys, np.nan)[places] != key.values] = -1
+            values, codes = distinct(key.values)
+            found = np.searchsorted(self.keys, values)
+            places = recode(codes, np.where(np.append(self.keys, np.nan)[found] == values, found, -1))
         return self.means.take(places)
 
 

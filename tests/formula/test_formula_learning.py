@@ -12,7 +12,7 @@ from regtui.errors import UserError
 from regtui.formula.evaluate import Scope
 from regtui.formula.learning import learn
 from regtui.formula.parser import parse_expression
-from regtui.formula.values import Basis, merged_levels, settled
+from regtui.formula.values import Basis, settled
 
 ROWS = 3000
 DRAW = np.random.default_rng(7)
@@ -64,8 +64,7 @@ def test_batches_change_no_value(text, cuts):
     if isinstance(expected, Categories):
         found = joined(parts)
         assert [*map(found.text, range(ROWS))] == [*map(expected.text, range(ROWS))]
-        levels = merged_levels((part.levels, part.ordered) for part in parts)
-        assert [level for level in levels if level in settled(found).levels] == settled(expected).levels
+        assert settled(found).levels == settled(expected).levels
         return
     for index, column in enumerate(expected.columns if isinstance(expected, Basis) else [expected]):
         found = joined([part.columns[index] if isinstance(part, Basis) else part for part in parts])

@@ -16,7 +16,8 @@ from regtui.data.source import source_of
 from regtui.errors import UserError
 from regtui.formula import derived
 from regtui.formula.derived import with_columns
-from regtui.formula.naming import respelt
+from regtui.formula.naming import as_typed, respelt
+from regtui.formula.terms import label, read_formula
 
 
 def data(**columns):
@@ -149,3 +150,10 @@ def test_a_name_that_could_be_misread_is_refused(typed, pointed, words):
         respelt(typed, ODD)
     assert typed[slice(*raised.value.span)] == pointed
     assert words in str(raised.value)
+
+
+def test_terms_keep_the_letter_case_that_was_typed():
+    text = "t ~ log(DOSE):A + b"
+    formula = as_typed(read_formula(respelt(text, ODD)), text, ODD)
+    assert [*map(label, formula.terms)] == ["b", "log(DOSE):A"]
+    assert formula.predictors == ("b", "Dose", "a")

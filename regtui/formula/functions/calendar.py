@@ -19,14 +19,20 @@ SLACK = 1e-4 / 86_400
 
 
 def _as_date_spelt(use: Use) -> str:
-    x = use.value("x")
-    if isinstance(x, Numbers) and ("format" not in use.given or (x.kind == "date" and not x.format)):
+    x, result = use.value("x"), as_numbers(use.value())
+    if (
+        isinstance(x, Numbers)
+        and np.array_equal(x.values, result.values, equal_nan=True)
+        and x.offset is None
+    ):
+        return use.fill("{x:atom}")
+    if isinstance(x, Numbers) and np.array_equal(as_date(x).values, result.values, equal_nan=True):
         return use.fill("{x:day}")
     return use.dates("x", as_text(use.value("format")) if "format" in use.given else ISO)
 
 
 @function("as.Date", r=_as_date_spelt, python=_as_date_spelt)
-def as_date(x: Value, format: Value | None = None) -> Value:
+def as_date(x: Value, format: Value | None = None) -> Numbers:
     if isinstance(x, Numbers) and format is None:
         return Numbers(np.asarray(np.floor(x.local() + SLACK)), "date")
     if isinstance(x, str) and format is None:

@@ -26,12 +26,12 @@ MISSING = scalar(np.nan)
 
 @function("is.na", r="is.na({x:raw})", python="pd.isna({x:raw})")
 def is_missing(x: Value) -> Value:
-    return logical(as_column(x).missing())
+    return logical(_missing(x))
 
 
 @function("notna", same_as="!is.na(x)")
 def is_present(x: Value) -> Value:
-    return logical(~as_column(x).missing())
+    return logical(~_missing(x))
 
 
 @function("is.finite", r="is.finite({x})", python="np.isfinite({x})")
@@ -57,6 +57,12 @@ def _ifelse_spelt(use: Use) -> str:
     return use.fill("ifelse({test:test}, {yes:parsed}, {no:parsed})")
 
 
+def _ifelse_in_r(use: Use) -> str:
+    value = use.value()
+    is_logical = isinstance(value, Numbers) and value.kind == "logical"
+    return f"as.logical({_ifelse_spelt(use)})" if is_logical else _ifelse_spelt(use)
+
+
 def _ifelse_in_python(use: Use) -> str:
     value = use.value()
     if not isinstance(value, Numbers):
@@ -65,7 +71,7 @@ def _ifelse_in_python(use: Use) -> str:
     return _ifelse_spelt(use) + cast
 
 
-@function("ifelse", r=_ifelse_spelt, python=_ifelse_in_python)
+@function("ifelse", r=_ifelse_in_r, python=_ifelse_in_python)
 def ifelse(test: Value, yes: Value, no: Value) -> Value:
     truth = as_numbers(test).values
     return _chosen([np.abs(truth) > 0, truth == 0], [yes, no])

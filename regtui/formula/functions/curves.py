@@ -60,6 +60,8 @@ def _knots(
     whole: Whole, x: Value, df: Value | None, knots: Value | None, bounds: Value | None, fixed: int
 ) -> tuple[Vector, Vector]:
     """A spline's inner knots and bounds. It has `fixed` columns even with no knot."""
+    if knots == ():  # c() is NULL in R
+        knots = None
     inner = 0 if knots is not None or df is None else as_whole(df, "df", fixed, MAX_DF) - fixed
     shares = np.linspace(0, 1, inner + 2)
     if bounds is not None:

@@ -183,7 +183,8 @@ def _joined_in_python(texts: list[str]) -> str:
 
 
 def _lump_spelt(use: Use) -> str:
-    return use.recoded("f", use.learned())
+    labels, levels = use.learned(), list(as_categories(use.value()).levels)
+    return use.recoded("f", dict(sorted(labels.items(), key=lambda pair: levels.index(pair[1]))))
 
 
 @function("fct_lump_n", r=_lump_spelt, python=_lump_spelt)

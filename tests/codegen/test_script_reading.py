@@ -1,0 +1,131 @@
+"""A script reads a file as regtui does, or is refused with the cause."""
+
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyreadstat
+import pytest
+
+import regtui
+
+SAVERS = {
+    "european": lambda frame, path: frame.to_csv(
+        path, sep=";", decimal=",", encoding="cp1252", date_format="%d.%m.%Y"
+    ),
+    "packed": lambda frame, path: frame.to_csv(path, na_rep="n/a", index=False, compression="gzip"),
+    "titled": lambda frame, path: path.write_text(
+        "Survey\n\n"
+        + frame.to_csv(index=False).replace(",", ", ").replace("\n", "\n,,\n", 5)
+        + "\nSource: us\n",
+        encoding="utf-8",
+    ),
+    "money": lambda frame, path: frame.assign(
+        y=[f"${y * 1000:,.2f}" if y > 8 else f"(${abs(y) * 1000:,.2f})" for y in frame["y"]]
+    ).to_csv(path, index=False),
+    "sheet.xlsx": lambda frame, path: frame.to_excel(path, index=False, startrow=2, startcol=1),
+    "parquet": lambda frame, path: frame.astype({"g": "category", "z": "float32"}).to_parquet(path),
+    "plain.xlsx": lambda frame, path: frame.to_excel(path, index=False),
+    "table.zip": lambda frame, path: frame.to_csv(path, index=False),
+    "totalled": lambda frame, path: path.write_text(frame.to_csv(index=False) + "Total\n", encoding="utf-8"),
+    "data.dta": lambda frame, path: pyreadstat.write_dta(frame, path),
+    "data.sav": lambda frame, path: pyreadstat.write_sav(frame, path),
+    "data.xpt": lambda frame, path: pyreadstat.write_xport(frame, path),
+    "jsonl": lambda frame, path: frame.to_json(path, orient="records", lines=True, date_format="iso"),
+}
+
+
+@pytest.mark.parametrize("way", SAVERS)
+def test_the_script_reads_the_file_as_regtui_does(frame, tmp_path, assert_repeats, way):
+    SAVERS[way](frame, path := tmp_path / way)
+    assert_repeats(regtui.lm("y ~ x + z + g + flag + day", path, drop_rows=[7, 50]))
+
+
+def test_stray_cells_are_handled_as_the_model_handles_them(frame, tmp_path, assert_repeats):
+    frame.assign(p=["pending", *frame["p"][1:]]).to_csv(path := tmp_path / "stray.csv", index=False)
+    assert_repeats(regtui.lm("y ~ p + log(p)", path, where="p != 'pending'"))
+    assert_repeats(regtui.lm("y ~ as.numeric(p)", path))
+
+
+@pytest.mark.parametrize("suffix", ["dta", "sav"])
+def test_labels_are_levels_and_a_year_is_a_number(frame, tmp_path, assert_repeats, suffix):
+    table = frame[["y", "x", "k", "w"]].assign(year=2000.0 + np.arange(90) % 20)
+    labels = {"k": {1: "poor", 2: "fair", 3: "good", 4: "fine"}, "w": {0: "none"}}
+    write, formats = (
+        (pyreadstat.write_dta, {"year": "%ty"}) if suffix == "dta" else (pyreadstat.write_sav, None)
+    )
+    write(table, path := tmp_path / f"data.{suffix}", variable_value_labels=labels, variable_format=formats)
+    assert_repeats(regtui.lm("y ~ year + k + w", path))
+    assert_repeats(regtui.lm("k ~ year + I(as.numeric(k) * x)", path))
+
+
+@pytest.mark.parametrize("zone", ["+01:00", "-0530", "Z"])
+def test_times_keep_their_zone(frame, tmp_path, assert_repeats, zone):
+    zoned = frame.assign(moment=frame["moment"].dt.strftime("%Y-%m-%dT%H:%M:%S") + zone)
+    zoned.to_csv(path := tmp_path / "zoned.csv", index=False)
+    assert_repeats(regtui.lm("y ~ moment + hour(moment)", path, where="moment > '2023-02-01'"))
+
+
+def test_a_format_reads_dates_that_could_mean_two_things(tmp_path, assert_repeats):
+    (path := tmp_path / "data").write_text("y,d\n1,01/02/2024\n2,01/03/2024\n4,01/04/2024\n3,02/04/2024\n")
+    assert_repeats(regtui.lm("y ~ as.Date(d, '%d/%m/%Y')", path))
+
+
+ROWS = "1,1\n2,3\n4,4\n5,8\n7,9\n"
+
+
+def zipped_on_a_mac(path):
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("__MACOSX/._data.csv", "\0\5")
+        archive.writestr("data.csv", "y,x\n" + ROWS)
+
+
+def with_durations(path):
+    pd.DataFrame({"y": [1, 2, 4], "x": pd.to_timedelta([3, 5, 4], "h")}).to_parquet(path)
+
+
+def in_a_folder(path):
+    path.mkdir()
+    for name in "ab":
+        (path / f"{name}.csv").write_text("y,x\n" + ROWS)
+
+
+@pytest.mark.parametrize(
+    ("write", "said"),
+    [
+        (zipped_on_a_mac, "zip archive"),
+        (with_durations, "lengths of time"),
+        (in_a_folder, "several files"),
+        (lambda path: path.write_bytes(pa.compress(f"y,x\n{ROWS}".encode(), "zstd", asbytes=True)), "zstd"),
+        (lambda path: path.write_text(f"y,x\n{ROWS}# a pause\n{ROWS}"), "comment"),
+        (lambda path: path.write_text("y,x\n1,1:02:03\n2,0:26:04\n4,0:31:00\n"), "lengths of time"),
+    ],
+)
+def test_a_file_that_needs_repairs_points_to_clean(tmp_path, lang, write, said):
+    write(path := tmp_path / "data")
+    fit = regtui.lm("y ~ x", path)
+    with pytest.raises(regtui.UserError, match=said) as raised:
+        fit.code(lang)
+    assert "regtui clean DATA" in raised.value.hint
+
+
+def test_data_without_a_file_gets_a_marked_placeholder(frame, lang):
+    script = regtui.lm("y ~ x", frame).code(lang)
+    assert "# EDIT THIS" in script and "PATH/TO/YOUR/DATA" in script
+
+
+@pytest.mark.parametrize(
+    ("text", "formula", "said"),
+    [
+        ("y,d\n1,2024-01-05\n2,7 Feb 2024\n4,2024-03-09\n", "y ~ d", "spelt in several ways"),
+        ('y,g\n1,"NA"\n2,NA\n4,b\n5,b\n', "y ~ g", 'the text "NA"'),
+        ('{"y": [1, 2, 4], "x": [1, 2, 3]}', "y ~ x", "flat list of records"),
+        ("y,x\n1,0\n2,1\n4,2\n5,4\n", "y ~ pmax(x, mean(log(x)))", "infinite values"),
+    ],
+)
+def test_what_cannot_be_repeated_is_refused(tmp_path, lang, text, formula, said):
+    (path := tmp_path / "data").write_text(text)
+    fit = regtui.lm(formula, path)
+    with pytest.raises(regtui.UserError, match=said):
+        fit.code(lang)
