@@ -236,6 +236,15 @@ def _coordinates(layer: Layer, direction: Direction) -> Sequence[Vector | float]
             return [layer.x] if across else []
 
 
+def topmost(chart: Chart, lines: int) -> Chart:
+    """Only the names down the side that get a line each, since one line of several would be misread."""
+    names = len(chart.y.categories)
+    if not 0 < lines < names or chart.y.limits:
+        return chart
+    caption = f"The first {lines:,} of {names:,} fit here. {chart.caption}".strip()
+    return replace(chart, y=replace(chart.y, limits=(names - lines - 0.5, names - 0.5)), caption=caption)
+
+
 def share_axes(charts: Sequence[Chart], directions: Sequence[Direction] = ("x", "y")) -> list[Chart]:
     """The same charts on common scales, so that they can be compared by eye."""
     shared = list(charts)

@@ -21,21 +21,23 @@ from regtui.render.documents.shapes import (
 )
 from regtui.render.scales import bare_scale, scales
 from regtui.render.terminal.lines import Viewport, shorten, wrap
-from regtui.views.pictures import Band, Chart, Curve, Grid, Heatmap, Picture, Points
+from regtui.views.pictures import Band, Chart, Curve, Grid, Heatmap, Picture, Points, topmost
 
 WIDTH, HEIGHT, EDGE = 784, 480, 16
 AIR = 0.04
-MOST_LISTED = 24
+MOST_LISTED, MOST_NAMES = 24, 200
 GRID_LINE = "#e4e8ee"
 
 
 def svg(picture: Picture) -> str:
     """A standalone image on its own white ground, so that it reads on any page."""
     columns = (WIDTH - 2 * EDGE) // CHAR
+    if isinstance(picture, Chart):
+        picture = topmost(picture, MOST_NAMES)
     heading, top = _heading(picture, WIDTH - 2 * EDGE)
     with np.errstate(all="ignore"):
         if isinstance(picture, Chart):
-            height = max(HEIGHT - 80, min(60, len(picture.y.categories) + 3) * LINE)
+            height = max(HEIGHT - 80, (min(MOST_NAMES, len(picture.y.categories)) + 3) * LINE)
             body = _chart(picture, WIDTH - 2 * EDGE, height)
         else:
             body, height = _grid(picture) if isinstance(picture, Grid) else _heatmap(picture)

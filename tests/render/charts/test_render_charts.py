@@ -390,3 +390,11 @@ def test_svg_points_lie_between_the_right_grid_lines():
     labels = re.findall(r'x="([-\d.]+)" y="([-\d.]+)" text-anchor="(\w+)"[^>]*>([\d.]+)<', image)
     places = {(anchor, text): (float(x), float(y) - 4) for x, y, anchor, text in labels}
     assert [across, down] == pytest.approx([places["middle", "0.4"][0], places["end", "0.6"][1]], abs=0.11)
+
+
+def test_each_name_down_the_side_gets_a_line_of_its_own_or_is_left_out():
+    places = np.arange(50.0)
+    chart = Chart("", [Points(places, places, role="fit")], y=Axis(categories=[f"n{n}" for n in range(50)]))
+    *rows, _, _, caption = shown(chart, height=12)
+    assert [row.split("┤")[0] for row in rows] == [f"n{n}" for n in range(49, 40, -1)]
+    assert [row.count("●") for row in rows] == [1] * 9 and caption == "The first 9 of 50 fit here."

@@ -26,7 +26,7 @@ from regtui.render.terminal.lines import (
     shorten,
     wrap,
 )
-from regtui.views.pictures import Chart, Grid, Heatmap, Picture, Points
+from regtui.views.pictures import Chart, Grid, Heatmap, Picture, Points, topmost
 
 LEAST_WIDTH, LEAST_HEIGHT = 12, 3
 AXES_WIDTH, AXES_HEIGHT = 20, 5  # in less room than this, a chart goes without ticks
@@ -169,11 +169,17 @@ def _appended(lines: list[Line], extra: Line, width: int) -> list[Line] | None:
 
 def _chart(chart: Chart, viewport: Viewport) -> Drawing:
     above = _heading(chart, viewport, chart.y.title)
-    below = legend.caption(chart.caption, viewport, min(3, (viewport.height - 1) // 7))
-    x_name = viewport.spell(chart.x.title)
+    x_name, name_line = viewport.spell(chart.x.title), []
     if x_name and viewport.height >= TALL:
-        below.insert(0, [Span(pad(shorten(x_name, viewport.width), viewport.width, "^"), QUIET)])
-        x_name = ""
+        name_line, x_name = [[Span(pad(shorten(x_name, viewport.width), viewport.width, "^"), QUIET)]], ""
+    most = min(3, (viewport.height - 1) // 7)
+    caption = legend.caption(chart.caption, viewport, most)
+    lines = viewport.height - len(above) - len(name_line) - 2  # for the canvas and the caption
+    if len(chart.y.categories) > lines - len(caption):
+        most = max(1, most)
+        chart = topmost(chart, lines - most)
+        caption = legend.wrapped(chart.caption, viewport, most, QUIET)
+    below = name_line + caption
     room = viewport._replace(height=viewport.height - len(above) - len(below))
     return (_framed(chart, room, x_name) or _bare(chart, room)).between(above, below)
 

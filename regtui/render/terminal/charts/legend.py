@@ -78,7 +78,7 @@ def _flowed(listed: Sequence[Entry], viewport: Viewport, most: int, longest: int
 def title(picture: Chart | Grid, viewport: Viewport) -> list[Line]:
     """One line, or two if the title is long or a verdict does not fit beside it."""
     if not isinstance(picture, Chart) or not picture.verdict:
-        return _wrapped(picture.title, viewport, 2 if viewport.height >= ROOMY else 1, STYLES["heading"])
+        return wrapped(picture.title, viewport, 2 if viewport.height >= ROOMY else 1, STYLES["heading"])
     heading = [Span(shorten(viewport.spell(picture.title), viewport.width), STYLES["heading"])]
     text = viewport.spell(f"! {picture.verdict}" if picture.warning else picture.verdict)
     verdict = Span(shorten(text, viewport.width), STYLES["error" if picture.warning else "good"])
@@ -89,10 +89,10 @@ def title(picture: Chart | Grid, viewport: Viewport) -> list[Line]:
 def caption(text: str, viewport: Viewport, most_lines: int) -> list[Line]:
     if viewport.height < ROOMY and cell_len(viewport.spell(text)) > viewport.width * most_lines:
         return []
-    return _wrapped(text, viewport, most_lines, STYLES["quiet"])
+    return wrapped(text, viewport, most_lines, STYLES["quiet"])
 
 
-def _wrapped(text: str, viewport: Viewport, most_lines: int, style: str) -> list[Line]:
+def wrapped(text: str, viewport: Viewport, most_lines: int, style: str) -> list[Line]:
     if not text or most_lines < 1:
         return []
     rows = wrap(viewport.spell(text), viewport.width)
