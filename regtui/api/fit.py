@@ -82,7 +82,7 @@ class Results:
 
     def code(self, lang: str = "r") -> str:
         """A script in "r" or "python" that repeats this fit."""
-        from regtui.views.code import script
+        from regtui.codegen.scripts import script
 
         return script(self._analysis, lang)
 

@@ -158,7 +158,7 @@ class Figures:
         return text
 
 
-class RowFigures(Figures):
+class FiguresByRow(Figures):
     """A result for each row of data, such as a residual. One that is tiny beside the rest rounds to zero."""
 
     def learn(self, sizes: Vector) -> None:
@@ -262,7 +262,7 @@ def format_of(table: Table, name: str, viewport: Viewport, fewer: int = 0, thoro
     elif name == "statistic":
         kind = Statistics
     elif name.startswith(".") and len(cells) > FEW_ROWS:
-        kind = RowFigures
+        kind = FiguresByRow
     return kind(cells, digits, missing, thorough, _least_decimals(table, name, digits))
 
 

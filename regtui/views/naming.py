@@ -43,7 +43,7 @@ class Coefficient(NamedTuple):
     whole_term: bool = False  # it stands for all the levels of the term, which are not written out
 
 
-class Part(NamedTuple):
+class NamePart(NamedTuple):
     """One column of one variable."""
 
     readable: str
@@ -134,25 +134,27 @@ def _subject(node: Node) -> Node:
     return node
 
 
-def _parts(analysis: Analysis, node: Node, chosen: Sequence[int], crossed: bool) -> list[Part]:
+def _parts(analysis: Analysis, node: Node, chosen: Sequence[int], crossed: bool) -> list[NamePart]:
     definition = f"{node} {_definitions(analysis, node)}"
     levels = analysis.model.layout.levels.get(node)
     if levels is None:
         if len(chosen) == 1:
-            return [Part(variable_name(analysis, node), definition)]
+            return [NamePart(variable_name(analysis, node), definition)]
         return [
-            Part(_curve_part(analysis, node, index, len(chosen)), f"{definition} {index}") for index in chosen
+            NamePart(_curve_part(analysis, node, index, len(chosen)), f"{definition} {index}")
+            for index in chosen
         ]
     if event := event_of(node):
         return _event_parts(analysis, event, levels, chosen, definition)
     name = variable_name(analysis, node)
     texts = _level_texts(node, levels, len(chosen))
     if texts == ["TRUE vs FALSE"] and not isinstance(uncoded(node), Name):
-        return [Part(f"({name})" if crossed else name, definition)]
+        return [NamePart(f"({name})" if crossed else name, definition)]
     if contrast_of(node) != "treatment":  # then every level bears on each coefficient
         definition += str(list(levels))
     return [
-        Part(f"{name} ({text})" if crossed else f"{name}: {text}", f"{definition} {text}") for text in texts
+        NamePart(f"{name} ({text})" if crossed else f"{name}: {text}", f"{definition} {text}")
+        for text in texts
     ]
 
 
@@ -172,14 +174,14 @@ def _level_texts(node: Node, levels: Sequence[str], columns: int) -> list[str]:
 
 def _event_parts(
     analysis: Analysis, event: Event, levels: Sequence[str], chosen: Sequence[int], definition: str
-) -> list[Part]:
+) -> list[NamePart]:
     """`year: 2005 × treated` for fixest's `year::2005:treated`."""
     time = variable_name(analysis, event.time)
     times = f" × {variable_name(analysis, event.treated)}" if event.treated else ""
     left_out = [level for place, level in enumerate(levels) if place not in chosen]
     versus = f" vs {left_out[0]}" if len(left_out) == 1 else ""
     return [
-        Part(f"{time}: {levels[place]}{versus}{times}", f"{definition} {levels[place]} {left_out}")
+        NamePart(f"{time}: {levels[place]}{versus}{times}", f"{definition} {levels[place]} {left_out}")
         for place in chosen
     ]
 
