@@ -1,12 +1,13 @@
 """Long work: spread over the cores, and given up when nobody wants its result any more."""
 
+import functools
 import gc
 import os
+import sys
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
-from functools import cache
 from threading import Event
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar
 
@@ -32,6 +33,22 @@ class Progress(NamedTuple):
 _watcher: ContextVar[Callable[[Progress], None] | None] = ContextVar("watcher", default=None)
 _stop: ContextVar[Event | None] = ContextVar("stop", default=None)
 _pooled: ContextVar[bool] = ContextVar("pooled", default=False)
+
+
+if TYPE_CHECKING or sys.version_info >= (3, 12):
+    from functools import cached_property as cached_property
+else:
+
+    class cached_property(functools.cached_property):
+        """Use this one wherever threads meet. In Python 3.11, functools' has one lock for all instances.
+
+        Threads would queue for it, and one that holds it while it waits for the pool would wait for ever.
+        """
+
+        def __get__(self, instance, owner=None):
+            if instance is None:
+                return self
+            return instance.__dict__.setdefault(self.attrname, self.func(instance))
 
 
 class Cancelled(BaseException):
@@ -69,7 +86,7 @@ def is_cancelled() -> bool:
     return stop is not None and stop.is_set()
 
 
-@cache
+@functools.cache
 def _pool(process: int) -> tuple["ThreadPoolExecutor", Any]:
     """One for each process: threads do not survive a fork."""
     from concurrent.futures import ThreadPoolExecutor

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from regtui.data.columns import Column, Indices, Mask, joined, same_type
 from regtui.data.table import Part, Rule, Wanted
-from regtui.work import checkpoint
+from regtui.work import cached_property, checkpoint
 
 __all__ = ["Batch", "Partition", "Reader", "joined", "same_type"]
 

@@ -7,14 +7,13 @@ import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from threading import Lock
 from typing import IO, Any
 
 from regtui.data.budget import ensure_room
 from regtui.errors import UserError, is_out_of_memory, listing, out_of_memory
-from regtui.work import checkpoint
+from regtui.work import cached_property, checkpoint
 
 MB = 2**20
 MOST_HELD = 16 * MB  # of a pipe or an unpacked file; more goes to a temporary file

@@ -1,7 +1,6 @@
 """A table whose names are known at once, and whose columns are read when first asked for."""
 
 from collections.abc import Iterable, Mapping
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,7 +14,7 @@ from regtui.data.reading import Reading, Spelling
 from regtui.data.suspects import KEEP
 from regtui.data.table import Memory, Rule, Table, Typed, distinct_names, rule_kind, text_head
 from regtui.errors import UserError, listing, suggestion
-from regtui.work import Mapper, in_order, spread
+from regtui.work import Mapper, cached_property, in_order, spread
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -10,7 +10,6 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
-from functools import cached_property
 from typing import Any
 from uuid import uuid4
 
@@ -19,7 +18,7 @@ from regtui.data.content import missing_extra
 from regtui.data.source import Source
 from regtui.engine.executors import Executor, Scan
 from regtui.errors import UserError
-from regtui.work import Mapper, alone, checkpoint, in_order
+from regtui.work import Mapper, alone, cached_property, checkpoint, in_order
 
 PATIENCE = 3  # seconds, for the scheduler to answer, and for its first worker to appear
 REPLACEMENT = 30  # seconds, for a worker to come when all have been lost in mid-pass

@@ -9,7 +9,6 @@ from abc import abstractmethod
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -26,6 +25,7 @@ from regtui.data.text.encoding import decode
 from regtui.data.text.inference import TextEvidence, TextRule, prepared
 from regtui.data.text.numbers import written
 from regtui.errors import UserError
+from regtui.work import cached_property
 
 DAY = 86_400
 EXACT = 2**53  # whole numbers from here up are rounded in a float

@@ -1,0 +1,64 @@
+"""Threads, progress and the cache."""
+
+from threading import Barrier, Thread
+
+import numpy as np
+import pandas as pd
+
+from regtui import work
+from regtui.data.columns import Numbers
+from regtui.data.opening import open_source
+from regtui.data.origin import Origin
+from regtui.data.source import source_of
+from regtui.engine import cache
+from regtui.engine.executors import Scan, Threads
+from regtui.engine.reducers import Sum
+
+
+def test_two_threads_can_work_out_the_same_property_of_two_objects_at_once():
+    both_inside, found = Barrier(2, timeout=5), []
+
+    class Slow:
+        @work.cached_property
+        def value(self):
+            return [both_inside.wait()]
+
+    other = Thread(target=lambda: found.append(Slow().value))
+    other.start()
+    mine = Slow()
+    found.append(mine.value)
+    other.join()
+    assert sorted(found) == [[0], [1]] and mine.value is mine.value
+
+
+def test_results_come_in_order_and_few_are_made_ahead():
+    started = []
+    results = work.in_order(lambda item: started.append(item) or item, range(100), ahead=3)
+    assert [next(results), next(results)] == [0, 1] and len(started) <= 5
+    assert list(results) == list(range(2, 100))
+
+
+def test_a_pass_reports_its_share_of_the_rows_and_reads_only_the_partitions_given(tmp_path):
+    for name, rows in (("a", 10), ("b", 20), ("c", 30)):
+        pd.DataFrame({"x": np.ones(rows)}).to_parquet(tmp_path / name)
+    source, told = open_source(Origin(str(tmp_path)), memory=0), []
+    source.reader(["x"])
+    (tmp_path / "b").unlink()
+    with work.watching(told.append):
+        scan = Scan(source, ["x"], source.partitions[::2])
+        assert Threads().run(scan, lambda batch: [batch.rows], [Sum(list)]) == [[range(10), range(30, 60)]]
+    assert [progress.share for progress in told] == [0, 0.25, 1]
+
+
+def test_the_cache_drops_what_was_used_longest_ago_and_spares_what_is_dear(monkeypatch):
+    for name in ("LEAST", "USUAL"):
+        monkeypatch.setattr(cache, name, 4_100_000)
+    store = cache.CachedSource(source_of({"x": Numbers(np.ones(1))}, Origin("test"), "test"))
+    store.put("products", np.ones(125_000), dear=True)
+    for key in "abc":
+        store.put(key, Numbers(np.ones(125_000)))
+    assert store.keep("a", list) != []
+    store.put("d", (np.ones(125_000),))
+    assert [key for key in ("products", *"abcd") if store.find(key) is None] == ["b"]
+    store.clear()
+    assert store.size == 0 and store.find("products") is None
