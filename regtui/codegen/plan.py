@@ -245,7 +245,7 @@ def _clock(timeline: Timeline) -> Clock:
     whole = isinstance(times, Numbers) and (np.nan_to_num(times.values) % 1 == 0).all()
     if whole and step.size == 1:
         return Clock(measure, timeline.unit)
-    return Clock(instance("round((x - min(x)) / size)", x=measure, size=Number(step.size)), timeline.unit)
+    return Clock(instance("floor((x - min(x)) / size + 0.5)", x=measure, size=Number(step.size)), timeline.unit)
 
 
 def _as_read(source: Source, fields: dict[str, Field]) -> dict[str, Field]:
