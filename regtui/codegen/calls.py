@@ -2,23 +2,24 @@
 
 import re
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from regtui.codegen.fragments import Code
+from regtui.codegen.translation import Translator
 from regtui.data.columns import Numbers
 from regtui.errors import UserError
 from regtui.formula.functions.catalogue import arguments_of
-from regtui.formula.functions.declaring import keyword_for
+from regtui.formula.functions.declaring import Spelling, keyword_for
 from regtui.formula.syntax import Call, Node, Number
 from regtui.formula.values import Value
 
-if TYPE_CHECKING:
-    from regtui.codegen.translation import Translator
-
 
 class CallWriter:
-    def __init__(self, translator: "Translator", node: Call) -> None:
+    def __init__(self, translator: Translator, node: Call) -> None:
         self.translator, self.node, self.given = translator, node, arguments_of(node)
+
+    def spell(self, spelling: Spelling) -> str:
+        return spelling(self) if callable(spelling) else self.fill(spelling)
 
     def fill(self, template: str, **constants: Any) -> str:
         def filled(slot: re.Match[str]) -> str:

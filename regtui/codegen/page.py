@@ -12,7 +12,7 @@ INDENT = "    "
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|`(?:[^`\\]|\\.)*`|#.*|, | [-+*/&|] |.')
 
 
-class Piece(NamedTuple):
+class Stretch(NamedTuple):
     text: str
     depth: int  # of the brackets in which a line may break before it
 
@@ -52,27 +52,27 @@ def page(paragraphs: Iterable[Sequence[str]]) -> str:
 
 def _folded(statement: str) -> str:
     """Broken after a comma or an operator, in the outermost brackets that will do."""
-    pieces, depth = [Piece("", 0)], 0
+    stretches, depth = [Stretch("", 0)], 0
     for token in _TOKEN.findall(statement):
         depth += (token in "([{") - (token in ")]}")
-        pieces[-1] = Piece(pieces[-1].text + token, pieces[-1].depth)
+        stretches[-1] = Stretch(stretches[-1].text + token, stretches[-1].depth)
         if depth and token.endswith(" ") and len(token) > 1:
-            pieces.append(Piece("", depth))
+            stretches.append(Stretch("", depth))
     lines = [""]
-    for text in _runs(pieces):
+    for text in _runs(stretches):
         if lines[-1] and len(lines[-1] + text.rstrip()) > WIDTH:
             lines.append(INDENT)
         lines[-1] += text
     return "\n".join(map(str.rstrip, lines))
 
 
-def _runs(pieces: list[Piece]) -> Iterator[str]:
+def _runs(stretches: list[Stretch]) -> Iterator[str]:
     """Stretches that should stay on one line."""
-    whole = "".join(piece.text for piece in pieces)
-    if len(pieces) == 1 or len(INDENT + whole) <= WIDTH:
+    whole = "".join(stretch.text for stretch in stretches)
+    if len(stretches) == 1 or len(INDENT + whole) <= WIDTH:
         yield whole
         return
-    outermost = min(piece.depth for piece in pieces[1:])
-    cuts = [0, *(at for at in range(1, len(pieces)) if pieces[at].depth == outermost), len(pieces)]
+    outermost = min(stretch.depth for stretch in stretches[1:])
+    cuts = [0, *(at for at in range(1, len(stretches)) if stretches[at].depth == outermost), len(stretches)]
     for start, end in pairwise(cuts):
-        yield from _runs(pieces[start:end])
+        yield from _runs(stretches[start:end])

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from regtui.codegen.intake import Field, some_rows
-from regtui.codegen.translation import Rows, instance
+from regtui.codegen.translation import TypedRows, instance
 from regtui.data.batches import Batch
 from regtui.data.columns import Categories, Numbers, Vector
 from regtui.data.source import Source
@@ -55,7 +55,7 @@ class Derivation(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Plan:
+class ScriptPlan:
     analysis: Analysis
     title: str = ""
     group: Node | None = None  # with --each, the test for this group's rows
@@ -147,16 +147,16 @@ class Plan:
                     break
         return steps[::-1]
 
-    def rows_for(self, step: Derivation, fields: dict[str, Field]) -> Rows:
+    def rows_for(self, step: Derivation, fields: dict[str, Field]) -> TypedRows:
         names = [*step.node.names, *(step.clock.names if step.clock else ())]
-        return Rows(*some_rows(step.source, names), _as_read(step.source, fields), step.memory)
+        return TypedRows(*some_rows(step.source, names), _as_read(step.source, fields), step.memory)
 
-    def all_rows(self, fields: dict[str, Field]) -> Rows:
+    def all_rows(self, fields: dict[str, Field]) -> TypedRows:
         """Before the filter."""
         memory = self.analysis.selection.memory
-        return Rows(*some_rows(self.source, self.names), _as_read(self.source, fields), memory)
+        return TypedRows(*some_rows(self.source, self.names), _as_read(self.source, fields), memory)
 
-    def selected_rows(self, fields: dict[str, Field]) -> Rows:
+    def selected_rows(self, fields: dict[str, Field]) -> TypedRows:
         every, model = self.all_rows(fields), self.analysis.model
         selection = model.sample.selection
         if complete := every.complete and selection.whole:
@@ -210,15 +210,15 @@ class Plan:
         return lengths[solution.kept], np.linalg.norm(solution.loadings[solution.kept], axis=1)
 
 
-def plans_for(analysis: Analysis, title: str) -> list[Plan]:
+def plans_for(analysis: Analysis, title: str) -> list[ScriptPlan]:
     """One, or with --each, one for each group that can be fitted."""
     if not analysis.state.each.strip():
-        return [Plan(analysis, title)]
+        return [ScriptPlan(analysis, title)]
     node, plans = expression_in(analysis.state.each, analysis.source), []
     for level, group in analysis.groups:
         if not isinstance(group, UserError):
             test = Chain((Call("factor", (node,)), String(level)), ("==",))
-            plans.append(Plan(group, f"{title} {node}: {level}".strip(), test))
+            plans.append(ScriptPlan(group, f"{title} {node}: {level}".strip(), test))
     if not plans:
         raise next(group for _, group in analysis.groups if isinstance(group, UserError))
     return plans
@@ -245,7 +245,9 @@ def _clock(timeline: Timeline) -> Clock:
     whole = isinstance(times, Numbers) and (np.nan_to_num(times.values) % 1 == 0).all()
     if whole and step.size == 1:
         return Clock(measure, timeline.unit)
-    return Clock(instance("floor((x - min(x)) / size + 0.5)", x=measure, size=Number(step.size)), timeline.unit)
+    return Clock(
+        instance("floor((x - min(x)) / size + 0.5)", x=measure, size=Number(step.size)), timeline.unit
+    )
 
 
 def _as_read(source: Source, fields: dict[str, Field]) -> dict[str, Field]:

@@ -4,13 +4,14 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from regtui.codegen.calls import CallWriter
 from regtui.codegen.fragments import Binding, Code, infix
 from regtui.codegen.intake import Field
 from regtui.codegen.page import call
-from regtui.codegen.translation import Constant, Rows, Translator
-from regtui.formula.functions.declaring import Function, Spelling
+from regtui.codegen.translation import Constant, Translator, TypedRows
+from regtui.formula.functions.catalogue import function_of
 from regtui.formula.operators import COMPARISONS
-from regtui.formula.syntax import Chain, Node, unbracketed
+from regtui.formula.syntax import Call, Chain, Node, unbracketed
 from regtui.formula.values import is_constant
 
 SYMBOLS = {"%%": "%", "%/%": "//"}
@@ -33,7 +34,7 @@ class Python(Translator):
 
     LANGUAGE, MISSING_TEXT, KEYWORD = "Python", "None", "{}={}"
 
-    def __init__(self, rows: Rows) -> None:
+    def __init__(self, rows: TypedRows) -> None:
         super().__init__(rows)
         self._unmasked: dict[Code, Code] = {}  # comparisons, as they would be if a missing value were false
 
@@ -52,8 +53,8 @@ class Python(Translator):
     def column(self, name: str) -> str:
         return f"data[{quoted(name)}]"
 
-    def spelling(self, function: Function) -> Spelling:
-        return function.python
+    def spelt(self, node: Call) -> str:
+        return CallWriter(self, node).spell(function_of(node).python)
 
     def cast(self, code: Code, change: str) -> Code:
         return Code(CASTS[change].format(code.within()))

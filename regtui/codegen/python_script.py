@@ -3,7 +3,7 @@
 from regtui.codegen import helpers, python_reading
 from regtui.codegen.intake import Intake
 from regtui.codegen.page import call, comment
-from regtui.codegen.plan import DELICATE, OVERLAP, Clock, Derivation, Plan
+from regtui.codegen.plan import DELICATE, OVERLAP, Clock, Derivation, ScriptPlan
 from regtui.codegen.python_design import PythonDesign, python_name
 from regtui.codegen.python_expressions import Python, quoted
 from regtui.codegen.translation import NO_ROWS
@@ -40,7 +40,7 @@ def keep(title: str) -> str:
     return f"fits[{quoted(title)}] = fit"
 
 
-def model(plan: Plan, intake: Intake) -> list[list[str]]:
+def model(plan: ScriptPlan, intake: Intake) -> list[list[str]]:
     fitted, python = plan.analysis.model, Python(plan.selected_rows(intake.fields))
     derived = [_derived(step, Python(plan.rows_for(step, intake.fields))) for step in plan.derivations]
     rows = _rows(plan, Python(plan.all_rows(intake.fields)))
@@ -66,7 +66,7 @@ def _clock(clock: Clock, python: Python) -> list[str]:
     return [python.number(clock.period).within(), *([python.code(clock.unit).within()] if clock.unit else [])]
 
 
-def _rows(plan: Plan, python: Python) -> list[str]:
+def _rows(plan: ScriptPlan, python: Python) -> list[str]:
     lines = [f"data = data[{python.passing(plan.where)}]"] if plan.where else []
     if excluded := sorted(plan.analysis.state.excluded):
         lines.append(f"data = data[~(data.index + 1).isin({excluded})]  # rows count from 1")
@@ -78,7 +78,7 @@ def _rows(plan: Plan, python: Python) -> list[str]:
     return lines
 
 
-def _groupings(plan: Plan) -> dict[Term, str]:
+def _groupings(plan: ScriptPlan) -> dict[Term, str]:
     """A name for each absorbed effect and clustering."""
     names: dict[Term, str] = {}
     for term in dict.fromkeys([*plan.analysis.model.formula.effects, *plan.clusters]):
@@ -86,7 +86,7 @@ def _groupings(plan: Plan) -> dict[Term, str]:
     return names
 
 
-def _sample(plan: Plan, python: Python) -> list[str]:
+def _sample(plan: ScriptPlan, python: Python) -> list[str]:
     fitted = plan.analysis.model
     formula = fitted.formula
     y = " - ".join(
@@ -116,7 +116,7 @@ def _sample(plan: Plan, python: Python) -> list[str]:
     return lines
 
 
-def _statsmodels(plan: Plan, python: Python) -> list[str]:
+def _statsmodels(plan: ScriptPlan, python: Python) -> list[str]:
     fitted = plan.analysis.model
     kind, alpha = fitted.kind, f"alpha={1 - plan.analysis.state.level:.12g}"
     delicate = plan.collinearity > DELICATE or plan.condition > ILL_CONDITIONED
@@ -151,7 +151,7 @@ def _statsmodels(plan: Plan, python: Python) -> list[str]:
     ]
 
 
-def _pyfixest(plan: Plan) -> list[str]:
+def _pyfixest(plan: ScriptPlan) -> list[str]:
     fitted, groupings = plan.analysis.model, _groupings(plan)
     kind, layout = fitted.kind, fitted.layout
     if kind.name not in ("classical", "HC0", "HC1", "cluster") or len(plan.clusters) > 2:
@@ -197,7 +197,7 @@ def _pyfixest(plan: Plan) -> list[str]:
     ]
 
 
-def _pyfixest_report(plan: Plan) -> list[str]:
+def _pyfixest_report(plan: ScriptPlan) -> list[str]:
     level = plan.analysis.state.level
     if not plan.small_sample_factor:
         return [f"print(fit.tidy(alpha={1 - level:.12g}).to_string())"]

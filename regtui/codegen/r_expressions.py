@@ -5,12 +5,13 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from regtui.codegen.calls import CallWriter
 from regtui.codegen.fragments import Binding, Code, infix
 from regtui.codegen.intake import Field, unreadable
 from regtui.codegen.page import call
 from regtui.codegen.translation import Constant, Translator
-from regtui.formula.functions.declaring import Function, Spelling
-from regtui.formula.syntax import Chain, Node, Number
+from regtui.formula.functions.catalogue import function_of
+from regtui.formula.syntax import Call, Chain, Node, Number
 from regtui.formula.values import as_numbers
 
 RESERVED = re.compile(r"if|else|repeat|while|function|for|in|next|break|TRUE|FALSE|NULL|Inf|NaN|NA(_\w+)?")
@@ -68,8 +69,8 @@ class R(Translator):
     def column(self, name: str) -> str:
         return identifier(name)
 
-    def spelling(self, function: Function) -> Spelling:
-        return function.r
+    def spelt(self, node: Call) -> str:
+        return CallWriter(self, node).spell(function_of(node).r)
 
     def cast(self, code: Code, change: str) -> Code:
         if change == "text to text" and code.text.startswith(("ifelse(", "tolower(", "toupper(", "substr(")):

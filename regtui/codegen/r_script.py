@@ -8,7 +8,7 @@ from regtui.codegen import helpers, r_reading
 from regtui.codegen.fragments import Binding
 from regtui.codegen.intake import Intake
 from regtui.codegen.page import call, comment
-from regtui.codegen.plan import DELICATE, OVERLAP, Clock, Derivation, Plan
+from regtui.codegen.plan import DELICATE, OVERLAP, Clock, Derivation, ScriptPlan
 from regtui.codegen.r_expressions import R, identifier, quoted
 from regtui.codegen.r_formula import RFormula
 from regtui.codegen.translation import NO_ROWS
@@ -45,7 +45,7 @@ def keep(title: str) -> str:
     return f"fits[[{quoted(title)}]] <- fit"
 
 
-def model(plan: Plan, intake: Intake) -> list[list[str]]:
+def model(plan: ScriptPlan, intake: Intake) -> list[list[str]]:
     fitted = plan.analysis.model
     formula = fitted.formula
     events = any(map(event_of, formula.variables))
@@ -73,7 +73,7 @@ def _clock(clock: Clock, r: R) -> list[str]:
     return [r.number(clock.period).text, *([r.code(clock.unit).text] if clock.unit else [])]
 
 
-def _rows(plan: Plan, r: R) -> list[str]:
+def _rows(plan: ScriptPlan, r: R) -> list[str]:
     """The filter sees every row, even those that are then excluded."""
     lines, excluded = [], sorted(plan.analysis.state.excluded)
     numbers = r.vector(map(float, excluded))
@@ -97,14 +97,14 @@ def _groups(term: Term, r: R) -> str:
     return parts[0] if len(parts) == 1 else call("interaction", *parts, "drop = TRUE")
 
 
-def _presence(plan: Plan, r: R) -> list[str]:
+def _presence(plan: ScriptPlan, r: R) -> list[str]:
     return [
         f"complete.cases({r.code(node)})" if r.kind(node) == "several" else f"!is.na({r.code(node)})"
         for node in plan.also_needed
     ]
 
 
-def _lm(plan: Plan, r: R, formula: str) -> list[list[str]]:
+def _lm(plan: ScriptPlan, r: R, formula: str) -> list[list[str]]:
     fitted, options, wanted = plan.analysis.model, [], []
     if weighting := fitted.sample.weighting:
         options.append(f"weights = {r.parsed(weighting)}")
@@ -128,7 +128,7 @@ def _lm(plan: Plan, r: R, formula: str) -> list[list[str]]:
     return [lines, _lm_report(plan, r)]
 
 
-def _refit(plan: Plan, strictness: str) -> list[str]:
+def _refit(plan: ScriptPlan, strictness: str) -> list[str]:
     layout = plan.analysis.model.layout
     names = listing(layout.names[column] for column in plan.aliased)
     left_out = ", ".join(str(column + 1) for column in ([0] if layout.intercept else []) + plan.aliased)
@@ -141,7 +141,7 @@ def _refit(plan: Plan, strictness: str) -> list[str]:
     ]
 
 
-def _lm_report(plan: Plan, r: R) -> list[str]:
+def _lm_report(plan: ScriptPlan, r: R) -> list[str]:
     level = f"level = {plan.analysis.state.level}"
     if not plan.analysis.model.kind.robust:
         return ["print(summary(fit))", f"print(confint(fit, {level}))"]
@@ -163,11 +163,11 @@ def _lm_report(plan: Plan, r: R) -> list[str]:
     return [*lines, f"print({call('coeftest', *inference)})", f"print({call('coefci', *inference, level)})"]
 
 
-def _about_errors(plan: Plan) -> list[str]:
+def _about_errors(plan: ScriptPlan) -> list[str]:
     return comment(f"Standard errors: {plan.analysis.estimate.description.replace('–', '-')}.")
 
 
-def _sandwich(plan: Plan, r: R, fit: str) -> str:
+def _sandwich(plan: ScriptPlan, r: R, fit: str) -> str:
     kind = plan.analysis.model.kind
     if plan.clusters:
         return f'vcovCL({fit}, cluster = clusters, type = "HC1")'
@@ -178,7 +178,7 @@ def _sandwich(plan: Plan, r: R, fit: str) -> str:
     return f'vcovHC({fit}, type = "{kind.name}")'
 
 
-def _newey_west(plan: Plan, r: R, fit: str) -> str:
+def _newey_west(plan: ScriptPlan, r: R, fit: str) -> str:
     fitted = plan.analysis.model
     order = (
         [f"with(data, {code})[used]" for code in _clock(plan.clock, r)] if plan.clock else ["seq_along(used)"]
@@ -186,7 +186,7 @@ def _newey_west(plan: Plan, r: R, fit: str) -> str:
     return call("newey_west", fit, str(fitted.kind.lags), str(fitted.df), *order)
 
 
-def _feols(plan: Plan, written: RFormula, formula: str) -> list[list[str]]:
+def _feols(plan: ScriptPlan, written: RFormula, formula: str) -> list[list[str]]:
     fitted, r, kind = plan.analysis.model, written.r, plan.analysis.model.kind
 
     def groups(terms: Sequence[Term]) -> str:
@@ -220,7 +220,7 @@ def _feols(plan: Plan, written: RFormula, formula: str) -> list[list[str]]:
     return [lines, _feols_report(plan, r)]
 
 
-def _feols_report(plan: Plan, r: R) -> list[str]:
+def _feols_report(plan: ScriptPlan, r: R) -> list[str]:
     lines, level = _about_errors(plan), f"level = {plan.analysis.state.level}"
     if plan.analysis.model.kind.name == "HAC":
         lines += ["used <- obs(fit)", f"V <- {_newey_west(plan, r, 'fit')}"]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from regtui.codegen import python_script, r_script
 from regtui.codegen.intake import Intake
 from regtui.codegen.page import comment, page
-from regtui.codegen.plan import Plan, plans_for
+from regtui.codegen.plan import ScriptPlan, plans_for
 from regtui.data.origin import Origin
 from regtui.errors import UserError
 from regtui.session.analysis import Analysis
@@ -18,7 +18,7 @@ class Language(NamedTuple):
     assign: str
     copy: str  # what makes a table of its own
     reading: Callable[[Intake], list[str]]
-    model: Callable[[Plan, Intake], list[list[str]]]
+    model: Callable[[ScriptPlan, Intake], list[list[str]]]
     preamble: Callable[[str], list[list[str]]]  # from the rest of the script
     start: str  # the collection of fits
     keep: Callable[[str], str]
@@ -60,7 +60,7 @@ def script(analysis: Analysis, lang: str, others: Sequence[Analysis] = (), label
     return page([heading, *language.preamble(page(body)), *body])
 
 
-def _plans(analyses: Sequence[Analysis], labels: Sequence[str]) -> list[Plan]:
+def _plans(analyses: Sequence[Analysis], labels: Sequence[str]) -> list[ScriptPlan]:
     if len(analyses) == 1:
         plans = plans_for(analyses[0], "")
     else:
@@ -77,9 +77,9 @@ def _plans(analyses: Sequence[Analysis], labels: Sequence[str]) -> list[Plan]:
     return plans
 
 
-def _several(plans: Sequence[Plan], language: Language) -> list[list[str]]:
+def _several(plans: Sequence[ScriptPlan], language: Language) -> list[list[str]]:
     """Each table is read once, and each model starts from a copy."""
-    sharing: dict[Origin, list[Plan]] = {}
+    sharing: dict[Origin, list[ScriptPlan]] = {}
     for plan in plans:
         sharing.setdefault(plan.base.origin, []).append(plan)
     body, tables = [[language.start]], {}
@@ -95,6 +95,6 @@ def _several(plans: Sequence[Plan], language: Language) -> list[list[str]]:
     return body
 
 
-def _description(plan: Plan) -> list[str]:
+def _description(plan: ScriptPlan) -> list[str]:
     facts = [plan.analysis.state.formula, *plan.analysis.conditions()]
     return [line for fact in facts for line in comment(fact)]

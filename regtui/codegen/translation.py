@@ -11,7 +11,6 @@ from typing import ClassVar, TypeAlias
 
 import numpy as np
 
-from regtui.codegen.calls import CallWriter
 from regtui.codegen.fragments import Binding, Code
 from regtui.codegen.intake import Field
 from regtui.data.batches import Batch
@@ -19,7 +18,6 @@ from regtui.data.columns import Categories, MixedColumn, Numbers, Vector
 from regtui.errors import UserError
 from regtui.formula.evaluate import Memory, Scope
 from regtui.formula.functions.catalogue import arguments_of, canonical, function_of
-from regtui.formula.functions.declaring import Function, Spelling
 from regtui.formula.functions.numeric import ELEMENTWISE
 from regtui.formula.operators import COMPARISONS, MIRRORED, in_units_of, is_local_time
 from regtui.formula.parser import parse_expression
@@ -33,7 +31,7 @@ ORDERING = ("I", "factor", "C", "relevel", "i")  # these change no cell, unless 
 
 
 @dataclass(frozen=True)
-class Rows:
+class TypedRows:
     """The data at one point in a script."""
 
     batch: Batch
@@ -43,7 +41,7 @@ class Rows:
     counts: Vector | None = None
 
 
-NO_ROWS = Rows(Batch({}, range(0)), True, {})
+NO_ROWS = TypedRows(Batch({}, range(0)), True, {})
 
 
 class Translator(ABC):
@@ -51,7 +49,7 @@ class Translator(ABC):
     MISSING_TEXT: ClassVar[str]
     KEYWORD: ClassVar[str]  # how an argument is given by name
 
-    def __init__(self, rows: Rows) -> None:
+    def __init__(self, rows: TypedRows) -> None:
         self.rows = rows
         self.scope = Scope(rows.batch.has, rows.batch.column, dict(rows.memory), counts=rows.counts)
         self.value: Callable[[Node], Value] = lru_cache(REMEMBERED)(self.scope.evaluate)
@@ -77,7 +75,8 @@ class Translator(ABC):
     def days(self, text: str, format: str = "") -> str: ...
 
     @abstractmethod
-    def spelling(self, function: Function) -> Spelling: ...
+    def spelt(self, node: Call) -> str:
+        """The call in this language's own spelling of the function; empty if it has none."""
 
     @abstractmethod
     def cast(self, code: Code, change: str) -> Code:
@@ -243,9 +242,8 @@ class Translator(ABC):
         function, given = function_of(node), arguments_of(node)
         if function.learns and any(_has_infinity(self.value(child)) for child in node.children):
             raise self.refusal(node, "it would not pass over the infinite values in it")
-        if spelling := self.spelling(function):
-            writer = CallWriter(self, node)
-            return Code(spelling(writer) if callable(spelling) else writer.fill(spelling))
+        if text := self.spelt(node):
+            return Code(text)
         if callable(function.same_as):
             return self.code(function.same_as(given))
         if not function.same_as:

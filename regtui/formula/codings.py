@@ -8,7 +8,7 @@ import numpy as np
 from regtui.data.columns import Matrix
 from regtui.errors import suggestion
 from regtui.formula.evaluate import constant
-from regtui.formula.functions.bases import Points, recurrence_of
+from regtui.formula.functions.bases import WeightedPoints, recurrence_of
 from regtui.formula.functions.catalogue import arguments_of, canonical
 from regtui.formula.syntax import Call, Node
 from regtui.formula.values import Contrast, as_items, as_text
@@ -64,7 +64,9 @@ def contrast_matrix(kind: str, size: int) -> Matrix:
     if kind == "helmert":
         return np.diag(np.arange(1.0, size), -1)[:, :-1] - np.triu(np.ones((size, size - 1)))
     scores = np.arange(float(size))
-    return np.column_stack(recurrence_of(Points(0.0, scores, np.ones(size)), size - 1).columns(scores))
+    return np.column_stack(
+        recurrence_of(WeightedPoints(0.0, scores, np.ones(size)), size - 1).columns(scores)
+    )
 
 
 def event_of(node: Node) -> Event | None:

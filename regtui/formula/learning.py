@@ -12,10 +12,10 @@ from regtui.formula.evaluate import Memory, Scope
 from regtui.formula.functions.catalogue import function_of
 from regtui.formula.syntax import Call, Node
 from regtui.formula.values import as_column, as_numbers
-from regtui.formula.whole import Question, Unlearned
+from regtui.formula.whole import Inquiry, Unlearned
 
 
-class Rows(Protocol):
+class HasColumns(Protocol):
     """A Batch, or anything like one."""
 
     def has(self, name: str) -> bool: ...
@@ -26,7 +26,7 @@ class Rows(Protocol):
 Counts: TypeAlias = Callable[[Any], Vector | None]
 
 
-def counts_in(node: Node, rows: Rows) -> Vector:
+def counts_in(node: Node, rows: HasColumns) -> Vector:
     """The value of --counts, for learning. A row whose count cannot be used stands for none."""
     values = as_numbers(as_column(Scope(rows.has, rows.column).evaluate(node))).values
     return np.where(np.isfinite(values) & (values > 0), values, 0)
@@ -40,7 +40,7 @@ def learners(nodes: Iterable[Node]) -> list[Call]:
 
 def learn(
     nodes: Iterable[Node],
-    probe: Rows,
+    probe: HasColumns,
     run: Callable[[Reducer[Any, Any]], Any],
     known: Memory | None = None,
     counts: Counts | None = None,
@@ -53,24 +53,26 @@ def learn(
     """
     calls, memory = learners(nodes), dict(known or {})
     answers: dict[Node, list[Any]] = {call: [] for call in calls}
-    going: dict[Node, Question] = {}
+    going: dict[Node, Inquiry] = {}
     while True:
         for call in calls:
             if call not in memory:
                 try:
                     _scope(probe, memory, answers, counts).evaluate(call)
                 except Unlearned as wanted:
-                    going.setdefault(wanted.key, wanted.question)
+                    going.setdefault(wanted.key, wanted.inquiry)
         if not going:
             return memory
-        reducers = {node: question.reducer() for node, question in going.items()}
+        reducers = {node: inquiry.reducer() for node, inquiry in going.items()}
         for node, summary in zip(reducers, run(_Pass(memory, answers, reducers, counts)), strict=True):
             going[node].update(summary)
             if going[node].done:
                 answers[node].append(going.pop(node).values)
 
 
-def _scope(rows: Rows, memory: Memory, answers: Mapping[Node, Sequence[Any]], counts: Counts | None) -> Scope:
+def _scope(
+    rows: HasColumns, memory: Memory, answers: Mapping[Node, Sequence[Any]], counts: Counts | None
+) -> Scope:
     return Scope(rows.has, rows.column, memory, answers, counts(rows) if counts else None)
 
 
@@ -81,7 +83,7 @@ class _Pass:
     reducers: Mapping[Node, Reducer[Any, Any]]
     counts: Counts | None
 
-    def map(self, rows: Rows) -> list[Any]:
+    def map(self, rows: HasColumns) -> list[Any]:
         summaries = []
         for call, reducer in self.reducers.items():
             try:

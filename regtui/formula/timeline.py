@@ -24,7 +24,7 @@ SHORTEST_MONTH = 25  # days, from one month's last working day to the next's
 YEARS = range(1800, 2200)  # in which digits such as 202301 are taken for a date
 
 
-class Step(NamedTuple):
+class Stride(NamedTuple):
     words: str  # "1 month"
     size: float
     measure: str = "as.numeric(t)"  # an expression of the time t, which rises by `size` in each period
@@ -41,7 +41,7 @@ class Timeline:
     units: Indices
     periods: Periods
     known: Mask
-    stride: Step
+    stride: Stride
 
     @property
     def step(self) -> str:
@@ -132,7 +132,7 @@ def too_large_to_sort(source: Source) -> UserError:
     )
 
 
-def _periods(column: Column) -> tuple[Periods, Mask, Step]:
+def _periods(column: Column) -> tuple[Periods, Mask, Stride]:
     times = _as_times(column)
     known = np.isfinite(times.values)
     if not known.any():
@@ -170,10 +170,10 @@ def _steps(counts: Periods) -> tuple[Periods, int]:
     return (counts - counts[0]) // size, size
 
 
-def _number_steps(levels: Vector, unit: str) -> tuple[Periods, Step]:
-    def step(size: float) -> Step:
+def _number_steps(levels: Vector, unit: str) -> tuple[Periods, Stride]:
+    def step(size: float) -> Stride:
         words = f"{size:.6g} {unit.removesuffix('s') if size == 1 else unit}"
-        return Step(words.strip(), size)
+        return Stride(words.strip(), size)
 
     if np.abs(levels).max() > 2**53:
         raise UserError("these numbers are too large to count in steps.", "Divide them first.")
@@ -220,11 +220,11 @@ def _refuse_dates_in_digits(levels: Periods) -> None:
             )
 
 
-def _calendar_steps(levels: Vector) -> tuple[Periods, Step]:
+def _calendar_steps(levels: Vector) -> tuple[Periods, Stride]:
     if (levels != np.floor(levels)).any():
         counts, size = _steps(np.rint(levels * DAY).astype(np.int64))
         name = next(name for name, length in CLOCK_UNITS.items() if size % length == 0)
-        return counts, Step(count(size // CLOCK_UNITS[name], name), size / DAY)
+        return counts, Stride(count(size // CLOCK_UNITS[name], name), size / DAY)
     days = levels.astype(np.int64)
     dates = days.astype("datetime64[D]")
     months = dates.astype("datetime64[M]")
@@ -238,11 +238,11 @@ def _calendar_steps(levels: Vector) -> tuple[Periods, Step]:
         name, length = next(
             pair for pair in (("year", 12), ("quarter", 3), ("month", 1)) if size % pair[1] == 0
         )
-        return counts, Step(count(size // length, name), size, "12 * year(t) + month(t)")
+        return counts, Stride(count(size // length, name), size, "12 * year(t) + month(t)")
     if weekly:
-        return counts, Step(count(size // 7, "week"), size, "as.Date(t)")
+        return counts, Stride(count(size // 7, "week"), size, "as.Date(t)")
     if size == 1 and np.is_busday(dates).all():
         working = np.busday_count(dates[0], dates).astype(np.int64)
         if working[-1] < counts[-1]:
-            return working, Step("1 weekday", 1, "(as.numeric(as.Date(t)) + 3) %/% 7 * 5 + weekday(t)")
-    return counts, Step(count(size, "day"), size, "as.Date(t)")
+            return working, Stride("1 weekday", 1, "(as.numeric(as.Date(t)) + 3) %/% 7 * 5 + weekday(t)")
+    return counts, Stride(count(size, "day"), size, "as.Date(t)")

@@ -30,7 +30,8 @@ from regtui.formula.values import (
 
 Learned = TypeVar("Learned")
 
-MOST_KEYS = 5_000_000  # different values that are gathered from data too large to hold
+# Different values that are gathered from data too large to hold
+MOST_GROUPS, MOST_RANKED = 5_000_000, 1_000_000
 VALUES, COUNTS = itemgetter(0), itemgetter(1)  # of what `Whole.counted` gives
 
 
@@ -38,7 +39,7 @@ class Learn(Protocol):
     def __call__(self, study: Callable[["Whole"], Learned]) -> Learned: ...
 
 
-class Question(Protocol):
+class Inquiry(Protocol):
     """A statistic in passes: run `reducer()`, and `update` with its summary, until `done`."""
 
     @property
@@ -65,24 +66,36 @@ class OnePass:
 
 @dataclass
 class Unlearned(Exception):
-    """`item` is what this batch has to give to the question's reducer."""
+    """`item` is what this batch has to give to the inquiry's reducer."""
 
     key: Any
-    question: Question
+    inquiry: Inquiry
     item: Any
 
 
 @dataclass(frozen=True)
-class _Each:
-    """One reducer for each of several items."""
+class _SumsByKeys:
+    """Totals for each of several pairs of a key and vectors. Past `most` keys, the pass stops at once."""
 
-    reducer: Reducer[Any, Any]
+    most: int | None
 
-    def map(self, items: Sequence[Any]) -> list[Any]:
-        return [self.reducer.map(item) for item in items]
+    def map(self, items: Sequence[Any]) -> list[Totals]:
+        return [self._checked(self._sums.map(item)) for item in items]
 
-    def merge(self, earlier: list[Any], later: list[Any]) -> list[Any]:
-        return [self.reducer.merge(a, b) for a, b in zip(earlier, later, strict=True)]
+    def merge(self, earlier: list[Totals], later: list[Totals]) -> list[Totals]:
+        return [self._checked(self._sums.merge(a, b)) for a, b in zip(earlier, later, strict=True)]
+
+    @property
+    def _sums(self) -> SumsByKey:
+        return SumsByKey(itemgetter(0), itemgetter(1), self.most)
+
+    def _checked(self, totals: Totals | None) -> Totals:
+        if totals is None:
+            raise UserError(
+                f"This needs every different value at once, and there are more than {self.most:,}.",
+                "Round the values first, or filter the rows.",
+            )
+        return totals
 
 
 class GroupMeans(NamedTuple):
@@ -104,7 +117,7 @@ class GroupMeans(NamedTuple):
 
 class Whole:
     def __init__(self, counts: Vector | None = None, key: Any = None, answers: Sequence[Any] | None = None):
-        """`answers` are those to the questions asked so far, in order. None says that the batch is all."""
+        """`answers` are those to the inquiries asked so far, in order. None says that the batch is all."""
         self._counts, self._key, self._answers, self._asked = counts, key, answers, 0
 
     def reduce(self, reducer: Reducer[Any, Learned], item: Any) -> Learned:
@@ -113,10 +126,10 @@ class Whole:
         answer: Learned = self._ask(OnePass(reducer), item)
         return answer
 
-    def _ask(self, question: Question, item: Any) -> Any:
+    def _ask(self, inquiry: Inquiry, item: Any) -> Any:
         assert self._answers is not None
         if self._asked == len(self._answers):
-            raise Unlearned(self._key, question, item)
+            raise Unlearned(self._key, inquiry, item)
         self._asked += 1
         return self._answers[self._asked - 1]
 
@@ -149,7 +162,7 @@ class Whole:
 
     def tally(self, x: Numbers) -> tuple[Vector, Vector]:
         """The different values, rising, and how many rows have each."""
-        (totals,) = self._totals([(x, ())])
+        (totals,) = self._totals([(x, ())], MOST_RANKED)
         assert isinstance(totals.keys, Numbers)
         return totals.keys.values, totals.counts
 
@@ -175,16 +188,12 @@ class Whole:
             return GroupMeans(totals.keys.values, means)
         return GroupMeans({text: place for place, text in enumerate(_texts(totals.keys))}, means)
 
-    def _totals(self, items: Sequence[tuple[Column, Sequence[Vector]]]) -> list[Totals]:
-        most = None if self._answers is None else MOST_KEYS
+    def _totals(
+        self, items: Sequence[tuple[Column, Sequence[Vector]]], most: int = MOST_GROUPS
+    ) -> list[Totals]:
         if (counts := self._counts) is not None:
             items = [(key, [*(vector * counts for vector in vectors), counts]) for key, vectors in items]
-        found = self.reduce(_Each(SumsByKey(itemgetter(0), itemgetter(1), most)), items)
-        if any(totals is None for totals in found):
-            raise UserError(
-                f"This needs every different value at once, and there are more than {MOST_KEYS:,}.",
-                "Round the values first, or filter the rows.",
-            )
+        found = self.reduce(_SumsByKeys(None if self._answers is None else most), items)
         return found if counts is None else [*map(_by_last_sum, found)]
 
 

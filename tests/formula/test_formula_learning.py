@@ -118,6 +118,6 @@ def test_too_few_values_for_a_polynomial_are_counted_over_all_batches():
 
 
 def test_a_rank_that_would_fill_the_memory_is_refused(monkeypatch):
-    monkeypatch.setattr("regtui.formula.whole.MOST_KEYS", 1000)
+    monkeypatch.setattr("regtui.formula.whole.MOST_RANKED", 1000)
     with pytest.raises(UserError, match="more than 1,000"):
         learned(["rank(x)"], [700, 1900])

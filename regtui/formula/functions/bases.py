@@ -14,7 +14,7 @@ from regtui.work import checkpoint, spread
 Expansion: TypeAlias = Callable[[Vector], list[Vector]]
 
 
-class Points(NamedTuple):
+class WeightedPoints(NamedTuple):
     """Weighted points at `origin + offsets`."""
 
     origin: float
@@ -40,7 +40,7 @@ class Recurrence:
         return columns
 
 
-def _recurrence(points: Points, steps: int) -> Recurrence:
+def _recurrence(points: WeightedPoints, steps: int) -> Recurrence:
     """Stieltjes' procedure, on the polynomials times the roots of the weights."""
     rows = float(points.weights.sum())
     middle = float(points.weights @ points.offsets) / rows
@@ -58,7 +58,7 @@ def _recurrence(points: Points, steps: int) -> Recurrence:
     return Recurrence(centre, rows, a, b)
 
 
-def recurrence_of(points: Points, degree: int) -> Recurrence:
+def recurrence_of(points: WeightedPoints, degree: int) -> Recurrence:
     if len(points.offsets) <= degree:
         raise UserError(
             f"A polynomial of degree {degree} needs more than {degree} different values.", "Lower it."
@@ -76,13 +76,13 @@ class Outline:
 
     degree: int
 
-    def map(self, item: tuple[Vector, Vector | None]) -> Points:
+    def map(self, item: tuple[Vector, Vector | None]) -> WeightedPoints:
         x, counts = item
         if len(np.unique(x[:1000])) > self.enough:
-            return self._condensed(Points(0.0, x, np.ones(len(x)) if counts is None else counts))
+            return self._condensed(WeightedPoints(0.0, x, np.ones(len(x)) if counts is None else counts))
         return self._condensed(_pooled(0.0, x, counts))
 
-    def merge(self, first: Points, second: Points) -> Points:
+    def merge(self, first: WeightedPoints, second: WeightedPoints) -> WeightedPoints:
         origin = first.origin or second.origin
         offsets = np.concatenate([part.offsets + (part.origin - origin) for part in (first, second)])
         return self._condensed(_pooled(origin, offsets, np.concatenate([first.weights, second.weights])))
@@ -92,19 +92,19 @@ class Outline:
         """Up to this many different values are kept as they are."""
         return 8 * (self.degree + 1)
 
-    def _condensed(self, points: Points) -> Points:
+    def _condensed(self, points: WeightedPoints) -> WeightedPoints:
         if len(points.offsets) <= self.enough:
             return points
         found = _recurrence(points, self.degree + 1)
         if not np.isfinite(found.a).all():
             raise UserError("These values are too large or too small for a polynomial.", "Rescale them.")
         nodes, vectors = np.linalg.eigh(np.diag(found.a) + np.diag(found.b[:-1], -1))
-        return Points(found.centre, nodes, found.rows * vectors[0] ** 2)
+        return WeightedPoints(found.centre, nodes, found.rows * vectors[0] ** 2)
 
 
-def _pooled(origin: float, offsets: Vector, weights: Vector | None) -> Points:
+def _pooled(origin: float, offsets: Vector, weights: Vector | None) -> WeightedPoints:
     levels, places = distinct(offsets)
-    return Points(origin, levels, np.bincount(places, weights).astype(float))
+    return WeightedPoints(origin, levels, np.bincount(places, weights).astype(float))
 
 
 def off_the_bounds(knots: Vector, bounds: Vector) -> Vector:
