@@ -2,22 +2,22 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
-from regtui.data.columns import Categories, Column
+from regtui.data.columns import Column
 from regtui.data.source import Source, source_of
 from regtui.engine.cache import CachedSource
 from regtui.errors import UserError, listing
 from regtui.formula.derived import with_columns
-from regtui.formula.naming import expression_in, respelt
+from regtui.formula.naming import as_typed, expression_in, respelt
 from regtui.formula.parser import parse_formula
 from regtui.formula.syntax import Name, Node
 from regtui.formula.terms import DOT, Formula, read_formula
+from regtui.lazy import cached_property
 from regtui.model.design.sample import Sample
 from regtui.model.design.selection import Selection
-from regtui.model.diagnostics.notes import Note, dropped, notes
+from regtui.model.diagnostics.notes import Note, dropped, notes, response_coding, selection_notes
 from regtui.model.inference.error_kind import read_error_kind
 from regtui.model.inference.estimate import Estimate, estimate
 from regtui.model.solve.each import fit_each
@@ -74,9 +74,9 @@ class Analysis:
             raise UserError("There is no formula yet.", "A formula looks like y ~ x + z.")
         text = respelt(self.state.formula, self.source)
         if DOT not in parse_formula(text)[1].walk():
-            return read_formula(text)
+            return as_typed(read_formula(text), self.state.formula, self.source)
         key = ("formula", self.selection.key, text, self.state.each)
-        return self.store.keep(key, lambda: self._dotted(text))
+        return as_typed(self.store.keep(key, lambda: self._dotted(text)), self.state.formula, self.source)
 
     def _dotted(self, text: str) -> Formula:
         """'.' is every column but the response's, the row label, the counts and the groups' column."""
@@ -130,7 +130,8 @@ class Analysis:
 
     @property
     def notes(self) -> list[Note]:
-        return self.model.remember("notes", notes)
+        chosen = selection_notes(self.state.formula, self.state.stepped)
+        return [*self.model.remember("notes", notes), *chosen]
 
     def sample(self, *nodes: Node) -> Sample:
         """The model's rows; without a model, the selected rows that have a value for each of `nodes`."""
@@ -148,19 +149,10 @@ class Analysis:
         if state.excluded:
             facts.append(f"Excluded rows: {listing(map(str, sorted(state.excluded)), 20)}.")
         if state.formula:
-            facts += filter(None, [self._coding(), dropped(self.model) and f"{dropped(self.model)}."])
+            facts += filter(
+                None, [response_coding(self.model), dropped(self.model) and f"{dropped(self.model)}."]
+            )
         return facts
-
-    def _coding(self) -> str:
-        """The numbers that stand for a labelled response."""
-        response = self.formula.response
-        if not isinstance(response, Name) or not self.source.has(response.name):
-            return ""
-        column = self.selection.first_column(response.name)
-        if not isinstance(column, Categories) or column.numbers is None:
-            return ""
-        pairs = sorted(zip(column.numbers.tolist(), column.levels, strict=True))
-        return f"{response} is coded {listing(f'{number:g} = {level}' for number, level in pairs)}."
 
     # Other analyses of the same kind
 

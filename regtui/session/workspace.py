@@ -1,7 +1,6 @@
 """The data that is open. Pins, undo and lessons may each name another Source."""
 
 from dataclasses import replace
-from functools import cached_property
 
 from regtui.data.budget import parse_size
 from regtui.data.opening import open_source
@@ -12,6 +11,7 @@ from regtui.data.source import Source
 from regtui.engine.cache import CachedSource
 from regtui.engine.executors import Executor, executor_for
 from regtui.errors import UserError
+from regtui.lazy import cached_property
 from regtui.session.analysis import Analysis
 from regtui.session.state import State
 

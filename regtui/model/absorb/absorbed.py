@@ -6,7 +6,7 @@ model with a dummy for every level.
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from itertools import combinations
 from typing import NamedTuple
 
@@ -14,13 +14,14 @@ import numpy as np
 
 from regtui.data.columns import Column, Indices, Mask, Vector
 from regtui.formula.syntax import Node
+from regtui.lazy import cached_property
 from regtui.model.absorb.levels import Levels
 from regtui.model.absorb.leverage import MOST_LEVELS, EffectLeverage
 from regtui.model.absorb.pairs import Pairs
 from regtui.model.absorb.schur import EffectSolver
 from regtui.model.design.groups import Grouping
 from regtui.model.design.layout import meaning
-from regtui.model.design.matrix import DenseColumn, Design
+from regtui.model.design.matrix import DenseColumn, Design, add_by
 from regtui.model.design.sample import Sample
 from regtui.model.design.used_rows import UsedRows
 
@@ -28,7 +29,7 @@ MOST_RANKED = (
     1_000  # levels outside the widest effect, up to which three effects or more get their exact rank
 )
 ROUNDING, ITERATED_ROUNDING = 1e-11, 1e-8  # of a column's length: what may be left of one that they explain
-BLOCK = 65_536
+BLOCK, LONGEST_BLOCK = 65_536, 2**18  # rows
 MOST_CELLS, MOST_COLUMNS = 2**25, 16  # demeaned columns are written out if they are within either limit
 
 
@@ -53,15 +54,21 @@ class Demeaned:
     def __getitem__(self, rows: slice | Indices) -> Vector:
         if isinstance(rows, slice):
             rows = slice(*rows.indices(self.size))
-        out = self.column[rows]
+        return self._demean(rows, self.column[rows])
+
+    def _demean(self, rows: slice | Indices, out: Vector) -> Vector:
         for codes, values in zip(self.codes, self.values, strict=True):
             out -= values.take(codes[rows])
-        return out - self.constant if self.constant else out
+        if self.constant:
+            out -= self.constant
+        return out
 
     def written_out(self) -> Vector:
         out = np.empty(self.size)
         for start in range(0, self.size, BLOCK):
-            out[start : start + BLOCK] = self[start : start + BLOCK]
+            rows = slice(start, start + BLOCK)
+            self.column.load(rows, out[rows])
+            self._demean(rows, out[rows])
         return out
 
 
@@ -205,15 +212,17 @@ def _sums(
     parts = dict(zip(design.dense_at.tolist(), design.dense, strict=True))
     codes = [rows.groups(grouping) for grouping in groupings]
 
+    step = min(max(BLOCK, groupings[0].size), LONGEST_BLOCK)
+
     def sums(part: DenseColumn) -> tuple[list[Vector], float]:
         totals, squares = [np.zeros(grouping.size) for grouping in groupings], 0.0
-        for start in range(0, rows.size, BLOCK):
-            some = slice(start, min(start + BLOCK, rows.size))
+        for start in range(0, rows.size, step):
+            some = slice(start, min(start + step, rows.size))
             values = part[some]
             weighted = values if masses is None else values * masses[some]
             squares += float(np.dot(values, weighted))
             for total, own in zip(totals, codes, strict=True):
-                np.add.at(total, own[some], weighted)
+                add_by([total], own[some], [weighted])
         return totals, squares
 
     return rows.on_all_cores([partial(sums, parts[place]) for place in places])

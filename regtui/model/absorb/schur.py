@@ -11,15 +11,16 @@ and move to a dearer one when progress is slow.
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from regtui.data.columns import Matrix, Vector
 from regtui.errors import UserError
+from regtui.lazy import cached_property
 from regtui.model.absorb.pairs import Pairs, is_dense
-from regtui.model.solve.factorisation import inverse_root
+from regtui.model.cholesky import inverse_root
 from regtui.work import LONG, checkpoint, spread
 
 ENOUGH, AIM = 1e-11, 1e-13  # the residual, as a share of the column's length

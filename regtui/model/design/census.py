@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +13,7 @@ from regtui.figures import count
 from regtui.formula.operators import common_remarks
 from regtui.formula.syntax import Node
 from regtui.formula.values import check_levels
+from regtui.lazy import cached_property
 from regtui.model.design.expressions import ROWS_NAMED, Variable, undefined
 from regtui.model.design.used_rows import LevelCounts, UsedRows
 

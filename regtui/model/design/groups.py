@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from regtui.data.columns import Categories, Indices, Numbers
 from regtui.formula.terms import Term
 from regtui.formula.values import as_categories, distinct, recode
+from regtui.lazy import cached_property
 
 Key = Numbers | Categories
 

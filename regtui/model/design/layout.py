@@ -6,7 +6,6 @@ Centring is only a change of basis: the working columns are W = XT, and `Layout.
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import product
 from math import prod
 
@@ -20,6 +19,7 @@ from regtui.formula.learning import learners
 from regtui.formula.syntax import Node
 from regtui.formula.terms import Formula, Term, label
 from regtui.formula.values import Basis, as_categories, reorder
+from regtui.lazy import cached_property
 from regtui.model.design.census import RowCensus
 from regtui.model.design.expressions import Variable
 from regtui.model.design.matrix import Coded, DenseColumn, Design

@@ -4,8 +4,9 @@ Work goes by blocks of rows that fit the cache. Parts of one column are loaded i
 quickest; wider ones stay as factor codes, and are summed by code and read by gathering.
 """
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import TypeVar, overload
 
 import numpy as np
@@ -20,6 +21,7 @@ Blocks = Iterator[tuple[slice, Matrix]]
 EVERY = slice(None)
 BLOCK_CELLS = 2**19
 BLOCK_ROWS = 2048, 65_536  # the fewest and the most
+SPARSE_FROM = 16_000  # rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,13 +45,14 @@ class DenseColumn:
         return out
 
     def load(self, rows: slice | Indices, out: Vector) -> None:
-        inside = None if self.codes is None else self.codes[rows] == self.cell
-        if self.values is None:
-            out[:] = 1.0 if inside is None else inside
-        else:
+        if self.codes is not None:
+            np.equal(self.codes[rows], self.cell, out=out, casting="unsafe")
+            if self.values is not None:
+                out *= self.values[rows] - self.shift
+        elif self.values is not None:
             np.subtract(self.values[rows], self.shift, out=out)
-            if inside is not None:
-                out *= inside
+        else:
+            out[:] = 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,9 +90,33 @@ def product(a: Vector | None, b: Vector | None) -> Vector | None:
     return b if a is None else a if b is None else a * b
 
 
-def add_by(total: Vector, codes: Indices, values: Vector | None) -> None:
-    """Quicker than `bincount`, which makes a pass to check the codes, and a new table for each block."""
-    np.add.at(total, codes, 1.0 if values is None else values)
+def add_by(
+    totals: Iterable[Vector], codes: Indices, vectors: Iterable[Vector], scale: Vector | None = None
+) -> None:
+    """Add each vector, times `scale`, to its total: every row at its own code."""
+    pairs = list(zip(totals, vectors, strict=True))
+    if not pairs or len(codes) < max(SPARSE_FROM, len(pairs[0][0])):
+        for total, vector in pairs:
+            np.add.at(total, codes, product(scale, vector))
+        return
+    # `add.at` and `bincount` keep the other cores waiting, and a sparse product does not.
+    from scipy import sparse
+
+    entries = ones(len(codes)) if scale is None else scale
+    indicators = sparse.csc_array((entries, codes, _ramp(len(codes))), (len(pairs[0][0]), len(codes)))
+    for total, vector in pairs:
+        total += indicators @ vector
+
+
+@lru_cache(8)
+def ones(size: int) -> Vector:
+    """For a block of rows. It is shared, so it must not be changed."""
+    return np.ones(size)
+
+
+@lru_cache(8)
+def _ramp(size: int) -> Indices:
+    return np.arange(size + 1)
 
 
 class Design:
@@ -190,34 +217,33 @@ class Design:
             for rows, block in blocks:
                 out[:, self.dense_at] += np.dot(vectors[:, rows], block.T)
                 for part in self.coded:
-                    for line, vector in zip(out, vectors[:, rows], strict=True):
-                        sums = np.bincount(part.codes[rows], part.scaled(rows, vector), part.size)
-                        line[part.at] += sums[part.cells]
+                    sums = np.zeros((len(vectors), part.size))
+                    add_by(sums, part.codes[rows], vectors[:, rows], part.scaled(rows, None))
+                    out[:, part.at] += sums[:, part.cells]
             return out
 
         out: Matrix = np.sum(self.sweep(total), axis=0)
         return out[0] if v.ndim == 1 else out
 
-    def dense_sums(self, v: Vector, groups: Indices, number: int) -> Matrix:
-        """X′v within each group, for the dense columns: columns × groups."""
+    def group_sums(self, v: Vector, groups: Indices, number: int, dense_only: bool = False) -> Matrix:
+        """X′v within each group: columns × groups. If `dense_only`, just the columns `dense_at`."""
+        coded = [] if dense_only else self.coded
 
-        def total(blocks: Blocks) -> Matrix:
-            out = np.zeros((len(self.dense_at), number))
+        def total(blocks: Blocks) -> list[Matrix]:
+            dense = np.zeros((len(self.dense_at), number))
+            tables = [np.zeros(part.size * number) for part in coded]
             for rows, block in blocks:
-                block *= v[rows]
-                for line, scores in zip(out, block, strict=True):
-                    add_by(line, groups[rows], scores)
-            return out
+                add_by(dense, groups[rows], block, v[rows])
+                for part, table in zip(coded, tables, strict=True):
+                    add_by([table], part.codes[rows] * number + groups[rows], [part.scaled(rows, v[rows])])
+            return [dense, *tables]
 
-        return sum(self.sweep(total), np.zeros((len(self.dense_at), number)))
-
-    def group_sums(self, v: Vector, groups: Indices, number: int) -> Matrix:
-        """X′v within each group: columns × groups."""
+        dense, *tables = (sum(shares[1:], shares[0]) for shares in zip(*self.sweep(total), strict=True))
+        if dense_only:
+            return dense
         out = np.zeros((self.width, number))
-        out[self.dense_at] = self.dense_sums(v, groups, number)
-        for part in self.coded:
-            table = np.zeros(part.size * number)
-            add_by(table, part.codes * number + groups, part.scaled(EVERY, v))
+        out[self.dense_at] = dense
+        for part, table in zip(coded, tables, strict=True):
             out[part.at] = table.reshape(-1, number)[part.cells]
         return out
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import partial
 from typing import Any, Protocol
 
 import numpy as np
@@ -13,6 +13,7 @@ from regtui.engine.executors import Reducer, Reducers
 from regtui.formula.evaluate import Memory
 from regtui.formula.syntax import Node
 from regtui.formula.terms import Term
+from regtui.lazy import cached_property
 from regtui.model.design.census import RowCensus
 from regtui.model.design.expressions import Evaluated, Variable
 from regtui.model.design.on_hand import FetchedColumns, drawing, label_of

@@ -5,7 +5,7 @@ Data in memory is one batch, and what is worked out from it stays in the cache f
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
@@ -17,6 +17,7 @@ from regtui.formula.evaluate import Memory, Scope
 from regtui.formula.learning import counts_in, learners
 from regtui.formula.syntax import Name, Node
 from regtui.formula.values import Basis
+from regtui.lazy import cached_property
 from regtui.model.design.expressions import Evaluated, evaluate
 from regtui.model.design.groups import Grouping, Key
 from regtui.model.design.windows import taken

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from operator import methodcaller
 from typing import Any, NamedTuple
 
@@ -21,6 +21,7 @@ from regtui.formula.operators import common_remarks
 from regtui.formula.parser import parse_expression
 from regtui.formula.syntax import Chain, Name, Node, unbracketed
 from regtui.formula.terms import Term
+from regtui.lazy import cached_property
 from regtui.model.design.expressions import Evaluated, breakage, evaluate  # noqa: F401
 from regtui.model.design.groups import Dictionary, Grouping, paired
 from regtui.model.design.on_hand import drawing, fetchable, label_of

@@ -21,7 +21,8 @@ def lone_levels(groupings: Sequence[Grouping], reduce: Callable[[Any], Any]) -> 
     sizes = reduce(partial(group_sizes, groupings))
     if sizes is None or not any((size == 1).any() for size in sizes):
         return {}
-    sizes, codes = [size.copy() for size in sizes], reduce(partial(_code_sums, groupings))
+    sizes = [size.copy() for size in sizes]
+    codes = [sums.copy() for sums in reduce(partial(_code_sums, groupings))]
     suspects = [[np.flatnonzero(size == 1)] for size in sizes]
     while any(suspects):
         checkpoint()

@@ -6,8 +6,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from regtui.data.source import Source
 from regtui.data.suspects import CodeCensus, check_codes, check_levels, may_hold_code
+from regtui.formula.derived import layers
 from regtui.formula.functions.catalogue import canonical
+from regtui.formula.layers import Named
 from regtui.formula.operators import COMPARISONS
 from regtui.formula.syntax import Call, Chain, Name, Node
 from regtui.model.design.passes import Reduction
@@ -39,12 +42,18 @@ def _not_measured(node: Node) -> Iterator[Node]:
 def check_values(sample: "Sample") -> None:
     census, na = sample.census, sample.source.origin.na
     for node, found in census.level_counts.items():
-        if isinstance(node, Name) and not found.ordered:
+        if isinstance(node, Name) and not found.ordered and not _made_a_factor(sample.source, node.name):
             check_levels(node.name, {level: int(rows) for level, rows in found.counts.items()})
     for name, ends in census.ranges.items():
         if may_hold_code(*ends):
             counting = partial(sample.run, [Reduction(partial(_codes, name), CodeCensus.merge)])
             check_codes(name, sample.store.keep(("codes", sample.key, name), counting, dear=True)[0], na)
+
+
+def _made_a_factor(source: Source, name: str) -> bool:
+    """Whether a named column is factor(…), which says to keep its levels apart."""
+    made = [layer.node for layer in layers(source) if isinstance(layer, Named) and layer.column_name == name]
+    return bool(made) and isinstance(made[-1], Call) and canonical(made[-1].function) in AS_CATEGORIES
 
 
 def _codes(name: str, rows: UsedRows) -> CodeCensus:

@@ -1,8 +1,8 @@
 """The rows of one batch that a model can use, and its variables on them."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ from regtui.errors import UserError
 from regtui.formula.evaluate import Memory
 from regtui.formula.syntax import Name, Node
 from regtui.formula.values import Basis, as_categories, check_levels, in_order
+from regtui.lazy import cached_property
 from regtui.model.design.expressions import Variable
 from regtui.model.design.groups import Grouping
 from regtui.model.design.selected_rows import BatchRows, RowFilter, SelectedRows
@@ -162,8 +163,8 @@ class UsedRows(BatchRows):
             return self.keep(what, lambda: value.take(within))
         return self.keep(what, lambda: (same_type if self.store is None else taken)(value, within))
 
-    def carried(self, names: Iterable[str]) -> Batch:
-        return self.selected.carried(names, self.within)
+    def carried(self, names: Sequence[str]) -> Batch:
+        return self.keep(("carried", *names), lambda: self.selected.carried(names, self.within))
 
     def is_factor(self, node: Node) -> bool:
         """As a predictor, text and logicals are factors."""

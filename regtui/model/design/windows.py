@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import reduce
 from typing import Protocol
 
 import numpy as np
 
 from regtui.data.columns import Column, Indices, Numbers, Vector
+from regtui.lazy import cached_property
 from regtui.work import LONG
 
 SHARE = 0.75  # of the rows; a smaller copy is cheaper than gathering on every pass

@@ -27,6 +27,7 @@ GLANCE = 10_000  # rows, which mostly show at once that an effect is not nested
 class Clustered(NamedTuple):
     meat: Matrix
     sizes: tuple[int, ...]  # the clusters of each way
+    parameters: int  # the K of the factor (n − 1)/(n − K)
 
 
 def clustered_meat(model: Model, design_of: DesignOf) -> Clustered:
@@ -58,8 +59,8 @@ def clustered_meat(model: Model, design_of: DesignOf) -> Clustered:
         each.squared() * (1 if len(some) % 2 else -1) for some, each in zip(subsets, sums, strict=True)
     )
     within = {effect for (effect, _), table in zip(nestings, nested, strict=True) if table is not None}
-    fewest, n = min(sizes), model.n
-    return Clustered(meat * (fewest / (fewest - 1) * (n - 1) / (n - _parameters(model, within))), sizes)
+    fewest, n, parameters = min(sizes), model.n, _parameters(model, within)
+    return Clustered(meat * (fewest / (fewest - 1) * (n - 1) / (n - parameters)), sizes, parameters)
 
 
 def described(model: Model, sizes: Sequence[int]) -> str:
@@ -96,7 +97,7 @@ class ScoreSums:
         if not design.coded or design.width * size <= MOST_SUMS:
             return ScoreSums(present, np.arange(design.width), design.group_sums(s, groups, size), groups[:0])
         coded = np.concatenate([part.at for part in design.coded])
-        dense = design.dense_sums(s, groups, size)
+        dense = design.group_sums(s, groups, size, dense_only=True)
         return ScoreSums(present, design.dense_at, dense, coded, _sparse_sums(design, s, groups, size))
 
     def merged(self, later: "ScoreSums") -> "ScoreSums":

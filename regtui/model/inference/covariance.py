@@ -4,7 +4,7 @@ A *loading* is a row of CJ: an estimate Cβ as a combination of that basis. All 
 """
 
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -12,6 +12,7 @@ import numpy as np
 from regtui.data.columns import Matrix, Vector
 from regtui.errors import UserError
 from regtui.figures import count
+from regtui.lazy import cached_property
 from regtui.model.design.matrix import Design, Rotated
 from regtui.model.inference.sandwich import Meat, robust_meat
 from regtui.model.solve.elimination import restricted, sum_of_squares

@@ -1,13 +1,13 @@
 """All that a view may know of a fit: coefficients, their covariance, tests and predictions."""
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 
 import numpy as np
 
 from regtui.data.columns import Indices, Mask, Matrix, Vector
 from regtui.errors import listing
 from regtui.formula.terms import Term
+from regtui.lazy import cached_property
 from regtui.model.design.matrix import Design
 from regtui.model.inference.covariance import Classical, Covariance, Sandwich, robust_covariance
 from regtui.model.inference.distributions import f_tail, t_critical, t_tails
@@ -24,9 +24,11 @@ class Estimate:
         self.middle: Matrix | None = None  # of the sandwich, unless the errors are classical
         self.df, self.description, self.repaired = model.df, "classical", False
         self.clusters: tuple[int, ...] = ()  # how many there are, for each way
+        self.parameters = model.rank  # the K of the small-sample factor
         if model.kind.robust:
             self.spread, self.middle, meat, self.repaired = robust_covariance(model)
             self.df, self.description, self.clusters = meat.df, meat.description, meat.clusters
+            self.parameters = meat.parameters or model.rank
 
     @property
     def names(self) -> list[str]:

@@ -24,6 +24,7 @@ class Meat(NamedTuple):
     df: int
     description: str
     clusters: tuple[int, ...] = ()
+    parameters: int | None = None  # in the small-sample factor, if not the model's rank
 
 
 def robust_meat(model: Model, design_of: DesignOf) -> Meat:
@@ -32,8 +33,8 @@ def robust_meat(model: Model, design_of: DesignOf) -> Meat:
     if not df:
         raise UserError("Robust errors need more rows than coefficients.", "Simplify the model.")
     if kind.cluster:
-        meat, sizes = clustered_meat(model, design_of)
-        return Meat(meat, min(sizes) - 1, described(model, sizes), sizes)
+        meat, sizes, parameters = clustered_meat(model, design_of)
+        return Meat(meat, min(sizes) - 1, described(model, sizes), sizes, parameters)
     if kind.name == "HAC":
         timeline = timeline_of(model.source)
         within = f" within {timeline.unit}" if timeline and timeline.unit else ""

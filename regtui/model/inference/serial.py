@@ -1,4 +1,4 @@
-"""What depends on the order of the rows: Newey–West's sums, and Durbin–Watson.
+"""The middle of the sandwich for Newey–West errors, which depends on the order of the rows.
 
 With a declared time the rows are sorted, within units, and a gap counts as the periods that it spans.
 Without one they stand in the file's order, and each batch hands its ends to its neighbours.
@@ -6,7 +6,7 @@ Without one they stand in the file's order, and each batch hands its ends to its
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,20 +17,18 @@ from regtui.figures import count
 from regtui.formula.derived import timeline_of
 from regtui.formula.syntax import Name
 from regtui.formula.timeline import Timeline, too_large_to_sort
-from regtui.model.design.matrix import EVERY, Coded, Design, add_by
+from regtui.model.design.matrix import EVERY, Coded, Design
 from regtui.model.design.used_rows import UsedRows
+from regtui.model.solve.fit import Model
 from regtui.model.solve.fitted import FittedRows
 from regtui.work import checkpoint, spread
-
-if TYPE_CHECKING:
-    from regtui.model.solve.fit import Model
 
 DesignOf = Callable[[FittedRows], Design]
 
 COLUMNS_AT_ONCE = 16
 
 
-def serial_meat(model: "Model", design_of: DesignOf, lags: int) -> Matrix:
+def serial_meat(model: Model, design_of: DesignOf, lags: int) -> Matrix:
     """Σ Σ (1 − |i − j|/(lags + 1)) uᵢuⱼ′ over the scores u = w e x of rows at most `lags` apart."""
     if (timeline := timeline_of(model.source)) is not None:
         rows = _all_on_hand(model)
@@ -76,7 +74,7 @@ def _repeated(design: Design, rows: FittedRows) -> tuple[Design, Vector]:
     return design.take(places), rows.score_factors[places]
 
 
-def _all_on_hand(model: "Model") -> FittedRows:
+def _all_on_hand(model: Model) -> FittedRows:
     if not model.sample.whole:
         raise too_large_to_sort(model.source)
     return model.on_hand
@@ -136,7 +134,7 @@ def _lag_by_lag(a: Coded, b: Coded, s: Vector, lags: int) -> Matrix:
     for lag in range(min(lags + 1, len(s))):
         checkpoint()
         earlier, weight = slice(len(s) - lag), 1 - lag / (lags + 1) if lag else 0.5
-        add_by(table, wide[lag:] + b.codes[earlier], weight * u[lag:] * v[earlier])
+        np.add.at(table, wide[lag:] + b.codes[earlier], weight * u[lag:] * v[earlier])
     return table.reshape(a.size, b.size)[np.ix_(a.cells, b.cells)]
 
 
@@ -177,7 +175,7 @@ class Course(NamedTuple):
         )
 
 
-def _check_dates(model: "Model") -> None:
+def _check_dates(model: Model) -> None:
     """Neighbouring rows must be neighbours in time. Newest first will do, since the kernel is symmetric."""
     source = model.source
     others = [name for name in source.names if not source.may_be_text(name)]
@@ -192,32 +190,3 @@ def _check_dates(model: "Model") -> None:
                     f"Declare the order with --time {Name(name)}, and in a panel the units with --unit.",
                     remedies=[Remedy(f"Order the rows by {name}", "time", name)],
                 )
-
-
-class Steps(NamedTuple):
-    """Of √w·e over some consecutive rows."""
-
-    first: float
-    last: float
-    squares: float  # of the differences
-
-    @staticmethod
-    def of(rows: FittedRows) -> "Steps":
-        e = rows.weighted_residuals
-        steps = np.diff(e)
-        return Steps(e[0], e[-1], float(steps @ steps))
-
-    def merged(self, later: "Steps") -> "Steps":
-        return Steps(self.first, later.last, self.squares + later.squares + (later.first - self.last) ** 2)
-
-
-def durbin_watson(model: "Model") -> float:
-    """Σ (eₜ − eₜ₋₁)² / Σ e². With a declared time, only rows that have a row one period before count."""
-    timeline = timeline_of(model.source)
-    if timeline is None:
-        return float(model.reduce(Steps.of, Steps.merged).squares / model.rss) if model.rss else np.nan
-    if not model.sample.whole:
-        return np.nan
-    e, earlier = model.weighted_residuals, timeline.earlier(1, model.sample.rows)
-    steps = (e - e[earlier])[earlier >= 0]
-    return float(steps @ steps / model.rss) if len(steps) and model.rss else np.nan

@@ -91,7 +91,7 @@ def overlap(model: "Model", other: "Model") -> Matrix:
 
 
 def _overlap_on(system: System, other: System, recipe: Any, rows: UsedRows) -> Matrix:
-    others = other(recipe(rows.carried(rows.selected.batch.columns)))
+    others = other(recipe(rows.carried(list(rows.selected.batch.columns))))
     return _overlap(system(rows), others, system.layout.width, other.layout.width)
 
 

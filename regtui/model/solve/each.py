@@ -97,7 +97,7 @@ def _tried(fit: Callable[[Selection], Result], selection: Selection) -> Result |
         return error
 
 
-class Request(NamedTuple):
+class WantedPass(NamedTuple):
     scan: Scan
     recipe: Recipe
     reducers: Reducers
@@ -105,7 +105,7 @@ class Request(NamedTuple):
 
 @dataclass
 class PassWanted(Exception):
-    request: Request
+    request: WantedPass
 
 
 class Replay(Executor):
@@ -129,7 +129,7 @@ class Replay(Executor):
             return self._executor.run(scan, recipe, reducers)
         answer = next(self.answers, None)
         if answer is None:
-            raise PassWanted(Request(scan, recipe, reducers))
+            raise PassWanted(WantedPass(scan, recipe, reducers))
         if isinstance(answer, UserError):
             raise answer
         return answer

@@ -6,16 +6,17 @@ the cost of a fit hardly grows with its levels.
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 
 from regtui.data.columns import Indices, Matrix, Vector
+from regtui.lazy import cached_property
+from regtui.model.cholesky import inverse_root
 from regtui.model.design.matrix import Blocks, Coded, Design, Rotated
 from regtui.model.solve.equations import Equations, Passes
 from regtui.work import checkpoint
 
-SUSPECT = 1e-9  # a scaled pivot below this cannot be told from zero in cross-products
 QR_ABOVE = 1e3  # Cholesky's errors grow as the square of the condition number
 
 
@@ -168,31 +169,6 @@ def triangle(columns: Matrix) -> Matrix:
     return np.asarray(np.linalg.qr(columns, mode="r"))
 
 
-def inverse_root(gram: Matrix) -> Matrix:
-    """Upper triangular L with L′GL = I, for G with a unit diagonal. A suspect has a zero row and no column.
-
-    By halves, so that the work is in matrix products, and no native call runs for long.
-    """
-    size = len(gram)
-    if not size:
-        return gram
-    if size <= 64:
-        try:
-            lower = np.linalg.cholesky(gram)
-            if (lower.diagonal() ** 2 > SUSPECT).all():
-                return np.triu(np.linalg.inv(lower.T))
-        except np.linalg.LinAlgError:
-            pass
-        if size == 1:
-            return np.empty((1, 0))
-    checkpoint()
-    half = size // 2
-    first = inverse_root(gram[:half, :half])
-    overlap = first.T @ gram[:half, half:]
-    second = inverse_root(gram[half:, half:] - overlap.T @ overlap)
-    return np.block([[first, -first @ (overlap @ second)], [np.zeros((size - half, first.shape[1])), second]])
-
-
 def _vanish(problem: Problem, null: Matrix, root: Root) -> bool:
     """Whether the suspects are all aliased. Two passes over one random mixture of them settle that."""
     shares = np.random.default_rng(0).uniform(1, 2, null.shape[1])
@@ -243,7 +219,7 @@ def _anchor_sums(anchored: Indices, combinations: Matrix, equations: Equations) 
     anchor = _part_holding(equations.design, anchored[0])
     assert anchor is not None
     weights = equations.weighted(equations.weighted(np.ones(equations.design.rows)))
-    sums = Rotated(equations.design, combinations).dense_sums(weights, anchor.codes, anchor.size)
+    sums = Rotated(equations.design, combinations).group_sums(weights, anchor.codes, anchor.size)
     return sums.T[anchor.cells[np.isin(anchor.at, anchored)]]
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property, partial
-from typing import Any, TypeVar
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from regtui.formula.derived import timeline_of
 from regtui.formula.naming import expression_in, respelt
 from regtui.formula.syntax import Chain, Name, Node
 from regtui.formula.terms import Formula, Term, read_groups
+from regtui.lazy import cached_property
 from regtui.model.absorb.absorbed import Absorbed
 from regtui.model.design.facts import tally, thinned
 from regtui.model.design.layout import Layout, design_variables
@@ -24,16 +25,17 @@ from regtui.model.design.selected_rows import RowRule
 from regtui.model.design.selection import Selection
 from regtui.model.design.suspect_values import check_values
 from regtui.model.design.used_rows import UsedRows, fingerprint
-from regtui.model.inference.error_kind import ErrorKind
-from regtui.model.inference.serial import durbin_watson
 from regtui.model.solve import auxiliary
 from regtui.model.solve.equations import Equations
 from regtui.model.solve.fitted import FittedRows, Fitter
 from regtui.model.solve.predictor import Predictor
 from regtui.model.solve.solution import Solution
-from regtui.model.solve.survey import Survey, survey
+from regtui.model.solve.survey import Survey, durbin_watson, survey
 from regtui.model.solve.system import EarlyProducts, System
 from regtui.work import LONG
+
+if TYPE_CHECKING:
+    from regtui.model.inference.error_kind import ErrorKind
 
 Kept = TypeVar("Kept")
 Merge = Callable[[Any, Any], Any]
@@ -54,7 +56,7 @@ class Model:
         selection: Selection,
         formula: Formula,
         weights: Node | None,
-        kind: ErrorKind,
+        kind: "ErrorKind",
         complete: Sequence[Node] = (),
     ) -> None:
         self.formula, self.kind, self.source, self.complete = formula, kind, selection.source, tuple(complete)
@@ -76,7 +78,7 @@ class Model:
         self._on_hand: FittedRows | None = None
 
     @staticmethod
-    def clusters_of(kind: ErrorKind, source: Source) -> tuple[Term, ...]:
+    def clusters_of(kind: "ErrorKind", source: Source) -> tuple[Term, ...]:
         """What the rows are clustered by: a term for each way."""
         if not kind.cluster:
             return ()
@@ -101,7 +103,7 @@ class Model:
     def refit(
         self,
         formula: Formula | None = None,
-        kind: ErrorKind | None = None,
+        kind: "ErrorKind | None" = None,
         complete: Sequence[Node] | None = None,
         rule: RowRule | None = None,
         source: Source | None = None,

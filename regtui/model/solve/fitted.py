@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from regtui.data.columns import Indices, Vector
+from regtui.lazy import cached_property
 from regtui.model.design.matrix import Design
 from regtui.model.design.used_rows import UsedRows
 from regtui.model.solve.equations import Equations

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +9,7 @@ import numpy as np
 from regtui.data.columns import Indices, Mask, Matrix, Vector
 from regtui.formula.codings import multiplier
 from regtui.formula.terms import Term
+from regtui.lazy import cached_property
 from regtui.model.design.layout import Layout
 from regtui.model.solve.factorisation import Root
 

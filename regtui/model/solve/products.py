@@ -11,7 +11,7 @@ import numpy as np
 
 from regtui.data.columns import Indices, Matrix, Vector
 from regtui.formula.learning import learners
-from regtui.model.design.matrix import Coded, Design, add_by, product
+from regtui.model.design.matrix import Coded, Design, add_by, ones
 from regtui.model.design.used_rows import UsedRows, fingerprint
 from regtui.work import LONG, spread
 
@@ -151,9 +151,11 @@ def _sums(
         # np.dot, unlike @, lets go of the interpreter lock for a single product.
         dense += np.dot(block if len(new) == columns else block[new], block.T)
         values = {a: a.scaled(rows, roots) for a in coded}
-        for total, (a, i) in zip(first, beside, strict=True):
-            add_by(total, a.codes[rows], product(values[a], block[i]))
+        for a in coded:
+            wanted = [(total, block[i]) for total, (part, i) in zip(first, beside, strict=True) if part is a]
+            add_by((total for total, _ in wanted), a.codes[rows], (line for _, line in wanted), values[a])
         for total, (a, b) in zip(second, crossed, strict=True):
             codes = a.codes[rows] if a is b else a.codes[rows] * b.size + b.codes[rows]
-            add_by(total, codes, a.scaled(rows, product(roots, values[b])))
+            entries = values[b]
+            add_by([total], codes, [ones(len(codes)) if entries is None else entries], values[a])
     return [dense, *first, *second]

@@ -1,11 +1,12 @@
 """Least squares from cross-products, with further passes over the rows only where digits would be lost."""
 
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 
 from regtui.data.columns import Mask, Matrix, Vector
 from regtui.errors import UserError
+from regtui.lazy import cached_property
 from regtui.model.absorb.absorbed import Absorbed
 from regtui.model.design.layout import EXACT, Layout
 from regtui.model.solve.equations import Equations, Passes

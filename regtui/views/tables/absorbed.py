@@ -5,7 +5,7 @@ import numpy as np
 from regtui.data.columns import Categories
 from regtui.errors import UserError
 from regtui.formula.terms import group_label
-from regtui.model.absorb.listing import listed_effects
+from regtui.model.results.effects import listed_effects
 from regtui.session.analysis import Analysis
 from regtui.views.blocks import Block, Cells, Table
 from regtui.views.registry import Options

@@ -12,7 +12,7 @@ from regtui.data.columns import Matrix, Numbers, Vector
 from regtui.figures import brief, p_figure
 from regtui.formula.terms import group_label
 from regtui.model.inference.distributions import t_critical, t_density
-from regtui.model.solve import textbook
+from regtui.model.results import textbook
 from regtui.session.analysis import Analysis
 from regtui.views.blocks import Array, Block, Prose, Table
 from regtui.views.pictures import Axis, Bars, Chart, Curve, Mark
