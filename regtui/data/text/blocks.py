@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -12,7 +11,7 @@ from regtui.data.content import Content
 from regtui.data.text.body import Body
 from regtui.data.text.records import Dialect, Line, Records
 from regtui.errors import UserError
-from regtui.work import in_order
+from regtui.work import cached_property, in_order
 
 BLOCK = 2**21  # bytes: the passes over a block find it still in the processor's cache
 LONGEST_QUOTE = 2**22  # bytes

@@ -9,7 +9,6 @@ import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 from typing import Any, TypeAlias
 
@@ -19,6 +18,7 @@ from numpy.typing import NDArray
 
 from regtui.data.columns import Categories, Codes, Indices, Mask, Vector
 from regtui.data.text.encoding import decode, misencoded
+from regtui.work import cached_property
 
 Bytes: TypeAlias = NDArray[np.uint8]
 Arrow: TypeAlias = Any

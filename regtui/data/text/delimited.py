@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import partial
 from itertools import accumulate
 
 import numpy as np
@@ -27,7 +27,7 @@ from regtui.data.text.records import Dialect, Line, Records
 from regtui.data.text.summaries import name_of
 from regtui.errors import UserError, listing
 from regtui.figures import count
-from regtui.work import in_order, report, spread
+from regtui.work import cached_property, in_order, report, spread
 
 BOM = b"\xef\xbb\xbf"
 MOST_COLUMNS = 100_000

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
@@ -13,6 +13,7 @@ from pyarrow import csv
 from regtui.data.columns import Indices, Mask
 from regtui.data.reading import GAPS, SPACES
 from regtui.data.text.cells import Arrow, Bytes
+from regtui.work import cached_property
 
 NEWLINE, RETURN, QUOTE, SPACE, TAB, ZERO = b'\n\r" \t0'
 
