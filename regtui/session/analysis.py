@@ -14,7 +14,6 @@ from regtui.formula.naming import as_typed, expression_in, respelt
 from regtui.formula.parser import parse_formula
 from regtui.formula.syntax import Name, Node
 from regtui.formula.terms import DOT, Formula, read_formula
-from regtui.lazy import cached_property
 from regtui.model.design.sample import Sample
 from regtui.model.design.selection import Selection
 from regtui.model.diagnostics.notes import Note, dropped, notes, response_coding, selection_notes
@@ -23,6 +22,7 @@ from regtui.model.inference.estimate import Estimate, estimate
 from regtui.model.solve.each import fit_each
 from regtui.model.solve.fit import Model, expression
 from regtui.session.state import State
+from regtui.work import cached_property
 
 BYTES_PER_ROW = 64  # residuals, leverage and the like
 CELLS_PER_HALF_SECOND = 150_000_000  # rows × variables that are fitted in about that time

@@ -11,9 +11,9 @@ from regtui.data.source import Source
 from regtui.engine.cache import CachedSource
 from regtui.engine.executors import Executor, executor_for
 from regtui.errors import UserError
-from regtui.lazy import cached_property
 from regtui.session.analysis import Analysis
 from regtui.session.state import State
+from regtui.work import cached_property
 
 MOST_OPEN = 4
 

@@ -14,7 +14,6 @@ import numpy as np
 
 from regtui.data.columns import Column, Indices, Mask, Vector
 from regtui.formula.syntax import Node
-from regtui.lazy import cached_property
 from regtui.model.absorb.levels import Levels
 from regtui.model.absorb.leverage import MOST_LEVELS, EffectLeverage
 from regtui.model.absorb.pairs import Pairs
@@ -24,6 +23,7 @@ from regtui.model.design.layout import meaning
 from regtui.model.design.matrix import DenseColumn, Design, add_by
 from regtui.model.design.sample import Sample
 from regtui.model.design.used_rows import UsedRows
+from regtui.work import cached_property
 
 MOST_RANKED = (
     1_000  # levels outside the widest effect, up to which three effects or more get their exact rank

@@ -18,10 +18,9 @@ import numpy as np
 
 from regtui.data.columns import Matrix, Vector
 from regtui.errors import UserError
-from regtui.lazy import cached_property
 from regtui.model.absorb.pairs import Pairs, is_dense
 from regtui.model.cholesky import inverse_root
-from regtui.work import LONG, checkpoint, spread
+from regtui.work import LONG, cached_property, checkpoint, spread
 
 ENOUGH, AIM = 1e-11, 1e-13  # the residual, as a share of the column's length
 BRISK = 0.15  # while each step shrinks the residual this much, S is not worth forming

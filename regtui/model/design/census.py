@@ -13,9 +13,9 @@ from regtui.figures import count
 from regtui.formula.operators import common_remarks
 from regtui.formula.syntax import Node
 from regtui.formula.values import check_levels
-from regtui.lazy import cached_property
 from regtui.model.design.expressions import ROWS_NAMED, Variable, undefined
 from regtui.model.design.used_rows import LevelCounts, UsedRows
+from regtui.work import cached_property
 
 SPECIMENS = 101
 

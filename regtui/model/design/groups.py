@@ -8,7 +8,7 @@ import numpy as np
 from regtui.data.columns import Categories, Indices, Numbers
 from regtui.formula.terms import Term
 from regtui.formula.values import as_categories, distinct, recode
-from regtui.lazy import cached_property
+from regtui.work import cached_property
 
 Key = Numbers | Categories
 

@@ -19,12 +19,12 @@ from regtui.formula.learning import learners
 from regtui.formula.syntax import Node
 from regtui.formula.terms import Formula, Term, label
 from regtui.formula.values import Basis, as_categories, reorder
-from regtui.lazy import cached_property
 from regtui.model.design.census import RowCensus
 from regtui.model.design.expressions import Variable
 from regtui.model.design.matrix import Coded, DenseColumn, Design
 from regtui.model.design.used_rows import UsedRows
 from regtui.model.design.windows import ByLevel, Multiplied, Window, window
+from regtui.work import cached_property
 
 MAX_COLUMNS = 10_000
 NARROW = 4  # up to this many columns, a factor is quicker through BLAS than summed by code

@@ -13,7 +13,6 @@ from regtui.engine.executors import Reducer, Reducers
 from regtui.formula.evaluate import Memory
 from regtui.formula.syntax import Node
 from regtui.formula.terms import Term
-from regtui.lazy import cached_property
 from regtui.model.design.census import RowCensus
 from regtui.model.design.expressions import Evaluated, Variable
 from regtui.model.design.on_hand import FetchedColumns, drawing, label_of
@@ -22,6 +21,7 @@ from regtui.model.design.selection import Selection
 from regtui.model.design.singletons import lone_levels
 from regtui.model.design.suspect_values import measured_columns
 from regtui.model.design.used_rows import RowRecipe, UsedRows
+from regtui.work import cached_property
 
 Wanted = Sequence[str | Node]
 

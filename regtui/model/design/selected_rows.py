@@ -17,11 +17,10 @@ from regtui.formula.evaluate import Memory, Scope
 from regtui.formula.learning import counts_in, learners
 from regtui.formula.syntax import Name, Node
 from regtui.formula.values import Basis
-from regtui.lazy import cached_property
 from regtui.model.design.expressions import Evaluated, evaluate
 from regtui.model.design.groups import Grouping, Key
 from regtui.model.design.windows import taken
-from regtui.work import LONG, spread
+from regtui.work import LONG, cached_property, spread
 
 Kept = TypeVar("Kept")
 

@@ -21,13 +21,13 @@ from regtui.formula.operators import common_remarks
 from regtui.formula.parser import parse_expression
 from regtui.formula.syntax import Chain, Name, Node, unbracketed
 from regtui.formula.terms import Term
-from regtui.lazy import cached_property
 from regtui.model.design.expressions import Evaluated, breakage, evaluate  # noqa: F401
 from regtui.model.design.groups import Dictionary, Grouping, paired
 from regtui.model.design.on_hand import drawing, fetchable, label_of
 from regtui.model.design.passes import Reduction, Then, one_of
 from regtui.model.design.selected_rows import Passing, RowFilter, RowRule, SelectedRows
 from regtui.model.design.used_rows import RowRecipe
+from regtui.work import cached_property
 
 MOST_DRAWN = 50  # columns that come with the rows on hand; any more are fetched when they are asked for
 

@@ -14,11 +14,11 @@ from regtui.errors import UserError
 from regtui.formula.evaluate import Memory
 from regtui.formula.syntax import Name, Node
 from regtui.formula.values import Basis, as_categories, check_levels, in_order
-from regtui.lazy import cached_property
 from regtui.model.design.expressions import Variable
 from regtui.model.design.groups import Grouping
 from regtui.model.design.selected_rows import BatchRows, RowFilter, SelectedRows
 from regtui.model.design.windows import taken
+from regtui.work import cached_property
 
 LOGICAL_LEVELS = ("FALSE", "TRUE")
 

@@ -8,8 +8,7 @@ from typing import Protocol
 import numpy as np
 
 from regtui.data.columns import Column, Indices, Numbers, Vector
-from regtui.lazy import cached_property
-from regtui.work import LONG
+from regtui.work import LONG, cached_property
 
 SHARE = 0.75  # of the rows; a smaller copy is cheaper than gathering on every pass
 BLOCK = 65_536

@@ -7,12 +7,12 @@ import numpy as np
 from regtui.data.columns import Indices, Mask, Matrix, Vector
 from regtui.errors import listing
 from regtui.formula.terms import Term
-from regtui.lazy import cached_property
 from regtui.model.design.matrix import Design
 from regtui.model.inference.covariance import Classical, Covariance, Sandwich, robust_covariance
 from regtui.model.inference.distributions import f_tail, t_critical, t_tails
 from regtui.model.solve.fit import Model
 from regtui.model.solve.parameters import Aliasing, Parameters
+from regtui.work import cached_property
 
 
 class Estimate:

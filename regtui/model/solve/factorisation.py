@@ -11,11 +11,10 @@ from functools import partial
 import numpy as np
 
 from regtui.data.columns import Indices, Matrix, Vector
-from regtui.lazy import cached_property
 from regtui.model.cholesky import inverse_root
 from regtui.model.design.matrix import Blocks, Coded, Design, Rotated
 from regtui.model.solve.equations import Equations, Passes
-from regtui.work import checkpoint
+from regtui.work import cached_property, checkpoint
 
 QR_ABOVE = 1e3  # Cholesky's errors grow as the square of the condition number
 

@@ -15,7 +15,6 @@ from regtui.formula.derived import timeline_of
 from regtui.formula.naming import expression_in, respelt
 from regtui.formula.syntax import Chain, Name, Node
 from regtui.formula.terms import Formula, Term, read_groups
-from regtui.lazy import cached_property
 from regtui.model.absorb.absorbed import Absorbed
 from regtui.model.design.facts import tally, thinned
 from regtui.model.design.layout import Layout, design_variables
@@ -32,7 +31,7 @@ from regtui.model.solve.predictor import Predictor
 from regtui.model.solve.solution import Solution
 from regtui.model.solve.survey import Survey, durbin_watson, survey
 from regtui.model.solve.system import EarlyProducts, System
-from regtui.work import LONG
+from regtui.work import LONG, cached_property
 
 if TYPE_CHECKING:
     from regtui.model.inference.error_kind import ErrorKind

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from regtui.data.columns import Indices, Vector
-from regtui.lazy import cached_property
 from regtui.model.design.matrix import Design
 from regtui.model.design.used_rows import UsedRows
 from regtui.model.solve.equations import Equations
 from regtui.model.solve.factorisation import OrthonormalBasis
 from regtui.model.solve.system import System
+from regtui.work import cached_property
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,9 +9,9 @@ import numpy as np
 from regtui.data.columns import Indices, Mask, Matrix, Vector
 from regtui.formula.codings import multiplier
 from regtui.formula.terms import Term
-from regtui.lazy import cached_property
 from regtui.model.design.layout import Layout
 from regtui.model.solve.factorisation import Root
+from regtui.work import cached_property
 
 DUST = 1e-9  # a smaller share of a combination of columns is the solver's own rounding
 MANY_LEVELS = 12

@@ -6,12 +6,12 @@ import numpy as np
 
 from regtui.data.columns import Mask, Matrix, Vector
 from regtui.errors import UserError
-from regtui.lazy import cached_property
 from regtui.model.absorb.absorbed import Absorbed
 from regtui.model.design.layout import EXACT, Layout
 from regtui.model.solve.equations import Equations, Passes
 from regtui.model.solve.factorisation import OrthonormalBasis, Problem, factorise
 from regtui.model.solve.parameters import Aliasing, Parameters, in_written_order, sparing_factors
+from regtui.work import cached_property
 
 REFINE_ABOVE = 1e2  # condition number
 CANCELLATION = 1e-5  # below this share of the sums it comes from, a difference has lost too many digits
