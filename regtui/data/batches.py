@@ -9,8 +9,6 @@ from regtui.data.columns import Column, Indices, Mask, joined, same_type
 from regtui.data.table import Part, Rule, Wanted
 from regtui.work import cached_property, checkpoint
 
-__all__ = ["Batch", "Partition", "Reader", "joined", "same_type"]
-
 
 @dataclass(frozen=True, eq=False)
 class Batch:

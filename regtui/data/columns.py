@@ -132,8 +132,6 @@ class MixedColumn:
         return self.numbers
 
 
-Doubtful = MixedColumn
-
 Column: TypeAlias = Numbers | Categories | MixedColumn
 
 

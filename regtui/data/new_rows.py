@@ -1,16 +1,24 @@
-"""Rows to predict for, read as the fit's own data was."""
+"""Rows to predict for, read as the fit's own data was.
 
-from collections.abc import Iterator, Mapping, Sequence
+A few rows cannot show that `1.10` is a level, that `2,125` has a decimal comma, or that 01/02/2024 is in
+February. The fit's rows did, so such columns are taken as text and typed again with what they showed.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Any
 
-from regtui.data.columns import Categories, Column, MixedColumn
+from regtui.data.columns import Categories, Column
 from regtui.data.origin import Origin
 from regtui.data.source import Source
-from regtui.data.table import Evidence, Part, Rule, Table, Typed, Wanted
-from regtui.data.text.dates import parse_dates
-from regtui.errors import UserError
+from regtui.data.table import Evidence, Part, Rule, Table, Typed, Wanted, rule_kind
+from regtui.data.text.cells import Cells, Habits
+from regtui.data.text.inference import TextEvidence, TextRule
 from regtui.work import Mapper
+
+AS_WRITTEN = Rule("text")
 
 
 def origin_like(fitted: Source, location: str) -> Origin:
@@ -20,83 +28,104 @@ def origin_like(fitted: Source, location: str) -> Origin:
 
 
 def typed_like(fitted: Source, new: Source) -> Source:
-    """A few rows cannot show that `1.10` is a level, or that 01/02/2024 is in February; the fit's did."""
     return Source(_Retyped(new, fitted), new.origin, new.name, memory=new.budget)
 
 
-def _dated(column: Column, format: str) -> Column:
-    """A column in doubt becomes dates if every cell follows the fit's format."""
-    if not (format and isinstance(column, MixedColumn)):
-        return column
-    try:
-        dates = parse_dates(column.cells, format)
-    except UserError:
-        return column
-    return replace(column, numbers=dates, doubts=dates.missing() & column.doubts)
-
-
 @dataclass(frozen=True)
-class _DatedRule(Rule):
-    own: Rule | None = None
-    format: str = ""
+class _TwoSteps(Rule):
+    first: Rule = AS_WRITTEN
+    then: TextRule | None = None
+
+    def finish(self, column: Column, above: int) -> Column:
+        if self.then is None:
+            return column
+        return self.then.convert(_cells(column), lambda row: f"in new row {above + row + 1}")
+
+
+def _cells(column: Column) -> Cells:
+    assert isinstance(column, Categories)
+    return Cells.of(column.levels, column.codes)
 
 
 @dataclass(frozen=True)
 class _RetypedPart(Part):
     part: Part
     rows: int
+    above: int
 
     def examine(self, wanted: Wanted) -> Sequence[Evidence]:
         return self.part.examine(wanted)
 
     def batches(self, wanted: Wanted, rules: Sequence[Any]) -> Iterator[list[Column]]:
-        for columns in self.part.batches(wanted, [rule.own for rule in rules]):
-            yield [_dated(column, rule.format) for column, rule in zip(columns, rules, strict=True)]
+        above = self.above
+        for columns in self.part.batches(wanted, [rule.first for rule in rules]):
+            yield [rule.finish(column, above) for column, rule in zip(columns, rules, strict=True)]
+            above += len(columns[0])
 
 
 class _Retyped(Table):
     def __init__(self, new: Source, fitted: Source):
-        self._table, self._fitted = new.table, fitted
+        self._new, self._fitted = new, fitted
         self.names, self.reading, self.files = new.table.names, new.reading, new.table.files
 
     def count(self) -> int:
-        return self._table.count()
+        return self._new.rows
 
     def head(self, position: int) -> Categories | None:
-        return self._table.head(position)
+        return self._new.table.head(position)
 
     def parts(self) -> Sequence[Part]:
-        return [_RetypedPart(part, part.rows) for part in self._table.parts()]
+        return [_RetypedPart(each.part, each.part.rows, each.first) for each in self._new.partitions]
 
     def rules(self, wanted: Wanted, mapper: Mapper) -> list[Rule]:
-        texts, formats = self._known(wanted)
-        rules: list[Rule] = []
-        for position, own in zip(wanted, self._table.rules(wanted, mapper), strict=True):
-            if position in texts and own.kind != "text":
-                own = Rule("text")
-            rules.append(_DatedRule(own.kind, own.spelling, own.notes, own, formats.get(position, "")))
-        return rules
+        own = self._new.table.rules(wanted, mapper)
+        return [self._steps(at, name, rule) for (at, name), rule in zip(wanted.items(), own, strict=True)]
 
     def read(self, wanted: Wanted) -> list[Typed]:
-        texts, formats = self._known(wanted)
-        if self._table.parts():
-            found = super().read(wanted)
-        else:
-            from regtui.data.formats.frames import Frame
+        if self._new.partitions:
+            return super().read(wanted)
+        found = []
+        for (position, name), own in zip(wanted.items(), self._new.table.read(wanted), strict=True):
+            steps = self._steps(position, name, Rule(rule_kind(own.column), own.spelling, own.notes))
+            column = next(self._written(position, name)) if steps.first is AS_WRITTEN else own.column
+            found.append(Typed(steps.finish(column, 0), steps.spelling, steps.notes))
+        return found
 
-            table = self._table
-            found = table.read(wanted, texts) if isinstance(table, Frame) else table.read(wanted)
-        columns = [_dated(typed.column, formats.get(at, "")) for at, typed in zip(wanted, found, strict=True)]
-        # Taking every row turns a column with no doubts left into plain dates.
-        return [
-            replace(typed, column=each.take(slice(None))) for typed, each in zip(found, columns, strict=True)
-        ]
+    def _steps(self, position: int, name: str, own: Rule) -> _TwoSteps:
+        """`own` is how the new rows would be read by themselves."""
+        fit = self._fitted.rule(name) if name in self._fitted.names else own
+        # Only what was read from text has a spelling. Stored numbers and dates mean what they say.
+        if own.kind != "text" and own.spelling:
+            if fit.kind == "text":
+                return _TwoSteps("text")
+            if (
+                fit.spelling
+                and not own.spelling.duration
+                and ("mixed" in (fit.kind, own.kind) or _marks(fit) != _marks(own))
+            ):
+                return self._typed_again(position, name, fit, own)
+        return _TwoSteps(own.kind, own.spelling, own.notes, own)
 
-    def _known(self, wanted: Wanted) -> tuple[set[int], Mapping[int, str]]:
-        """By position, the columns that were text in the fit, and the formats of those that were dates."""
-        fitted = self._fitted
-        shared = {at: name for at, name in wanted.items() if name in fitted.names}
-        stories = {at: fitted.rule(name) for at, name in shared.items()}
-        texts = {at for at, rule in stories.items() if rule.kind == "text"}
-        spellings = {at: rule.spelling for at, rule in stories.items() if rule.spelling}
-        return texts, {at: each.date_format for at, each in spellings.items() if "%" in each.date_format}
+    def _typed_again(self, position: int, name: str, fit: Rule, own: Rule) -> _TwoSteps:
+        decimal, format = _marks(fit)
+        if self.reading.separator not in ("", self._fitted.reading.separator):
+            decimal = _marks(own)[0]  # another program wrote this file
+        order = "dmy" if re.search("%d.*%m", format) else "mdy" if re.match("%m.*%d", format) else ""
+        origin = self._new.origin
+        habits = Habits(origin.decimal or decimal, forced=bool(origin.decimal), order=order, na=origin.na)
+        found = (TextEvidence.of(_cells(column), habits) for column in self._written(position, name))
+        rule = reduce(TextEvidence.merge, found).rule(name)
+        if fit.kind == "mixed" and rule.kind != "text":
+            rule = replace(rule, kind="mixed")  # so that factor() sees the cells as they are written
+        return _TwoSteps(rule.kind, rule.spelling, rule.notes, AS_WRITTEN, rule)
+
+    def _written(self, position: int, name: str) -> Iterator[Column]:
+        table: Any = self._new.table
+        if not self._new.partitions:  # a DataFrame
+            yield table.read({position: name}, as_text={position})[0].column
+        for partition in self._new.partitions:
+            yield from (column for (column,) in partition.part.batches({position: name}, [AS_WRITTEN]))
+
+
+def _marks(rule: Rule) -> tuple[str, str]:
+    return (rule.spelling.decimal, rule.spelling.date_format) if rule.spelling else (".", "")

@@ -1,6 +1,7 @@
 """A table whose names are known at once, and whose columns are read when first asked for."""
 
 from collections.abc import Iterable, Mapping
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -30,19 +31,10 @@ SMALL = 64 * 2**20  # bytes, which can be had for a step that needs whole column
 class Source:
     """One thread uses it at a time."""
 
-    def __init__(
-        self,
-        table: Table,
-        origin: Origin,
-        name: str,
-        stamp: str = "",
-        path: Path | None = None,
-        memory: int | None = None,
-    ):
+    def __init__(self, table: Table, origin: Origin, name: str, memory: int | None = None):
         self.budget = default_budget() if memory is None else memory  # in bytes
         self.origin, self.name, self.table = origin, name, table
         self.names, self._twins = distinct_names(table.names)
-        self._table = table
         self._positions = {name: position for position, name in enumerate(self.names)}
         self._read: dict[str, Typed] = {}
         self._rules: dict[str, Rule] = {}
@@ -74,11 +66,6 @@ class Source:
     @property
     def reading(self) -> Reading:
         return self.table.reading
-
-    @property
-    def progress(self) -> float | None:
-        """The share done of the load under way. Any thread may look."""
-        return self.table.progress
 
     @cached_property
     def streamed(self) -> bool:
@@ -178,9 +165,11 @@ class Source:
         """What a careful reader would mention about the rows and about these columns."""
         known = [name for name in dict.fromkeys(names) if name in self._positions]
         if self.streamed or not self.fits(known):
-            return [*self.table.notes, *(note for rule in self.reader(known).rules for note in rule.notes)]
-        self.load(known)
-        return [*self.table.notes, *(note for name in known for note in self._read[name].notes)]
+            by_column = [rule.notes for rule in self.reader(known).rules]
+        else:
+            self.load(known)
+            by_column = [self._read[name].notes for name in known]
+        return list(dict.fromkeys(chain(self.table.notes, *by_column)))
 
     def to_frame(self) -> "pd.DataFrame":
         from regtui.data.formats.frames import ABOUT, frame_of

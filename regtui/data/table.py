@@ -76,7 +76,6 @@ class Table(ABC):
     notes: tuple[str, ...] = ()
     files = Files()
     labels: Mapping[int, str] = {}  # what the file says that the column at a position means
-    progress: float | None = None
 
     @abstractmethod
     def count(self) -> int:

@@ -16,7 +16,7 @@ from uuid import uuid4
 import regtui
 from regtui.data.content import missing_extra
 from regtui.data.source import Source
-from regtui.engine.executors import Executor, Scan
+from regtui.engine.executors import Executor, Scan, Threads
 from regtui.errors import UserError
 from regtui.work import Mapper, alone, cached_property, checkpoint, in_order
 
@@ -164,6 +164,11 @@ class Cluster(Executor):
                 f"The connection to the Dask scheduler at {self._address} was lost.",
                 "Start it, and try again.",
             ) from error
+
+
+def executor_for(scheduler: object = None) -> Executor:
+    """`scheduler` is a Dask address or Client. Without one, the work is done here."""
+    return Cluster(scheduler) if scheduler else Threads()
 
 
 def _is_shared(source: Source) -> bool:

@@ -35,7 +35,6 @@ class Scan:
     source: Source
     names: Sequence[str]
     partitions: Sequence[Partition] | None = None  # if the others are known to hold no row of interest
-    block: int | None = None  # cut kept data into batches of this many rows; by default it is one batch
 
 
 class Executor(ABC):
@@ -67,12 +66,7 @@ class Executor(ABC):
     def _results(self, scan: Scan, task: Callable[[Iterable[Batch]], Any]) -> Iterator[Any]:
         source = scan.source
         if not self.streams(scan):
-            whole = source.whole(scan.names)
-            if scan.block is None or len(whole) <= scan.block:
-                yield task([whole])
-            else:
-                cuts = [slice(start, start + scan.block) for start in range(0, len(whole), scan.block)]
-                yield from in_order(lambda cut: task([whole.take(cut)]), cuts)
+            yield task([source.whole(scan.names)])
             return
         # If all are ruled out, one is still read, so that the reducers have something to give.
         partitions = (

@@ -20,7 +20,7 @@ MOST_CORRELATED = 12
 MOST_VALUES_HELD = 2**25  # in the searches for all columns' quartiles
 
 
-class Rows(Protocol):
+class ColumnHolder(Protocol):
     @property
     def counts(self) -> Vector | None:
         """How many identical rows each stands for."""
@@ -50,7 +50,7 @@ class Description:
 
 
 def description_of(run: Run, kinds: Mapping[str, Kind], rows: int, most_levels: int | None) -> Description:
-    """`run` shows its reducers Rows, of which there are no more than `rows`."""
+    """`run` shows its reducers ColumnHolders, of which there are no more than `rows`."""
     profiles = {name: Profile(kind) for name, kind in kinds.items()}
     counted = [name for name, kind in kinds.items() if kind in ("text", "logical")]
     measured = [name for name, kind in kinds.items() if kind not in ("text", "logical")]
@@ -109,7 +109,7 @@ def _rank_levels(profile: Profile, totals: Totals) -> None:
 class _FirstStray:
     name: str
 
-    def map(self, rows: Rows) -> UserError | None:
+    def map(self, rows: ColumnHolder) -> UserError | None:
         column = rows.column(self.name)
         return column.error() if isinstance(column, MixedColumn) and column.doubts.any() else None
 
@@ -117,34 +117,34 @@ class _FirstStray:
         return earlier or later
 
 
-def _column(name: str, rows: Rows) -> Column:
+def _column(name: str, rows: ColumnHolder) -> Column:
     return rows.column(name)
 
 
-def _counts(rows: Rows) -> Vector | None:
+def _counts(rows: ColumnHolder) -> Vector | None:
     return rows.counts
 
 
-def _summed(rows: Rows) -> list[Vector]:
+def _summed(rows: ColumnHolder) -> list[Vector]:
     return [] if rows.counts is None else [rows.counts]
 
 
-def _values(name: str, rows: Rows) -> Vector:
+def _values(name: str, rows: ColumnHolder) -> Vector:
     column = rows.column(name)
     assert not isinstance(column, Categories)
     return column.local() if isinstance(column, Numbers) else column.numbers.local()
 
 
-def _each_values(names: Sequence[str], rows: Rows) -> list[Vector]:
+def _each_values(names: Sequence[str], rows: ColumnHolder) -> list[Vector]:
     return [_values(name, rows) for name in names]
 
 
-def _missing(name: str, rows: Rows) -> float:
+def _missing(name: str, rows: ColumnHolder) -> float:
     missing = rows.column(name).missing()
     return float(np.count_nonzero(missing) if rows.counts is None else np.nansum(rows.counts[missing]))
 
 
-def _histogram(name: str, spread: Spread, rows: Rows) -> Vector:
+def _histogram(name: str, spread: Spread, rows: ColumnHolder) -> Vector:
     x, counts = finite_values(_values(name, rows), rows.counts)
     shares = np.arange(BINS) / BINS
     edges = spread.low * (1 - shares) + spread.high * shares  # written so that no step overflows

@@ -23,7 +23,7 @@ Bracket = tuple[float, float]
 EVERYTHING: Bracket = (-np.inf, np.inf)
 
 
-class Census(NamedTuple):
+class BracketCount(NamedTuple):
     """The rows against one bracket. A row with a weight counts that many times."""
 
     tallies: Vector  # rows below the low end, up to it, below the high end, up to it, and in all
@@ -36,25 +36,25 @@ class Census(NamedTuple):
         """At most this many rows are."""
         return min(float(self.tallies[2] - self.tallies[1]), len(self.values) * self.step)
 
-    def thinned(self, step: int) -> "Census":
+    def thinned(self, step: int) -> "BracketCount":
         if step <= self.step:
             return self
         every = slice(None, None, step // self.step)
         weights = None if self.weights is None else self.weights[every].copy()
-        return Census(self.tallies, self.values[every].copy(), weights, step)
+        return BracketCount(self.tallies, self.values[every].copy(), weights, step)
 
 
 @dataclass(frozen=True)
-class Censuses:
+class BracketCounter:
     """The reducer for one pass of a QuantileSearch."""
 
     of: Callable[[Any], Vector]
     weights: Callable[[Any], Vector | None] | None
     brackets: tuple[Bracket, ...]
     most: int
-    step: int  # as in a Census; more than 1 if too many values are expected
+    step: int  # as in a BracketCount; more than 1 if too many values are expected
 
-    def map(self, item: Any) -> list[Census]:
+    def map(self, item: Any) -> list[BracketCount]:
         x, w = finite_values(self.of(item), self.weights(item) if self.weights else None)
 
         def tally(mask: Any, weights: Vector | None) -> float:
@@ -62,7 +62,7 @@ class Censuses:
 
         total = len(x) if w is None else w.sum()
         if self.brackets == (EVERYTHING,):
-            return [Census(np.array([0, 0, total, total, total], float), x, w, 1).thinned(self.step)]
+            return [BracketCount(np.array([0, 0, total, total, total], float), x, w, 1).thinned(self.step)]
         found = []
         for low, high in self.brackets:
             under = x < low
@@ -72,20 +72,20 @@ class Censuses:
             below = tally(under, w)
             tallies = np.array([below, *(below + tally(end, weights) for end in ends), total])
             inside = ends[1] & ~ends[0]
-            census = Census(tallies, values[inside], None if weights is None else weights[inside], 1)
+            census = BracketCount(tallies, values[inside], None if weights is None else weights[inside], 1)
             found.append(census.thinned(self.step))
         return found
 
-    def merge(self, earlier: list[Census], later: list[Census]) -> list[Census]:
+    def merge(self, earlier: list[BracketCount], later: list[BracketCount]) -> list[BracketCount]:
         return [self._merged(a, b) for a, b in zip(earlier, later, strict=True)]
 
-    def _merged(self, a: Census, b: Census) -> Census:
+    def _merged(self, a: BracketCount, b: BracketCount) -> BracketCount:
         step = max(a.step, b.step)
         while (len(a.values) * a.step + len(b.values) * b.step) > self.most * step:
             step *= 2
         a, b = a.thinned(step), b.thinned(step)
         weights = None if a.weights is None or b.weights is None else np.concatenate([a.weights, b.weights])
-        return Census(a.tallies + b.tallies, np.concatenate([a.values, b.values]), weights, step)
+        return BracketCount(a.tallies + b.tallies, np.concatenate([a.values, b.values]), weights, step)
 
 
 class QuantileSearch:
@@ -130,13 +130,13 @@ class QuantileSearch:
         with np.errstate(all="ignore"):
             return np.where(low == high, low, low + (high - low) * (self._places % 1))
 
-    def reducer(self) -> Censuses:
+    def reducer(self) -> BracketCounter:
         step = 1
         while self._expected > self._most * step:
             step *= 2
-        return Censuses(self._of, self._weights, self._brackets, self._most, step)
+        return BracketCounter(self._of, self._weights, self._brackets, self._most, step)
 
-    def update(self, censuses: list[Census]) -> None:
+    def update(self, censuses: list[BracketCount]) -> None:
         if self._places is None:
             total = censuses[0].tallies[-1]
             self._places = self._probabilities * max(total - 1, 0)
@@ -148,7 +148,7 @@ class QuantileSearch:
             narrower |= self._locate(bracket, census)
         self._brackets = tuple({narrower.get(rank, bounds): None for rank, bounds in self._bounds.items()})
 
-    def _locate(self, bracket: Bracket, census: Census) -> dict[int, Bracket]:
+    def _locate(self, bracket: Bracket, census: BracketCount) -> dict[int, Bracket]:
         """Note what a census proves of each rank, and give a likely bracket for those inside it."""
         (low, high), (below, to_low, below_high, to_high, _) = bracket, census.tallies.tolist()
         if census.weights is None:

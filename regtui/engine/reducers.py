@@ -198,6 +198,8 @@ def largest(scores: Vector, size: int) -> Indices:
     sample = scores[::64]
     sample = np.sort(sample[~np.isnan(sample)])
     passing = np.flatnonzero(scores >= (sample[-size] if 0 < size <= len(sample) else -np.inf))
+    if 0 < size < len(passing):
+        passing = passing[scores[passing] >= np.partition(scores[passing], -size)[-size]]
     return passing[np.argsort(-scores[passing], kind="stable")[:size]]
 
 

@@ -14,6 +14,7 @@ import pytest
 from reader_kit import read, table
 from source_kit import cells, complaint, contents, opened, streamed
 
+import regtui
 from regtui.data import budget, content
 from regtui.data import source as sources
 from regtui.data.formats import columnar
@@ -161,10 +162,20 @@ def test_new_rows_are_read_as_the_fit_was(tmp_path, memory):
     fitted = opened(saved(tmp_path, text), decimal=",", na=("-99",), max_rows=3)
     path = saved(tmp_path, "x;version;day\n" + "1,234;1.10;01/02/2024\n-99;1.10;03/02/2024\n" * 2, "new.csv")
     new = typed_like(fitted, open_source(origin_like(fitted, str(path)), memory=memory))
-    assert cells(new, new.names) == {
+    assert table(new) == {
         "x": [1.234, None] * 2,
         "version": ["1.10"] * 4,
         "day": ["2024-02-01", "2024-02-03"] * 2,
     }
     frame = frame_source(pd.DataFrame({"version": ["$1"], "day": ["01/02/2024"]}))
     assert table(typed_like(fitted, frame)) == {"version": ["$1"], "day": ["2024-02-01"]}
+
+
+@pytest.mark.parametrize("memory", [None, 0])
+@pytest.mark.parametrize("text", ["v;x\n1.10;2,125\n", "v,x\n1.10,2.125\n", "v;x\n1.10;2.1250\n"])
+def test_new_rows_take_the_decimal_mark_that_the_fit_showed_unless_they_show_their_own(
+    tmp_path, memory, text
+):
+    fitted = saved(tmp_path, "v;x;y\n1.10;1,5;3\n1.10;2,5;5\n1.1;1,5;13\n1.1;2,5;15\nbeta;1,5;0\n")
+    fit = regtui.lm("y ~ factor(v) + x", fitted, memory=memory)
+    assert fit.predict(saved(tmp_path, text, "new.csv"))[".fitted"].tolist() == pytest.approx([2 * 2.125])

@@ -14,7 +14,8 @@ import regtui
 from regtui.data.opening import frame_source, open_source
 from regtui.data.origin import Origin
 from regtui.engine import cluster as clusters
-from regtui.engine.executors import Scan, Threads, executor_for
+from regtui.engine.cluster import executor_for
+from regtui.engine.executors import Scan, Threads
 from regtui.engine.reducers import Moments, Sum
 from regtui.errors import UserError
 

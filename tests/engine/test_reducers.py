@@ -1,18 +1,17 @@
 """Each generic reducer against numpy or pandas on the whole, however the rows are cut."""
 
 import pickle
+from functools import reduce
 from operator import attrgetter
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from regtui.data.batches import Batch
 from regtui.data.columns import Categories, Numbers
-from regtui.data.origin import Origin
-from regtui.data.source import source_of
-from regtui.engine.executors import Scan, Threads
 from regtui.engine.quantiles import QuantileSearch, finish
-from regtui.engine.reducers import Moments, SeededSample, Sum, SumsByKey, Top
+from regtui.engine.reducers import Moments, SeededSample, Sum, SumsByKey, Together, Top
 
 ROWS = 5000
 CUTS = [None, 37, 1024]
@@ -22,8 +21,15 @@ def runner(block, **columns):
     columns = {
         k: Numbers(np.asarray(v, float)) if isinstance(v, np.ndarray) else v for k, v in columns.items()
     }
-    scan = Scan(source_of(columns, Origin("test"), "test"), list(columns), block=block)
-    return lambda reducers: Threads().run(scan, itself, pickle.loads(pickle.dumps(reducers)))
+    whole = Batch(columns, range(len(next(iter(columns.values())))))
+    size = block or len(whole)
+    batches = [whole.take(slice(start, start + size)) for start in range(0, len(whole), size)]
+
+    def run(reducers):
+        together = pickle.loads(pickle.dumps(Together(reducers)))
+        return reduce(together.merge, map(together.map, batches))
+
+    return run
 
 
 def itself(batch):

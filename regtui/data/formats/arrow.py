@@ -38,7 +38,7 @@ Holding: TypeAlias = Literal[
 
 
 @dataclass(frozen=True)
-class Field:
+class StoredField:
     """What a file says of one column."""
 
     name: str
@@ -76,7 +76,7 @@ class StoredRule(Rule):
 
 @dataclass(frozen=True)
 class StoredEvidence(Evidence):
-    field: Field
+    field: StoredField
     file: str
     text: TextEvidence | None = None
     inexact: bool = False  # a whole number has more digits than a float holds
@@ -128,7 +128,7 @@ class StoredEvidence(Evidence):
 class ArrowPart(Part):
     content: Content
     format: str
-    fields: Sequence[Field]
+    fields: Sequence[StoredField]
     origin: Origin
     first: int  # its first row in the file
     rows: int
@@ -180,7 +180,7 @@ class ArrowPart(Part):
                 if left <= 0:
                     return
 
-    def _evidence(self, column: Field, array: Arrow) -> StoredEvidence:
+    def _evidence(self, column: StoredField, array: Arrow) -> StoredEvidence:
         found = StoredEvidence(column, self.content.name, filled=array.null_count < len(array))
         if column.holding == "text":
             return replace(found, text=TextEvidence.of(self._cells(array), self.habits))
@@ -193,7 +193,7 @@ class ArrowPart(Part):
             )
         return replace(found, inexact=_is_wide_integer(column.type) and bool((abs(values) >= EXACT).any()))
 
-    def _column(self, column: Field, array: Arrow, rule: Rule, first: int) -> Column:
+    def _column(self, column: StoredField, array: Arrow, rule: Rule, first: int) -> Column:
         if array.null_count == len(array):
             return blank(rule, len(array))
         if column.holding == "categories":
@@ -221,7 +221,7 @@ class ArrowPart(Part):
 
 
 class ArrowTable(Table):
-    def __init__(self, fields: Sequence[Field], parts: Sequence[ArrowPart], reading: Reading):
+    def __init__(self, fields: Sequence[StoredField], parts: Sequence[ArrowPart], reading: Reading):
         self.fields, self.reading = fields, reading
         self.names = [unicodedata.normalize("NFC", column.name.strip()) for column in fields]
         self.labels = {at: column.description for at, column in enumerate(fields) if column.description}

@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 
 from regtui.data.content import MB, Content, Spool, parsing
-from regtui.data.formats.arrow import ArrowPart, ArrowTable, Field, batch_rows
+from regtui.data.formats.arrow import ArrowPart, ArrowTable, StoredField, batch_rows
 from regtui.data.origin import Origin
 from regtui.data.reading import Reading
 from regtui.data.text.cells import Arrow, Cells
@@ -178,21 +178,21 @@ def _table(
     return ArrowTable(fields, parts, reading)
 
 
-def _fields(schema: Arrow, rows: int) -> tuple[list[Field], list[int | range]]:
+def _fields(schema: Arrow, rows: int) -> tuple[list[StoredField], list[int | range]]:
     """As with a DataFrame, pandas' index comes first, unless it is only the numbers that a filter left."""
     names, index = schema.names, (schema.pandas_metadata or {}).get("index_columns", [])
-    columns: list[tuple[Field, int | range]] = []
+    columns: list[tuple[StoredField, int | range]] = []
     for level in index:
         # A RangeIndex is not stored, but only described. A tool that drops rows may leave that outdated.
         if isinstance(level, dict) and level.get("name") is not None and str(level["name"]) not in names:
             numbers = range(level["start"], level["stop"], level["step"])
             if len(numbers) == rows:
-                columns.append((Field(str(level["name"]), pa.float64()), numbers))
+                columns.append((StoredField(str(level["name"]), pa.float64()), numbers))
     for place, stored in sorted(enumerate(schema), key=lambda pair: pair[1].name not in index):
         unnamed = stored.name in index and stored.name.startswith(UNNAMED_INDEX)
         if not (unnamed and pa.types.is_integer(stored.type)):
             loose = b"regtui.loose" in (stored.metadata or {})
-            columns.append((Field("" if unnamed else stored.name, stored.type, loose=loose), place))
+            columns.append((StoredField("" if unnamed else stored.name, stored.type, loose=loose), place))
     return [column for column, _ in columns], [place for _, place in columns]
 
 

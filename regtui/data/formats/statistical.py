@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyreadstat
 
 from regtui.data.content import Content, parsing
-from regtui.data.formats.arrow import DAY, ArrowPart, ArrowTable, Field
+from regtui.data.formats.arrow import DAY, ArrowPart, ArrowTable, StoredField
 from regtui.data.origin import Origin
 from regtui.data.reading import Reading
 from regtui.data.text.cells import Arrow
@@ -26,7 +26,7 @@ READERS: dict[str, Any] = {
 TITLES = {"stata": "Stata", "spss": "SPSS", "sas": "SAS", "xport": "SAS transport"}
 
 
-class Clock(NamedTuple):
+class TimeScale(NamedTuple):
     """How a stored number counts time."""
 
     seconds: float  # in one step
@@ -35,22 +35,22 @@ class Clock(NamedTuple):
 
 _1960, _1582 = -3653, -141_428
 _SAS = {
-    r"DATETIME|DATEAMPM|MDYAMPM|DT[A-Z]+|[BE]8601D[NTXZ]|IS8601D[NTZ]|NLDATM[A-Z]*": Clock(1, _1960),
+    r"DATETIME|DATEAMPM|MDYAMPM|DT[A-Z]+|[BE]8601D[NTXZ]|IS8601D[NTZ]|NLDATM[A-Z]*": TimeScale(1, _1960),
     r"DATE|(DDMMYY|MMDDYY|YYMMDD|MMYY|YYMM|YYQR?)[BCDNPS]?|[BE]8601DA|IS8601DA|MONYY|YYMON|JULIAN|YEAR"
-    r"|(WEEK|WORD)DAT[EX]|NLDATE[A-Z]*": Clock(DAY, _1960),
+    r"|(WEEK|WORD)DAT[EX]|NLDATE[A-Z]*": TimeScale(DAY, _1960),
     r"TIME|TIMEAMPM|HHMM|MMSS|TOD|[BE]8601TM|IS8601TM": "seconds",
 }
 # By the start of a column's display format: a date's clock, or the unit of a number that stays as it is.
 TIME_FORMATS: dict[str, dict[str, Any]] = {
     "stata": {
-        r"%-?t?d.*": Clock(DAY, _1960),
-        r"%-?t[cC].*": Clock(0.001, _1960),
+        r"%-?t?d.*": TimeScale(DAY, _1960),
+        r"%-?t[cC].*": TimeScale(0.001, _1960),
         r"%-?tw.*": "weeks since 1960",
         r"%-?tm.*": "months since 1960",
         r"%-?tq.*": "quarters since 1960",
         r"%-?th.*": "half-years since 1960",
     },
-    "spss": {r"[AEJS]?DATE|DATETIME|YMDHMS|QYR|MOYR|WKYR": Clock(1, _1582), r"[DM]?TIME": "seconds"},
+    "spss": {r"[AEJS]?DATE|DATETIME|YMDHMS|QYR|MOYR|WKYR": TimeScale(1, _1582), r"[DM]?TIME": "seconds"},
     "sas": _SAS,
     "xport": _SAS,
 }
@@ -70,7 +70,7 @@ def _read(content: Content, format: str, origin: Origin, **options: Any) -> tupl
 
 @dataclass(frozen=True)
 class _Rows(ArrowPart):
-    clocks: Mapping[int, Clock]
+    clocks: Mapping[int, TimeScale]
     renamings: Mapping[int, Mapping[str, str]]  # labels for values that are text
 
     def arrays(self, positions: Sequence[int], size: int) -> Iterator[list[Arrow]]:
@@ -106,17 +106,17 @@ def read_statistical(content: Content, reading: Reading, origin: Origin) -> Arro
         description = about.column_names_to_labels.get(name) or ""
         timing = _timing(about.original_variable_types[name] or "", format)
         if stored == "string":
-            fields.append(Field(name, pa.large_string(), description))
+            fields.append(StoredField(name, pa.large_string(), description))
             renamings[position] = labels
-        elif isinstance(timing, Clock):
-            fields.append(Field(name, pa.timestamp("ms"), description))
+        elif isinstance(timing, TimeScale):
+            fields.append(StoredField(name, pa.timestamp("ms"), description))
             clocks[position] = timing
         else:
             # Stata's .a to .z may have labels too, but they are missing.
             numbered = {float(code): text for code, text in labels.items() if isinstance(code, int | float)}
             numbered = {code: text for code, text in numbered.items() if np.isfinite(code)}
             fields.append(
-                Field(
+                StoredField(
                     name, pa.float32() if stored == "float" else pa.float64(), description, numbered, timing
                 )
             )
@@ -130,7 +130,7 @@ def read_statistical(content: Content, reading: Reading, origin: Origin) -> Arro
     return ArrowTable(fields, parts, reading)
 
 
-def _timing(display: str, format: str) -> Clock | str:
+def _timing(display: str, format: str) -> TimeScale | str:
     if format != "stata":
         display = re.sub(r"\d*\.?\d*$", "", display.upper())  # without its width and decimal places
     meanings = TIME_FORMATS[format].items()

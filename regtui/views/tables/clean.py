@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from regtui.data.columns import Categories, Column, MixedColumn, Numbers
-from regtui.engine.profiles import Rows
+from regtui.engine.profiles import ColumnHolder
 from regtui.session.analysis import Analysis
 from regtui.views.blocks import Block, streamed
 from regtui.views.registry import Options
@@ -22,7 +22,7 @@ def clean(analysis: Analysis, options: Options) -> list[Block]:
     return [streamed(lambda: selection.stream(partial(_plain_columns, names), names))]
 
 
-def _plain_columns(names: Sequence[str], rows: Rows) -> dict[str, Column]:
+def _plain_columns(names: Sequence[str], rows: ColumnHolder) -> dict[str, Column]:
     return {name: _plain(rows.column(name)) for name in names}
 
 
