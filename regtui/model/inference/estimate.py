@@ -7,6 +7,7 @@ import numpy as np
 from regtui.data.columns import Indices, Mask, Matrix, Vector
 from regtui.errors import listing
 from regtui.formula.terms import Term
+from regtui.model.design.layout import EXACT
 from regtui.model.design.matrix import Design
 from regtui.model.inference.covariance import Classical, Covariance, Sandwich, robust_covariance
 from regtui.model.inference.distributions import f_tail, t_critical, t_tails
@@ -58,6 +59,12 @@ class Estimate:
     @property
     def as_written(self) -> Parameters:
         return self._solution.as_written
+
+    @property
+    def column_sizes(self) -> tuple[Vector, Vector]:
+        """For each estimated column, at least its length, and one over its distance from the others."""
+        kept = self.kept
+        return self._solution.rounding[kept] / EXACT, np.linalg.norm(self.loadings[kept], axis=1)
 
     @cached_property
     def errors(self) -> Vector:
