@@ -9,6 +9,7 @@ from fnmatch import fnmatchcase
 from itertools import product
 from typing import NamedTuple, TypeAlias
 
+from regtui.data.columns import Column, Numbers
 from regtui.errors import UserError, suggestion
 from regtui.figures import brief
 from regtui.formula.codings import Event, contrast_of, event_of
@@ -63,6 +64,13 @@ class Verbatim(Node):
 def column_name(fit: Fit, name: str) -> str:
     """The file's label for a column, or else its name."""
     return (fit.source.has(name) and fit.source.variable_label(name)) or name
+
+
+def value_text(column: Column, row: int) -> str:
+    """A value of the data, for a sentence."""
+    if isinstance(column, Numbers) and column.kind == "number":
+        return brief(column.values[row])
+    return column.text(row)
 
 
 def uncoded(node: Node, codings: Sequence[str] = CODINGS) -> Node:

@@ -18,7 +18,6 @@ from regtui.views.blocks import Block
 from regtui.views.charts.fit import abscissa
 from regtui.views.charts.plotting import (
     along,
-    cell,
     focus,
     grouping,
     groups_of,
@@ -27,7 +26,7 @@ from regtui.views.charts.plotting import (
     row_marks,
 )
 from regtui.views.charts.residuals import plain_residuals, residual_axis
-from regtui.views.naming import variable_name
+from regtui.views.naming import value_text, variable_name
 from regtui.views.pictures import Axis, Bars, Boxes, Chart, Curve, Grid, Heatmap, Layer, Mark, Points, Rule
 from regtui.views.registry import Options
 
@@ -160,7 +159,7 @@ def pairs(analysis: Analysis, options: Options) -> list[Block]:
     def panel(across: str, up: str) -> Chart:
         if across == up:
             column = _numbers(sample, variables[across])
-            low, high = (cell(column, int(end(column.values))) for end in (np.nanargmin, np.nanargmax))
+            low, high = (value_text(column, int(end(column.values))) for end in (np.nanargmin, np.nanargmax))
             return Chart(across, [bars[across]], axes[across], caption=f"{low} to {high}")
         x, y = values[across], values[up]
         layers: list[Layer] = [Curve(*straight_line(x, y, times)), Points(x, y, groups.codes, sample.rows)]

@@ -19,7 +19,7 @@ from regtui.model.inference.grid import has_levels, landmarks, partners
 from regtui.model.inference.margins import means
 from regtui.session.analysis import Analysis
 from regtui.views.blocks import Block
-from regtui.views.charts.plotting import MOST_GROUPS, cell, dodge, response_axis
+from regtui.views.charts.plotting import MOST_GROUPS, dodge, response_axis
 from regtui.views.naming import (
     Coefficient,
     chosen_coefficients,
@@ -29,6 +29,7 @@ from regtui.views.naming import (
     matching,
     readable_names,
     term_name,
+    value_text,
     variable_name,
 )
 from regtui.views.pictures import Axis, Chart, Curve, Layer, Mark, Points, Rule, Segments
@@ -120,7 +121,7 @@ def interaction(analysis: Analysis, options: Options) -> list[Block]:
 
 
 def _texts(column: Column) -> list[str]:
-    return [cell(column, row) for row in range(len(column))]
+    return [value_text(column, row) for row in range(len(column))]
 
 
 def _crossed_pair(analysis: Analysis, options: Options) -> tuple[str, str]:

@@ -38,14 +38,13 @@ from regtui.views.charts.plotting import (
     Groups,
     RowChart,
     along,
-    cell,
     dodge,
     excluded,
     focus,
     grouping,
     response_axis,
 )
-from regtui.views.naming import column_name, term_name
+from regtui.views.naming import column_name, term_name, value_text
 from regtui.views.pictures import Axis, Band, Chart, Curve, Layer, Mark, Role, Rule, Segments, Squares
 from regtui.views.registry import Options
 from regtui.views.tables.broom import percent
@@ -139,7 +138,7 @@ class Lines:
         codes = np.zeros(len(self.model.y), np.int8)
         for edge in (values.values[1:] + values.values[:-1]) / 2:
             codes += numbers(self.model, self.splitter).values > edge
-        return Groups(node, codes, [cell(values, line) for line in range(len(values))])
+        return Groups(node, codes, [value_text(values, line) for line in range(len(values))])
 
     def _main_line(self, row: int | None) -> int:
         """Bands for every line would bury the data. One has them: the given, selected or largest group."""
@@ -314,7 +313,9 @@ def _elsewhere(lines: Lines, options: Options) -> Elsewhere | None:
 def _caption(lines: Lines, options: Options, banded: bool, in_legend: bool) -> str:
     analysis, facts = lines.analysis, []
     if lines.held:
-        held = (f"{column_name(analysis, name)} = {cell(value, 0)}" for name, value in lines.held.items())
+        held = (
+            f"{column_name(analysis, name)} = {value_text(value, 0)}" for name, value in lines.held.items()
+        )
         facts.append(f"{'The line holds' if options.raw else 'Held:'} {listing(held, 4)}.")
     if banded and lines.across.axis.categories:
         facts.append(f"Bars: {percent(analysis)} confidence.")

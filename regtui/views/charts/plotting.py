@@ -19,7 +19,7 @@ from regtui.model.diagnostics.smooth import MOST_ROWS, loess
 from regtui.model.inference.predict import NewRows, logarithm, predict
 from regtui.model.solve.fit import Model, expression
 from regtui.session.analysis import Analysis
-from regtui.views.naming import variable_name
+from regtui.views.naming import value_text, variable_name
 from regtui.views.pictures import Axis, Chart, Curve, Emphasis, Grid, Layer, Mark, Points
 from regtui.views.registry import Options
 
@@ -63,11 +63,7 @@ class Excluded:
         return (self.y - self.fitted) * np.sqrt(self.rows.weights())
 
 
-def cell(column: Column, row: int) -> str:
-    """A value for a sentence."""
-    if isinstance(column, Numbers) and column.kind == "number":
-        return brief(column.values[row])
-    return column.text(row)
+cell = value_text
 
 
 def excluded(analysis: Analysis) -> Excluded | None:
@@ -103,7 +99,7 @@ def groups_of(node: Node, value: Column | Basis) -> Groups:
     if isinstance(value, Numbers) and len(distinct(value.values)[0]) > MOST_GROUPS:
         edges = np.unique(np.nanquantile(value.values, [0.25, 0.5, 0.75]))
         codes = np.where(value.missing(), -1, np.searchsorted(edges, value.values))
-        ends = [cell(Numbers(edges, value.kind), i) for i in range(len(edges))]
+        ends = [value_text(Numbers(edges, value.kind), i) for i in range(len(edges))]
         return Groups(node, codes, [*(f"≤ {end}" for end in ends), f"> {ends[-1]}"])
     if value.missing().all():
         raise node.error(f"{node} has no values in these rows, so it cannot colour a chart.")
