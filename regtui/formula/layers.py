@@ -72,7 +72,7 @@ EVERY_ROW = Teachers()
 
 
 class Layer(Source):
-    """Makes some columns, and passes every inquiry about the others to the Source below."""
+    """Makes some columns, and passes every question about the others to the Source below."""
 
     def __init__(self, below: Source) -> None:
         super().__init__(below.table, below.origin, below.name, memory=below.budget)
