@@ -3,7 +3,6 @@
 import zipfile
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -18,6 +17,7 @@ from regtui.data.source import Source
 from regtui.data.text.census import kind_of
 from regtui.data.text.numbers import is_missing
 from regtui.errors import UserError
+from regtui.work import cached_property
 
 PLACEHOLDER = "PATH/TO/YOUR/DATA"
 MOST_STRAYS = 100

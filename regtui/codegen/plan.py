@@ -1,7 +1,6 @@
 """What a script must do for one model, in terms that suit either language."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +23,7 @@ from regtui.formula.terms import Term
 from regtui.formula.timeline import Timeline
 from regtui.model.design.layout import EXACT
 from regtui.session.analysis import Analysis
+from regtui.work import cached_property
 
 # Programs that form (X′X)⁻¹ lose twice as many digits as the condition number has.
 DELICATE = 1e4

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -22,7 +22,7 @@ from regtui.formula.shifts import shift_named, shift_parts, shifted
 from regtui.formula.syntax import Name, Node
 from regtui.formula.timeline import Timeline, timeline, too_large_to_sort
 from regtui.formula.values import PartlyUndefined, as_column, is_constant
-from regtui.work import Mapper, in_order
+from regtui.work import Mapper, cached_property, in_order
 
 
 def column_of(node: Node, batch: Batch, memory: Memory) -> Column:

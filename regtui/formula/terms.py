@@ -3,13 +3,13 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from itertools import combinations
 from typing import TypeAlias
 
 from regtui.errors import UserError
 from regtui.formula.parser import parse_expression, parse_formula
 from regtui.formula.syntax import Call, Chain, Name, Node, Number, Prefix, substitute, unbracketed
+from regtui.work import cached_property
 
 MAX_TERMS = 5_000
 DOT = Name(".")

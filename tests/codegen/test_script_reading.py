@@ -1,6 +1,8 @@
 """A script reads a file as regtui does, or is refused with the cause."""
 
+import sqlite3
 import zipfile
+from contextlib import closing
 
 import numpy as np
 import pandas as pd
@@ -46,6 +48,7 @@ def test_stray_cells_are_handled_as_the_model_handles_them(frame, tmp_path, asse
     frame.assign(p=["pending", *frame["p"][1:]]).to_csv(path := tmp_path / "stray.csv", index=False)
     assert_repeats(regtui.lm("y ~ p + log(p)", path, where="p != 'pending'"))
     assert_repeats(regtui.lm("y ~ as.numeric(p)", path))
+    assert_repeats(regtui.lm("y ~ I(p > 0.5)", path, drop_rows=[1]))
 
 
 @pytest.mark.parametrize("suffix", ["dta", "sav"])
@@ -72,6 +75,27 @@ def test_a_format_reads_dates_that_could_mean_two_things(tmp_path, assert_repeat
     assert_repeats(regtui.lm("y ~ as.Date(d, '%d/%m/%Y')", path))
 
 
+@pytest.mark.parametrize("spelling", ["%Y-%m", "%d %b %Y", "%d/%m/%Y %H:%M:%S"])
+def test_dates_keep_their_spelling(frame, tmp_path, assert_repeats, spelling):
+    frame.assign(day=frame["moment"].dt.strftime(spelling)).to_csv(
+        path := tmp_path / "dates.csv", index=False
+    )
+    assert_repeats(regtui.lm("y ~ day + I(as.Date(digits %/% 1e4, '%Y') * x / 1e4)", path))
+
+
+def test_a_sheet_with_empty_rows_among_the_data(frame, tmp_path, assert_repeats):
+    gappy = frame[["y", "x", "g"]].dropna().reindex(range(90))
+    gappy.to_excel(path := tmp_path / "gappy.xlsx", index=False, startrow=1, startcol=2)
+    assert_repeats(regtui.lm("y ~ x + g", path, drop_rows=[60]))
+
+
+def test_times_that_cross_a_change_of_the_clocks_have_no_simple_hour(frame, lang):
+    zoned = frame.assign(moment=frame["moment"].dt.tz_localize("UTC").dt.tz_convert("Europe/Paris"))
+    assert "%z" in regtui.lm("y ~ moment", zoned).code("r")
+    with pytest.raises(regtui.UserError, match="change of the clocks"):
+        regtui.lm("y ~ hour(moment)", zoned).code(lang)
+
+
 ROWS = "1,1\n2,3\n4,4\n5,8\n7,9\n"
 
 
@@ -83,6 +107,11 @@ def zipped_on_a_mac(path):
 
 def with_durations(path):
     pd.DataFrame({"y": [1, 2, 4], "x": pd.to_timedelta([3, 5, 4], "h")}).to_parquet(path)
+
+
+def in_a_database(path):
+    with closing(sqlite3.connect(path)) as database:
+        pd.DataFrame({"y": [1, 2, 4], "x": [3, 5, 4]}).to_sql("rows", database, index=False)
 
 
 def in_a_folder(path):
@@ -97,6 +126,7 @@ def in_a_folder(path):
         (zipped_on_a_mac, "zip archive"),
         (with_durations, "lengths of time"),
         (in_a_folder, "several files"),
+        (in_a_database, "a database"),
         (lambda path: path.write_bytes(pa.compress(f"y,x\n{ROWS}".encode(), "zstd", asbytes=True)), "zstd"),
         (lambda path: path.write_text(f"y,x\n{ROWS}# a pause\n{ROWS}"), "comment"),
         (lambda path: path.write_text("y,x\n1,1:02:03\n2,0:26:04\n4,0:31:00\n"), "lengths of time"),

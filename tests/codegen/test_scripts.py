@@ -45,6 +45,13 @@ MODELS = [
     ("y ~ band * x", {"let": {"band": "cut(z, 3)", "one": "1"}, "weights": "one"}),
     ("value ~ name + y", {"stack": ["z", "p", "x"], "drop_rows": [2], "se": "cluster:site"}),
     ("y ~ x + g", {"max_rows": 60, "na": ["cherry", "3"], "where": "!is.na(k)"}),
+    ("y ~ -1 + (x + flag)^2 + (3 < k) + poly(p, 2) + I(sin(pi * z)) + I((z > 0) | NA)", {"where": "k"}),
+    ("y ~ I(g == coalesce(site, 'apple')) + as.numeric(substr(stamp, 9, 9)) + ifelse(x > 2, g, NA)", {}),
+    ("y ~ I(digits * digits / 1e14) + relevel(factor(k * 1e5), '200000')", {"where": "k != 'true'"}),
+    ("y ~ x + I(factor(k) == 'a' | factor(k) == '02' | z > 0) + coalesce(flag, x > 2)", {}),
+    ("y ~ x + many", {"let": {"many": "substr(stamp, 9, 10)"}, "where": "stamp < 1700000150"}),
+    ("y ~ factor(k) + g", {"where": "k > 1 & g != 'apple' | is.na(x)", "se": "HC1"}),
+    ("y ~ C(g, contr.sum) + table + `2` + `é`", {"let": {"table": "x", "2": "z > 0", "é": "cut(p, 2)"}}),
     ("Y ~ X + relevel(G, 'cherry')", {"where": "K > 1", "weights": "P", "se": "cluster:SITE"}),
 ]
 
@@ -118,6 +125,29 @@ def test_each_group_gets_its_own_fit(saved, lang, request):
     for k in range(1, 5):
         expected = limits_of(regtui.lm("y ~ scale(x) + flag", saved, where=f"p > 0.2 & k == {k}"))
         np.testing.assert_allclose(several_limits(lang, text, f"k: {k}", request), expected, rtol=1e-7)
+
+
+@pytest.mark.parametrize(
+    ("formula", "said"),
+    [
+        ("y ~ I(g > site)", "depends on the locale"),
+        ("y ~ substr(day, 1, 4)", "dates as text"),
+        ("y ~ ifelse(TRUE, x, z)", "same in every row"),
+        ("y ~ cut(flag, 2)", "only numbers"),
+        ("y ~ as.numeric(ifelse(flag, '$1', '$2'))", "same numbers"),
+        ("y ~ is.na(i(k, x))", "no such function"),
+    ],
+)
+def test_an_expression_that_would_mean_something_else_is_refused(saved, lang, formula, said):
+    with pytest.raises(regtui.UserError, match=said):
+        regtui.lm(formula, saved).code(lang)
+
+
+def test_other_refusals(saved):
+    with pytest.raises(regtui.UserError, match="Languages: r, python"):
+        regtui.lm("y ~ x", saved).code("julia")
+    with pytest.raises(regtui.UserError, match="two spellings"):
+        regtui.lm("y ~ log(x) + np.log(x)", saved).code("r")
 
 
 def test_an_ordinary_model_is_ordinary_r():

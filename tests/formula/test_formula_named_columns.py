@@ -8,6 +8,7 @@ import pytest
 from numpy import nan
 from numpy.testing import assert_allclose
 
+import regtui
 from regtui.data.batches import Batch
 from regtui.data.columns import Numbers
 from regtui.data.opening import open_source
@@ -60,6 +61,33 @@ def test_a_fold_learns_only_from_its_training_rows():
 def test_a_named_column_may_be_the_time_and_may_hold_a_lag():
     source = with_columns(DATA, (("t", "rank(x)"), ("growth", "x / lag(x)")), "t")
     assert_allclose(source.column("lead(growth)").values, [2, 1.5, 10 / 3, nan])
+
+
+def test_lags_follow_new_rows_and_folds():
+    fitted = with_columns(DATA, (("z", "center(x)"),), "x")
+    new = derived.like(fitted, data(x=[8, 6]))
+    assert_allclose(new.column("lag(z)").values, [2, nan])
+    fold = derived.relearned(fitted, np.array([1, 1, 1, 0], bool))
+    assert_allclose(fold.column("lag(z)").values, [nan, -1, 0, nan])
+
+
+def test_with_counts_a_named_column_learns_from_the_rows_repeated():
+    source = with_columns(DATA, (("n", "g * 2 - 1"), ("z", "center(x)")), counts="n")
+    assert_allclose(source.column("z").values, np.array([1, 2, 3, 10]) - 42 / 8)
+
+
+def test_an_undefined_value_is_an_error_only_in_a_row_that_is_used():
+    let = {"z": "log(speed - 5)", "double": "2 * z"}
+    with pytest.raises(UserError, match="double is infinite or undefined in 2 rows"):
+        regtui.lm("dist ~ double", "cars", let=let, where="dist < 100")
+    assert regtui.lm("dist ~ double", "cars", let=let, where="speed > 5").glance()["nobs"][0] == 48
+
+
+def test_lags_on_data_too_large_to_sort_are_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("regtui.data.source.SMALL", 0)
+    pd.DataFrame({"y": range(9), "t": range(9)}).to_parquet(path := tmp_path / "data.parquet")
+    with pytest.raises(UserError, match="all 9 rows must be sorted"):
+        regtui.lm("y ~ lag(y)", path, time="t", memory=0)
 
 
 def test_a_preview_learns_from_all_rows():

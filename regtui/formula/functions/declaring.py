@@ -16,13 +16,13 @@ x as numbers, and a format asks for it otherwise:
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from inspect import Signature, signature
 from typing import Any, Protocol, TypeAlias, TypeVar
 
 from regtui.errors import UserError
 from regtui.formula.syntax import Call, Node
 from regtui.formula.values import Value
+from regtui.work import cached_property
 
 # A call's arguments by parameter name. A parameter that takes any number of them holds a tuple.
 Arguments: TypeAlias = dict[str, Any]
