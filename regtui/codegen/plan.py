@@ -8,7 +8,7 @@ import numpy as np
 from regtui.codegen.intake import Field, some_rows
 from regtui.codegen.translation import TypedRows, instance
 from regtui.data.batches import Batch
-from regtui.data.columns import Categories, Numbers, Vector
+from regtui.data.columns import Categories, Numbers
 from regtui.data.source import Source
 from regtui.errors import UserError
 from regtui.formula.derived import inputs, layers, timeline_of
@@ -21,7 +21,6 @@ from regtui.formula.shifts import Shift, shift_named, shift_parts
 from regtui.formula.syntax import Call, Chain, Node, Number, String
 from regtui.formula.terms import Term
 from regtui.formula.timeline import Timeline
-from regtui.model.design.layout import EXACT
 from regtui.session.analysis import Analysis
 from regtui.work import cached_property
 
@@ -184,30 +183,24 @@ class ScriptPlan:
     @cached_property
     def collinearity(self) -> float:
         """About the condition number of the design, once each column has length 1 but is not centred."""
-        lengths, nearness = self._lengths()
+        lengths, nearness = self.analysis.estimate.column_sizes
         return float((lengths * nearness).max(initial=1))
 
     @property
     def condition(self) -> float:
         """About the condition number of the design as it stands."""
-        lengths, nearness = self._lengths()
+        lengths, nearness = self.analysis.estimate.column_sizes
         return float(lengths.max(initial=0) * nearness.max(initial=0))
 
     @property
     def has_large_numbers(self) -> bool:
         model = self.analysis.model
-        return bool(max(self._lengths()[0].max(), abs(model.mean), model.sigma) > 1e7)
+        return bool(max(self.analysis.estimate.column_sizes[0].max(), abs(model.mean), model.sigma) > 1e7)
 
     @property
     def has_small_numbers(self) -> bool:
         """Whether fixest, whose tolerance is absolute, might take a column for collinear."""
-        return bool(self._lengths()[1].max() > 1e3)
-
-    def _lengths(self) -> tuple[Vector, Vector]:
-        """For each estimated column, at least its length, and one over its distance from the others."""
-        solution = self.analysis.model.solution
-        lengths = solution.rounding / EXACT
-        return lengths[solution.kept], np.linalg.norm(solution.loadings[solution.kept], axis=1)
+        return bool(self.analysis.estimate.column_sizes[1].max() > 1e3)
 
 
 def plans_for(analysis: Analysis, title: str) -> list[ScriptPlan]:

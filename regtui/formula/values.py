@@ -132,19 +132,6 @@ def as_column(value: Value) -> Column:
     return value
 
 
-def present(value: Value) -> Vector:
-    """The values that a transform may learn from."""
-    numbers = as_numbers(value)
-    return np.atleast_1d(numbers.values if numbers.finite else numbers.values[np.isfinite(numbers.values)])
-
-
-def renumbered(codes: Codes) -> tuple[Vector, Indices]:
-    """The codes that occur, and each row's place among them. None may be missing."""
-    places = codes.astype(np.intp, copy=False)
-    used = np.bincount(places) > 0
-    return np.flatnonzero(used).astype(float), places if used.all() else (np.cumsum(used) - 1)[places]
-
-
 def distinct(values: Vector) -> tuple[Vector, Codes]:
     """The sorted distinct values, and each row's place among them; -1 where missing."""
     known = ~np.isnan(values)
@@ -152,8 +139,11 @@ def distinct(values: Vector) -> tuple[Vector, Codes]:
     seen = values if whole else values[known]
     low, high = (float(seen.min()), float(seen.max())) if seen.size else (0.0, np.inf)
     if abs(low) < 1e15 and high - low <= 2 * len(seen) and np.array_equal(seen, np.rint(seen)):
-        offsets, places = renumbered((seen - low).astype(np.intp))  # ten times quicker than sorting
-        levels = offsets + low
+        places = (seen - low).astype(np.intp)
+        used = np.bincount(places) > 0  # ten times quicker than sorting
+        levels = np.flatnonzero(used) + low
+        if not used.all():
+            places = (np.cumsum(used) - 1)[places]
     else:
         levels, places = np.unique(seen, return_inverse=True)
     if whole:
