@@ -1,7 +1,6 @@
 """The main screen with the table of commands behind it: its bindings, footer, palette and help."""
 
 import asyncio
-import os
 from collections.abc import AsyncIterator, Sequence
 from contextlib import suppress
 from functools import partial
@@ -169,17 +168,8 @@ class Palette(CommandPalette):
 
 def main_screen(launch: "Launch", workspace: Workspace, app: "Explorer") -> ControlledScreen:
     """With the opening of the data as its first action."""
-    terminal = launch.terminal._replace(shade=shade_of(os.environ.get("COLORFGBG", "")))
-    ui = UiState(opening.NO_DATA, Worker(workspace), terminal, app.keyboard.perform)
+    ui = UiState(opening.NO_DATA, Worker(workspace), launch.terminal, app.keyboard.perform)
     ui.analysis_path = launch.analysis_path
     main = ControlledScreen(app, ui)
     ui.perform(partial(opening.begin, launch.saved, launch.message, main, launch.seed))
     return main
-
-
-def shade_of(colours: str) -> str:
-    """A colour just off the background, where the terminal says which that is, as in COLORFGBG=15;0."""
-    background = colours.rpartition(";")[2]
-    if not background.isdecimal():
-        return ""
-    return "color(255)" if int(background) in (7, 15) else "color(235)"

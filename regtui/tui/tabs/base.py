@@ -54,6 +54,7 @@ class Choices(Tabs, can_focus=False):
 
 
 class TabBody(Vertical):
+    heading = ""  # on the border of its first pane, where there is room for borders
     keys = ""  # of the commands that are worth a place in the footer
     has_notes = False
     shows_tab_bar = True
@@ -64,6 +65,8 @@ class TabBody(Vertical):
     def __init__(self, ui: UiState, *panes: Pane) -> None:
         super().__init__()
         self.ui, self.panes, self.current = ui, list(panes), panes[0]
+        if self.heading:
+            self.current.border_title = self.heading
         self.notes = Notes(ui)
         self.notes.styles.height = 0
         self.fault: UserError | None = None  # why the model in hand cannot be fitted
@@ -113,7 +116,8 @@ class TabBody(Vertical):
         """Before the first layout. A pane that has the tab to itself can then be in the first frame."""
         bars = [child for child in self.children if child.display and child not in (self.current, self.notes)]
         if self.shows_tab_bar and self.current in self.children and len(self.shown) == 1:
-            self.current.room = Size(size.width, max(0, size.height - len(bars)))
+            border = self.current.gutter
+            self.current.room = Size(max(0, size.width - border.width), max(0, size.height - len(bars) - border.height))
 
     def set_height(self, widget: Widget, height: int) -> None:
         """The panes that stretch are told at once, so that they are drawn for the room they will have."""

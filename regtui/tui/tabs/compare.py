@@ -202,6 +202,7 @@ class Comparison(Pane):
 
 
 class CompareTab(TabBody):
+    heading = "The models side by side"
     file_name = "compare"
     keys = "enter x r J R > P e"
 

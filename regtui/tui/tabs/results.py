@@ -5,7 +5,6 @@ from functools import partial
 
 from textual.app import ComposeResult
 
-from regtui.formula.syntax import Name
 from regtui.session.state import State
 from regtui.tui import jobs
 from regtui.tui.replies import Action, Item, Menu, Reply, reply_of
@@ -24,6 +23,7 @@ from regtui.views.tables.report import everything
 
 
 class SummaryTab(TabBody):
+    heading = "The fit in full"
     keys = "j / v c f e"
 
     def __init__(self, ui: UiState) -> None:
@@ -34,6 +34,7 @@ class SummaryTab(TabBody):
 
 
 class TidyTab(TabBody):
+    heading = "One row for each coefficient"
     file_name = "tidy"
     keys = "l s / v e"
     has_notes = True
@@ -43,6 +44,7 @@ class TidyTab(TabBody):
 
 
 class AugmentTab(TabBody):
+    heading = "One row for each row of the data"
     file_name = "augment"
     keys = "l s / x n e"
     has_notes = True
@@ -153,18 +155,16 @@ class PredictTab(TabBody):
 
     async def prepare(self, state: State, faint: bool) -> None:
         await self.draw_pane(self.dials, state, faint)
-        least = 5
         if state.formula:
-            formula = await self.ui.formula(state)
-            self._predictors = tuple(formula.predictors)
-            least = 5 if isinstance(formula.response, Name) else 9  # a log has a second table
+            self._predictors = tuple((await self.ui.formula(state)).predictors)
             await self.draw_pane(self._answer, state, faint)
         room = self.screen.size.height - 4
-        wanted = max(least, self._answer.length, min(self.dials.length, room // 3)) + self.dials.gutter.height
+        wanted = max(4, self._answer.length, min(self.dials.length, room // 3)) + self.dials.gutter.height
         self.set_height(self._upper, max(1, min(wanted, max(room // 2, room - 8))))
 
 
 class MathsTab(TabBody):
+    heading = "The algebra of this fit"
     file_name = "maths"
     keys = "enter [ j v w e"
 
@@ -202,6 +202,7 @@ class ResultTab(TabBody):
 class ScoresTab(TabBody):
     """Likewise, for the predictions for a file."""
 
+    heading = "Predictions for the file"
     file_name = "predictions"
     keys = "escape e l s /"
 

@@ -21,7 +21,7 @@ from regtui.views.registry import VIEWS, Options
 OF_ANY_COLUMN = ("histogram", "box", "residual-vs")  # each remembers its own column
 OF_A_PREDICTOR = ("fit", "added-variable", "component", "predictor", "bubble", "interaction", "forest")
 LINED = ("fit", "predictor")  # these have bands and segments
-SMALL, NARROW = 13, 45  # lines and columns
+SMALL, NARROW = 13, 56  # lines and columns
 
 
 def drawing(workspace: Workspace, content: Job, viewport: Viewport) -> Drawing:

@@ -25,13 +25,15 @@ from regtui.views.registry import VIEWS, Options
 from regtui.views.tables.broom import percent
 from regtui.views.tables.summary import blank_for
 
-# From the most columns to the fewest, each with the least width at which it is tried.
+# From the most columns to the fewest, and whether names may be shortened to make room for them.
 CHOICES = (
-    (96, ("estimate", "std.error", "statistic", "p.value", "conf.low", "conf.high")),
-    (0, ("estimate", "std.error", "p.value")),
-    (0, ("estimate", "p.value")),
-    (0, ("estimate",)),
+    (("estimate", "std.error", "conf.low", "conf.high", "statistic", "p.value"), False),
+    (("estimate", "std.error", "conf.low", "conf.high", "p.value"), False),
+    (("estimate", "std.error", "p.value"), True),
+    (("estimate", "p.value"), True),
+    (("estimate",), True),
 )
+WIDE = 70  # columns, from which there are stars and intervals
 NUMBERS = 27  # columns that an estimate, its error and its p-value usually take
 LEAST_BAR, MOST_BAR = 19, 41
 FIRST_STEP = (
@@ -68,12 +70,12 @@ def coefficient_lines(
         "conf.high": "to",
     }
     lines = None
-    for least, keys in CHOICES:
-        if lines is None and viewport.width >= least:
+    for keys, shorten in CHOICES if viewport.width >= WIDE else CHOICES[2:]:
+        if lines is None:
             columns: dict[str, Cells] = {"term": names, **{key: numbers[key] for key in keys}}
-            stars = viewport.width >= 70
+            stars = viewport.width >= WIDE
             table = Table(columns, headers=headers, digits=3, stars=stars, missing=blank_for(numbers))
-            lines = table_lines(table, viewport)
+            lines = table_lines(table, viewport, shorten)
     if lines is None:
         return CoefficientLines([Span("No room")], [], [])
     room = min(MOST_BAR, viewport.width - line_width(lines[0]) - 2)

@@ -50,6 +50,8 @@ class Pane(LinesView, can_focus=True):
     def on_resize(self, event: events.Resize) -> None:
         if self.size.area and self.size != self.room:
             self.post_message(self.Resized())
+        if self.show_vertical_scrollbar:  # it misses any scrolling that was done before it appeared
+            self.vertical_scrollbar.position = self.scroll_y
 
     async def load(self, state: State) -> None:
         raise NotImplementedError
@@ -168,7 +170,9 @@ class ListPane(Pane):
         now = self.cursor, self.length, self.container_size, self.room
         if self.cursor is not None and now != self._revealed:
             height = max(1, self.room.height - self.fixed_lines)
-            self.scroll_to_line(min(self.cursor, max(self.top, self.cursor - height + 1)))
+            far = not self.top - height <= self.cursor < self.top + 2 * height
+            top = min(self.cursor, max(self.top, self.cursor - height + 1))
+            self.scroll_to_line(self.cursor - height // 2 if far else top)
         self._revealed = now
 
     def go_to(self, place: int) -> None:
