@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from regtui.data.origin import FRAME, STDIN
 from regtui.errors import UserError
-from regtui.render.terminal.lines import Viewport, ascii_locale, to_string
+from regtui.render.terminal.lines import Viewport, ascii_locale, shade_of, to_string
 from regtui.session.history import Snapshot
 from regtui.session.state import State
 from regtui.session.stored import Saved
@@ -78,7 +78,10 @@ def explore(data: Any, formula: str = "", **settings: Any) -> "Fit | GroupFits |
     workspace, origin = workspace_for(data, **opening)
     saved = Saved(Snapshot(with_settings(State(origin, formula), **settings)))
     braille = os.environ.get("TERM") not in ("linux", "vt100")
-    terminal = Viewport(ascii=ascii_locale(), braille=braille, colour=not os.environ.get("NO_COLOR"))
+    shade = shade_of(os.environ.get("COLORFGBG", ""))
+    terminal = Viewport(
+        ascii=ascii_locale(), braille=braille, colour=not os.environ.get("NO_COLOR"), shade=shade
+    )
     app = _run(Launch(saved, terminal), workspace)
     if (app.return_code or 0) > 128:  # the signal was meant for the whole program
         signal.raise_signal((app.return_code or 0) - 128)

@@ -1,6 +1,7 @@
 """What the app shows around charts and tables: the variables, the fit's figures, the selected row."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,9 +14,9 @@ from regtui.data.simulations import is_simulation, truth
 from regtui.data.text.dates import parse_date
 from regtui.engine.reducers import largest
 from regtui.errors import UserError, listing
-from regtui.figures import brief, count, figure
+from regtui.figures import brief, count, figure, p_figure
 from regtui.formula import derived
-from regtui.formula.edits import is_absorbed, is_used, toggled
+from regtui.formula.edits import absorbed, is_absorbed, is_used, toggled
 from regtui.formula.terms import Formula
 from regtui.model.design.facts import moments
 from regtui.model.diagnostics.influence import dfbetas, studentised
@@ -27,14 +28,15 @@ from regtui.model.solve.fit import Model
 from regtui.session.analysis import Analysis
 from regtui.views.blocks import Block, Cells, Prose, Table
 from regtui.views.charts.plotting import cell, excluded
-from regtui.views.naming import readable_names, variable_name
+from regtui.views.naming import INTERCEPT, readable_names, variable_name
 from regtui.views.registry import VIEWS, Options
+from regtui.views.tables import groups
 from regtui.views.tables.broom import beside_data, diagnostics, footer, percent, variables
 from regtui.views.tables.predictions import inputs
 from regtui.views.tables.summary import coefficient_places, coefficient_rows
 from regtui.views.tables.words import sentences
 
-MOST_BARS = 15
+MOST_BARS, FEW_VALUES = 15, 6
 LEADING = (".fitted", ".resid", ".std.resid", ".cooksd", ".hat")
 KINDS = {"number": "#", "logical": "T/F", "date": "date"}
 
@@ -57,12 +59,14 @@ def kinds(analysis: Analysis, names: Sequence[str]) -> dict[str, str]:
     """In a few characters: # for numbers, or how many levels."""
     found = {}
     for name, column in some_of(analysis, names).items():
+        made = name in dict(analysis.state.let)  # it may keep levels that no row has
         if not isinstance(column, Categories):
             found[name] = "?" if isinstance(column, MixedColumn) else KINDS[column.kind]
         elif analysis.source.streamed:
             found[name] = "text"
         else:
-            found[name] = str(len(column.levels)) if len(column.levels) < 1000 else "999+"
+            levels = np.count_nonzero(np.bincount(column.codes + 1)[1:]) if made else len(column.levels)
+            found[name] = str(levels) if levels < 1000 else "999+"
     return found
 
 
@@ -97,9 +101,12 @@ def about_variable(analysis: Analysis, name: str) -> str:
 
 def column_preview(analysis: Analysis, name: str, expression: str) -> str:
     column = derived.preview(analysis.source, name, expression)
-    values = ", ".join(cell(column, row) for row in range(min(12, len(column))))
+    texts = [cell(column, row) for row in range(len(column))]
+    values = f"{', '.join(texts[:8])}, …"
+    if len(times := Counter(texts)) <= FEW_VALUES:
+        values = f"{', '.join(f'{text} ({n})' for text, n in times.items())} in the first {len(texts)} rows"
     replaced = " (in place of the column of that name)" if analysis.source.has(name) else ""
-    return f"{name}{replaced}: {values}, …"
+    return f"{name}{replaced}: {values}"
 
 
 def glimpse(analysis: Analysis, options: Options) -> list[Block]:
@@ -129,14 +136,36 @@ def aic_gains(analysis: Analysis, names: Sequence[str]) -> dict[str, float]:
 
 
 def _aic_gain(name: str, model: Model) -> float:
-    change = aic_change(model, toggled(model.formula, name))
-    return -change if is_used(model.formula, name) or is_absorbed(model.formula, name) else change
+    formula = model.formula
+    if is_absorbed(formula, name) and not is_used(formula, name):
+        return -aic_change(model, absorbed(formula, name))
+    change = aic_change(model, toggled(formula, name))
+    return -change if is_used(formula, name) else change
 
 
 def coefficient_table(analysis: Analysis, folded: bool, room: int) -> tuple[list[str], dict[str, Vector]]:
     """Readable names, if possible no longer than `room`, and tidy's numbers."""
     names, numbers = coefficient_rows(analysis, folded, readable=True)
     return _briefer(analysis, names, room), numbers
+
+
+def group_table(analysis: Analysis, room: int) -> tuple[list[str], dict[str, Vector], str]:
+    """The same for groups fitted apart: each slope in each group, and whether the groups differ."""
+    rows = []
+    for level, group in groups.fitted_groups(analysis).items():
+        names, numbers = coefficient_table(group, True, room - len(level) - 2)
+        for place, name in enumerate(names):
+            if name != INTERCEPT or len(names) == 1:
+                rows.append((name, level, {key: values[place] for key, values in numbers.items()}))
+    order = {name: place for place, name in enumerate(dict.fromkeys(name for name, _, _ in rows))}
+    rows.sort(key=lambda row: order[row[0]])
+    verdict = ""
+    with suppress(UserError):
+        tests = groups.group_tests(analysis)
+        p = p_figure((tests.slopes or tests.everything).p_value)
+        verdict = f"Test that the groups share {'the slopes' if tests.slopes else 'the fit'}: p {p}"
+    numbers = {key: np.array([row[2][key] for row in rows]) for key in rows[0][2]}
+    return [f"{level}: {name}" for name, level, _ in rows], numbers, verdict
 
 
 def coefficient_scales(analysis: Analysis, folded: bool) -> Vector:

@@ -1,6 +1,7 @@
 """The real app without a terminal, with keys in and text out."""
 
 import asyncio
+import re
 
 from rich.console import Console
 from textual import events
@@ -14,6 +15,23 @@ from regtui.tui.keyboard import as_keys
 from regtui.tui.launch import Launch, explorer
 
 WALK = "Fyear==2002\rjjjyjj ptlp*kkkk*pnx"
+
+
+NUMBER = re.compile(r"(?<![\w.])-?\d[\d,]*(?:\.(\d+))?(?:e(-?\d+))?")
+
+
+def shows(text, label, *values):
+    """Whether a line has this label and, after it, these numbers, rounded to the digits that it prints."""
+
+    def has(line, value):
+        for match in NUMBER.finditer(line):
+            unit = 10.0 ** (int(match[2] or 0) - len(match[1] or ""))
+            if abs(float(match[0].replace(",", "")) - value) <= min(0.501 * unit, abs(value) / 80):
+                return True
+        return False
+
+    tails = [line.partition(label)[2] for line in text.replace("−", "-").split("\n") if label in line]
+    return any(all(has(tail, value) for value in values) for tail in tails)
 
 
 class Bench:

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from app_kit import WALK
+from app_kit import WALK, shows
 from textual.events import Paste
 
 
@@ -68,15 +68,15 @@ def test_aic_changes_and_moves_compare_only_like_with_like(app):
 
 def test_typing_refits_and_a_fault_keeps_the_last_good_model(app):
     bench = app("mtcars", "mpg ~ wt")
-    assert "-3.878" in bench.press("f + hp")
+    assert shows(bench.press("f + hp"), "wt", -3.87783)
     lines = bench.press("x").split("\n")
     assert "still showing mpg ~ wt + hp" in lines[0]
     assert (lines[1].index("hpx"), lines[2].strip()) == (lines[2].index("^"), "^^^")
-    assert "-3.878" in bench.text
+    assert shows(bench.text, "wt", -3.87783)
     assert "Did you mean 'hp'?" in bench.press("\r")
     assert bench.state.formula == "mpg ~ wt"
     bench.press("\x7f\r")
-    assert "-5.344" in bench.press("u")
+    assert shows(bench.press("u"), "wt", -5.344472)
 
 
 def test_a_fault_in_the_first_formula_is_pointed_at_and_can_be_mended(app):
@@ -138,9 +138,9 @@ def test_the_row_cursor_walks_down_cooks_distance_and_excludes(app):
 
 
 def test_errors_weights_level_and_contrasts(app):
-    assert re.search(r"wt +-4\.909", app("mtcars", "mpg ~ wt").press("wcyl\r"))
-    assert re.search(r"speed +3\.932 +0\.4(3|28|275)", app("cars", "dist ~ speed").press("vHC3\r3"))
-    assert re.search(r"speed .* 3\.2(4|36) +4\.629", app("cars", "dist ~ speed").press("vlevel\r90%\r3"))
+    assert shows(app("mtcars", "mpg ~ wt").press("wcyl\r"), "wt", -4.909)
+    assert shows(app("cars", "dist ~ speed").press("vHC3\r3"), "speed", 3.932409, 0.4275372)
+    assert shows(app("cars", "dist ~ speed").press("vlevel\r90%\r3"), "speed", 3.235501, 4.629317)
     assert "clustered by cyl (3 clusters)" in app("mtcars", "mpg ~ wt").press("vcluster\rcyl\r3")
     assert re.search(
         r"sprayB = sprayF +-1\.333", app("insectsprays", "count ~ spray").press("csprayB = sprayF")

@@ -45,6 +45,12 @@ def random_keys(rng, number):
     return keys.replace("q", "")
 
 
+@pytest.fixture(autouse=True)
+def tracebacks(private_folders, monkeypatch):
+    """A failure leaves regtui-debug.log in the test's folder."""
+    monkeypatch.setenv("REGTUI_DEBUG", "1")
+
+
 def data_named(name, folder):
     if name not in ("awkward", "tiny"):
         return name

@@ -61,7 +61,7 @@ def test_data_from_a_pipe_with_keys_from_the_terminal_in_plain_ascii(tmp_path):
     assert shlex.split(copied.decode()) == ["regtui", "-", "y ~ `x[/]`"]
 
 
-@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT, signal.SIGUSR1])
 def test_a_signal_ends_the_app_and_resume_returns_to_the_model(number):
     with Terminal("cars") as terminal:
         terminal.send("jyk p")
@@ -109,3 +109,44 @@ def test_explore_opens_a_dataframe_and_returns_the_fit(tmp_path):
         status, scrollback = terminal.finish()
     assert (status, scrollback.splitlines()[-1]) == (0, "slope 2.09")
     assert not (tmp_path / "state").exists()
+
+
+def sent_for(terminal, keys):
+    before = len(terminal.output)
+    terminal.send(keys)
+    terminal.feed(terminal.receive(20))
+    terminal.settle(1)
+    return len(terminal.output) - before
+
+
+def test_a_cursor_move_and_a_refit_keep_to_their_bytes_whatever_columns_says():
+    with Terminal("mtcars 'mpg ~ wt + hp'", COLUMNS="200", LINES="70") as terminal:
+        terminal.expect("q quit", "-9.4")
+        terminal.settle(1)
+        assert "q quit" in terminal.text.split("\n")[23]
+        assert sent_for(terminal, "j") <= 600
+        terminal.send("j")
+        terminal.settle(1)
+        assert sent_for(terminal, " ") <= 6000
+        assert "mpg ~ wt + hp + cyl" in terminal.text
+
+
+def test_a_held_key_sends_no_more_than_a_slow_link_carries():
+    with Terminal("gapminder 'lifeExp ~ year'") as terminal:
+        terminal.send("4")
+        terminal.expect(".cooksd")
+        terminal.settle()
+        start, before = time.monotonic(), len(terminal.output)
+        for _ in range(45):
+            terminal.send("\x1b[6~")
+            time.sleep(1 / 30)
+        allowed = 16_000 * (time.monotonic() - start + 1)
+        terminal.send("G")
+        terminal.expect("> ", "1704")
+        assert len(terminal.output) - before <= allowed
+
+
+def test_the_linux_console_gets_no_braille():
+    with Terminal("gapminder 'lifeExp ~ gdpPercap'", TERM="linux") as terminal:
+        terminal.expect("Normal Q-Q", "q quit")
+        assert not re.search("[\u2800-\u28ff]", terminal.output.decode(errors="ignore"))

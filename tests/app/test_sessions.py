@@ -1,5 +1,7 @@
 """Opening data, saving and resuming, and exporting."""
 
+import os
+import re
 import stat
 
 import pandas as pd
@@ -52,6 +54,8 @@ def test_exclusions_are_never_applied_to_a_changed_file(app, data, resumed):
     assert "The data has changed" in bench.text
     assert "5 rows" in bench.text
     assert (bench.state.formula, bench.state.excluded, bench.ui.pins[0].excluded) == ("y ~ x", set(), set())
+    assert "row 4 is back in" in " ".join(bench.text.replace("█", "").split())
+    assert "4 of 5 rows" in bench.press("u")
 
 
 def test_two_apps_and_an_unwritable_home_break_nothing(app, data, monkeypatch):
@@ -98,3 +102,42 @@ def test_a_folded_factor_is_exported_whole_and_a_long_table_is_not_copied_in_par
     bench.press("ecsv\rclip\r")
     assert "countryZimbabwe" in bench.app.clipboard
     assert "too long for a terminal's clipboard" in bench.press("4ecsv\rclip\r")
+
+
+def test_opening_data_that_has_an_analysis_offers_to_resume_it_with_its_tab_and_undo(app, data):
+    app("d.csv", "y ~ x").press("pip7")
+    app("cars")  # a glance at other data
+    bench = app("d.csv")
+    assert "O resumes your last analysis of this data: y ~ x - 1, with 2 pins" in bench.text
+    assert re.search(r"\(1\) +\(2\)", bench.press("O"))
+    bench.press("uu")
+    assert (bench.state.formula, len(bench.ui.pins)) == ("y ~ x", 1)
+    assert "no earlier analysis" in bench.press("O")
+
+
+def test_the_start_screen_offers_the_last_analysis_first(app, data):
+    app("cars", "dist ~ speed").press("p")
+    app("d.csv", "y ~ x").press("3")
+    bench = app()
+    assert re.search(r"Resume d\.csv +y ~ x.*\n.*Resume cars +dist ~ speed, with 1 pin", bench.text)
+    assert "std.error" in bench.press("\r")
+
+
+def test_touching_the_data_keeps_the_exclusions(app, data):
+    app("d.csv", "y ~ x").press("nx")
+    os.utime(data, (1, 1))
+    assert app(saved=resume()[0]).state.excluded == {4}
+
+
+def test_a_failure_to_save_is_said_once(app, data, monkeypatch):
+    bench = app("cars")
+    monkeypatch.setenv("XDG_STATE_HOME", str(data))
+    assert "cannot be saved" in bench.press("y")
+    assert "cannot be saved" not in bench.press("j ")
+
+
+def test_pins_come_along_to_other_data_and_undo_leads_back(app, data):
+    bench = app("cars", "dist ~ speed")
+    bench.press("pod.csv\r")
+    assert (bench.state.origin.location, len(bench.ui.pins)) == ("d.csv", 1)
+    assert "dist ~ speed" in bench.press("u")

@@ -18,6 +18,7 @@ from regtui.tui.worker import job
 from regtui.views import explorer
 from regtui.views.blocks import Block
 from regtui.views.registry import VIEWS, Options
+from regtui.views.tables import validation
 
 
 async def present(main: MainScreen, name: str, options: Options, more: Action | None = None) -> None:
@@ -38,9 +39,9 @@ async def means(main: MainScreen) -> Reply:
     if not names:
         raise UserError("The model has no factor to take means of.", "t then f makes a number a factor.")
     if len(names) == 1:
-        return await _show_means(main, Options(x=names[0], pairs=True))
+        return await _show_means(main, Options(x=names[0]))
     items = [
-        Item(name, f"{len(found[name]):,} levels", partial(_show_means, main, Options(x=name, pairs=True)))
+        Item(name, f"{len(found[name]):,} levels", partial(_show_means, main, Options(x=name)))
         for name in names
     ]
     return Menu("Means of", items)
@@ -71,6 +72,8 @@ async def _means_options(main: MainScreen, now: Options) -> Menu:
     if now.by_factor:
         items.append(item("overall", f"not by {now.by_factor}", by_factor=""))
     items.append(Item("versus a control", "each level against one", controls))
+    if now.pairs or now.versus:
+        items.append(item("means", "the means themselves", pairs=False, versus=""))
     if not now.pairs:
         items.append(item("pairs", "every difference", pairs=True, versus=""))
     if now.adjust == "holm":
@@ -117,8 +120,6 @@ async def validate(main: MainScreen, folds: int | str = 10) -> None:
 
 
 def selected(workspace: Workspace, state: State, criterion: str) -> State:
-    from regtui.views.tables import validation
-
     return validation.selected(workspace.analyse(state), criterion)
 
 

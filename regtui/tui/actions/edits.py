@@ -70,6 +70,8 @@ async def toggle(ui: UiState, name: str) -> Reply:
             raise UserError(f"{name} is the response.", "To explain another variable, press y on that.")
         ui.change(jobs.without_model(ui.state))
         return None
+    if edits.is_absorbed(formula, name) and not edits.is_used(formula, name):
+        return await absorb(ui, name)
     add = partial(_write, ui, edits.toggled(formula, name))
     if not edits.is_used(formula, name):
         levels = await ui.quick(level_count, jobs.data_of(ui.state), name)
@@ -147,10 +149,13 @@ async def transform(ui: UiState, name: str, key: str) -> Reply:
 async def choose_reference(ui: UiState, name: str) -> Reply:
     formula = await ui.formula()
     factor = edits.as_factor(formula, name, await ui.quick(level_count, jobs.data_of(ui.state), name) > 0)
+
+    def refer_to(level: str | None) -> None:
+        _write(ui, edits.with_reference(formula, name, factor, level))
+
     items = []
     for place, (level, rows) in enumerate(await ui.quick(jobs.levels, jobs.without_model(ui.state), factor)):
-        chosen = partial(edits.with_reference, formula, name, factor, level if place else None)
-        items.append(Item(level, count(rows, "row"), partial(lambda made: _write(ui, made()), chosen)))
+        items.append(Item(level, count(rows, "row"), partial(refer_to, level if place else None)))
     return Menu(f"Compare each level of {name} with", items)
 
 

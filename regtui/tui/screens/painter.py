@@ -73,6 +73,8 @@ class Painter:
         self.pacer.hold()
         try:
             state = await self._draw() if self.ui.state.origin.location else None
+            if not self.ui.worker.busy_for:
+                main.heading.progress = ""
             main.heading.repaint()
             await main.footer.update()
             await asyncio.sleep(SETTLING)

@@ -117,7 +117,9 @@ class TabBody(Vertical):
         bars = [child for child in self.children if child.display and child not in (self.current, self.notes)]
         if self.shows_tab_bar and self.current in self.children and len(self.shown) == 1:
             border = self.current.gutter
-            self.current.room = Size(max(0, size.width - border.width), max(0, size.height - len(bars) - border.height))
+            self.current.room = Size(
+                max(0, size.width - border.width), max(0, size.height - len(bars) - border.height)
+            )
 
     def set_height(self, widget: Widget, height: int) -> None:
         """The panes that stretch are told at once, so that they are drawn for the room they will have."""

@@ -197,6 +197,7 @@ class ResultTab(TabBody):
         self.page.shows = self.page.exports = content
         self.page.options = options
         self.page.show([])
+        self.page.scroll_to_line(0)
 
 
 class ScoresTab(TabBody):

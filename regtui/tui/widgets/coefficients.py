@@ -4,12 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regtui.data.columns import Matrix
+from regtui.data.columns import Matrix, Vector
 from regtui.errors import UserError
 from regtui.figures import brief
 from regtui.render.terminal.lines import STYLES, Line, Span, Viewport, line_width, pad, paragraph, to_string
 from regtui.render.terminal.tables import table_lines
-from regtui.render.terminal.text import render
 from regtui.session.state import State
 from regtui.session.workspace import Workspace
 from regtui.tui import jobs
@@ -21,7 +20,6 @@ from regtui.tui.widgets.pane import ListPane, clamp, next_match
 from regtui.views import explorer
 from regtui.views.blocks import Cells, Table
 from regtui.views.naming import equation
-from regtui.views.registry import VIEWS, Options
 from regtui.views.tables.broom import percent
 from regtui.views.tables.summary import blank_for
 
@@ -33,6 +31,7 @@ CHOICES = (
     (("estimate", "p.value"), True),
     (("estimate",), True),
 )
+HEADERS = {"std.error": "se", "statistic": "t", "p.value": "p", "conf.high": "to"}
 WIDE = 70  # columns, from which there are stars and intervals
 NUMBERS = 27  # columns that an estimate, its error and its p-value usually take
 LEAST_BAR, MOST_BAR = 19, 41
@@ -58,29 +57,19 @@ def coefficient_lines(
 ) -> CoefficientLines:
     analysis = jobs.analyse(workspace, state)
     if state.each:
-        heading, *rows = render(VIEWS["compare"](analysis, Options(small=True, folded=folded)), viewport)
-        return CoefficientLines(heading, rows, [])
+        names, numbers, verdict = explorer.group_table(analysis, viewport.width - NUMBERS)
+        heading, *rows = _table(names, numbers, percent(analysis), viewport)
+        return CoefficientLines(heading, rows, paragraph(verdict, viewport, "note"))
     names, numbers = explorer.coefficient_table(analysis, folded, viewport.width - NUMBERS)
-    level = percent(analysis)
-    headers = {
-        "std.error": "se",
-        "statistic": "t",
-        "p.value": "p",
-        "conf.low": f"{level} from",
-        "conf.high": "to",
-    }
-    lines = None
-    for keys, shorten in CHOICES if viewport.width >= WIDE else CHOICES[2:]:
-        if lines is None:
-            columns: dict[str, Cells] = {"term": names, **{key: numbers[key] for key in keys}}
-            stars = viewport.width >= WIDE
-            table = Table(columns, headers=headers, digits=3, stars=stars, missing=blank_for(numbers))
-            lines = table_lines(table, viewport, shorten)
-    if lines is None:
-        return CoefficientLines([Span("No room")], [], [])
+    lines = _table(names, numbers, percent(analysis), viewport)
     room = min(MOST_BAR, viewport.width - line_width(lines[0]) - 2)
     # On disk, each input's standard deviation would cost a pass.
-    if room >= LEAST_BAR and len(analysis.formula.predictors) > 1 and not analysis.source.streamed:
+    if (
+        room >= LEAST_BAR
+        and lines[1:]
+        and len(analysis.formula.predictors) > 1
+        and not analysis.source.streamed
+    ):
         scales = explorer.coefficient_scales(analysis, folded)
         intervals = np.column_stack([numbers[key] * scales for key in ("conf.low", "estimate", "conf.high")])
         bars = _bars(intervals, room, viewport)
@@ -92,6 +81,17 @@ def coefficient_lines(
     else:
         below = []
     return CoefficientLines(lines[0], lines[1:], below)
+
+
+def _table(names: list[str], numbers: dict[str, Vector], level: str, viewport: Viewport) -> list[Line]:
+    headers = {**HEADERS, "conf.low": f"{level} from"}
+    wide = viewport.width >= WIDE
+    for keys, shorten in CHOICES if wide else CHOICES[2:]:
+        columns: dict[str, Cells] = {"term": names, **{key: numbers[key] for key in keys}}
+        table = Table(columns, headers=headers, digits=3, stars=wide, missing=blank_for(numbers))
+        if lines := table_lines(table, viewport, shorten):
+            return lines
+    return [[Span("No room")]]
 
 
 def _hint(texts: tuple[str, ...], viewport: Viewport) -> list[Line]:
@@ -148,7 +148,7 @@ class Coefficients(ListPane):
         if state.formula:
             viewport = self.viewport._replace(height=0)
             self.table = await self.ui.need(coefficient_lines, state.model, self.ui.options.folded, viewport)
-        elif self.fault and self.fault.span:  # with no good model to show, there is room to point at it
+        elif self.fault:  # with no good model to show, there is room to point at it
             pointer = self.fault.pointer(max(1, self.viewport.width - 2))
             self.table = CoefficientLines([], [], [[Span(self.viewport.spell(row))] for row in pointer])
         else:
@@ -206,6 +206,8 @@ class Figures(LinesView):
             self._fitted.add(state.model)
             if not exact or state.each:
                 line.append(Span(" pooled:" if exact else " on a sample:", STYLES["warning"]))
+            if sum(len(" ".join(figure)) + 2 for figure in found) + line_width(line) > self.screen.size.width:
+                found = [figure for figure in found if figure[0] != "adj"]
             for name, value, change in found:
                 line += [Span(f" {self.ui.terminal.spell(name)} "), Span(value, STYLES["heading"])]
                 line.append(Span(f" {change} " if change else " ", STYLES["accent"]))

@@ -50,7 +50,7 @@ class Heading(LinesView):
 
 
 def _settings(state: State) -> list[str]:
-    facts = []
+    facts = [state.origin.sheet, state.origin.table]
     if state.excluded:
         facts.append(f"{len(state.excluded):,} excluded")
     if state.se != State.se:

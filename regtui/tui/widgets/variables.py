@@ -7,6 +7,7 @@ from math import isnan, nan
 from rich.cells import cell_len
 from textual.message import Message
 
+from regtui.data.simulations import family
 from regtui.errors import UserError
 from regtui.formula.edits import mark
 from regtui.formula.terms import Formula
@@ -56,6 +57,7 @@ class Variables(ListPane):
         self.names: tuple[str, ...] = ()  # in the order shown
         self._in_file: tuple[str, ...] = ()
         self._order = ORDERS[0]
+        self._location = ""
         self._formula: Formula | None = None
         self._roles: dict[str, str] = {}
         self._derived: set[str] = set()
@@ -77,8 +79,9 @@ class Variables(ListPane):
     async def load(self, state: State) -> None:
         """Only what needs no fit, so that a key shows here at once."""
         names = await self.ui.names(state)
-        if names != self._in_file:
-            here = self.current
+        if names != self._in_file or state.origin.location != self._location:
+            here = self.current if state.origin.location == self._location or family(state.origin) else ""
+            self._location = state.origin.location
             self.names, self._in_file, self._order, self.count = names, names, ORDERS[0], len(names)
             self.cursor = names.index(here) if here in names else 0
             self._kinds, self._gains = {}, {}

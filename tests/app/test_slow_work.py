@@ -1,0 +1,175 @@
+"""What happens while the worker is busy. A gate stands in for a long fit, so nothing here is timed."""
+
+import asyncio
+import time
+from threading import Event
+
+import pytest
+from app_kit import shows
+
+from regtui.data.source import Source
+from regtui.session.analysis import Analysis
+from regtui.session.saved import resume
+from regtui.session.workspace import Workspace
+from regtui.tui import jobs, keyboard
+from regtui.tui.actions import exporting
+from regtui.tui.screens import painter
+from regtui.tui.worker import Priority, Worker, job
+from regtui.work import Cancelled, checkpoint, report
+
+
+class Gate:
+    """Holds up work until it is opened, and notes the work that was given up meanwhile."""
+
+    def __init__(self):
+        self.opened, self.waiting, self.given_up = Event(), [], []
+
+    def wait(self, name):
+        self.waiting.append(name)
+        try:
+            while not self.opened.is_set():
+                report(1, 2)
+                checkpoint()
+                time.sleep(0.002)
+        except Cancelled:
+            self.given_up.append(name)
+            raise
+
+
+@pytest.fixture
+def gate(monkeypatch):
+    """Every exact fit that has hp is slow, and a sample is the first half of the rows."""
+    gate, check = Gate(), jobs.check
+
+    def slow_check(workspace, state):
+        if "hp" in state.formula and not isinstance(state, jobs.Sampled):
+            gate.wait(state.formula)
+        return check(workspace, state)
+
+    monkeypatch.setattr(jobs, "check", slow_check)
+    monkeypatch.setattr(Analysis, "slow", property(lambda self: "hp" in self.state.formula))
+    monkeypatch.setattr(Source, "glimpse", lambda self, names: self.whole(names).take(slice(16)))
+    monkeypatch.setattr(painter, "SLOW", 0)
+    monkeypatch.setattr(keyboard, "PAUSE", 0)
+    yield gate
+    gate.opened.set()
+
+
+def until(bench, *texts):
+    return bench.wait_for(lambda: all(text in bench.read() for text in texts) and bench.app.keyboard.idle)
+
+
+def test_a_sample_comes_first_plainly_marked_and_the_exact_fit_replaces_it(app, gate):
+    bench = app("mtcars", "mpg ~ wt")
+    bench.send("/hp\r ")
+    text = until(bench, "approximate: a sample of 16 rows", "█████░░░░░")
+    assert "on a sample: R²" in text
+    assert not shows(text, "│ wt", -3.87783)
+    assert resume()[0].snapshot.state.formula == "mpg ~ wt + hp", "it is saved before it is fitted"
+    gate.opened.set()
+    assert shows(bench.settle(), "│ wt", -3.87783)
+    assert "sample" not in bench.text
+    assert "█████░" not in bench.text
+
+
+def test_a_fit_that_is_no_longer_wanted_is_given_up_and_one_that_is_goes_on(app, gate):
+    bench = app("mtcars", "mpg ~ wt")
+    bench.send("/hp\r ")
+    bench.wait_for(lambda: gate.waiting)
+    bench.send("j")
+    until(bench, ">[ ] drat", "approximate")
+    assert gate.given_up == []
+    bench.send("/qsec\r ")
+    bench.wait_for(lambda: "mpg ~ wt + hp + qsec" in gate.waiting)
+    assert "mpg ~ wt + hp" in gate.given_up
+    gate.opened.set()
+    assert shows(bench.settle(), "│ wt", -4.3587972)
+
+
+def test_the_last_model_stays_on_show_faint(app, gate):
+    bench = app("mtcars", "mpg ~ wt")
+    bench.press("/hp\r3")
+    bench.send("f + hp\r")
+    bench.wait_for(lambda: bench.main.pane.faint and bench.main.editor.question is None)
+    assert shows(bench.text, "wt", -5.344472)
+    gate.opened.set()
+    assert shows(bench.settle(), "wt", -3.87783)
+    assert not bench.main.pane.faint
+
+
+@pytest.mark.parametrize("keys", ["p", "n", "ecsv\rclip\r"])
+def test_nothing_approximate_is_pinned_ranked_or_exported(app, gate, keys):
+    bench = app("mtcars", "mpg ~ wt")
+    bench.send("/hp\r ")
+    until(bench, "approximate")
+    bench.send(keys)
+    gate.opened.set()
+    text = bench.settle()
+    assert {
+        "p": [type(pin) for pin in bench.ui.pins] == [type(bench.state)],
+        "n": "Chrysler Imperial (row 17)" in text,  # which the sample lacks
+        "ecsv\rclip\r": "wt,-3.87783" in bench.app.clipboard,
+    }[keys]
+
+
+def test_ctrl_g_stops_a_fit_until_the_next_key(app, gate):
+    bench = app("mtcars", "mpg ~ wt")
+    bench.send("/hp\r ")
+    bench.wait_for(lambda: gate.waiting and bench.app.keyboard.idle)
+    bench.send("\x07")
+    bench.wait_for(lambda: gate.given_up)
+    assert "Stopped" in bench.settle()
+    assert shows(bench.press("u"), "│ wt", -5.344472)
+
+
+def test_ctrl_g_stops_an_export_and_leaves_the_old_file(app, gate, tmp_path, monkeypatch):
+    def endless(blocks, format, file, viewport):
+        file.write(b"half")
+        gate.wait("export")
+
+    (tmp_path / "tidy.csv").write_text("precious")
+    monkeypatch.setattr(exporting, "write", endless)
+    bench = app("cars", "dist ~ speed")
+    bench.send("3ecsv\r\r\ryes\r")
+    bench.wait_for(lambda: gate.waiting)
+    bench.send("\x07")
+    bench.wait_for(lambda: gate.given_up)
+    assert "Stopped" in bench.settle()
+    assert (tmp_path / "tidy.csv").read_text() == "precious"
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["state", "tidy.csv"]
+
+
+def test_q_waits_for_the_edits_typed_before_it(app, gate):
+    bench = app("mtcars", "mpg ~ wt + qsec")
+    bench.send("/hp\r piq")
+    bench.wait_for(lambda: gate.waiting)
+    assert not bench.ended
+    gate.opened.set()
+    bench.wait_for(lambda: bench.ended)
+    saved = resume()[0].snapshot
+    assert (saved.state.formula, len(saved.pins)) == ("mpg ~ wt + qsec + hp - 1", 1)
+
+
+def test_the_worker_keeps_results_and_lets_a_quick_job_interrupt_a_long_one():
+    gate, calls = Gate(), []
+
+    def long(workspace):
+        gate.wait("long")
+        return "long"
+
+    def quick(workspace):
+        calls.append("quick")
+        return "quick"
+
+    async def scene():
+        waiting = asyncio.ensure_future(worker.result(job(long)))
+        while not gate.waiting:
+            await asyncio.sleep(0.001)
+        assert await worker.result(job(quick), Priority.QUICK) == await worker.result(job(quick)) == "quick"
+        gate.opened.set()
+        return await waiting
+
+    worker = Worker(Workspace())
+    assert asyncio.run(asyncio.wait_for(scene(), 60)) == "long"
+    assert (gate.given_up, calls) == (["long"], ["quick"])
+    worker.close(None)
