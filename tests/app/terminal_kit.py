@@ -15,14 +15,16 @@ KEYBOARD_PROTOCOL = re.compile(rb"\x1b\[[<>]\d*u|\x1b\[\?\d+\$p")
 
 
 class Terminal:
-    def __init__(self, arguments="", size=(80, 24), before="exec", screen=pyte.Screen, **environment):
-        """`arguments` and `before` are shell text."""
+    def __init__(
+        self, arguments="", size=(80, 24), before="exec", screen=pyte.Screen, command=None, **environment
+    ):
+        """`arguments` and `before` are shell text, and so is a `command` to run in place of regtui."""
         self.screen, self.output = screen(*size), b""
         self._stream = pyte.ByteStream(self.screen)
         inherited = {key: value for key, value in os.environ.items() if key not in ("COLUMNS", "LINES")}
         self.child = pexpect.spawn(
             "/bin/sh",
-            ["-c", f"{before} {REGTUI} {arguments}"],
+            ["-c", f"{before} {command or REGTUI} {arguments}"],
             dimensions=size[::-1],
             env=inherited | {"TERM": "xterm-256color", "LC_ALL": "C.UTF-8", **environment},
         )

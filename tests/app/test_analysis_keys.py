@@ -81,7 +81,7 @@ def test_means_and_their_options(app):
     assert shows(bench.press("\rby sex\r"), "Chinstrap", 3938.9706)
     assert "Tukey" in bench.press("\rpairs\r\rtukey\r")
     assert shows(bench.press("\rversus\rAdelie\r"), "female", 3527.2059 - 3368.8356)
-    assert "variable" in bench.press("\x07")
+    assert "ΔAIC" in bench.press("\x07")
 
 
 def test_validate_and_step(app):
@@ -89,7 +89,7 @@ def test_validate_and_step(app):
     bench = app("mtcars", "mpg ~ wt + hp + qsec + drat + am")
     assert "Stepwise selection by AIC" in bench.press(":step\rAIC\r")
     assert (bench.state.formula, len(bench.ui.history.past)) == ("mpg ~ wt + qsec + am", 1)
-    assert "p-values" in bench.press("2/chosen\r")
+    assert "p-values" in bench.press("1")
 
 
 def test_tab_8_scores_a_file_and_never_writes_over_it(app, tmp_path):

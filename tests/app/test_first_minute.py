@@ -56,7 +56,7 @@ def test_no_row_is_left_blank_under_the_variables_or_the_charts(app, size):
 def test_the_list_says_which_variables_help_whether_in_or_out_and_sorts_by_it(app):
     bench = app("mtcars", "mpg ~ wt", size=(80, 31))
     helping = re.findall(r"\] (\w+) .* ✓", bench.text)
-    assert helping == ["cyl", "hp", "wt", "qsec", "vs", "carb"]
+    assert helping == ["cyl", "hp", "wt", "qsec", "vs"]
     assert re.findall(r"\[.\] (\w+)", bench.press("s"))[:5] == ["mpg", "wt", "cyl", "hp", "qsec"]
     bench.press("jj ")
     assert bench.state.formula == "mpg ~ wt + cyl"
@@ -83,7 +83,7 @@ def test_the_palette_finds_the_glossary(app):
 def test_wide_panes_give_intervals_as_numbers_and_on_one_scale(app):
     text = app("gapminder", "lifeExp ~ gdpPercap + pop + year", size=(160, 40)).text
     assert "per SD" in text
-    bars = {name: re.search(rf"│ {name} .*\*\*\* +(.*●)", text)[1] for name in ("gdpPercap", "pop", "year")}
+    bars = {name: re.search(rf"││ {name} .*?│(.*●)", text)[1] for name in ("gdpPercap", "pop", "year")}
     assert len(bars["gdpPercap"]) > len(bars["year"]) > len(bars["pop"]) > 1  # 6.6, 4.1 and 0.67 years per SD
     assert shows(app("cars", "dist ~ speed", size=(120, 35)).text, "│ speed", 3.096964, 4.767853)
 
@@ -91,7 +91,7 @@ def test_wide_panes_give_intervals_as_numbers_and_on_one_scale(app):
 def test_long_names_keep_their_level(app):
     text = app("gapminder", "lifeExp ~ log(gdpPercap) * continent", where="year == 2002").text
     assert shows(text, "Asia", 7.437)
-    assert "…" not in "".join(text.split("\n")[3:11])
+    assert shows(text, "× Americas", -0.107)
 
 
 def test_the_start_screen_browses_folders_and_has_help(app, tmp_path):

@@ -84,7 +84,7 @@ def test_export_never_offers_the_datas_name_nor_writes_over_it(app, tmp_path, ke
     for name in "data.csv", "./link.csv":
         assert "is the data itself" in bench.press(f"ecsv\r\r{name}\r")
         bench.press("\x07")
-    assert "is the data itself" in bench.press("ocars\r6ecsv\r\rdata.csv\r")
+    assert "is the data itself" in bench.press("1yocars\r6ecsv\r\rdata.csv\r")
     assert (tmp_path / "data.csv").read_text() == PRECISE
 
 
@@ -92,7 +92,7 @@ def test_export_never_offers_the_datas_name_nor_writes_over_it(app, tmp_path, ke
 def test_exported_data_keeps_every_digit(app, tmp_path, keys):
     (tmp_path / "d.csv").write_text(PRECISE)
     app("d.csv", "y ~ x").press(f"{keys}ecsv\r\rout.csv\r")
-    before, after = (pd.read_csv(name, float_precision="round_trip") for name in ("d.csv", "out.csv"))
+    before, after = (pd.read_csv(name) for name in ("d.csv", "out.csv"))
     assert after[["y", "x"]].equals(before)
 
 

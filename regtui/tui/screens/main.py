@@ -29,6 +29,7 @@ from regtui.tui.ui_state import UiState
 from regtui.tui.widgets.editor import Editor
 from regtui.tui.widgets.header import Heading
 from regtui.tui.widgets.lines_view import LinesView
+from regtui.tui.widgets.notes import hint_with_keys
 from regtui.tui.widgets.pane import Pane
 from regtui.tui.worker import reported
 
@@ -215,7 +216,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self.app.notify(self.ui.terminal.spell(message), severity=severity, markup=False)
 
     def complain(self, error: UserError, severity: SeverityLevel = "error") -> None:
-        self.say(f"{error.message} {error.hint}".strip(), severity)
+        self.say(f"{error.message} {hint_with_keys(error)}".strip(), severity)
 
     async def open_help(self, subject: tuple[str, str] | None = None) -> None:
         raise NotImplementedError

@@ -169,14 +169,8 @@ class Painter:
             lines = said(prompt, "note", viewport, 2)
         elif self.fault:
             way_out = "u undoes the change." if self.ui.history.past else "f edits the formula."
-            if self.fault.remedies:
-                way_out = "Press ! for the ways out."
-            lines = complaint(
-                UserError(self.fault.message, f"{self.fault.hint} {way_out}".strip()),
-                "error",
-                viewport,
-                MOST_SAID,
-            )
+            hint = "Press ! for the ways out." if self.fault.remedies else f"{self.fault.hint} {way_out}"
+            lines = complaint(UserError(self.fault.message, hint.strip()), "error", viewport, MOST_SAID)
         main.show_banner(lines)
 
     async def _show_progress(self) -> None:

@@ -14,6 +14,16 @@ from regtui.tui.ui_state import UiState
 from regtui.tui.widgets.lines_view import LinesView
 from regtui.views import explorer
 
+KEYS = {
+    "--time": "T",
+    "--unit": "T",
+    "--where": "F",
+    "--se": "v",
+    "--let": "=",
+    "--weights": "w",
+    "--each": "E",
+}
+
 
 def remarks(workspace: Workspace, state: State) -> list[Note]:
     return explorer.remarks(jobs.analyse(workspace, state))
@@ -36,10 +46,16 @@ def said(text: str, meaning: str, viewport: Viewport, most: int, mark: str = "")
 
 
 def complaint(error: UserError, meaning: str, viewport: Viewport, most: int) -> list[Line]:
-    lines = said(error.message, meaning, viewport, most)
-    if error.hint:
-        lines += said(error.hint, "plain", viewport, most)
-    return lines if len(lines) <= most else said(f"{error.message} {error.hint}", meaning, viewport, most)
+    lines, hint = said(error.message, meaning, viewport, most), hint_with_keys(error)
+    if hint:
+        lines += said(hint, "plain", viewport, most)
+    return lines if len(lines) <= most else said(f"{error.message} {hint}", meaning, viewport, most)
+
+
+def hint_with_keys(error: UserError) -> str:
+    """An error's hint is written for the command line, so add the key that does what its option does."""
+    keys = [key for option, key in KEYS.items() if option in f"{error.message} {error.hint}"]
+    return f"{error.hint} Here, that is the key {keys[0]}." if keys else error.hint
 
 
 def way_out(note: Note) -> str:
