@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import signal
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -19,12 +18,10 @@ from textual.widgets import Static
 from regtui.errors import UserError
 from regtui.tui.keyboard import Keyboard
 from regtui.tui.terminal import Pacer, TerminalFilter, metered
+from regtui.tui.tty import FATAL_SIGNALS
 
 if TYPE_CHECKING:
     from regtui.tui.screens.controls import ControlledScreen
-
-# Every signal that would end the program and can be handled, so that the terminal is restored first.
-FATAL = "HUP INT QUIT TERM ALRM USR1 USR2 XCPU VTALRM PROF IO PWR STKFLT SYS TRAP ABRT".split()  # noqa: SIM905
 
 
 class Explorer(App[None], inherit_bindings=False):
@@ -61,9 +58,8 @@ class Explorer(App[None], inherit_bindings=False):
 
     def on_mount(self) -> None:
         if threading.current_thread() is threading.main_thread() and not self.is_headless:
-            for name in FATAL:
-                with suppress(AttributeError, NotImplementedError):  # not on every system
-                    number = getattr(signal, f"SIG{name}")
+            for number in FATAL_SIGNALS:
+                with suppress(NotImplementedError):  # as on Windows
                     asyncio.get_running_loop().add_signal_handler(number, self.exit, None, 128 + number)
         self.call_after_refresh(self.run_worker, self._serve)
 

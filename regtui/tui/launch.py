@@ -3,8 +3,8 @@
 import os
 import signal
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from collections.abc import Callable
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -15,6 +15,7 @@ from regtui.render.terminal.lines import Viewport, ascii_locale, shade_of, to_st
 from regtui.session.history import Snapshot
 from regtui.session.state import State
 from regtui.session.stored import Saved
+from regtui.tui.tty import borrowed_terminal
 from regtui.work import importing
 
 if TYPE_CHECKING:
@@ -93,7 +94,7 @@ def explore(data: Any, formula: str = "", **settings: Any) -> "Fit | GroupFits |
 
 
 def _run(launch: Launch, workspace: "Workspace | None") -> "Explorer":
-    with _terminal():
+    with borrowed_terminal():
         app = explorer(launch, workspace)
         app.run()
         width = app.size.width
@@ -112,34 +113,3 @@ def _run(launch: Launch, workspace: "Workspace | None") -> "Explorer":
         command = state.command(launch.terminal.ascii) if state.origin.location != FRAME else ""
         print("\n\n".join(filter(None, [summary, command])))
     return app
-
-
-@contextmanager
-def _terminal() -> Iterator[None]:
-    """Textual reads keys from descriptor 0 and draws on descriptor 2, whatever the shell has put there."""
-    with ExitStack() as restore:
-        for name in {"COLUMNS", "LINES"} & set(os.environ):  # they outlive a resize, and Textual trusts them
-            restore.callback(os.environ.__setitem__, name, os.environ.pop(name))
-        for descriptor in (0, 2):
-            if not os.isatty(descriptor):
-                restore.callback(os.close, kept := os.dup(descriptor))
-                restore.callback(os.dup2, kept, descriptor)
-                try:
-                    restore.callback(os.close, terminal := os.open("/dev/tty", os.O_RDWR))
-                except OSError:
-                    raise UserError("The app needs a terminal for its keys.", "Try regtui summary.") from None
-                os.dup2(terminal, descriptor)
-        if sys.platform != "win32":
-            import termios
-            import tty
-
-            # Keys typed while Textual loads are then neither echoed nor edited by the terminal.
-            restore.callback(_quietly, termios.tcsetattr, 0, termios.TCSANOW, termios.tcgetattr(0))
-            tty.setcbreak(0, termios.TCSANOW)
-        yield
-
-
-def _quietly(function: Callable[..., object], *arguments: object) -> None:
-    """The link may have dropped."""
-    with suppress(Exception):
-        function(*arguments)

@@ -164,7 +164,7 @@ def group_table(analysis: Analysis, room: int) -> tuple[list[str], dict[str, Vec
         tests = groups.group_tests(analysis)
         p = p_figure((tests.slopes or tests.everything).p_value)
         verdict = f"Test that the groups share {'the slopes' if tests.slopes else 'the fit'}: p {p}"
-    numbers = {key: np.array([row[2][key] for row in rows]) for key in rows[0][2]}
+    numbers = {key: np.array([row[2][key] for row in rows]) for key in numbers}
     return [f"{level}: {name}" for name, level, _ in rows], numbers, verdict
 
 

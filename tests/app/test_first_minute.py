@@ -72,7 +72,8 @@ def test_help_starts_with_the_thing_under_the_cursor(app):
     text = bench.press("?n4llllll?")
     assert re.search(r"\.cooksd = 0\.53\d*, for row 17", text)
     assert GLOSSARY["Cook's D"][:40] in text
-    assert "held-out error" in bench.press("G")
+    bench.press("G")
+    bench.wait_for(lambda: "held-out error" in bench.read())
     assert "Residuals:" in bench.press("2"), "any other key closes the help, and then acts"
 
 
