@@ -10,7 +10,7 @@ from pathlib import Path
 from regtui.errors import UserError
 
 UNITS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "t": 10**12}
-M_ARENA_MAX = -8  # from malloc.h
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8  # from malloc.h
 LATE_NEEDS = 200 * 2**20  # of address space, for the libraries and threads that start after the data is open
 ALWAYS_FITS = 32 * 2**20
 PROCESS_GROUPS, GROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
@@ -93,13 +93,30 @@ def reserve_sparingly() -> None:
     library and OpenBLAS each up to 64 MB for every thread. OpenBLAS ends the process if it cannot.
     """
     if not _ulimits():
+        reuse_freed_memory()
         return
-    import ctypes
-
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    with suppress(OSError, AttributeError):  # only the GNU C library has this
-        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
+    _tune_malloc(M_ARENA_MAX, 1)
+
+
+@cache
+def reuse_freed_memory() -> None:
+    """For the command and for Dask's workers, never for a user's own process.
+
+    Each batch frees arrays of the sizes that the next one needs. To hand them back to the system and ask
+    for them again takes a third of a pass.
+    """
+    _tune_malloc(M_MMAP_THRESHOLD, 8 * 2**20)
+    _tune_malloc(M_TRIM_THRESHOLD, 128 * 2**20)
+
+
+def _tune_malloc(setting: int, value: int) -> None:
+    if sys.platform == "linux":
+        import ctypes
+
+        with suppress(OSError, AttributeError):  # only the GNU C library has this
+            ctypes.CDLL(None).mallopt(setting, value)
 
 
 def too_large(name: str, size: float, budget: float) -> UserError:

@@ -14,6 +14,7 @@ from typing import Any
 from uuid import uuid4
 
 import regtui
+from regtui.data.budget import reuse_freed_memory
 from regtui.data.content import missing_extra
 from regtui.data.source import Source
 from regtui.engine.executors import Executor, Scan, Threads
@@ -191,5 +192,6 @@ def _run(item: bytes, task: bytes, version: str) -> Any:
     """On a worker, which may have joined since the others were checked."""
     if version != regtui.__version__:
         raise _other_version("A worker", regtui.__version__, version)
+    reuse_freed_memory()
     with alone():
         return pickle.loads(task)(pickle.loads(item))

@@ -164,7 +164,8 @@ def describe(analysis: Analysis, options: Options) -> list[Block]:
     if options.records or len(found.correlated) < 2:
         return blocks
     columns: dict[str, Cells] = {"": list(found.correlated)}
-    columns |= dict(zip(found.correlated, map(Numbers, found.correlations.round(2)), strict=True))
+    for name, column in zip(found.correlated, found.correlations.round(2) + 0.0, strict=True):
+        columns[name] = ["" if np.isnan(r) else f"{r:.2f}" for r in column]
     title = "Correlations"
     if len(found.correlated) == MOST_CORRELATED:
         title += f" of the first {MOST_CORRELATED} numbers"
