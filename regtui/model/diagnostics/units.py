@@ -2,15 +2,19 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 
 import numpy as np
 
 from regtui.data.batches import Batch
 from regtui.data.columns import Categories, Column, Indices, MixedColumn, Numbers, Vector, numbered
+from regtui.data.source import Source
 from regtui.engine.reducers import detached
 from regtui.errors import UserError
 from regtui.formula.derived import timeline_of
+from regtui.formula.syntax import Node
+from regtui.formula.terms import Formula
 from regtui.model.diagnostics.symptoms import ALPHA
 from regtui.model.inference.distributions import f_tail
 from regtui.model.solve.fit import Model
@@ -36,7 +40,7 @@ def _sounds_like_a_unit(name: str) -> bool:
 
 def repeated_unit(model: Model) -> str | None:
     """The unused column of identifiers within which the residuals are most alike, if they clearly are."""
-    names = _candidates(model)
+    names = _candidates(model.source, model.sample.nodes)
     if not names or model.df < FEWEST_UNITS:
         return None
     try:
@@ -55,10 +59,19 @@ def repeated_unit(model: Model) -> str | None:
     return max(alike, key=alike.__getitem__, default=None)
 
 
-def _candidates(model: Model) -> list[str]:
+def load_with_candidates(source: Source, formula: Formula) -> None:
+    """Call this before the fit if its notes will be wanted, so that a text file is parsed only once."""
+    nodes = [formula.response, *formula.variables, *formula.absorbed]
+    names = [*(name for node in nodes for name in node.names), *_candidates(source, nodes)]
+    if not source.streamed and source.fits(names):
+        with suppress(UserError):  # the fit meets any fault that concerns it
+            source.load(names)
+
+
+def _candidates(source: Source, nodes: Sequence[Node]) -> list[str]:
     """Each costs a column to read. On long data, only text and names like a unit's are worth it."""
-    source, timeline = model.source, timeline_of(model.source)
-    used = {name for node in model.sample.nodes for name in node.names}
+    timeline = timeline_of(source)
+    used = {name for node in nodes for name in node.names}
     declared = timeline.unit.names if timeline and timeline.unit else ()
     unused = [name for name in source.names if name not in used]
     likely = [name for name in unused if name in declared]

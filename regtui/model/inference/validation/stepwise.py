@@ -174,7 +174,7 @@ class _Sweeps:
         variation = np.zeros(whole.layout.width)
         variation[self.swept] = -1 / self.matrix.diagonal()[:-1][self.swept]
         variation[: int(whole.layout.intercept)] = 0
-        variation[aliased] = (null**2 * variation[:, None]).max(axis=0)
+        variation[aliased] = (null**2 * variation[:, None]).max(axis=0, initial=0)
         self.floor = np.where(variation > 0, ALIASED * variation, np.inf)
 
     def after_each(self, terms: Indices) -> Matrix:
