@@ -38,9 +38,11 @@ class Finding(NamedTuple):
 
 
 class _Test(NamedTuple):
+    along: Node | None
     share: float  # of the variance, explained
     df: int
     residual_df: int
+    floor: float = FLOOR
 
 
 def _some_rows(model: Model) -> Indices:
@@ -92,12 +94,13 @@ def curvature(model: Model) -> Finding | None:
     some, root_weights = _some_rows(model), model.sample.root_weights
     e = model.weighted_residuals[some]
     roots = np.ones(len(e)) if root_weights is None else root_weights[some]
-    tests = {}
+    tests = []
     for node, x in _axes(model).items():
         # Only the constant and x are taken out of x², not the whole model, which errs on the quiet side.
         basis, r = np.linalg.qr(np.column_stack([roots, roots * x, roots * x * x]))
         if len(r) == 3 and abs(r[2, 2]) > 1e-6 * abs(r[0, 0]) and e.any():
-            tests[node] = _Test(float((basis[:, 2] @ e) ** 2 / (e @ e)), 1, min(model.df, len(e)) - 1)
+            share = float((basis[:, 2] @ e) ** 2 / (e @ e))
+            tests.append(_Test(node, share, 1, min(model.df, len(e)) - 1))
     return _strongest(tests)
 
 
@@ -109,16 +112,32 @@ def unequal_variance(model: Model) -> Finding | None:
     if known.sum() < FEWEST_ROWS or spread[known].std() < 1e-6:
         return None
     z = _standard(spread[known])
-    df, tests = min(model.df, len(z) - 2), {}
+    df, tests = min(model.df, len(z) - 2), []
     for node, x in _axes(model).items():
         if x[known].std() > 1e-6:
-            tests[node] = _Test(float(np.mean(z * _standard(x[known]))) ** 2, 1, df)
+            # A few wide rows far out explain little of the spread, yet can double the slope's variance.
+            squares = spread[known] ** 4
+            floor = 0.0 if np.mean(x[known] ** 2 * squares) > 2 * np.mean(squares) else FLOOR
+            tests.append(_Test(node, float(np.mean(z * _standard(x[known]))) ** 2, 1, df, floor))
+            if bend := _bend_in_rank(x[known], z):
+                tests.append(_Test(node, bend, 2, df - 1, floor))
     for node, levels in islice(model.layout.levels.items(), MOST_VARIABLES):
         if len(z) >= FEWEST_ROWS * len(levels):
             codes = model.sample.factor(node).codes[some][known]
             share = float(np.sum(np.bincount(codes, z) ** 2 / np.bincount(codes).clip(min=1)) / len(z))
-            tests[node] = _Test(share, len(levels) - 1, min(df, len(z) - len(levels)))
+            tests.append(_Test(node, share, len(levels) - 1, min(df, len(z) - len(levels))))
     return _strongest(tests)
+
+
+def _bend_in_rank(x: Vector, z: Vector) -> float:
+    """The share of z that a parabola in the rank of x explains. It finds a bow tie, even along a skewed x."""
+    _, places, ties = np.unique(x, return_inverse=True, return_counts=True)
+    if len(ties) < 3:
+        return 0.0
+    rank = _standard((np.cumsum(ties) - ties / 2)[places])
+    square = rank**2 - 1
+    square = _standard(square - rank * np.mean(square * rank))
+    return float(np.mean(z * rank) ** 2 + np.mean(z * square) ** 2)
 
 
 def non_normality(model: Model) -> str | None:
@@ -160,11 +179,11 @@ def _axes(model: Model) -> dict[Node | None, Vector]:
     return {node: _standard(x) for node, x in axes.items() if len(x) and x.std() > 1e-12 * abs(x.mean())}
 
 
-def _strongest(tests: dict[Node | None, _Test]) -> Finding | None:
+def _strongest(tests: list[_Test]) -> Finding | None:
     """Of those above the floor that pass Bonferroni's test, the one with the smallest p."""
     found = []
-    for node, (share, df, residual_df) in tests.items():
-        if residual_df > 0 and share - df / (df + residual_df) > FLOOR:
+    for node, share, df, residual_df, floor in tests:
+        if residual_df > 0 and share - df / (df + residual_df) > floor:
             p = f_tail(share / df / (max(1 - share, 1e-300) / residual_df), df, residual_df)
             if p * len(tests) < ALPHA:
                 found.append((p, Finding(node, share)))

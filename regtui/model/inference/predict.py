@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -24,6 +23,7 @@ from regtui.model.inference.distributions import t_critical
 from regtui.model.inference.estimate import Estimate
 from regtui.model.solve.fit import Model
 from regtui.model.solve.predictor import filled
+from regtui.work import cached_property
 
 INTERVALS = ("confidence", "prediction")
 

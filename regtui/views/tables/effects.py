@@ -16,8 +16,7 @@ from regtui.model.inference.nesting import nests
 from regtui.model.inference.slopes import SIDE, is_straight, natural_scale, quantities, slopes_in
 from regtui.session.analysis import Analysis
 from regtui.views.blocks import Block, Cells, Prose, Table
-from regtui.views.charts.plotting import cell
-from regtui.views.naming import MANY_LEVELS, column_name, variable_name
+from regtui.views.naming import MANY_LEVELS, column_name, value_text, variable_name
 from regtui.views.registry import Options
 from regtui.views.tables.broom import footer
 
@@ -145,7 +144,7 @@ def _held(analysis: Analysis, found: Means, average: str) -> list[str]:
     model = analysis.model
     rest = [name for name in model.predictors if name not in found.at]
     averaged = [name for name in rest if has_levels(model, name)]
-    held = [f"{name} = {cell(typical(model, name), 0)}" for name in rest if not has_levels(model, name)]
+    held = [f"{name} = {value_text(typical(model, name), 0)}" for name in rest if not has_levels(model, name)]
     remarks = []
     if averaged:
         manner = "equally" if average == "equal" else "by their share of the rows"
@@ -186,7 +185,7 @@ def _stacked(analysis: Analysis, found: Mapping[str, Margins]) -> dict[str, Vect
 def _where_taken(analysis: Analysis, chosen: Sequence[str]) -> list[str]:
     model = analysis.model
     curved = [column_behind(model, of)[0] for of in chosen if not is_straight(model, of)]
-    places = [f"{name} = {cell(typical(model, name), 0)}" for name in curved]
+    places = [f"{name} = {value_text(typical(model, name), 0)}" for name in curved]
     if not places:
         return []
     return [f"At the mean, {listing(places, MOST_NAMED)}; a jump in the fit is no part of its slope."]

@@ -28,8 +28,7 @@ from regtui.model.inference.predict import (
 from regtui.model.inference.scoring import Doubts, Scoring
 from regtui.session.analysis import Analysis
 from regtui.views.blocks import Block, Cells, Columns, Prose, Table, streamed
-from regtui.views.charts.plotting import cell
-from regtui.views.naming import variable_name
+from regtui.views.naming import value_text, variable_name
 from regtui.views.registry import Options
 from regtui.views.tables.broom import beside_data, footer, percent
 
@@ -93,7 +92,11 @@ def predictions(analysis: Analysis, options: Options) -> list[Block]:
         return _scored_file(analysis, options.new, options)
     given = _given_rows(analysis, options.at)
     found = predict(analysis.estimate, filled_in(analysis.model, given, strict=True))
-    held = [f"{name} = {cell(values, 0)}" for name, values in found.rows.columns.items() if name not in given]
+    held = [
+        f"{name} = {value_text(values, 0)}"
+        for name, values in found.rows.columns.items()
+        if name not in given
+    ]
     remarks = [f"Held at typical values: {listing(held, 6)}."] if held else []
     if analysis.formula.effects and found.rows.effects is None:
         remarks.append("The absorbed effects stand at their mean.")
@@ -160,9 +163,8 @@ def _cautions(analysis: Analysis, doubts: Doubts, options: Options, tight: bool 
     for name, rows in doubts.outside.items():
         seen = moments(model.sample, name)
         ends = Numbers(np.array([seen.low, seen.high]), numbers(model, name).kind)
-        texts.append(
-            f"{name} is outside the data ({cell(ends, 0)} to {cell(ends, 1)}){where(rows)}: an extrapolation."
-        )
+        low, high = value_text(ends, 0), value_text(ends, 1)
+        texts.append(f"{name} is outside the data ({low} to {high}){where(rows)}: an extrapolation.")
     if doubts.undetermined:
         texts.append(
             f"The data cannot determine the prediction{where(doubts.undetermined)}: "

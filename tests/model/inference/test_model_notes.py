@@ -98,6 +98,11 @@ def test_units_of_a_few_rows_are_noticed_in_long_data():
     assert kinds("I(x + e + shared) ~ x", data) == ["repeated-units"]
 
 
+def test_unequal_variance_that_lies_in_a_few_far_rows_is_noticed():
+    model = regtui.lm("lifeExp ~ gdpPercap", "gapminder")._analysis.model  # HC3 errors are 4 times as large
+    assert verdicts(model)[1].text == "changes with gdpPercap"
+
+
 def test_a_measurement_left_out_of_the_model_is_not_taken_for_a_unit():
     assert "repeated-units" not in kinds("body_mass ~ bill_len", "penguins")
 
@@ -159,6 +164,7 @@ def test_counted_rows_get_the_notes_and_tests_of_the_rows_repeated():
         ("x + e", None, ""),
         ("x + x^2 + e", "linearity", "curves along x"),
         ("x + e * exp(x / 3)", "equal variance", "changes with x"),
+        ("x + e * abs(x)", "equal variance", "changes with x"),
         ("x + sqrt(skewed)", "normality", "long tail above"),
         ("x + e + 9 * (z == max(z))", "influence", "is an outlier"),
     ],

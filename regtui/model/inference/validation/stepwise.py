@@ -18,7 +18,7 @@ LEAST_GAIN = 1e-7  # in the criterion, as in R
 ALIASED = 1e-9  # a column with less than this share of its variation left adds nothing
 
 
-class Step(NamedTuple):
+class Change(NamedTuple):
     """One change, and the model after it. The first step is the whole model, and has no term."""
 
     term: Term
@@ -31,7 +31,7 @@ class Step(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Selected:
     model: Model
-    path: list[Step]
+    path: list[Change]
 
 
 class _Scores(Protocol):
@@ -64,7 +64,7 @@ def _search(whole: Model, penalty: float, scores: _Scores) -> Selected:
     terms = whole.formula.terms
     contains = _containment(terms)
     inside = np.ones(len(terms), dtype=bool)
-    path = [Step((), False, whole.rank, whole.rss, whole.information(penalty))]
+    path = [Change((), False, whole.rank, whole.rss, whole.information(penalty))]
     while True:
         checkpoint()
         # No term goes while one that contains it stays, and none comes before those that it contains.
@@ -86,7 +86,7 @@ def _search(whole: Model, penalty: float, scores: _Scores) -> Selected:
         term = int(choices[best])
         scores.toggle(term)
         inside[term] = not inside[term]
-        path.append(Step(terms[term], bool(inside[term]), int(rank[best]), rss[best], criteria[best]))
+        path.append(Change(terms[term], bool(inside[term]), int(rank[best]), rss[best], criteria[best]))
     return Selected(_submodel(whole, inside), path)
 
 
