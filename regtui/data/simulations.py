@@ -1,14 +1,14 @@
 """Seeded, made-up data whose truth is known. `sim:fan,seed=2,n=50` names one wherever a file can be named."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
-from regtui.data.columns import Categories, Column, Numbers, Vector
+from regtui.data.columns import Categories, Column, Numbers, Vector, joined
 from regtui.data.origin import Origin
 from regtui.data.source import Source, source_of
 from regtui.errors import UserError, suggestion
@@ -25,13 +25,14 @@ class Knob(NamedTuple):
 
 @dataclass(frozen=True)
 class Simulation:
-    """`truth` is the equation, with each knob in braces.
+    """`truth` is the equation for readers, and `mean` the expected response. Each knob is in braces.
 
     `coefficients` gives true values, or the knobs that hold them, with the one of chief interest first.
     """
 
     description: str
     truth: str
+    mean: str
     formula: str
     coefficients: Mapping[str, str | float]
     knobs: Mapping[str, Knob]
@@ -76,6 +77,18 @@ def _heights(rng: Generator, n: int, correlation: float) -> dict[str, Vector]:
     return {"parent": parent, "child": correlation * parent + math.sqrt(1 - correlation**2) * luck}
 
 
+def _curve(rng: Generator, n: int, noise: float) -> dict[str, Vector]:
+    x = (np.arange(n) + rng.uniform(0, 1, n)) * 6 / n
+    return {"x": x, "y": 3 * np.sin(x) + rng.normal(0, noise, n)}
+
+
+def _panel(rng: Generator, n: int, effect: float, sorting: float) -> dict[str, Vector | Categories]:
+    shop = np.arange(n) % 4
+    price = 5 + sorting * shop + rng.uniform(-1.5, 1.5, n)
+    sales = 40 + 12 * shop + effect * price + rng.normal(0, 1.5, n)
+    return {"shop": Categories(shop, ["A", "B", "C", "D"]), "price": price, "sales": sales}
+
+
 def _rows(n: int) -> dict[str, Knob]:
     return {"n": Knob(n, 10, 10, 1_000_000)}
 
@@ -84,6 +97,7 @@ SIMULATIONS = {
     "line": Simulation(
         "A straight line with normal noise",
         "y = 1 + {slope}·x + noise of sd {noise}",
+        "1 + {slope} * x",
         "y ~ x",
         {"x": "slope", "(Intercept)": 1},
         _rows(20) | {"slope": Knob(2, 0.5, -10, 10), "noise": Knob(4, 1, 1, 50)},
@@ -92,6 +106,7 @@ SIMULATIONS = {
     "sine": Simulation(
         "A wave hidden on a steep line",
         "y = 5·x + {wave}·sin(x) + noise of sd {noise}",
+        "5 * x + {wave} * sin(x)",
         "y ~ x",
         {"sin(x)": "wave", "x": 5},
         _rows(150) | {"wave": Knob(1, 0.25, 0, 10), "noise": Knob(0.2, 0.1, 0.1, 5)},
@@ -100,6 +115,7 @@ SIMULATIONS = {
     "fan": Simulation(
         "Noise that grows with x",
         "y = x + noise of sd {fan}% of x",
+        "x",
         "y ~ x",
         {"x": 1},
         _rows(300) | {"fan": Knob(1, 1, 0, 50)},
@@ -108,6 +124,7 @@ SIMULATIONS = {
     "reversal": Simulation(
         "A confounder that flips a slope",
         "y = {effect}·x + 3·z + noise",
+        "{effect} * x + 3 * z",
         "y ~ x + z",
         {"x": "effect", "z": 3},
         _rows(100) | {"effect": Knob(-1, 0.5, -5, 5), "overlap": Knob(0.9, 0.1, -0.9, 0.9)},
@@ -116,6 +133,7 @@ SIMULATIONS = {
     "surface": Simulation(
         "Two numbers that interact",
         "y = x + z + {interaction}·x·z + noise",
+        "x + z + {interaction} * x * z",
         "y ~ x * z",
         {"x:z": "interaction", "x": 1, "z": 1},
         _rows(150) | {"interaction": Knob(1.5, 0.5, -5, 5)},
@@ -124,6 +142,7 @@ SIMULATIONS = {
     "trial": Simulation(
         "A treatment and a covariate",
         "y = 2·x + {effect}·treated + noise",
+        "2 * x + {effect} * (group == 'treated')",
         "y ~ group + x",
         {"grouptreated": "effect", "x": 2},
         _rows(100) | {"effect": Knob(2, 0.5, -10, 10), "imbalance": Knob(0, 0.25, -5, 5)},
@@ -132,13 +151,34 @@ SIMULATIONS = {
     "heights": Simulation(
         "Standardised heights of two generations",
         "child = {correlation}·parent + luck",
+        "{correlation} * parent",
         "child ~ parent",
         {"parent": "correlation"},
         _rows(400) | {"correlation": Knob(0.5, 0.1, -0.9, 0.9)},
         _heights,
     ),
+    "curve": Simulation(
+        "A smooth curve, to overfit",
+        "y = 3·sin(x) + noise of sd {noise}",
+        "3 * sin(x)",
+        "y ~ poly(x, 3)",
+        {"sin(x)": 3},
+        _rows(20) | {"noise": Knob(1, 0.25, 0.25, 10)},
+        _curve,
+    ),
+    "panel": Simulation(
+        "Four shops, each seen many times",
+        "sales = the shop's own level + {effect}·price + noise",
+        "40 + 12 * ((shop == 'B') + 2 * (shop == 'C') + 3 * (shop == 'D')) + {effect} * price",
+        "sales ~ price + shop",
+        {"price": "effect"},
+        _rows(40) | {"effect": Knob(-3, 0.5, -10, 10), "sorting": Knob(2, 0.5, 0, 5)},
+        _panel,
+    ),
 }
-SEED = Knob(1, 1, 0, 2**31)
+SEEDS = 2**32
+SEED = Knob(1, 1, 0, SEEDS - 1)
+STRIDE = 1_000_003  # between the seeds of later draws, so that students with neighbouring seeds share none
 
 
 def is_simulation(origin: Origin) -> bool:
@@ -188,18 +228,44 @@ def adjusted(origin: Origin, key: str, steps: int = 0, value: float | None = Non
     return replace(origin, location=",".join([family(origin), *changed]))
 
 
+def reseeded(origin: Origin, steps: int) -> Origin:
+    """So many seeds further on. Other data stays as it is."""
+    if not is_simulation(origin):
+        return origin
+    return adjusted(origin, "seed", value=(settings(origin)[1]["seed"] + steps) % SEEDS)
+
+
+def later_draw(origin: Origin, number: int) -> Origin:
+    """Another sample from the same simulation. Draw 0 is this one."""
+    return reseeded(origin, number * STRIDE)
+
+
 def truth(origin: Origin) -> tuple[str, dict[str, float]]:
     """The true equation, and the true value of each coefficient that it has."""
     simulation, values = settings(origin)
     known = {term: values[v] if isinstance(v, str) else v for term, v in simulation.coefficients.items()}
-    return simulation.truth.format_map({key: f"{value:g}" for key, value in values.items()}).replace(
-        "+ -", "- "
-    ), known
+    equation = simulation.truth.format_map({key: f"{value:g}" for key, value in values.items()})
+    return equation.replace("+ -", "- "), known
 
 
-def simulate(origin: Origin) -> Source:
+def true_mean(origin: Origin) -> tuple[str, str]:
+    """The response's name, and its expected value as an expression."""
     simulation, values = settings(origin)
-    rng = np.random.default_rng(int(values.pop("seed")))
-    drawn = simulation.draw(rng, int(values.pop("n")), **values)
-    columns: dict[str, Column] = {k: v if isinstance(v, Categories) else Numbers(v) for k, v in drawn.items()}
+    mean = simulation.mean.format_map({key: f"({value!r})" for key, value in values.items()})
+    return simulation.formula.partition(" ~")[0], mean
+
+
+def simulate(origin: Origin, draws: Iterable[int] = (0,)) -> Source:
+    """With the rows of each of these draws, one after another."""
+    simulation, values = settings(origin)
+    seed, n = int(values.pop("seed")), int(values.pop("n"))
+    samples = [
+        simulation.draw(np.random.default_rng((seed + number * STRIDE) % SEEDS), n, **values)
+        for number in draws
+    ]
+    columns = {name: joined([_column(sample[name]) for sample in samples]) for name in samples[0]}
     return source_of(columns, origin, family(origin))
+
+
+def _column(values: Vector | Categories) -> Column:
+    return values if isinstance(values, Categories) else Numbers(values)

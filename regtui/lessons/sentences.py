@@ -12,47 +12,47 @@ from regtui.figures import brief, p_figure
 from regtui.formula.evaluate import Scope
 from regtui.formula.parser import parse_expression
 from regtui.formula.values import as_float
+from regtui.lessons.steps import Slide
 from regtui.model.diagnostics.influence import next_influential
 from regtui.model.inference.distributions import t_critical
 from regtui.model.inference.grid import grid
 from regtui.model.inference.predict import Prediction, predict
+from regtui.model.inference.validation.accuracy import in_sample
 from regtui.session.analysis import Analysis
 from regtui.views.registry import Options
 from regtui.views.tables.broom import coefficients, figures
 from regtui.views.tables.predictions import given_values
-from regtui.views.teaching.lesson_views import intervals
+from regtui.views.tables.validation import held_out_error
+from regtui.views.teaching.redrawing import Draws, Intervals, drawn_figures, intervals
 
 Found = TypeVar("Found")
 
-BRACES = re.compile(r"\{\{|\}\}|\{([^{}]*)\}")
 PLACEHOLDER = re.compile(
     r"(?:(?P<model>\d{1,3})\.)?(?P<name>[\w.]+)(?:\[(?P<of>.+)\])?(?::(?P<form>[%1-9]))?"
 )
 
 
-def filled(text: str, models: Sequence[Analysis], options: Options) -> str:
-    def written(match: re.Match[str]) -> str:
-        if match[1] is None:
-            return match[0][0]
-        parts = PLACEHOLDER.fullmatch(match[1].strip())
-        if parts is None or not 1 <= int(parts["model"] or 1) <= len(models):
-            raise UserError(
-                f"{match[0]} names nothing in this step.",
-                "Write {r.squared}, {estimate[x]}, or {2.sigma} for the second model; {{ is a plain brace.",
-            )
-        value = _value(models[int(parts["model"] or 1) - 1], options, parts["name"], parts["of"])
-        if isinstance(value, str):
-            return value
-        if parts["form"] == "%":
-            return f"{value:.0%}"
-        if parts["name"] == "p.value":
-            return p_figure(value, 2)
-        return f"{value:,}" if isinstance(value, int) else brief(value, int(parts["form"] or 3))
-
-    return BRACES.sub(written, " ".join(text.split()))
+def written(models: Sequence[Analysis], slide: Slide, placeholder: str) -> str:
+    """The text for one placeholder, given with its braces."""
+    if placeholder in ("{{", "}}"):
+        return placeholder[0]
+    parts = PLACEHOLDER.fullmatch(placeholder[1:-1].strip())
+    if parts is None or not 1 <= int(parts["model"] or 1) <= len(models):
+        raise UserError(
+            f"{placeholder} names nothing in this step.",
+            "Write {r.squared}, {estimate[x]}, or {2.sigma} for the second model; {{ is a plain brace.",
+        )
+    value = _value(models[int(parts["model"] or 1) - 1], slide, parts["name"], parts["of"])
+    if isinstance(value, str):
+        return value
+    if parts["form"] == "%":
+        return f"{value:.0%}" if np.isfinite(value) else "NA"
+    if parts["name"] in ("p.value", "draws.p"):
+        return p_figure(value, 2)
+    return f"{value:,}" if isinstance(value, int) else brief(value, int(parts["form"] or 3))
 
 
-def _value(analysis: Analysis, options: Options, name: str, of: str | None) -> float | str:
+def _value(analysis: Analysis, slide: Slide, name: str, of: str | None) -> float | str:
     if of and name == "value":
         return as_float(Scope(analysis.source.has, analysis.selection.column).evaluate(parse_expression(of)))
     if of and name == "setting":
@@ -61,8 +61,15 @@ def _value(analysis: Analysis, options: Options, name: str, of: str | None) -> f
     if of:
         column = _chosen(coefficients(analysis), name, "column of tidy")
         return float(_chosen(dict(zip(analysis.model.layout.names, column, strict=True)), of, "coefficient"))
+    if name in ("samples", "covered"):
+        _, true, low, high = intervals(analysis, slide.play.count if isinstance(slide.play, Intervals) else 1)
+        return len(low) if name == "samples" else int(np.count_nonzero((low <= true) & (true <= high)))
+    if name.startswith("draws"):
+        if not isinstance(slide.play, Draws):
+            raise UserError(f"{{{name}}} needs draws in this step.", "Add draws = 1000.")
+        return _chosen(drawn_figures(analysis, slide.options, slide.play), name, "figure")
     if name in DERIVED:
-        return DERIVED[name](analysis, options)
+        return DERIVED[name](analysis, slide.options)
     return _chosen(figures(analysis) | dict.fromkeys(DERIVED, 0.0), name, "figure")
 
 
@@ -73,16 +80,11 @@ def _chosen(values: dict[str, Found], name: str, what: str) -> Found:
 
 
 def _prediction(analysis: Analysis, options: Options) -> Prediction:
-    return predict(analysis.cov, grid(analysis.model, given_values(analysis, options.at), strict=True))
+    return predict(analysis.estimate, grid(analysis.model, given_values(analysis, options.at), strict=True))
 
 
 def _bound(kind: str, end: int) -> Callable[[Analysis, Options], float]:
     return lambda a, options: float(_prediction(a, options).interval(kind, a.state.level)[end][0])
-
-
-def _covered(analysis: Analysis, options: Options) -> int:
-    _, true, low, high = intervals(analysis)
-    return int(np.sum((low <= true) & (true <= high)))
 
 
 def _top_row(analysis: Analysis, options: Options) -> str:
@@ -96,11 +98,11 @@ DERIVED: dict[str, Callable[[Analysis, Options], float | str]] = {
     "mean.high": _bound("confidence", 1),
     "new.low": _bound("prediction", 0),
     "new.high": _bound("prediction", 1),
-    "critical": lambda a, _: float(t_critical(a.state.level, a.cov.df)),
+    "critical": lambda a, _: float(t_critical(a.state.level, a.estimate.df)),
     "total": lambda a, _: a.model.tss,
-    "explained": lambda a, _: a.model.tss - a.model.solution.rss,
+    "explained": lambda a, _: a.model.tss - a.model.rss,
     "top.row": _top_row,
     "top.cooksd": lambda a, _: float(np.fmax.reduce(a.model.cooks_distance)),
-    "samples": lambda a, _: len(intervals(a)[2]),
-    "covered": _covered,
+    "rmse": lambda a, _: in_sample(a.model).rmse,
+    "held.out": lambda a, _: held_out_error(a),
 }

@@ -38,7 +38,6 @@ class Options:
     others: "tuple[Analysis, ...]" = ()
     labels: tuple[str, ...] = ()
     lang: str = "r"
-    guess: int = 0  # steps from the first guess
     table: TableSettings = TableSettings()  # its `keep` and `drop` also serve tidy and the coefficient chart
     raw: bool = False  # the points as they are, not adjusted for the other predictors
     bins: int = 0  # steps finer or, below zero, coarser than a histogram's usual bins
@@ -176,6 +175,9 @@ VIEWS = {
             "teaching.lesson_views.guess",
             "a guess at the mean or the slope, and its squared error",
         ),
+        View("scatter", "teaching", "teaching.lesson_views.scatter", "the points, with no line"),
+        View("truth", "teaching", "teaching.lesson_views.true_line", "the fit beside the true line"),
+        View("errors", "teaching", "teaching.lesson_views.errors", "each model's fitted and held-out error"),
         View("loess", "teaching", "teaching.lesson_views.loess", "a smooth curve beside the line"),
         View("glances", "teaching", "teaching.lesson_views.glances", "one line for each of several models"),
         View("design", "teaching", "teaching.lesson_views.design", "the distinct rows of the design matrix"),

@@ -1,0 +1,1 @@
+"""What-ifs for teaching: a fit on rows moved by hand or drawn again, and guesses at a line."""
