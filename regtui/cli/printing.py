@@ -11,6 +11,7 @@ from regtui.cli.terminal import is_dumb, remark
 from regtui.data.origin import STDIN
 from regtui.errors import UserError
 from regtui.model.diagnostics.notes import Note, plain_notes
+from regtui.model.diagnostics.units import load_with_candidates
 from regtui.session.analysis import Analysis
 from regtui.session.history import Snapshot
 from regtui.session.state import State
@@ -32,9 +33,12 @@ def print_view(call: Call, saved: Saved, message: str) -> None:
         remark([Prose(message, "warning")], call)
     name, workspace = _view_name(call, states[0]), Workspace(memory=call.memory, scheduler=call.scheduler)
     call.format = call.format or USUAL_FORMATS.get(name, "")
+    thorough = name in ("summary", "report")
     with progress_bar(call):
         first, *others = analyses = [workspace.analyse(state) for state in states]
         options = replace(_options(call, workspace, first), others=tuple(others), table=saved.snapshot.table)
+        if thorough and not first.state.each:  # the notes' columns are then read along with the model's
+            load_with_candidates(first.source, first.formula)
         blocks = VIEWS[name](first, options)
     if name == "code" and call.format in ("", "text"):  # never wrapped, since it is to be run
         show_text("".join(f"{block.text}\n" for block in blocks if isinstance(block, Prose)), call)
@@ -45,7 +49,7 @@ def print_view(call: Call, saved: Saved, message: str) -> None:
         remark([block for block in blocks if getattr(block, "role", "") == "warning"], call)
     if name != "describe":
         with progress_bar(call):
-            notes = _notes(analyses, call, thorough=name in ("summary", "report"))
+            notes = _notes(analyses, call, thorough)
         remark(note_blocks(notes), call)
 
 
