@@ -124,10 +124,8 @@ def _levels(analysis: Analysis, found: Means, options: Options) -> Table:
 def _differences(analysis: Analysis, found: Means, options: Options) -> Table:
     compared = margins.differences(found, analysis.state.level, options.adjust, options.versus)
     name = next(iter(found.at))
-    title, family = f"Differences by {_names(analysis, [name])}", ""
-    if found.by:
-        title += f", within each {_names(analysis, found.by)}"
-        family = f", within each {_names(analysis, found.by)}"
+    family = f", within each {_names(analysis, found.by)}" if found.by else ""
+    title = f"Differences by {_names(analysis, [name])}{family}"
     remarks = []
     if compared.corrected:
         remarks.append(CORRECTIONS[compared.correction].format(family))
@@ -136,7 +134,10 @@ def _differences(analysis: Analysis, found: Means, options: Options) -> Table:
     if others := [other for other in partners(analysis.model, name) if other not in found.at]:
         remarks.append(f"These are averages: the differences change with {listing(others, MOST_NAMED)}.")
     keys = {"contrast": compared.names, **_keys(compared.at, ["contrast", *compared.table], ".level")}
-    return _table(analysis, title, keys, compared.table, remarks)
+    figures = dict(compared.table)
+    if found.by and not options.records:  # so that the table fits 80 columns
+        del figures["statistic"]
+    return _table(analysis, title, keys, figures, remarks)
 
 
 def _held(analysis: Analysis, found: Means, average: str) -> list[str]:
