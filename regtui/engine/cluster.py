@@ -5,7 +5,6 @@ import os
 import pickle
 import time
 import warnings
-import weakref
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
@@ -24,6 +23,8 @@ from regtui.work import Mapper, alone, cached_property, checkpoint, in_order
 PATIENCE = 3  # seconds, for the scheduler to answer, and for its first worker to appear
 REPLACEMENT = 30  # seconds, for a worker to come when all have been lost in mid-pass
 FILES_CHECKED = 20
+
+_clients: dict[str, Any] = {}  # by address; Dask closes them when the process ends
 
 
 class Cluster(Executor):
@@ -93,19 +94,21 @@ class Cluster(Executor):
 
     @cached_property
     def _client(self) -> Any:
-        client: Any = self._scheduler
-        if isinstance(client, str):
-            logging.getLogger("distributed").setLevel(logging.CRITICAL)  # it would write over the screen
+        address = self._scheduler
+        if not isinstance(address, str):
+            return address
+        if address not in _clients or _clients[address].status != "running":
+            for name in ("distributed", "distributed.client"):  # they would write over the screen
+                logging.getLogger(name).setLevel(logging.CRITICAL)
             try:
                 with warnings.catch_warnings(action="ignore"):
-                    client = self._dask.Client(client, timeout=PATIENCE, set_as_default=False, name="regtui")
+                    _clients[address] = self._dask.Client(address, timeout=PATIENCE, set_as_default=False)
             except (OSError, ValueError) as error:
                 raise UserError(
-                    f"No Dask scheduler answers at {client}.",
+                    f"No Dask scheduler answers at {address}.",
                     "Check the address, such as tcp://127.0.0.1:8786, and that `dask scheduler` is running.",
                 ) from error
-            weakref.finalize(self, _close, client)
-        return client
+        return _clients[address]
 
     def _await_worker(self, seconds: float) -> None:
         deadline = time.monotonic() + seconds
@@ -174,11 +177,6 @@ def executor_for(scheduler: object = None) -> Executor:
 
 def _is_shared(source: Source) -> bool:
     return source.table.files.shared and bool(source.partitions)
-
-
-def _close(client: Any) -> None:
-    with suppress(Exception):
-        client.close(timeout=PATIENCE)
 
 
 def _other_version(who: str, theirs: str, ours: str) -> UserError:
