@@ -90,13 +90,16 @@ def traffic(folder):
 
 def serial_seconds(folder, address):
     """The processor time of the client and the scheduler, which no number of workers shortens."""
-    regtui.lm(FORMULA, folder, scheduler=address).tidy()  # the imports are paid for only once
-    start = time.process_time()
-    regtui.lm(FORMULA, folder, scheduler=address).tidy()
-    return time.process_time() - start
+    times = []
+    for _ in range(RUNS):
+        start = time.process_time()
+        regtui.lm(FORMULA, folder, scheduler=address).tidy()
+        times.append(time.process_time() - start)
+    return min(times)
 
 
-def main(folder):
+def main(folder, doubled):
+    """`doubled` is an empty folder, for links that list each file twice."""
     if not folder.exists():
         write_data(folder)
     rows = sum(pq.read_metadata(path).num_rows for path in folder.glob("*.parquet"))
@@ -109,12 +112,11 @@ def main(folder):
     local = {view: command(view, folder) for view in ("tidy", "summary")}
     for view, (seconds, peak) in local.items():
         show(view, seconds, peak, f"{peer / seconds:.1f} times as fast as DuckDB")
-    with tempfile.TemporaryDirectory() as doubled:
-        for path in folder.glob("*.parquet"):
-            for copy in "ab":
-                Path(doubled, copy + path.name).symlink_to(path.absolute())
-        for view in local:
-            show(f"{view}, twice the rows", *command(view, doubled), "")
+    for path in folder.glob("*.parquet"):
+        for copy in "ab":
+            Path(doubled, copy + path.name).symlink_to(path.absolute())
+    for view in local:
+        show(f"{view}, twice the rows", *command(view, doubled), "")
 
     # The scheduler runs in this process, and everything listens on the loopback address only.
     private = {"dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
@@ -124,7 +126,9 @@ def main(folder):
             show(
                 f"{view}, two Dask workers", seconds, peak, f"{seconds / alone:.2f} times as long as threads"
             )
-        serial = serial_seconds(folder, cluster.scheduler_address)
+        # The difference leaves out what is spent once, whatever the length.
+        once, twice = (serial_seconds(each, cluster.scheduler_address) for each in (folder, doubled))
+        serial = twice - once
 
     partitions, sent, returned, work = traffic(folder)
     print(f"\ntidy, for each of {partitions} partitions of {rows // partitions:,} rows:")
@@ -142,4 +146,5 @@ def main(folder):
 if __name__ == "__main__":
     if len(sys.argv) != 2:
         sys.exit(__doc__)
-    main(Path(sys.argv[1]))
+    with tempfile.TemporaryDirectory() as links:
+        main(Path(sys.argv[1]), links)

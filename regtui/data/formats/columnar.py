@@ -191,8 +191,12 @@ def _fields(schema: Arrow, rows: int) -> tuple[list[StoredField], list[int | ran
     for place, stored in sorted(enumerate(schema), key=lambda pair: pair[1].name not in index):
         unnamed = stored.name in index and stored.name.startswith(UNNAMED_INDEX)
         if not (unnamed and pa.types.is_integer(stored.type)):
-            loose = b"regtui.loose" in (stored.metadata or {})
-            columns.append((StoredField("" if unnamed else stored.name, stored.type, loose=loose), place))
+            marks = stored.metadata or {}
+            loose = b"regtui.loose" in marks
+            # The levels of Polars' Categorical, unlike its Enum's, are in whatever order it met them.
+            unordered = any(mark.startswith(b"_PL_CATEGORICAL") for mark in marks)
+            kind = pa.large_string() if unordered else stored.type
+            columns.append((StoredField("" if unnamed else stored.name, kind, loose=loose), place))
     return [column for column, _ in columns], [place for _, place in columns]
 
 

@@ -103,8 +103,9 @@ class Frame(Table):
         if kind in "biuf":
             native = isinstance(series.dtype, np.dtype)
             values = series.to_numpy().astype(float) if native else series.to_numpy(float, True, np.nan)
-            if kind in "bf" or not (abs(values) >= EXACT).any():
-                coarse = kind == "f" and getattr(series.dtype, "itemsize", 8) < 8 and has_fractions(values)
+            narrow = getattr(series.dtype, "itemsize", 8) < 8
+            if kind in "bf" or narrow or not (abs(values) >= EXACT).any():
+                coarse = kind == "f" and narrow and has_fractions(values)
                 return Typed(Numbers(values, "logical" if kind == "b" else "number", coarse))
         is_text = isinstance(series.dtype, pd.StringDtype) or kind == "U"
         cells = self._cells(series, name, is_text)

@@ -71,6 +71,13 @@ def test_categories_keep_their_order(saved):
         assert column.ordered and list(column.levels) == ["low", "mid", "high"]
 
 
+def test_the_order_of_a_polars_categorical_means_nothing(saved):
+    levels = pa.array(["b", "a", "b"]).dictionary_encode()
+    schema = pa.schema([pa.field("g", levels.type, metadata={"_PL_CATEGORICAL2": "0;0;u32;"})])
+    path = saved(pa.table([levels], schema=schema))
+    assert contents(path) == {"g": ["b", "a", "b"]} and not opened(path).column("g").ordered
+
+
 def test_a_named_range_index_is_a_column(saved):
     frame = pd.DataFrame({"y": [5.0, 6, 7]}, pd.RangeIndex(2000, 2015, 5, name="year"))
     assert contents(saved(frame)) == {"year": [2000, 2005, 2010], "y": [5, 6, 7]}
