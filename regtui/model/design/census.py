@@ -1,7 +1,7 @@
 """What one pass tells of the rows in use: how many, why others were lost, and the levels of each factor."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,14 +10,16 @@ import numpy as np
 from regtui.data.columns import Indices
 from regtui.errors import UserError, listing
 from regtui.figures import count
-from regtui.formula.operators import common_remarks
-from regtui.formula.syntax import Node
+from regtui.formula.functions.catalogue import canonical
+from regtui.formula.operators import COMPARISONS, common_remarks
+from regtui.formula.syntax import Call, Chain, Node
 from regtui.formula.values import check_levels
 from regtui.model.design.expressions import ROWS_NAMED, Variable, undefined
-from regtui.model.design.used_rows import LevelCounts, UsedRows
+from regtui.model.design.used_rows import LevelsSeen, UsedRows
 from regtui.work import cached_property
 
 SPECIMENS = 101
+AS_CATEGORIES = ("factor", "C", "relevel", "i", "interaction", "fct_lump_n")
 
 
 class Offenders(NamedTuple):
@@ -35,7 +37,7 @@ class RowCensus:
     losses: Counter[str]
     gaps: Counter[Node]  # the rows in which each expression is missing
     offences: Mapping[tuple[str, Node], Offenders]
-    level_counts: Mapping[Node, LevelCounts]
+    levels_seen: Mapping[Node, LevelsSeen]
     ranges: Mapping[str, tuple[float, float]]  # of the columns that are watched for codes
     remarks: Mapping[Node, tuple[str, ...]]
     filter_remarks: tuple[str, ...]
@@ -74,7 +76,7 @@ class RowCensus:
             Counter(rows.losses),
             +Counter(gaps),
             offences,
-            dict(zip(factors, rows.level_counts(factors), strict=True)),
+            dict(zip(factors, rows.levels_seen(factors), strict=True)),
             _ranges(rows, watched),
             {node: found.remarks for node, found in rows.evaluated.items() if found.remarks},
             rows.selected.passing.remarks,
@@ -101,7 +103,7 @@ class RowCensus:
             self.losses + later.losses,
             self.gaps + later.gaps,
             offences,
-            {node: found.merged(later.level_counts[node]) for node, found in self.level_counts.items()},
+            {node: found.merged(later.levels_seen[node]) for node, found in self.levels_seen.items()},
             ranges,
             {node: common_remarks(own, later.remarks.get(node, ())) for node, own in self.remarks.items()},
             common_remarks(self.filter_remarks, later.filter_remarks),
@@ -113,7 +115,7 @@ class RowCensus:
     def levels(self) -> dict[Node, list[str]]:
         """Of each factor, in their final order."""
         levels = {}
-        for node, found in self.level_counts.items():
+        for node, found in self.levels_seen.items():
             levels[node] = found.levels()
             try:
                 check_levels(len(levels[node]), str(node))
@@ -198,3 +200,20 @@ def _ranges(rows: UsedRows, names: Sequence[str]) -> dict[str, tuple[float, floa
                 else (np.fmin.reduce(column.values), np.fmax.reduce(column.values))
             )
     return {name: ends for name, ends in ranges.items() if ends[0] <= ends[1]}
+
+
+def measured_columns(nodes: Sequence[Node]) -> list[str]:
+    """The names whose values count as quantities. Whoever compares a column with a value knows its codes."""
+    names = []
+    for node in nodes:
+        spared = {name for part in _not_measured(node) for name in part.names}
+        names += [name for name in node.names if name not in spared]
+    return list(dict.fromkeys(names))
+
+
+def _not_measured(node: Node) -> Iterator[Node]:
+    for part in node.walk():
+        if isinstance(part, Call) and canonical(part.function) in AS_CATEGORIES:
+            yield part
+        if isinstance(part, Chain) and part.operators[0] in (*COMPARISONS, "%in%"):
+            yield part

@@ -19,7 +19,7 @@ Result = TypeVar("Result")
 Blocks = Iterator[tuple[slice, Matrix]]
 
 EVERY = slice(None)
-BLOCK_CELLS = 2**19
+BLOCK_CELLS = 2**20
 BLOCK_ROWS = 2048, 65_536  # the fewest and the most
 SPARSE_FROM = 16_000  # rows
 

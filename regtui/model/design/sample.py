@@ -13,13 +13,12 @@ from regtui.engine.executors import Reducer, Reducers
 from regtui.formula.evaluate import Memory
 from regtui.formula.syntax import Node
 from regtui.formula.terms import Term
-from regtui.model.design.census import RowCensus
+from regtui.model.design.census import RowCensus, measured_columns
 from regtui.model.design.expressions import Evaluated, Variable
 from regtui.model.design.on_hand import FetchedColumns, drawing, label_of
 from regtui.model.design.passes import Reduction, Then, add, one_of
 from regtui.model.design.selection import Selection
 from regtui.model.design.singletons import lone_levels
-from regtui.model.design.suspect_values import measured_columns
 from regtui.model.design.used_rows import RowRecipe, UsedRows
 from regtui.work import cached_property
 

@@ -21,6 +21,7 @@ from regtui.model.design.windows import taken
 from regtui.work import cached_property
 
 LOGICAL_LEVELS = ("FALSE", "TRUE")
+GLANCE = 20_000  # rows, which mostly show every level
 
 
 @dataclass(frozen=True, eq=False)
@@ -178,7 +179,7 @@ class UsedRows(BatchRows):
         """With the levels that have rows, in their final order."""
         levels = self.recipe.levels.get(node)
         if levels is None:
-            (found,) = self.level_counts([node])
+            (found,) = self.levels_seen([node])
             levels = found.levels()
         return self.factors({node: levels})[0]
 
@@ -191,11 +192,8 @@ class UsedRows(BatchRows):
             }
         )
 
-    def level_counts(self, nodes: Sequence[Node]) -> list["LevelCounts"]:
-        counts = self.counts
-        return self.keep_all(
-            {("level counts", node): partial(_counted, node, self._text(node), counts) for node in nodes}
-        )
+    def levels_seen(self, nodes: Sequence[Node]) -> list["LevelsSeen"]:
+        return self.keep_all({("levels", node): partial(_seen, node, self._text(node)) for node in nodes})
 
     def _text(self, node: Node) -> Categories:
         value = self.value(node)
@@ -254,36 +252,34 @@ class UsedRows(BatchRows):
         return self.keep("root weights", lambda: np.sqrt(weights))
 
 
-class LevelCounts(NamedTuple):
-    counts: dict[str, float]
+class LevelsSeen(NamedTuple):
+    has_rows: dict[str, bool]  # ordered levels are all listed, so that their order survives a merge
     ordered: bool
 
     def levels(self) -> list[str]:
         """Those that have rows, in their final order."""
-        if tuple(self.counts) == LOGICAL_LEVELS and self.ordered:
+        if tuple(self.has_rows) == LOGICAL_LEVELS and self.ordered:
             # R keeps both levels of a logical, so one that never varies is aliased rather than refused.
             return list(LOGICAL_LEVELS)
-        return in_order([level for level, rows in self.counts.items() if rows], self.ordered)
+        return in_order([level for level, seen in self.has_rows.items() if seen], self.ordered)
 
-    def merged(self, later: "LevelCounts") -> "LevelCounts":
-        counts = dict(self.counts)
-        for level, rows in later.counts.items():
-            counts[level] = counts.get(level, 0) + rows
-        return LevelCounts(counts, self.ordered or later.ordered)
+    def merged(self, later: "LevelsSeen") -> "LevelsSeen":
+        added = {level: seen or self.has_rows.get(level, False) for level, seen in later.has_rows.items()}
+        return LevelsSeen(self.has_rows | added, self.ordered or later.ordered)
 
 
-def _counted(node: Node, column: Categories, counts: Vector | None) -> LevelCounts:
-    codes = column.codes
-    if codes.min(initial=0) < 0:
-        codes, counts = codes[codes >= 0], None if counts is None else counts[codes >= 0]
-    rows = np.bincount(codes, counts, len(column.levels))
+def _seen(node: Node, column: Categories) -> LevelsSeen:
+    seen = np.zeros(len(column.levels) + 1, dtype=bool)  # a missing code marks the entry at the end
+    seen[column.codes[:GLANCE]] = True
+    if not seen[:-1].all():
+        seen[column.codes] = True
+    seen = seen[:-1]
     try:
-        check_levels(int(np.count_nonzero(rows)), str(node))
+        check_levels(int(np.count_nonzero(seen)), str(node))
     except UserError as error:
         raise node.blame(error) from None
-    # Ordered levels are all listed, so that their order survives a merge with other batches.
-    listed = np.arange(len(rows)) if column.ordered else np.flatnonzero(rows)
-    return LevelCounts({column.levels[code]: float(rows[code]) for code in listed.tolist()}, column.ordered)
+    listed = np.arange(len(seen)) if column.ordered else np.flatnonzero(seen)
+    return LevelsSeen({column.levels[code]: bool(seen[code]) for code in listed.tolist()}, column.ordered)
 
 
 def _recoded(column: Categories, levels: Sequence[str]) -> Categories:

@@ -109,8 +109,8 @@ class EarlyProducts:
 
 def _products_if_known(system: System, rows: UsedRows) -> Any:
     levels = system.layout.levels
-    for known, found in zip(levels.values(), rows.level_counts(list(levels)), strict=True):
-        if not {level for level, number in found.counts.items() if number}.issubset(known):
+    for known, found in zip(levels.values(), rows.levels_seen(list(levels)), strict=True):
+        if not set(found.levels()).issubset(known):
             return None
     return system.products(rows) if rows.size else 0.0
 
