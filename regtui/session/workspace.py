@@ -9,7 +9,8 @@ from regtui.data.reshaping import tally
 from regtui.data.simulations import is_simulation, simulate
 from regtui.data.source import Source
 from regtui.engine.cache import CachedSource
-from regtui.engine.executors import Executor, executor_for
+from regtui.engine.cluster import executor_for
+from regtui.engine.executors import Executor
 from regtui.errors import UserError
 from regtui.session.analysis import Analysis
 from regtui.session.state import State

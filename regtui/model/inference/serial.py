@@ -140,12 +140,16 @@ def _lag_by_lag(a: Coded, b: Coded, s: Vector, lags: int) -> Matrix:
 
 def _smoothed(v: Matrix, lags: int) -> Matrix:
     """Along the first axis. Two moving sums make the triangular kernel, whatever the lags."""
-    nothing = np.zeros((lags + 1, *v.shape[1:]))
-    totals = np.concatenate([nothing, v, nothing[1:]])
-    np.cumsum(totals, axis=0, out=totals)
-    sums = np.concatenate([nothing[:1], totals[lags + 1 :] - totals[: -lags - 1]])
-    np.cumsum(sums, axis=0, out=sums)
-    return (sums[lags + 1 :] - sums[: -lags - 1]) / (lags + 1)
+    width, size = lags + 1, len(v)
+    totals = np.zeros((size + 2 * width, *v.shape[1:]))
+    np.cumsum(v, axis=0, out=totals[width : width + size])
+    totals[width + size :] = totals[width + size - 1]
+    windows = totals[width:] - totals[:-width]  # the sum of the `width` rows up to each
+    totals[0] = 0
+    np.cumsum(windows, axis=0, out=totals[1 : size + width + 1])
+    smoothed: Matrix = np.subtract(totals[width : width + size], totals[:size], out=windows[:size])
+    smoothed /= width
+    return smoothed
 
 
 class Course(NamedTuple):

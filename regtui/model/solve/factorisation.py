@@ -104,6 +104,7 @@ class Problem:
 
     anchor: Indices  # the columns of the widest factor, if any is coded
     width: int
+    reach: int  # the columns from here to the response take no part
     gram: Matrix
     tolerance: Callable[[Matrix], Vector]  # how far from zero rounding can leave each combination of columns
     passes: Passes
@@ -133,7 +134,7 @@ class Problem:
         return out
 
     def factored(self, thin: Matrix, null: Matrix, effects: Vector, by_qr: bool = False) -> Factored:
-        at, empty = self.anchored, np.flatnonzero(self.norms == 0)
+        at, empty = self.anchored, np.flatnonzero(self.norms[: self.reach] == 0)
         nothing = np.zeros((self.width, len(empty)))
         nothing[empty, np.arange(len(empty))] = 1
         root = Root(at, 1 / self.norms[at], thin[: self.width])

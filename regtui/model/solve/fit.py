@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
@@ -40,6 +40,7 @@ Kept = TypeVar("Kept")
 Merge = Callable[[Any, Any], Any]
 
 LEVERAGE_TOLERANCE = 1e-10
+SPARE_COLUMNS = 100
 
 
 def expression(text: str, selection: Selection) -> Node | None:
@@ -167,9 +168,20 @@ class Model:
     def solution(self) -> Solution:
         system, sample = self.system, self.sample
 
-        def passes(task: Callable[[Equations], Any], merge: Merge = add) -> Any:
-            return sample.reduce(Then(system, task), merge)
+        at_hand = cache(lambda: system(sample.on_hand))
 
+        def passes(task: Callable[[Equations], Any], merge: Merge = add) -> Any:
+            return sample.reduce(Then(system, task), merge) if sample.streamed else task(at_hand())
+
+        # With far more columns than rows, the first few mostly fit every row, and the rest need no look.
+        ends = [
+            int(at[-1]) + 1 for at in self.layout.columns.values() if at[-1] >= sample.size + SPARE_COLUMNS
+        ]
+        if ends and 2 * ends[0] < self.layout.width and not self.absorbed:
+            gram = sample.reduce(partial(system.products, reach=ends[0]))
+            found = Solution(self.layout, gram, passes, sample.size, system.shift, reach=ends[0])
+            if found.rank == sample.size:
+                return found
         early = self._early.gram if self._early and system is self._early.system else None
         gram = sample.reduce(system.products) if early is None else early
         return Solution(self.layout, gram, passes, sample.size, system.shift, self.absorbed)
@@ -327,7 +339,9 @@ class Model:
     def predictor(self) -> Predictor:
         solution, levels = self.solution, self.absorbed.known_levels if self.absorbed else None
         null = solution.factored.null
-        return Predictor(self.system, solution.working, null, solution.slack, self.sample.memory, levels)
+        return Predictor(
+            self.system, solution.working, null, solution.slack, solution.complete, self.sample.memory, levels
+        )
 
     @property
     def scorer(self) -> Callable[[FittedRows], Vector]:

@@ -23,6 +23,13 @@ class Aliasing(NamedTuple):
     columns: Indices
     combinations: Matrix
 
+    def with_all_from(self, first: int) -> "Aliasing":
+        """These columns are aliased too, for want of rows. Their combinations are left at zero."""
+        columns = np.append(self.columns, np.arange(first, len(self.combinations)))
+        combinations = np.zeros((len(self.combinations), len(columns)), order="F")
+        combinations[:first, : len(self.columns)] = self.combinations[:first]
+        return Aliasing(columns, combinations)
+
 
 @dataclass(frozen=True, eq=False)
 class Parameters:
@@ -71,14 +78,15 @@ def in_written_order(layout: Layout, working: Matrix, norms: Vector, tolerances:
     return _reduced(null, np.arange(layout.width)[::-1], noise)
 
 
-def sparing_factors(layout: Layout, written: Aliasing, norms: Vector) -> Aliasing:
+def sparing_factors(layout: Layout, written: Aliasing, norms: Vector) -> Aliasing | None:
     """What a factor's levels explain loses to the factor, even if it was written first.
 
     Otherwise one level's dummy would go, and leave a coefficient that only compares that level with the rest.
+    None if the written order already does that.
     """
     explained = sorted({column for found in _explained(layout, written, norms) for column in found.tolist()})
     if not explained:
-        return written
+        return None
     others = np.setdiff1d(np.arange(layout.width), explained)
     null = written.combinations.copy()
     return _reduced(null, np.append(others, explained)[::-1], np.linalg.norm(null * norms[:, None], axis=0))

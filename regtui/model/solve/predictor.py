@@ -22,6 +22,7 @@ class Predictor:
     working: Vector
     null: Matrix
     slack: Vector  # how far from zero each null combination may be in a row that the data determine
+    complete: bool  # whether those are all the null combinations
     memory: Memory
     levels: Levels | None
 
@@ -41,6 +42,7 @@ class Predictor:
         # The mean effect takes in whatever the effects explain, so there no such column can be out of place.
         if self.null.size and (demeaner is None or effects is not None):
             undetermined |= (np.abs(design.times(self.null).T) > self.slack).any(axis=1)
+        undetermined |= not self.complete
         fitted = design.times(self.working) + constant
         fitted[unseen | undetermined] = np.nan
         return fitted, undetermined & ~unseen

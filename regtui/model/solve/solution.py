@@ -22,6 +22,7 @@ class Solution:
     """`working` are the coefficients of the centred design, for the response less `shift`.
 
     `gram` holds the products of the Equations that `passes` go over, which have so many `rows`.
+    Columns from `reach` on were left out of it, and are aliased: the earlier ones fit every row.
     """
 
     def __init__(
@@ -32,9 +33,11 @@ class Solution:
         rows: int,
         shift: float = 0.0,
         absorbed: Absorbed | None = None,
+        reach: int | None = None,
     ) -> None:
         self.layout, self.shift, p = layout, shift, layout.width
-        _check_squares(layout, gram.diagonal(), shift, passes)
+        self.reach, self.complete = p if reach is None else reach, reach is None
+        _check_squares(layout, gram.diagonal(), shift, passes, self.reach)
         one = 0 if layout.intercept else p + 1
         self.total_weight = float(gram[one, one])
         lengths = np.sqrt(gram.diagonal()[: p + 1]) if absorbed is None else absorbed.lengths
@@ -44,7 +47,7 @@ class Solution:
             absorbed.explained = np.sqrt(gram.diagonal()[:p]) <= self.rounding
             gram[:p][absorbed.explained] = gram[:, :p][:, absorbed.explained] = 0
         self.gram, self.norms = gram[: p + 1, : p + 1], np.sqrt(gram.diagonal()[:p])
-        self.factored = factorise(Problem(layout.widest_factor, p, gram, self.tolerance, passes))
+        self.factored = factorise(Problem(layout.widest_factor, p, self.reach, gram, self.tolerance, passes))
         self.root = self.factored.root
         self.rank = self.root.rank
 
@@ -89,13 +92,15 @@ class Solution:
         """With R's choice of the aliased columns, which sequential tests need."""
         null = self.factored.null
         aliasing = in_written_order(self.layout, null, self.norms, self.tolerance(null))
+        if not self.complete:
+            aliasing = aliasing.with_all_from(self.reach)
         return Parameters(self.layout, aliasing, self.root, self.working, self.shift)
 
     @cached_property
     def parameters(self) -> Parameters:
         written = self.as_written
-        aliasing = sparing_factors(self.layout, written.aliasing, self.norms)
-        if aliasing is written.aliasing:
+        aliasing = sparing_factors(self.layout, written.aliasing, self.norms) if self.complete else None
+        if aliasing is None:
             return written
         return Parameters(self.layout, aliasing, self.root, self.working, self.shift)
 
@@ -124,7 +129,7 @@ class Solution:
 
     def determined(self, products_with_null: Matrix) -> Mask:
         """From x′N for working rows x and the null combinations N: whether the data determine x′β."""
-        return np.asarray((np.abs(products_with_null) <= self.slack).all(axis=-1))
+        return np.asarray((np.abs(products_with_null) <= self.slack).all(axis=-1) & self.complete)
 
 
 def _pull(basis: OrthonormalBasis, working: Vector, equations: Equations) -> tuple[Vector, float]:
@@ -133,12 +138,12 @@ def _pull(basis: OrthonormalBasis, working: Vector, equations: Equations) -> tup
     return basis.of(equations.columns(len(working))).cross(equations.weighted(e)), float(e @ e)
 
 
-def _check_squares(layout: Layout, squares: Vector, shift: float, passes: Passes) -> None:
+def _check_squares(layout: Layout, squares: Vector, shift: float, passes: Passes, reach: int) -> None:
     """Refuse a column whose sum of squares overflows, or underflows although the column is not zero."""
     shifts, numeric = np.zeros(len(squares)), np.zeros(len(squares), dtype=bool)
     shifts[layout.width], numeric[layout.width] = shift, True
     for piece in layout.pieces:
-        shifts[piece.at], numeric[piece.at] = piece.shift, bool(piece.numbers)
+        shifts[piece.at], numeric[piece.at] = piece.shift, bool(piece.numbers) and piece.at[0] < reach
     faults = ~(squares < LARGEST) | (np.abs(shifts) > np.sqrt(LARGEST))
     if not faults.any() and (faint := numeric & (squares < SMALLEST)).any():
         faults = faint & (passes(partial(_absolute_sums, faint)) > 0)

@@ -74,8 +74,13 @@ class System:
 
         return rows.keep(("target", formula.response, formula.offsets), less_offsets)
 
-    def products(self, rows: UsedRows) -> Matrix:
-        return kept_products(self(rows).design, rows)
+    def products(self, rows: UsedRows, reach: int | None = None) -> Matrix:
+        """With a `reach`, the model's columns from there on are taken for zero."""
+        design = self(rows).design
+        if reach is not None:
+            parts = [part for part in design.parts if not reach <= part.at[0] < self.layout.width]
+            design = Design(parts, design.rows, design.width)
+        return kept_products(design, rows)
 
 
 class EarlyProducts:
