@@ -1,11 +1,10 @@
 """A Source and a State, with the model that they make, found when first asked for."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from regtui.data.columns import Column
 from regtui.data.source import Source, source_of
 from regtui.engine.cache import CachedSource
 from regtui.errors import UserError, listing
@@ -36,7 +35,6 @@ class Analysis:
     complete: tuple[Node, ...] = ()  # rows must have a value for these too
     group: Selection | None = None  # the rows of one group of `State.each`
     approximate: bool = False  # fitted to some of the rows, to show while the exact model is on its way
-    hypothetical: bool = False  # fitted to data that was changed by hand
 
     def with_state(self, state: State) -> "Analysis":
         same_rows = replace(state, formula="", se="", by="", contrast="", label="", level=0) == replace(
@@ -179,17 +177,6 @@ class Analysis:
 
     def on_rows_complete_for(self, nodes: Sequence[Node]) -> "Analysis":
         return replace(self, complete=tuple(dict.fromkeys([*self.complete, *nodes])))
-
-    def what_if(self, columns: Mapping[str, Column]) -> "Analysis":
-        """The same model on these columns, which hold just the rows to fit. Named ones are given outright."""
-        data = source_of(columns, self.state.origin, self.source.name)
-        timed = all(data.has(text) for text in (self.state.time, self.state.unit) if text)
-        kind = self.state.se if timed or not self.state.se.upper().startswith("HAC") else "classical"
-        state = replace(self.state, where="", excluded=frozenset(), stamp="", let=(), each="", se=kind)
-        state = replace(state, formula=str(self.formula) if state.formula else "")
-        if not timed:
-            state = replace(state, time="", unit="")
-        return Analysis(CachedSource(data), state, hypothetical=True)
 
     @property
     def slow(self) -> bool:

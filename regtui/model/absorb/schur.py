@@ -136,13 +136,16 @@ class EffectSolver:
         complement = self.complement
         diagonal = complement.diagonal()
         by_diagonal = partial(np.multiply, reciprocal(np.where(diagonal > 1e-12 * self.weights, diagonal, 0)))
+        operations = self._ordering[1]
+        if operations > MOST_OPERATIONS:
+            yield Method(complement.dot, by_diagonal, MOST_STEPS)
+            return
         if self._level < 2:
             # Factorising always works, at a known price. Spend about as much on plain steps before paying it.
-            steps = min(MOST_STEPS, 20 + int(self._ordering[1] / (8 * complement.nnz + 100_000)))
-            yield Method(complement.dot, by_diagonal, steps)
-        if self._ordering[1] <= MOST_OPERATIONS:
+            steps = 20 + int(operations / (8 * complement.nnz + 100_000))
+            yield Method(complement.dot, by_diagonal, min(MOST_STEPS, steps))
             self._level = 2
-            yield Method(complement.dot, self._factorised, MOST_STEPS // 100)
+        yield Method(complement.dot, self._factorised, MOST_STEPS // 100)
 
     @cached_property
     def _dense_part(self) -> Any:

@@ -1,4 +1,4 @@
-"""Other regressions on a model's columns: another response, resampled rows, or another model's columns."""
+"""Other regressions on a model's columns: of another response, or of another model's columns."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -12,7 +12,7 @@ from regtui.model.design.layout import Layout
 from regtui.model.design.matrix import DenseColumn, Design
 from regtui.model.design.passes import Then, add
 from regtui.model.design.used_rows import UsedRows
-from regtui.model.solve.equations import Equations, OneBatch, response_column
+from regtui.model.solve.equations import Equations, response_column
 from regtui.model.solve.fitted import FittedRows
 from regtui.model.solve.products import products
 from regtui.model.solve.solution import Solution
@@ -50,28 +50,6 @@ def _with_response(layout: Layout, response: Callable[[FittedRows], Vector], row
 
 def _products(equations: Equations) -> Matrix:
     return products(equations.design, equations.root)
-
-
-def redrawn(model: "Model", counts: Vector | None = None, y: Vector | None = None) -> Vector:
-    """The coefficients from the rows on hand, each taken `counts` times, or with another response.
-
-    Transforms keep what they learned, and absorbed effects stay taken out as they were in the fit.
-    """
-    rows, layout, shift = model.on_hand, model.layout, model.system.shift
-    equations = rows.equations
-    if y is not None:
-        # The working response is a linear map of y, so moving y moves it by as much.
-        moved = equations.residuals(np.zeros(layout.width)) + (y - rows.y)
-        response = response_column("redrawn", layout.width, moved)
-        equations = Equations.of(rows.design, response, layout.intercept, equations.root)
-    size = rows.size
-    if counts is not None:
-        size, masses = (
-            int(np.count_nonzero(counts)),
-            counts if rows.weights is None else counts * rows.weights,
-        )
-        equations = equations._replace(root=np.sqrt(masses))
-    return Solution(layout, _products(equations), OneBatch(equations), size, shift).coefficients
 
 
 def overlap(model: "Model", other: "Model") -> Matrix:

@@ -1,7 +1,6 @@
 """A least-squares problem on one batch: the design's columns, then the response, with the rows' weights."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -46,13 +45,3 @@ class Passes(Protocol):
     def __call__(
         self, task: Callable[[Equations], Any], merge: Callable[[Any, Any], Any] = add, /
     ) -> Any: ...
-
-
-@dataclass(frozen=True)
-class OneBatch:
-    """The Passes over equations that are all at hand."""
-
-    equations: Equations
-
-    def __call__(self, task: Callable[[Equations], Any], merge: Callable[[Any, Any], Any] = add, /) -> Any:
-        return task(self.equations)

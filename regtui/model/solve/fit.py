@@ -356,9 +356,6 @@ class Model:
     def overlap(self, other: "Model") -> Matrix:
         return auxiliary.overlap(self, other)
 
-    def redrawn(self, counts: Vector | None = None, y: Vector | None = None) -> Vector:
-        return auxiliary.redrawn(self, counts, y)
-
     # The rows on hand
 
     @property

@@ -52,16 +52,25 @@ def column(name, data):
     return values
 
 
-def independent(x):
-    """R's rule: a column is kept unless those kept before it span it."""
+def yielding(names, data):
+    """The numbers that are constant within the levels of a factor that is a term of the model."""
+    factors = {name.partition("_")[0] for name in names if "_" in name and ":" not in name}
+    numbers = [j for j, name in enumerate(names) if {"_" in part for part in name.split(":")} != {True}]
+    spreads = {j: pd.Series(column(names[j], data), data.index) for j in numbers if names[j] != "(Intercept)"}
+    return [j for j in spreads if any(spreads[j].groupby(data[f]).nunique().max() == 1 for f in factors)]
+
+
+def independent(x, last=()):
+    """R's rule, a column is kept unless those kept before it span it; but the `last` ones come last."""
     kept, basis = [], np.empty((len(x), 0))
-    for j, values in enumerate(x.T):
+    for j in [*(j for j in range(x.shape[1]) if j not in last), *last]:
+        values = x[:, j]
         left = values - basis @ (basis.T @ values)
         left -= basis @ (basis.T @ left)
         if np.linalg.norm(left) > 1e-9 * np.linalg.norm(values):
             kept.append(j)
             basis = np.column_stack([basis, left / np.linalg.norm(left)])
-    return kept, basis
+    return sorted(kept), basis
 
 
 def dependence(se, e, h, rank, data):
@@ -97,7 +106,7 @@ def test_a_random_model_agrees_with_dense_algebra(seed):
     )
     root = np.sqrt(data.w.to_numpy()) if weights else np.ones(len(data))
     x, y = np.column_stack([root * column(name, data) for name in tidy.term]), root * data.y.to_numpy()
-    kept, q = independent(x)
+    kept, q = independent(x, yielding(list(tidy.term), data))
     e, h, solver = y - q @ (q.T @ y), (q * q).sum(axis=1), np.linalg.solve(q.T @ x[:, kept], q.T)
     omega = dependence(se, e, h, len(kept), data)
 
