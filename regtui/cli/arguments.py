@@ -155,9 +155,14 @@ def formats_of(command: str) -> tuple[str, ...]:
 
 
 def arguments_of(command: str, saved: bool = False) -> Arguments:
-    """If the data is a `saved` analysis, it stands for the formula too."""
+    sections = sections_of(command, saved).values()
+    return {name: keywords for arguments in sections for name, keywords in arguments.items()}
+
+
+def sections_of(command: str, saved: bool) -> dict[str, Arguments]:
+    """Under the headings of its help. If the data is a `saved` analysis, it stands for the formula too."""
     if command == "completion":
-        return {"shell": _option("which shell", "SHELL", choices=("bash", "zsh", "tcsh"))}
+        return {"arguments": {"shell": _option("which shell", "SHELL", choices=("bash", "zsh", "tcsh"))}}
     formats = formats_of(command)
     output = {
         "--format": _option(", ".join(formats), "FORMAT", choices=formats),
@@ -166,9 +171,9 @@ def arguments_of(command: str, saved: bool = False) -> Arguments:
         "--ascii": _switch("write only ASCII"),
     }
     if command == "datasets":
-        return output
+        return {"output": output}
     if command == "lesson":
-        return LESSON | output
+        return {"arguments": LESSON, "output": output}
 
     own = {"data": _option("a file, folder, saved analysis or bundled dataset; - is standard input", "DATA")}
     model = []
@@ -187,4 +192,9 @@ def arguments_of(command: str, saved: bool = False) -> Arguments:
     else:
         for flag in VIEWS[command].flags:
             own |= FLAGS[flag]
-    return own | _of_settings(*settings.ROWS, *model, *settings.READER) | RESOURCES | output
+    return {
+        "arguments": own,
+        "the rows and the model": _of_settings(*settings.ROWS, *model),
+        "reading the data": _of_settings(*settings.READER) | RESOURCES,
+        "output": output,
+    }

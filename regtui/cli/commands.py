@@ -74,4 +74,4 @@ def _print_teaching(call: Call) -> None:
         if call.output:
             refuse_data(call.output, [call.name])
         call.height = 16
-        show(handout(call.name), call, call.name if call.output else "")
+        show(handout(call.name, call.answers, call.seed), call, call.name if call.output else "")

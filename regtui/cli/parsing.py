@@ -9,7 +9,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from regtui import __version__
-from regtui.cli.arguments import EXAMPLES, OPEN, PURPOSES, arguments_of, formats_of
+from regtui.cli.arguments import EXAMPLES, OPEN, PURPOSES, arguments_of, formats_of, sections_of
 from regtui.data.datasets import DATASETS
 from regtui.session.settings import SETTINGS
 from regtui.session.stored import is_analysis
@@ -45,10 +45,14 @@ def _twice(option: str) -> str:
 
 
 def fill(parser: argparse.ArgumentParser, command: str, saved: bool = False) -> list[argparse.Action]:
-    return [
-        parser.add_argument(name, **{"action": Once, "default": argparse.SUPPRESS, **keywords})
-        for name, keywords in arguments_of(command, saved).items()
-    ]
+    actions = []
+    for heading, arguments in sections_of(command, saved).items():
+        section = parser.add_argument_group(heading)
+        for name, keywords in arguments.items():
+            actions.append(
+                section.add_argument(name, **{"action": Once, "default": argparse.SUPPRESS, **keywords})
+            )
+    return actions
 
 
 def parser_for(command: str, saved: bool) -> argparse.ArgumentParser:

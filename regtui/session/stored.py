@@ -7,6 +7,7 @@ Version 1 had fewer fields, so the same reader opens it.
 import json
 import os
 from dataclasses import fields, replace
+from functools import lru_cache
 from types import NoneType, UnionType
 from typing import Any, NamedTuple, get_args, get_origin
 
@@ -30,6 +31,7 @@ class Saved(NamedTuple):
     tab: str = ""
     undo: tuple[Snapshot, ...] = ()
     redo: tuple[Snapshot, ...] = ()
+    seed: int | None = None  # of a lesson's simulated data
 
     @property
     def history(self) -> History:
@@ -68,15 +70,15 @@ def analysis_text(snapshot: Snapshot, path: str) -> bytes:
             )
         return at(state, relocated(state.origin.location, relative))
 
-    return dumps(Saved(snapshot.map(moved)))
+    return dumps(Saved(snapshot.map(moved)), indent=2)
 
 
 def at(state: State, location: str) -> State:
     return replace(state, origin=replace(state.origin, location=location))
 
 
-def dumps(saved: Saved) -> bytes:
-    record = {
+def dumps(saved: Saved, indent: int | None = None) -> bytes:
+    record: dict[str, Any] = {
         "version": VERSION,
         **_snapshot_record(saved.snapshot),
         "lesson": saved.lesson,
@@ -85,11 +87,15 @@ def dumps(saved: Saved) -> bytes:
         "undo": [_snapshot_record(each) for each in saved.undo],
         "redo": [_snapshot_record(each) for each in saved.redo],
     }
-    text = json.dumps(_without_blanks(record), indent=2, ensure_ascii=False) + "\n"
+    record = _without_blanks(record)
+    if saved.seed is not None:
+        record["seed"] = saved.seed
+    text = json.dumps(record, indent=indent, ensure_ascii=False) + "\n"
     # A file name that is not UTF-8 holds lone surrogates, and this writes each as JSON's own escape.
     return text.encode("utf-8", "backslashreplace")
 
 
+@lru_cache(512)  # a session is saved after every key, and all but one step of its history is as it was
 def _snapshot_record(snapshot: Snapshot) -> dict[str, Any]:
     pins = [_record(pin) for pin in snapshot.pins]
     return _without_blanks({"state": _record(snapshot.state), "pins": pins, "table": _record(snapshot.table)})
@@ -148,6 +154,7 @@ def _saved(record: Any, name: str) -> Saved:
         _field(record, "tab", str, ""),
         tuple(map(_snapshot, _field(record, "undo", list, []))),
         tuple(map(_snapshot, _field(record, "redo", list, []))),
+        _field(record, "seed", int | None, None),
     )
 
 
@@ -159,7 +166,7 @@ def _snapshot(record: Any) -> Snapshot:
     )
 
 
-def _field(record: Any, name: str, kind: type, default: Any) -> Any:
+def _field(record: Any, name: str, kind: Any, default: Any) -> Any:
     if not isinstance(record, dict):
         raise ValueError(f"it has no {name}")
     return _typed(record.get(name, default), kind, name)
