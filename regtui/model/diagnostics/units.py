@@ -52,7 +52,9 @@ def repeated_unit(model: Model) -> str | None:
     # Outliers are held in, so that two in one unit do not pass for likeness.
     e = residuals.values.clip(-3 * model.sigma, 3 * model.sigma)
     units = {name: _units(name, rows.column(name)) for name in names}
-    tests = {name: _likeness(e, codes) for name, codes in units.items() if codes is not None}
+    tests = {
+        name: _likeness(e, codes, model.df / model.n) for name, codes in units.items() if codes is not None
+    }
     alike = {
         name: rho for name, (rho, p) in tests.items() if rho > LEAST_CORRELATION and p * len(tests) < ALPHA
     }
@@ -128,8 +130,11 @@ def _units(name: str, column: Column) -> Indices | None:
     )
 
 
-def _likeness(e: Vector, codes: Indices) -> tuple[float, float]:
-    """The intraclass correlation, from a one-way ANOVA of the residuals, and its p-value."""
+def _likeness(e: Vector, codes: Indices, free: float) -> tuple[float, float]:
+    """The intraclass correlation, from a one-way ANOVA of the residuals, and its p-value.
+
+    The fit leaves only the share `free` of the degrees of freedom to the residuals.
+    """
     e, codes = e[codes >= 0], codes[codes >= 0]
     e = e - e.mean()
     sizes = np.bincount(codes)
@@ -137,4 +142,4 @@ def _likeness(e: Vector, codes: Indices) -> tuple[float, float]:
     between = float(np.sum(np.bincount(codes, e) ** 2 / sizes.clip(min=1)))
     f = between / (units - 1) / (max(float(e @ e) - between, 1e-12 * between, 1e-300) / (rows - units))
     typical_size = (rows - sizes @ sizes / rows) / (units - 1)
-    return (f - 1) / (f - 1 + typical_size), float(f_tail(f, units - 1, rows - units))
+    return (f - 1) / (f - 1 + typical_size), float(f_tail(f, free * (units - 1), free * (rows - units)))

@@ -135,7 +135,7 @@ def _differences(analysis: Analysis, found: Means, options: Options) -> Table:
         remarks.append(f"These are averages: the differences change with {listing(others, MOST_NAMED)}.")
     keys = {"contrast": compared.names, **_keys(compared.at, ["contrast", *compared.table], ".level")}
     figures = dict(compared.table)
-    if found.by and not options.records:  # so that the table fits 80 columns
+    if not options.records:  # so that the table fits 80 columns
         del figures["statistic"]
     return _table(analysis, title, keys, figures, remarks)
 

@@ -1,6 +1,7 @@
 """Influence, residual tests, loess and comparisons. Expected values are R's, except where noted."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import regtui
@@ -62,6 +63,8 @@ def test_loess():
         ("mpg ~ wt", "mpg ~ poly(wt, 2) + hp", None, 13.00413),
         ("mpg ~ 0 + wt", "mpg ~ wt + hp", None, 278.15106),
         ("mpg ~ wt", "mpg ~ wt + hp + qsec", "HC3", 8.49045),
+        ("mpg ~ wt", "mpg ~ wt | cyl", None, 7.285567),
+        ("mpg ~ wt | cyl", "mpg ~ poly(wt, 2) + hp | cyl", None, 4.480573),
     ],
 )
 def test_nested_models_get_an_f_test(small, large, se, f):
@@ -69,8 +72,40 @@ def test_nested_models_get_an_f_test(small, large, se, f):
     assert (test.statistic, test.df) == (pytest.approx(f, rel=1e-6), 2)
 
 
-def test_models_that_are_not_nested_get_none():
-    assert nested_test(analysis("mpg ~ wt").model, analysis("mpg ~ log(wt) + hp").estimate) is None
+@pytest.mark.parametrize(
+    ("large", "se"),
+    [
+        ("mpg ~ log(wt) + hp", None),
+        ("mpg ~ wt + qsec + offset(hp)", None),
+        ("mpg ~ hp | cyl", None),
+        ("mpg ~ wt | cyl", "HC1"),
+    ],
+)
+def test_models_that_are_not_nested_get_none(large, se):
+    assert nested_test(analysis("mpg ~ wt").model, analysis(large, se=se).estimate) is None
+
+
+def test_data_too_long_to_have_on_hand_gets_the_figures_that_it_would_in_memory(tmp_path):
+    chance, rows = np.random.default_rng(0), 150_000
+    data = pd.DataFrame({"x": chance.lognormal(size=rows), "z": chance.normal(size=rows)})
+    data["g"], data["firm"] = chance.choice(list("abc"), rows), np.arange(rows) // 5
+    data["y"] = data.x + chance.standard_t(5, rows) + chance.normal(size=rows)[data.firm]
+    for number, part in enumerate([data[:9], data[9:70_001], data[70_001:]]):
+        part.to_parquet(tmp_path / f"{number}.parquet")
+    kept, streamed = (
+        regtui.lm("y ~ g * x + poly(z, 2) * x", given, memory=room)
+        for given, room in ((data, None), (tmp_path, 0))
+    )
+    assert not streamed._analysis.model.sample.whole
+    for table in (
+        regtui.Fit.tests,
+        regtui.Fit.slopes,
+        lambda fit: fit.means("g", by="x"),
+        lambda fit: fit.validate(2),
+    ):
+        pd.testing.assert_frame_equal(table(streamed), table(kept), rtol=1e-7)
+    assert streamed.notes() == kept.notes()
+    assert "Rows of one firm" in kept.notes()[0]
 
 
 @pytest.mark.parametrize(
@@ -80,6 +115,8 @@ def test_models_that_are_not_nested_get_none():
         ("log(mpg) ~ wt", {}, "responses"),
         ("mpg ~ wt", {"weights": "hp"}, "weights"),
         ("mpg ~ wt", {"drop_rows": [1]}, "rows"),
+        ("mpg ~ hp", {"where": "wt > 0", "let": {"z": "hp"}}, ""),
+        ("mpg ~ wt", {"let": {"mpg": "2 * mpg"}}, "responses"),
     ],
 )
 def test_only_like_is_compared_with_like(formula, settings, reason):
