@@ -7,6 +7,7 @@ import numpy as np
 from regtui.data.columns import Matrix, Vector
 from regtui.engine.reducers import priority
 from regtui.errors import UserError
+from regtui.formula.derived import layers
 from regtui.formula.terms import Formula, Term
 from regtui.model.inference.distributions import f_tail
 from regtui.model.inference.estimate import Estimate
@@ -83,7 +84,9 @@ def nested_test(small: Model, fit: Estimate) -> Nested | None:
 def _by_residuals(small: Model, large: Model) -> Nested | None:
     """Absorbed effects have no covariance, so only the classical test can be made."""
     own, others = ({*model.formula.terms, *model.formula.effects} for model in (small, large))
-    if large.kind.robust or small.source is not large.source or not own <= others or not large.has_constant:
+    # Named columns may give one name two meanings.
+    names_may_differ = small.source is not large.source and (layers(small.source) or layers(large.source))
+    if large.kind.robust or names_may_differ or not own <= others or not large.has_constant:
         return None
     df = large.rank - small.rank
     f = max(0.0, small.rss - large.rss) / df / large.sigma**2 if large.sigma > 0 else np.nan
