@@ -21,7 +21,7 @@ from regtui.tui.terminal import Pacer, TerminalFilter, metered
 from regtui.tui.tty import FATAL_SIGNALS
 
 if TYPE_CHECKING:
-    from regtui.tui.screens.controls import ControlledScreen
+    from regtui.tui.controls import ControlledScreen
 
 
 class Explorer(App[None], inherit_bindings=False):
@@ -60,8 +60,13 @@ class Explorer(App[None], inherit_bindings=False):
         if threading.current_thread() is threading.main_thread() and not self.is_headless:
             for number in FATAL_SIGNALS:
                 with suppress(NotImplementedError):  # as on Windows
-                    asyncio.get_running_loop().add_signal_handler(number, self.exit, None, 128 + number)
+                    asyncio.get_running_loop().add_signal_handler(number, self._end_by, number)
         self.call_after_refresh(self.run_worker, self._serve)
+
+    def _end_by(self, signal: int) -> None:
+        if self.main:
+            self.main.save()
+        self.exit(return_code=128 + signal)
 
     async def _serve(self) -> None:
         try:

@@ -29,7 +29,9 @@ class Command(NamedTuple):
     @property
     def label(self) -> str:
         keys = [SHOWN.get(key, key) for key in self.keys if key not in ("shift+tab", "pageup")]
-        return f"{keys[0]}-{keys[-1]}" if len(keys) > 3 else " ".join(keys)
+        if keys[0].isdecimal():
+            return f"{keys[0]}-{keys[-1]}"
+        return "".join(keys) if len(keys) > 3 else " ".join(keys[:2])
 
     def described(self, key: str | None = None) -> str:
         """For one of its keys, or for all together."""
@@ -43,7 +45,7 @@ class Command(NamedTuple):
             words = match[1].split("|")
             if key is not None:
                 return words[self.keys.index(key)]
-            return ", ".join(words) if len(words) == 2 else "a"
+            return "a" if self.keys[0].isdecimal() else ", ".join(words)
 
         return re.sub(r"\{(.*?\|.*?)\}", choice, text)
 

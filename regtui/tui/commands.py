@@ -100,11 +100,10 @@ GROUPS = {
         _on_table("< >", Comparison.move_model, "move the model {left|right}", "move right", -1, 1),
         _on_table("P", Comparison.remove_model, "remove the model", "unpin"),
     ),
-    "Predict and teach": (
+    "Predict, and the algebra": (
         each("+ -", moves.nudge, (1, -1), "{raise|lower} the value", moves.nudge_hint),
         one("S", analyses.score, "score a file of new rows", "score a file"),
         each("] [", moves.turn, (1, -1), "{next|previous} step", "{next|back}"),
-        *classroom.COMMANDS,
     ),
     "Session": (
         one("e", exporting.choose, "export or copy", "export"),
@@ -115,6 +114,7 @@ GROUPS = {
         one("?", lambda main: main.open_help(), "help", "help"),
         one("q", lambda main: main.leave(), "quit; so does Ctrl+C", "quit"),
     ),
+    "Lessons and the sandbox": classroom.COMMANDS,
 }
 COMMANDS = [command for group in GROUPS.values() for command in group]
 

@@ -4,7 +4,6 @@ So keys sent in a burst, as they are over SSH, end where the same keys typed slo
 """
 
 import asyncio
-import time
 from collections import deque
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
@@ -91,7 +90,7 @@ class Keyboard:
         if event.key.startswith("alt+") and event.character:  # Esc and the next key, which came together
             self._inputs += [key_named("\x1b"), key_named(event.character)]
             return
-        key, now = SAME_KEYS.get(event.key, event.key), time.monotonic()
+        key, now = SAME_KEYS.get(event.key, event.key), event.time
         self.is_reaction = paused = now - self._last_time > PAUSE
         self._repeats = self._repeats + 1 if key == self._last_key and not paused else 0
         self._last_key, self._last_time, self._pacer.key_held = key, now, self._repeats > 1

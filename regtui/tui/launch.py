@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from regtui.api import Fit, GroupFits
     from regtui.session.workspace import Workspace
     from regtui.tui.app import Explorer
-    from regtui.tui.screens.controls import ControlledScreen
+    from regtui.tui.controls import ControlledScreen
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ def explorer(launch: Launch, workspace: "Workspace | None" = None) -> "Explorer"
     def load() -> "Callable[[Explorer], ControlledScreen]":
         with nullcontext() if workspace else importing():
             from regtui.session.workspace import Workspace
-            from regtui.tui.screens.controls import main_screen
+            from regtui.tui.controls import main_screen
 
         opened = workspace or Workspace(memory=launch.memory, scheduler=launch.scheduler)
         return partial(main_screen, launch, opened)

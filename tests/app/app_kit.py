@@ -108,6 +108,7 @@ class Bench:
         self.loop.run_until_complete(asyncio.wait_for(wait(), 60))
         if self.app.return_code == 1:
             self.close()  # which raises the fault
+        assert "has a bug" not in str(self.app.fault)
         return "" if self.ended else self.read()
 
     def _quiet(self):

@@ -11,7 +11,7 @@ from regtui.tui.commands import COMMANDS
 
 
 def test_every_command_is_in_the_help(app):
-    text = app("cars", size=(100, 80)).press("?")
+    text = app("cars", size=(100, 100)).press("?")
     assert [
         command.label for command in COMMANDS if f"{command.label} {command.described()}" not in text
     ] == []

@@ -88,8 +88,8 @@ def question(
         return Preview(await _checked(ui, state_of(text.strip()), setting))
 
     async def accept(text: str) -> Reply:
-        state = state_of(text.strip())
-        main.save(state)  # now, since a fit may be long
+        main.accepted = state = state_of(text.strip())
+        main.save()  # now, since a fit may be long
         try:
             ui.change(await _checked(ui, state, setting))
         except UserError as error:
@@ -97,6 +97,8 @@ def question(
                 raise
             ui.change(state)
             return offers.ways_out(ui, error)
+        finally:
+            main.accepted = None
         return None
 
     return Question(*prompts, accept, text, complete or partial(completion.expressions, ui), preview)

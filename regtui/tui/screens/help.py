@@ -18,7 +18,7 @@ from regtui.tui.ui_state import UiState
 COLUMN = 39
 
 
-class Reader(VerticalScroll):
+class HelpText(VerticalScroll):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("j", "scroll_down", "scroll", key_display="↓"),
         Binding("k", "scroll_up", show=False),
@@ -47,7 +47,7 @@ class HelpScreen(Screen[None], inherit_bindings=False):
 
     def compose(self) -> ComposeResult:
         spell = self.ui.terminal.spell
-        with Reader():
+        with HelpText():
             if self.subject:
                 subject = Static(Content(spell(self.subject[1])), id="subject")
                 subject.border_title = Content(spell(self.subject[0]))

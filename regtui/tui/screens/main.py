@@ -10,6 +10,7 @@ from textual.containers import Container, Vertical
 from textual.notifications import SeverityLevel
 from textual.reactive import Reactive
 from textual.screen import Screen
+from textual.timer import Timer
 from textual.widget import Widget
 from textual.widgets import Footer
 
@@ -35,6 +36,8 @@ from regtui.tui.worker import reported
 
 if TYPE_CHECKING:
     from regtui.tui.app import Explorer
+
+SAVE_EVERY = 0.5  # seconds, while a key is held
 
 AnyTab = TypeVar("AnyTab", bound=TabBody)
 
@@ -96,7 +99,9 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self._body, self._banner = Container(self.tab, id="body"), LinesView(id="banner")
         self._banner.display = False
         self.footer = Keys()
+        self.accepted: State | None = None  # by Enter in the editor, and still being fitted
         self._saver = Saver()
+        self._save_timer: Timer | None = None
         self._notified = False
 
     def compose(self) -> ComposeResult:
@@ -149,6 +154,10 @@ class MainScreen(Screen[None], inherit_bindings=False):
             pane.room = pane.size if pane.size.area else pane.room
 
     def redraw(self) -> None:
+        if not self.explorer.pacer.key_held:
+            self.save()
+        elif self._save_timer is None:
+            self._save_timer = self.set_timer(SAVE_EVERY, self.save)
         self._refocus()
         self.painter.start()
 
@@ -182,8 +191,6 @@ class MainScreen(Screen[None], inherit_bindings=False):
         except Exception as fault:
             reply = None
             self.complain(reported(fault))
-        finally:
-            self.save(self.ui.state)
         if isinstance(reply, str):
             self.say(reply)
         elif isinstance(reply, Question):
@@ -201,10 +208,10 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self.painter.pause()
         self.say("Stopped. u undoes the last change, and any other key goes on.")
 
-    def save(self, state: State) -> None:
-        """For `--resume`, with this as the model in hand."""
-        ui = self.ui
-        history = ui.history.record(ui.history.now._replace(state=state))
+    def save(self) -> None:
+        """For `--resume`."""
+        ui, self._save_timer = self.ui, None
+        history = ui.history.record(ui.history.now._replace(state=self.accepted or ui.state))
         if error := self._saver.save(
             Saved(history.now, ui.lesson, ui.step, self.numbered).with_history(history)
         ):

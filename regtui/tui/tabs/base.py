@@ -33,7 +33,7 @@ def view(show: jobs.Show, **options: Any) -> Content:
     return lambda state: job(jobs.blocks, show, state, Options(**options))
 
 
-class Band(Horizontal):
+class PaneRow(Horizontal):
     """Panes side by side. It never scrolls, so a new height need not paint them all a second time."""
 
     virtual_size = Reactive(Size(0, 0), repaint=False)

@@ -8,10 +8,10 @@ from textual.geometry import Size
 from regtui.errors import UserError
 from regtui.session.state import State
 from regtui.tui import jobs
-from regtui.tui.tabs.base import Band, TabBody
+from regtui.tui.tabs.base import PaneRow, TabBody
 from regtui.tui.ui_state import UiState
 from regtui.tui.widgets.chart import ChartPane
-from regtui.tui.widgets.coefficients import Coefficients, Figures
+from regtui.tui.widgets.coefficients import Coefficients, FitFigures
 from regtui.tui.widgets.lines_view import LinesView
 from regtui.tui.widgets.pane import Pane
 from regtui.tui.widgets.variables import Variables
@@ -56,15 +56,15 @@ class ModelTab(TabBody):
         self.charts = [Glance(ui, self.variables) for _ in range(3)]
         super().__init__(ui, self.variables, self.coefficients, *self.charts)
         self.variables.border_title, self.coefficients.border_title = "Variables", "Coefficients"
-        self.figures = Figures(ui)
+        self.figures = FitFigures(ui)
         self.slid = 0  # how far along GLANCES the charts are
-        self._upper = Band(self.variables, self.coefficients, id="upper")
+        self._upper = PaneRow(self.variables, self.coefficients, id="upper")
         self._upper.styles.height = 7
 
     def compose(self) -> ComposeResult:
         yield self._upper
         yield self.figures
-        yield Band(*self.charts, id="lower")
+        yield PaneRow(*self.charts, id="lower")
         yield self.notes
 
     def hints(self) -> list[str]:
@@ -73,7 +73,8 @@ class ModelTab(TabBody):
         if self.ui.inspecting:
             return ["x", "n", "u", "escape", ">", "p"]
         if self.current is not self.variables:
-            return ["enter", "tab", "z", ">", "n", "e"]
+            play = ["m", "d"] if isinstance(self.current, Glance) and self.current.kind == "fit" else []
+            return ["enter", "tab", ">", *play, "z", "n", "e"]
         offers = ["!"] if any(note.remedies or note.variable for note in self.notes.notes) else []
         return ["enter", *offers, "t", "*", "f", "p", "u", "n", "y", "v", "e"]
 

@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 from regtui.session.state import State
 from regtui.tui import jobs
 from regtui.tui.replies import Action, Item, Menu, Reply, reply_of
-from regtui.tui.tabs.base import Band, Choices, TabBody, view
+from regtui.tui.tabs.base import Choices, PaneRow, TabBody, view
 from regtui.tui.ui_state import UiState
 from regtui.tui.widgets.chart import LINED, ChartPane, Plot
 from regtui.tui.widgets.dials import Dials
@@ -80,7 +80,8 @@ class ChartsTab(TabBody):
 
     def hints(self) -> list[str]:
         own = {"histogram": ["+"], **dict.fromkeys(LINED, ("A", "R"))}.get(self.chart.kind, ())
-        return [">", "enter", "l", *own, "x" if self.ui.inspecting else "n", "b", "e"]
+        play = ["m", "d"] if self.chart.kind == "fit" else []
+        return [">", "enter", "l", *own[:1], *play, *own[1:], "x" if self.ui.inspecting else "n", "b", "e"]
 
     async def draw_at_once(self, state: State) -> None:
         self._kinds.mark(CHARTS.index(self.chart.kind))
@@ -137,7 +138,7 @@ class PredictTab(TabBody):
         )
         super().__init__(ui, self.dials, self._answer, self._plot)
         self.dials.border_title, self._answer.border_title = "Set the predictors", "Prediction"
-        self._upper = Band(self.dials, self._answer, id="upper")
+        self._upper = PaneRow(self.dials, self._answer, id="upper")
         self._upper.styles.height = 5
         self._predictors: tuple[str, ...] = ()
 

@@ -183,7 +183,7 @@ def figures(workspace: Workspace, state: State, before: State | None) -> list[tu
     return explorer.headline(jobs.analyse(workspace, state), workspace.analyse(before) if before else None)
 
 
-class Figures(LinesView):
+class FitFigures(LinesView):
     def __init__(self, ui: UiState) -> None:
         super().__init__()
         self.ui = ui

@@ -26,7 +26,7 @@ SHORT_TEXT = 18
 
 
 @dataclass(frozen=True)
-class Sheet:
+class SortedTable:
     """A table ready to scroll. A `place` counts in the order shown, and an `index` in the table's own."""
 
     table: Table
@@ -61,7 +61,9 @@ class Sheet:
         return [0, 1] if named and self.layout.span([0, 1]) < width / 2 else [0]
 
 
-def sheet(workspace: Workspace, content: Job, column: str, descending: bool, viewport: Viewport) -> Sheet:
+def sheet(
+    workspace: Workspace, content: Job, column: str, descending: bool, viewport: Viewport
+) -> SortedTable:
     table = next(block for block in content(workspace) if isinstance(block, Table))
     order = places = None
     if column in table.columns:
@@ -69,7 +71,7 @@ def sheet(workspace: Workspace, content: Job, column: str, descending: bool, vie
         places = np.empty_like(order)
         places[order] = np.arange(len(order))
     notes = [line for note in footnotes(table) for line in paragraph(note, viewport, "quiet")]
-    return Sheet(table, _layout(table, viewport), order, places, notes[:2])
+    return SortedTable(table, _layout(table, viewport), order, places, notes[:2])
 
 
 def _layout(table: Table, viewport: Viewport) -> TableLayout:
@@ -104,7 +106,7 @@ class TablePane(ListPane):
     ) -> None:
         super().__init__(ui, id)
         self.shows, self.exports = shows, exports or shows
-        self.sheet: Sheet | None = None
+        self.sheet: SortedTable | None = None
         self.column = 0
         self.sorted_by, self.descending = "", False
         self._first_column = 0  # after the frozen ones
@@ -126,7 +128,7 @@ class TablePane(ListPane):
             self.cursor = found.place_near(self.ui.row)
         self.fixed_lines = 1 + len(self._notes(found))
 
-    async def _sheet(self) -> Sheet:
+    async def _sheet(self) -> SortedTable:
         await self.ready()
         assert self.sheet
         return self.sheet
@@ -187,7 +189,7 @@ class TablePane(ListPane):
         self.go_to(0)
         return None
 
-    def _columns(self, found: Sheet) -> list[int]:
+    def _columns(self, found: SortedTable) -> list[int]:
         """The frozen columns, and as many more as fit, among them the cursor's."""
         layout, width = found.layout, self._inside.width
         shown = found.frozen(width)
@@ -201,7 +203,7 @@ class TablePane(ListPane):
             shown.append(column)
         return shown
 
-    def _notes(self, found: Sheet) -> list[Line]:
+    def _notes(self, found: SortedTable) -> list[Line]:
         facts = []
         if found.order is not None:
             facts.append(f"Sorted by {self.sorted_by}, {'largest' if self.descending else 'smallest'} first.")

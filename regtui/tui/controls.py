@@ -54,7 +54,7 @@ def farewell(workspace: Workspace, state: State, folded: bool) -> list[Block]:
 
 
 class ControlledScreen(MainScreen, inherit_bindings=False):
-    CSS_PATH = "../app.tcss"
+    CSS_PATH = "app.tcss"
     BINDINGS: ClassVar[list[BindingType]] = [binding(key) for key in KEYS]
 
     parting: Sequence[Block] = ()  # what is left in the scrollback
@@ -80,8 +80,8 @@ class ControlledScreen(MainScreen, inherit_bindings=False):
         before = self.ui.state
         await super().carry_out(action)
         if self.is_active and self.editor.question is None and self.ui.state != before:
-            if not self.explorer.keyboard.typed_ahead:
-                self.redraw()
+            if not (self.explorer.keyboard.typed_ahead or self.explorer.pacer.key_held):
+                self.redraw()  # which need not wait for the answer
             await super().carry_out(partial(offers.readers_question, before, self))
 
     @property
@@ -130,6 +130,7 @@ class ControlledScreen(MainScreen, inherit_bindings=False):
         """The summary stays in the scrollback, if it can be had in a moment."""
         ui, state = self.ui, self.ui.state.model
         self.painter.stop()
+        self.save()
         with suppress(UserError, TimeoutError):
             async with asyncio.timeout(patience):
                 fitted = ui.worker.has(job(jobs.check, state))
