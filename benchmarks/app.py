@@ -89,7 +89,9 @@ def watch(terminal: Terminal, start: float, quiet: float) -> tuple[float, float,
 
 def session(path: Path, quiet: float) -> dict[str, tuple[float, float, int]]:
     start, found = time.perf_counter(), {}
-    with Terminal(shlex.join([str(path), MODEL]), XDG_STATE_HOME=tempfile.mkdtemp(dir=path.parent)) as terminal:
+    with Terminal(
+        shlex.join([str(path), MODEL]), XDG_STATE_HOME=tempfile.mkdtemp(dir=path.parent)
+    ) as terminal:
         painted, finished, last, size = watch(terminal, start, 2 * quiet)
         found["first paint"], found["start to first model"] = (painted, painted, 0), (finished, last, size)
         for name, lead, key in KEYS:
