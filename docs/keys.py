@@ -13,9 +13,8 @@ def with_table(page: str) -> str:
     for title, commands in GROUPS.items():
         rows.append(f"| | **{title}** |")
         for command in commands:
-            rows.append(
-                f"| {' '.join(f'`{key}`' for key in command.label.split())} | {command.described()} |"
-            )
+            keys = " ".join(f"`{key}`" for key in command.label.split()) or "by name, after `:`"
+            rows.append(f"| {keys} | {command.described()} |")
     return re.sub(r"\| key \| does \|\n(\|.*\n)+", lambda _: "\n".join(rows) + "\n", page, count=1)
 
 

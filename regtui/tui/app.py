@@ -16,6 +16,7 @@ from textual.filter import LineFilter
 from textual.widgets import Static
 
 from regtui.errors import UserError
+from regtui.tui.background import AnswerFilter
 from regtui.tui.keyboard import Keyboard
 from regtui.tui.terminal import Pacer, TerminalFilter, metered
 from regtui.tui.tty import FATAL_SIGNALS
@@ -37,6 +38,8 @@ class Explorer(App[None], inherit_bindings=False):
         super().__init__(ansi_color=True)
         self.theme, self.animation_level, self.title = "ansi-dark", "none", title
         self.keyboard = Keyboard(self, self.pacer, super().on_event)
+        self.shade = ""  # a tint of the background, once the terminal has said what that is
+        self._answers = AnswerFilter(self.keyboard.receive, self._use_shade)
         self.main: ControlledScreen | None = None
         self.fault: UserError | None = None
         self._load = load
@@ -94,7 +97,14 @@ class Explorer(App[None], inherit_bindings=False):
         elif isinstance(event, events.Key) and event.key == "q" and self._only_opening:
             self.exit()
         else:
-            self.keyboard.receive(event)
+            self._answers.receive(event)
+
+    def _use_shade(self, shade: str) -> None:
+        if self.console.color_system in ("256", "truecolor"):  # sixteen colours have no faint grey
+            self.shade = shade
+            if self.main:
+                self.main.ui.terminal = self.main.ui.terminal._replace(shade=shade)
+                self.keyboard.perform(lambda: None)  # which ends in a redraw
 
     @property
     def _only_opening(self) -> bool:

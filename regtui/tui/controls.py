@@ -169,7 +169,8 @@ class Palette(CommandPalette):
 
 def main_screen(launch: "Launch", workspace: Workspace, app: "Explorer") -> ControlledScreen:
     """With the opening of the data as its first action."""
-    ui = UiState(opening.NO_DATA, Worker(workspace), launch.terminal, app.keyboard.perform)
+    terminal = launch.terminal._replace(shade=app.shade or launch.terminal.shade)
+    ui = UiState(opening.NO_DATA, Worker(workspace), terminal, app.keyboard.perform)
     ui.analysis_path = launch.analysis_path
     main = ControlledScreen(app, ui)
     ui.perform(partial(opening.begin, launch.saved, launch.message, main, launch.seed))

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from regtui.tui.app import Explorer
     from regtui.tui.controls import ControlledScreen
 
+BACKGROUND_QUESTION = b"\x1b]11;?\x1b\\"  # xterm's OSC 11; `background` reads the answer
+
 
 @dataclass(frozen=True)
 class Launch:
@@ -95,6 +97,9 @@ def explore(data: Any, formula: str = "", **settings: Any) -> "Fit | GroupFits |
 
 def _run(launch: Launch, workspace: "Workspace | None") -> "Explorer":
     with borrowed_terminal():
+        shown = launch.terminal
+        if shown.colour and shown.braille and not shown.ascii and sys.platform != "win32":
+            os.write(2, BACKGROUND_QUESTION)
         app = explorer(launch, workspace)
         app.run()
         width = app.size.width
