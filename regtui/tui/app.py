@@ -39,7 +39,7 @@ class Explorer(App[None], inherit_bindings=False):
         self.theme, self.animation_level, self.title = "ansi-dark", "none", title
         self.keyboard = Keyboard(self, self.pacer, super().on_event)
         self.shade = ""  # a tint of the background, once the terminal has said what that is
-        self._answers = AnswerFilter(self.keyboard.receive, self._use_shade)
+        self.answers = AnswerFilter(self.keyboard.receive, self._use_shade)
         self.main: ControlledScreen | None = None
         self.fault: UserError | None = None
         self._load = load
@@ -97,7 +97,7 @@ class Explorer(App[None], inherit_bindings=False):
         elif isinstance(event, events.Key) and event.key == "q" and self._only_opening:
             self.exit()
         else:
-            self._answers.receive(event)
+            self.answers.receive(event)
 
     def _use_shade(self, shade: str) -> None:
         if self.console.color_system in ("256", "truecolor"):  # sixteen colours have no faint grey

@@ -6,6 +6,7 @@ it as typed keys, so it is picked out of them here.
 
 import asyncio
 import re
+import time
 from collections.abc import Callable
 
 from textual import events
@@ -15,6 +16,7 @@ OPENING, ENDINGS = "]11;rgb", ("\\", "\a")
 WITHIN = "0123456789abcdefABCDEF:/^\x1b"
 CHANNEL = re.compile("[:/]([0-9a-fA-F]{2})")
 PATIENCE = 0.05  # seconds, after which what looked like the opening was typed by a person
+LATEST = 30  # seconds, after which no answer is looked for
 TINT = 14  # out of 255
 
 
@@ -31,7 +33,11 @@ class AnswerFilter:
     def __init__(self, pass_on: Callable[[events.Event], None], report: Callable[[str], None]) -> None:
         self._pass_on, self._report = pass_on, report
         self._held: list[events.Key] = []
-        self._answered = False
+        self._expected_until = 0.0
+
+    def expect(self) -> None:
+        """The question has been sent."""
+        self._expected_until = time.monotonic() + LATEST
 
     @property
     def _text(self) -> str:
@@ -39,7 +45,8 @@ class AnswerFilter:
         return "".join(key.character or "?" for key in self._held).removeprefix("^")
 
     def receive(self, event: events.Event) -> None:
-        if self._answered or not isinstance(event, events.Key):
+        awaited = self._held or time.monotonic() < self._expected_until
+        if not (awaited and isinstance(event, events.Key)):
             self._pass_on(event)
             return
         self._held.append(event)
@@ -49,11 +56,11 @@ class AnswerFilter:
             self._release()
         elif self._text.endswith(ENDINGS):
             channels, self._held = CHANNEL.findall(self._text)[:3], []
-            self._answered = True
+            self._expected_until = 0
             if len(channels) == 3:
                 self._report(shade_beside(*(int(channel, 16) for channel in channels)))
         elif self._text[-1] not in WITHIN:  # the answer broke off, and must not take the keys with it
-            self._held, self._answered = [], True
+            self._held, self._expected_until = [], 0
             self._pass_on(event)
 
     def _release(self) -> None:

@@ -98,9 +98,12 @@ def explore(data: Any, formula: str = "", **settings: Any) -> "Fit | GroupFits |
 def _run(launch: Launch, workspace: "Workspace | None") -> "Explorer":
     with borrowed_terminal():
         shown = launch.terminal
-        if shown.colour and shown.braille and not shown.ascii and sys.platform != "win32":
+        asks = shown.colour and shown.braille and not shown.ascii and sys.platform != "win32"
+        if asks:  # now, so that the answer comes while Textual loads
             os.write(2, BACKGROUND_QUESTION)
         app = explorer(launch, workspace)
+        if asks:
+            app.answers.expect()
         app.run()
         width = app.size.width
     if app.main:  # a caller's workspace must be free before it is used again

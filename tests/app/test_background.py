@@ -41,5 +41,6 @@ def test_keys_that_start_as_the_answer_does_are_still_typed(tmp_path):
 
 def test_an_answer_that_breaks_off_does_not_swallow_the_keys(app):
     bench = app("cars", "dist ~ speed")
+    bench.app.answers.expect()
     bench.press("]11;rgb:1e1e/2i")
     assert bench.state.formula == "dist ~ speed - 1"

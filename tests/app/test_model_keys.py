@@ -104,7 +104,7 @@ def test_a_transform_that_fails_can_be_mended_by_a_filter(app):
         ("vcluster\rnothing\r", "no column named 'nothing'"),
         ("vHAC\r999\r", "fewer lags than rows"),
         ("cwhat = 1\r", "what"),
-        ("d", "Only a simulation"),
+        ("+", "no value to change"),
     ],
 )
 def test_a_refusal_says_why_and_changes_nothing(app, keys, message):

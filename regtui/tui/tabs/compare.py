@@ -58,8 +58,13 @@ class Comparison(Pane):
         self.journal = journal = next(block for block in blocks if isinstance(block, Journal))
         self.row, self.model = clamp(self.row, len(journal.rows)), clamp(self.model, len(journal.labels))
         lines, self._starts = journal_page(journal, self.viewport, self.row, self.model)
-        others = render([block for block in blocks if block is not journal], self.viewport)
-        self.lines = [*lines, *others, *self._advice(journal, self.viewport)]
+        below = render([block for block in blocks if block is not journal], self.viewport)
+        below += self._advice(journal, self.viewport)
+        if len(lines) + len(below) > self.room.height:  # close up, so that the tests under it are in view
+            lines, self._starts = journal_page(
+                journal, self.viewport._replace(height=0), self.row, self.model
+            )
+        self.lines = [*lines, *below]
 
     def _advice(self, journal: Journal, viewport: Viewport) -> list[Line]:
         texts = []

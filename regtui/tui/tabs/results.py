@@ -6,6 +6,7 @@ from functools import partial
 from textual.app import ComposeResult
 
 from regtui.session.state import State
+from regtui.session.workspace import Workspace
 from regtui.tui import jobs
 from regtui.tui.replies import Action, Item, Menu, Reply, reply_of
 from regtui.tui.tabs.base import Choices, PaneRow, TabBody, view
@@ -16,6 +17,7 @@ from regtui.tui.widgets.page import Content, Maths, Page
 from regtui.tui.widgets.sheet import TablePane
 from regtui.tui.worker import Job, job
 from regtui.views import explorer
+from regtui.views.blocks import Block, Table
 from regtui.views.registry import CHARTS, VIEWS, Options
 from regtui.views.tables import describe
 from regtui.views.tables.predictions import one_prediction
@@ -201,6 +203,14 @@ class ResultTab(TabBody):
         self.page.scroll_to_line(0)
 
 
+def predictions_first(workspace: Workspace, content: Job) -> list[Block]:
+    """After the file's first column, so that they are in view however wide the file is."""
+    table = next(block for block in content(workspace) if isinstance(block, Table))
+    first, *rest = table.columns
+    names = [first, *sorted(rest, key=lambda name: not name.startswith("."))]
+    return [replace(table, columns={name: table.columns[name] for name in names})]
+
+
 class ScoresTab(TabBody):
     """Likewise, for the predictions for a file."""
 
@@ -213,4 +223,5 @@ class ScoresTab(TabBody):
         super().__init__(ui, self.table)
 
     def present(self, content: Content) -> None:
-        self.table.shows = self.table.exports = content
+        self.table.exports = content
+        self.table.shows = lambda state: job(predictions_first, content(state))
