@@ -45,7 +45,8 @@ class Cluster(Executor):
         self._checked: set[str] = set()  # the versions of the data that the workers are known to see
 
     def streams(self, scan: Scan) -> bool:
-        return _is_shared(scan.source) or super().streams(scan)
+        with self._talking():  # a wrong address is an error even for data that is worked on here
+            return _is_shared(scan.source) or super().streams(scan)
 
     def mapper(self, source: Source) -> Mapper:
         if not _is_shared(source):

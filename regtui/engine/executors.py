@@ -87,15 +87,6 @@ class Threads(Executor):
         return in_order(task, items)
 
 
-def executor_for(scheduler: object = None) -> Executor:
-    """`scheduler` is a Dask address or Client. Without one, the work is done here."""
-    if not scheduler:
-        return Threads()
-    from regtui.engine.cluster import Cluster
-
-    return Cluster(scheduler)
-
-
 @dataclass(frozen=True)
 class _Read:
     reader: Reader

@@ -124,3 +124,19 @@ def test_clean_reads_back_as_its_source_was_read(run, tmp_path):
     assert cells(again, source.names[:-1]) == cells(source, source.names[:-1])
     np.testing.assert_allclose(again.column("at").local(), source.column("at").local(), rtol=1e-15)
     assert cells(again, ["stray"]) == {"stray": ["1.5", "soon", "2.25"]}
+
+
+def test_the_first_stray_is_named_and_times_are_local(run, tmp_path):
+    for name, stray in (("a", "soon"), ("b", "later")):
+        rows = "".join(f"{x},2024-01-0{day}T00:30+01:00\n" for day, x in enumerate([1, 2, 3, stray, 4, 5], 1))
+        (tmp_path / f"{name}.csv").write_text("x,at\n" + rows)
+    said = " ".join(run("describe", tmp_path, "--memory", "0").split())
+    assert "'soon' on line 5 of a.csv" in said and "2024-01-01 00:30:00 to" in said
+
+
+@pytest.mark.parametrize("memory", [None, 0])
+def test_the_rows_listed_include_those_excluded(frame, tmp_path, memory):
+    source, passing = opened(tmp_path, memory), frame[frame.n > 1]
+    state = State(source.origin, where="n > 1", excluded=frozenset({int(passing.index[3]) + 1}))
+    found = frame_of_blocks(describe.rows(Workspace(source).analyse(state), Options()))
+    assert found[".row"].tolist() == (passing.index + 1).tolist() and found.x.tolist() == passing.x.tolist()

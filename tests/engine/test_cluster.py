@@ -107,7 +107,9 @@ def test_a_scheduler_with_no_workers_and_then_none_at_all(source, monkeypatch):
         summarised(executor, source)
 
 
-def test_nobody_answers(source, monkeypatch):
+@pytest.mark.parametrize("local", [False, True])
+def test_nobody_answers(source, monkeypatch, local):
+    source = frame_source(pd.DataFrame({"x": [1.0]})) if local else source
     monkeypatch.setattr(clusters, "PATIENCE", 0.2)
     with socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))

@@ -11,7 +11,7 @@ import pytest
 from regtui.data.batches import Batch
 from regtui.data.columns import Categories, Numbers
 from regtui.engine.quantiles import QuantileSearch, finish
-from regtui.engine.reducers import Moments, SeededSample, Sum, SumsByKey, Together, Top
+from regtui.engine.reducers import Correlations, Moments, SeededSample, Sum, SumsByKey, Together, Top
 
 ROWS = 5000
 CUTS = [None, 37, 1024]
@@ -142,3 +142,22 @@ def test_sums_by_key(block, kind):
     assert sorted(names) == expected.index.tolist()
     np.testing.assert_allclose(np.column_stack([found.counts, found.sums]), expected.loc[names])
     assert refused is None
+
+
+@pytest.mark.parametrize("block", CUTS)
+def test_correlations_count_each_row_as_often_as_its_weight(block):
+    rng = np.random.default_rng(6)
+    x, w = rng.normal(size=ROWS), rng.integers(0, 4, ROWS)
+    key = np.where(rng.random(ROWS) < 0.3, np.nan, x + rng.normal(size=ROWS))
+    [found] = runner(block, x=x, key=key, w=w)([Correlations(both, w_of)])
+    np.testing.assert_allclose(found.matrix(), pd.DataFrame({"x": x.repeat(w), "key": key.repeat(w)}).corr())
+
+
+def both(batch):
+    return [x_of(batch), key_of(batch).values]
+
+
+def test_a_search_for_quantiles_holds_few_values():
+    search = QuantileSearch(x_of, [0.5], most=256)
+    [[counted]] = runner(100, x=np.arange(ROWS))([search.reducer()])
+    assert 100 < len(counted.values) < 300

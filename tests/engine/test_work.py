@@ -1,11 +1,14 @@
 """Threads, progress and the cache."""
 
+from functools import partial
 from threading import Barrier, Thread
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 
 from regtui import work
+from regtui.data import source as sources
 from regtui.data.columns import Numbers
 from regtui.data.opening import open_source
 from regtui.data.origin import Origin
@@ -48,6 +51,25 @@ def test_a_pass_reports_its_share_of_the_rows_and_reads_only_the_partitions_give
         scan = Scan(source, ["x"], source.partitions[::2])
         assert Threads().run(scan, lambda batch: [batch.rows], [Sum(list)]) == [[range(10), range(30, 60)]]
     assert [progress.share for progress in told] == [0, 0.25, 1]
+    # With every partition ruled out, the reducers still get a batch to give an answer from.
+    assert Threads().run(Scan(source, ["x"], []), len, [Sum(int)]) == [10]
+
+
+def test_long_or_wide_data_is_streamed(tmp_path, monkeypatch):
+    pd.DataFrame(np.ones((100, 200))).add_prefix("x").to_parquet(path := tmp_path / "wide")
+    monkeypatch.setattr(sources, "SMALL", 0)
+    source = open_source(Origin(str(path)), memory=100_000)
+    assert not Threads().streams(Scan(source, ["x0"])) and Threads().streams(Scan(source, source.names))
+    monkeypatch.setattr(sources, "MOST_ROWS_KEPT", 99)
+    assert open_source(Origin(str(path))).streamed
+
+
+def test_the_cache_keeps_within_the_budget_and_tells_what_it_drops(monkeypatch):
+    monkeypatch.setattr(cache, "LEAST", 0)
+    store, forgotten = cache.CachedSource(open_source(Origin("cars"), memory=3 * 10**6)), []
+    for key in "ab":
+        store.put(key, SimpleNamespace(nbytes=10**6, forget=partial(forgotten.append, key)))
+    assert forgotten == ["a"] and store.find("a") is None
 
 
 def test_the_cache_drops_what_was_used_longest_ago_and_spares_what_is_dear(monkeypatch):

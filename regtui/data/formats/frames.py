@@ -15,15 +15,8 @@ import pandas as pd
 import pyarrow as pa
 
 from regtui.data.columns import Categories, Column, MixedColumn, Numbers
-from regtui.data.formats.arrow import (
-    DAY,
-    EXACT,
-    as_written,
-    cells_of,
-    has_fractions,
-    numbers_of,
-    stored_as_text,
-)
+from regtui.data.formats.arrays import DAY, EXACT, as_written, cells_of, has_fractions, numbers_of
+from regtui.data.formats.arrow import stored_as_text
 from regtui.data.origin import Origin
 from regtui.data.reading import Reading, Spelling
 from regtui.data.suspects import without_codes

@@ -9,7 +9,7 @@ import pandas as pd
 
 from regtui.data.budget import ensure_room
 from regtui.data.content import Content, missing_extra, parsing
-from regtui.data.formats.arrow import labelled
+from regtui.data.formats.arrays import labelled
 from regtui.data.formats.frames import ABOUT, Frame, frame_of
 from regtui.data.origin import Origin
 from regtui.data.reading import Reading

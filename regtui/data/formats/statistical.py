@@ -10,7 +10,8 @@ import pyarrow as pa
 import pyreadstat
 
 from regtui.data.content import Content, parsing
-from regtui.data.formats.arrow import DAY, ArrowPart, ArrowTable, StoredField
+from regtui.data.formats.arrays import DAY
+from regtui.data.formats.arrow import ArrowPart, ArrowTable, StoredField
 from regtui.data.origin import Origin
 from regtui.data.reading import Reading
 from regtui.data.text.cells import Arrow

@@ -6,12 +6,11 @@ from functools import partial
 import numpy as np
 
 from regtui.data.columns import Categories, Column, MixedColumn, Numbers
+from regtui.data.formats.arrays import DAY
 from regtui.engine.profiles import ColumnHolder
 from regtui.session.analysis import Analysis
 from regtui.views.blocks import Block, streamed
 from regtui.views.registry import Options
-
-DAY = 86_400
 
 
 def clean(analysis: Analysis, options: Options) -> list[Block]:

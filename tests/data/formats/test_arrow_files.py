@@ -49,6 +49,8 @@ def saved(request, tmp_path, monkeypatch):
         (["1", "2", "3"], pa.string(), ["1", "2", "3"]),
         (["$1", "$2", "$3"], pa.large_string(), [1, 2, 3]),
         (["01/02/2024", "02/02/2024", "13/02/2024"], pa.string(), ["2024-02-01", "2024-02-02", "2024-02-13"]),
+        (["Apr 2024", "May 2024", "Jun 2024"], pa.string(), ["2024-04-01", "2024-05-01", "2024-06-01"]),
+        (["n/a", "true", "false"], pa.string(), [None, "TRUE", "FALSE"]),
         ([b"ab", None, "é".encode()], pa.binary(), ["ab", None, "é"]),
         ([b"ab", b"cd", b"ab"], pa.binary(2), ["ab", "cd", "ab"]),
         ([date(2024, 1, 31), None, date(1, 1, 1)], pa.date32(), ["2024-01-31", None, "0001-01-01"]),
