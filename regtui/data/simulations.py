@@ -168,7 +168,7 @@ SIMULATIONS = {
     ),
     "panel": Simulation(
         "Four shops, each seen many times",
-        "sales = the shop's own level + {effect}·price + noise",
+        "sales = shop's level + {effect}·price + noise",
         "40 + 12 * ((shop == 'B') + 2 * (shop == 'C') + 3 * (shop == 'D')) + {effect} * price",
         "sales ~ price + shop",
         {"price": "effect"},

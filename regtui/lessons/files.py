@@ -13,6 +13,7 @@ from regtui.errors import UserError, suggestion
 from regtui.lessons.steps import Lesson, Play, Slide, Step
 from regtui.session.settings import READER, SETTINGS, STATE, Setting
 from regtui.session.state import State
+from regtui.session.table_settings import TableSettings
 from regtui.views.registry import Options, find_view
 from regtui.views.teaching.guessing import Guess
 from regtui.views.teaching.redrawing import MOST_DRAWS, MOST_INTERVALS, Draws, Intervals
@@ -32,7 +33,7 @@ MODEL_KEYS |= {"let": [str], "na": [str], "stack": [str]}
 SWITCHES = ("segments", "bands", "squares", "means", "raw")
 SLIDE_KEYS = MODEL_KEYS | dict.fromkeys((*SWITCHES, "shuffle"), bool)
 SLIDE_KEYS |= {"view": [str], "also": [dict], "cite": [dict], "x": str, "at": dict, "interval": str}
-SLIDE_KEYS |= {"rows": int, "columns": [str], "bin_width": float, "draws": int}
+SLIDE_KEYS |= {"rows": int, "columns": [str], "bin_width": float, "draws": int, "keep": [str], "drop": [str]}
 SINCE_VERSION_2: dict[str, Any] = {"ask": str, "answer": str, "try": str, "reveal": dict}
 STEP_KEYS = SLIDE_KEYS | SINCE_VERSION_2 | {"text": str, "knob": str}
 LESSON_KEYS = MODEL_KEYS | {"version": int, "title": str, "summary": str, "step": [dict]}
@@ -126,6 +127,7 @@ def _slide(table: Keys, folder: Path | None, answered: bool) -> Slide:
         at=tuple((name, str(value)) for name, value in table.get("at", {}).items()),
         interval=table.get("interval", ""),
         labels=labels if any(model.get("label") for model in models) else (),
+        table=TableSettings(keep=tuple(table.get("keep", ())), drop=tuple(table.get("drop", ()))),
         bin_width=table.get("bin_width"),
         **{switch: table.get(switch, False) for switch in SWITCHES},
     )
@@ -167,7 +169,7 @@ def _state(table: Keys, folder: Path | None) -> State:
     if not location or location in (STDIN, FRAME):
         raise UserError("It names no data.", 'Add data = "cars", or a path from the lesson\'s folder.')
     origin = Origin(_located(location, folder) if folder else location, **_fields(table, READER))
-    texts: Keys = {key: table.get(key) or "" for key in ("formula", "contrast")}
+    texts: Keys = {key: table.get(key) or "" for key in ("formula", "contrast", "label")}
     return State(origin, **texts, **_fields(table, STATE))
 
 

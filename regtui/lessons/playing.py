@@ -14,7 +14,7 @@ from regtui.session.analysis import Analysis
 from regtui.session.workspace import Workspace
 from regtui.views.blocks import Block, Prose, Table
 from regtui.views.explorer import true_values
-from regtui.views.pictures import Chart, Direction, Grid, extent, share_axes
+from regtui.views.pictures import Chart, Direction, Grid, Layer, extent, share_axes
 from regtui.views.registry import VIEWS, Options
 from regtui.views.teaching.guessing import Guess, guessed
 from regtui.views.teaching.moving import Moves, moved
@@ -34,9 +34,9 @@ def said(workspace: Workspace, step: Step, part: str) -> list[Paragraph]:
 
 
 def truth_of(workspace: Workspace, step: Step, answered: bool) -> str:
-    """A simulation's equation, unless it would give an answer away or the picture has it."""
+    """A simulation's equation, unless it would give an answer away, is drawn, or may no longer hold."""
     slide = step.shown(answered)
-    if (step.ask and not answered) or (step.markdown and slide.play):
+    if (step.ask and not answered) or (step.markdown and slide.play) or slide.state.let:
         return ""
     return true_values(workspace.analyse(slide.state))
 
@@ -80,11 +80,18 @@ def _of_each_model(view: str, models: list[Analysis], options: Options) -> list[
     charts = [blocks[0] for blocks in shown if len(blocks) == 1 and isinstance(blocks[0], Chart)]
     if len(models) == 1 or len(charts) < len(models):
         return [block for blocks in shown for block in blocks]
+    if len(charts) > 2:
+        charts = [replace(chart, layers=list(filter(_is_essential, chart.layers))) for chart in charts]
     if options.labels or len({chart.title for chart in charts}) < len(charts):
-        names = options.labels or [f"{view}: {model.state.formula}" for model in models]
+        names = options.labels or [model.state.formula for model in models]
         charts = [replace(chart, title=name) for chart, name in zip(charts, names, strict=True)]
     directions: list[Direction] = ["x", "y"]
     return [*share_axes(charts, [each for each in directions if _alike(charts, each)])]
+
+
+def _is_essential(layer: Layer) -> bool:
+    """In a small panel, a smooth and the names of the farthest rows would bury the points."""
+    return getattr(layer, "role", "") not in ("smooth", "extreme")
 
 
 def _alike(charts: list[Chart], direction: Direction) -> bool:

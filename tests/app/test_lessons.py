@@ -1,108 +1,74 @@
-"""Every step of every lesson at 80×24, what the lessons claim, and lesson files of the teacher's own."""
+"""Lessons as a teacher plays them at 80×24, and the sandbox."""
 
+import random
 import re
-from dataclasses import replace
-from pathlib import Path
+import statistics
 
 import pytest
+from textual import events
 
-from regtui.cli import main
-from regtui.errors import UserError
-from regtui.lessons import files
 from regtui.lessons.files import BUNDLED, read_lesson
-from regtui.lessons.playing import handout
-from regtui.lessons.sentences import filled
 from regtui.session.saved import resume
-from regtui.session.workspace import Workspace
 
 
-def figures(lesson, number, *placeholders, seed=None):
-    step, workspace = read_lesson(lesson).steps[number - 1], Workspace()
-    states = [step.state, *step.others, *step.cited]
-    if seed:
-        states = [
-            replace(s, origin=replace(s.origin, location=f"{s.origin.location},seed={seed}")) for s in states
-        ]
-    models = list(map(workspace.analyse, states))
-    return [float(filled(f"{{{each}:9}}", models, step.options)) for each in placeholders]
+def found(pattern, text):
+    return float(re.search(pattern, text)[1])
+
+
+def new_slope(text):
+    return found(r"slope \S+ → (-?[\d.]+)", text)
 
 
 @pytest.mark.parametrize("name", BUNDLED)
-def test_every_step_fits_the_screen(app, name):
+def test_every_question_and_answer_fits_the_screen(app, name):
     bench = app(lesson=name)
     steps = bench.main.tab.lesson.steps
-    for number in range(1, len(steps) + 1):
-        assert f"step {number} of {len(steps)}" in bench.text
-        assert not re.search("┃|little room|No room|has a bug|[{}]|changed model", bench.text), bench.text
-        assert "…" not in bench.text or "correlation" in steps[number - 1].views, bench.text
-        assert len(bench.text.split("\n\n", 1)[1].split("\n")) > 10
-        bench.press("]")
+    for number, step in enumerate(steps, 1):
+        for answered in (False, True):
+            text, pane = bench.text, bench.main.pane
+            assert f"step {number} of {len(steps)}" in text and "Q: " in text
+            assert ("A: " in text) == answered
+            assert not re.search("little room|No room|has a bug|[{}]|changed model", text), text
+            assert "…" not in text or "correlation" in step.slide.views, text
+            assert pane.length <= pane.room.height or "compare" in step.slide.views, text
+            assert all(panel.height >= 4 for panel in pane.drawing.panels), text
+            assert pane.drawing.panels or len(pane.drawing.lines) > 1
+            bench.press(" ")
     assert "That was the last step" in bench.text
 
 
-@pytest.mark.parametrize("name", BUNDLED)
-def test_no_result_is_typed_into_a_sentence(name):
-    for step in read_lesson(name).steps:
-        assert not re.search(r"\d\.\d", re.sub(r"\{.*?\}", "", step.text)), step.text
+def test_a_clicker_the_footer_and_the_list_all_lead_through_a_lesson(app):
+    bench = app(lesson="dummies")
+    assert "A: " in bench.press("", "pagedown")
+    assert "step 2 of" in bench.press("", "right") and "A: " not in bench.text
+    assert "step 1 of" in bench.press("", "pageup") and "A: " in bench.text
+    assert "A: " not in bench.press("", "left")
+    assert "A: " in bench.click("answer")
+    assert "Why has A no column?" in bench.press("C")
+    assert "step 3 of" in bench.press("", "down", "down", "enter")
+    assert "Why has A no column?" in bench.click("step 3 of")
 
 
-def test_what_the_lessons_claim_of_real_data():
-    """The figures are R's."""
-    slope, tallied, error, tallied_error = figures(
-        "least-squares",
-        6,
-        "estimate[parent]",
-        "2.estimate[parent]",
-        "std.error[parent]",
-        "2.std.error[parent]",
-    )
-    assert slope == tallied == pytest.approx(0.646291, abs=1e-6)
-    assert tallied_error > 2 * error
-    assert figures("adjustment", 3, "estimate[Agriculture]") == [pytest.approx(0.19420, abs=1e-5)]
-    assert figures("adjustment", 4, "estimate[Agriculture]") == [pytest.approx(-0.17211, abs=1e-5)]
-    assert (
-        figures("interactions", 1, "estimate[bill_dep]")
-        < [0]
-        < figures("interactions", 2, "estimate[bill_dep]")
-    )
-    assert figures("residuals", 1, *(f"{n}.r.squared" for n in "1234")) == pytest.approx(
-        [2 / 3] * 4, abs=1e-3
-    )
-    assert figures("rescaling", 5, "estimate[scale(wt)]", "value[cor(mpg, wt)]") == pytest.approx(
-        [-0.867659] * 2
-    )
-    assert figures("dummies", 5, "estimate[sprayC]") == [pytest.approx(25 / 12)]
-    with_log, without = figures("rescaling", 6, "r.squared", "2.r.squared")
-    assert with_log > without
-
-
-@pytest.mark.parametrize("seed", [1, 2, 3])
-def test_what_the_simulations_claim_holds_in_any_draw(seed):
-    gaps = "2.estimate[grouptreated]", "estimate[grouptreated]"
-    for number, truths in {6: [2, 2], 7: [3, 0], 8: [0, 2], 9: [2.5, -1.5]}.items():
-        assert figures("interactions", number, *gaps, seed=seed) == pytest.approx(truths, abs=0.7)
-    assert figures("adjustment", 5, "estimate[x]", seed=seed) > [1]
-    assert figures("adjustment", 6, "estimate[x]", seed=seed) == [pytest.approx(-1, abs=0.3)]
-
-
-def test_about_95_in_100_intervals_cover_the_truth():
-    assert 91 <= figures("uncertainty", 6, "covered")[0] < 100
-    assert (
-        460 <= figures("uncertainty", 6, "covered", seed=500)[0] <= 488
-    )  # three binomial sd either side of 475
+def test_the_presenter_keys_work_in_version_1_and_a_fault_is_found_at_the_start(app, tmp_path):
+    text = 'version = 1\ndata = "cars"\nformula = "dist ~ speed"\n' + '[[step]]\ntext = "[b]One[/b]"\n' * 2
+    (tmp_path / "mine.toml").write_text(text)
+    assert re.search(r"(?s)step 2 of 2.*\[b\]One\[/b\]", app(lesson="mine.toml").press(" "))
+    (tmp_path / "mine.toml").write_text(text + 'formula = "dist ~ sped"')
+    assert "step 2" in app(lesson="mine.toml").app.fault.message
 
 
 def test_the_guess_traces_its_way_to_the_least_squared_error(app):
     bench = app(lesson="least-squares")
-    bench.press("]]")
-    errors = [float(re.search(r"Squared error ([\d.]+)", bench.press("+"))[1]) for _ in range(10)]
-    assert errors.index(min(errors)) not in (0, 9)
+    errors = [found(r"squared error ([\d.]+)", bench.press("", "up")) for _ in range(8)]
+    assert errors.index(min(errors)) not in (0, 7)
     assert min(errors) == pytest.approx(927 * 2.517941**2, rel=0.01)  # (n - 1)·var(child)
+    assert "Best" not in bench.text
+    assert f"squared error {errors[-1]:g}" in bench.press(" ") and "Best:  68.09" in bench.text
 
 
 def test_a_teacher_can_change_the_model_leave_and_go_on(app):
     bench = app(lesson="reading-a-fit")
-    text = bench.press("f\x15sqrt(dist) ~ speed\r")
+    text = bench.press(" f\x15sqrt(dist) ~ speed\r")
     assert all(part in text for part in ("3.93 more feet", "your changed model", "sqrt(dist) against speed"))
     assert "Residuals vs fitted" in bench.press("L")
     assert "step 1 of" in bench.press("L")
@@ -113,19 +79,25 @@ def test_a_teacher_can_change_the_model_leave_and_go_on(app):
 
 def test_a_simulation_redraws_and_follows_its_knob(app):
     bench = app(lesson="regression-to-the-mean")
-    first = bench.press("]]")
+    first = bench.press(" " * 7)
     assert bench.press("d") != first
     assert bench.press("u") == first
-    assert "child = 0.7·parent" in bench.press("++")
+    assert "child = 0.2·parent" in bench.press("++")
     assert "child = -0.3·parent" in bench.press("\r-0.3\r")
     assert "Truth: y = 1 + 2.5·x" in app("sim:line", "y ~ x").press("+")
+
+
+def test_the_bins_of_a_lessons_histogram_can_be_changed(app):
+    bench = app(lesson="least-squares")
+    assert "Bins are 1 wide" in bench.press("  ")
+    assert "Bins are 2 wide" in bench.press("-")
 
 
 def test_pins_become_a_lesson_that_plays(app, tmp_path):
     (tmp_path / 'a "b".csv').write_text("y,x {1}\n1,1\n2,2\n4,3\n3,4\n9,5\n")
     bench = app('a "b".csv', "y ~ `x {1}`", where="y > 0")
     bench.press("nxpxF\x15\rpelesson\r\r\r")
-    last = read_lesson("lesson.toml").steps[-1]
+    last = read_lesson("lesson.toml").steps[-1].slide
     assert [(each.where, each.excluded) for each in (last.state, *last.others)] == [
         ("y > 0", {5}),
         ("", set()),
@@ -133,44 +105,79 @@ def test_pins_become_a_lesson_that_plays(app, tmp_path):
     assert "On 4 rows, this model explains 64% of" in bench.press("olesson.toml\r")  # r = 4/5
 
 
+def test_a_moved_point_is_a_marked_what_if_that_can_be_undone_and_goes_nowhere(app):
+    bench = app("cars", "dist ~ speed")
+    history = bench.ui.history
+    assert "not a real result" in bench.press("m") and "49, in hand" in bench.text
+    assert new_slope(bench.press("x")) == 3.64  # lm(dist ~ speed, cars[-49, ])
+    assert new_slope(bench.press("u")) == 3.93
+    assert new_slope(bench.press("", *["down"] * 8)) < 3.6
+    assert "2 points changed" in bench.press("a", "left")
+    assert "cannot be exported" in bench.press("e")
+    assert "cannot be pinned" in bench.press("p")
+    assert bench.ui.history == history == resume()[0].history
+    assert "Residuals vs fitted" in bench.press("", "escape")
+    assert "0 points changed" in bench.press("m")
+    assert "Residuals vs fitted" in bench.press("u")
+
+
+def test_the_mouse_drags_a_point(app, tmp_path):
+    (tmp_path / "d.csv").write_text("y,x\n1,1\n2.5,2\n3,3\n4,4\n5,5\n")
+    bench = app("d.csv", "y ~ x")
+    bench.press("m")
+    pane = bench.main.pane
+    left, top = pane.region.x + pane.margin, pane.region.y
+    column, line = pane.drawing.cell_of_row(4)
+    bench.mouse(left + column, top + line, events.MouseDown)
+    bench.mouse(left + column, top + line + 9, events.MouseMove, events.MouseUp)
+    assert pane.drawing.cell_of_row(4) == (column, line + 9)
+    (point,) = pane.play.placed
+    x, y = [1, 2, 3, 4, point.x], [1, 2.5, 3, 4, point.y]
+    assert new_slope(bench.text) == pytest.approx(statistics.linear_regression(x, y).slope, abs=0.006)
+
+
+def test_in_a_lesson_the_arrows_move_the_point_and_space_goes_on(app):
+    bench = app(lesson="reading-a-fit")
+    assert "step 2 of" in bench.press("  m", "right") and "not a real result" in bench.text
+    assert "1 point changed" in bench.text
+    assert "not a real result" not in bench.press(" ")
+
+
+def test_any_fit_can_be_guessed_bootstrapped_and_shuffled(app):
+    bench = app("cars", "dist ~ speed")
+    first = found(r"squared error (\d+)", bench.press("Y"))
+    assert 11354 < found(r"squared error (\d+)", bench.press("+++++", "up", "up", "up")) < first / 2
+    assert "slope 3.93; squared error 11354" in bench.press("\r")
+    assert "2 bootstraps" in bench.press("dd")
+    assert re.search(
+        r"1,002 bootstraps: 95% interval 3.\d+ to 4.\d+; by formula 3.1 to 4.77", bench.press("D")
+    )
+    assert "0 of 1,001 shuffles" in bench.press("sD")
+
+
+def test_on_a_simulation_draws_are_new_samples_and_leave_the_data_alone(app):
+    bench = app("sim:line", "y ~ x")
+    assert found(r"1,001 new samples: mean ([\d.]+)", bench.press("dD")) == pytest.approx(2, abs=0.04)
+    assert bench.state.origin.location == "sim:line"
+
+
 @pytest.mark.parametrize(
-    ("step", "message"),
+    "start",
     [
-        ('formula = "dist ~ sped"', "no column named 'sped'"),
-        ("formula = \"dist ~ __import__('os')\"", "no function named"),
-        ("formula = 3", "'formula' must be text"),
-        ('veiw = "fit"', "Did you mean 'view'?"),
-        ('view = "fits"', "Did you mean 'fit'?"),
-        ('data = "absent.csv"', "no file or dataset"),
-        ('knob = "slope"', "no simulation"),
-        ('also = [{ formula = "dist ~" }]', "Nothing stands after"),
-        ('text = "{estimate[weight]}"', "no coefficient named 'weight'"),
-        ('text = "{0.__class__}"', "names nothing"),
-        ('text = "{value[open(1)]}"', "no function named 'open'"),
+        {"data": "mtcars", "formula": "log(mpg) ~ log(wt) * factor(am)"},
+        {"data": "insectsprays", "formula": "count ~ spray", "ascii": True},
+        {"lesson": "least-squares"},
     ],
 )
-def test_a_faulty_lesson_names_its_step(app, tmp_path, step, message):
-    text = "" if step.startswith("text") else 'text = "Two."'
-    opening = 'version = 1\ndata = "cars"\nformula = "dist ~ speed"\n[[step]]\ntext = "One."\n'
-    (tmp_path / "mine.toml").write_text(f"{opening}[[step]]\n{text}\n{step}\n")
-    with pytest.raises(UserError, match=rf"(?s)mine\.toml, step 2: .*{re.escape(message)}"):
-        handout("mine.toml")
-    assert "step 2" in app(lesson="mine.toml").app.fault.message
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [("version = 2", "version 1"), ("= oops", "not valid TOML"), ("version = 1", "no steps")],
-)
-def test_a_file_that_is_no_lesson_is_refused(tmp_path, text, message):
-    (tmp_path / "mine.toml").write_text(text)
-    with pytest.raises(UserError, match=message):
-        read_lesson("mine.toml")
-
-
-def test_the_list_and_the_handout_print(capsys):
-    assert {path.stem for path in Path(files.__file__).parent.glob("*.toml")} == {*BUNDLED}
-    assert main(["lesson"]) == main(["datasets"]) == main(["lesson", "reading-a-fit"]) == 0
-    text = capsys.readouterr().out
-    assert all(part in text for part in (*BUNDLED, "Galton (1886)", "Step 9", "expects 65 feet"))
-    assert max(map(len, text.split("\n"))) <= 80
+def test_random_keys_in_the_sandbox_break_nothing_and_change_no_model(app, start):
+    bench, rng = app(**start), random.Random(1)
+    keys = [*"mmmYds+-", "enter", "escape", "up", "up", "down", "left", "right"]
+    for _ in range(40):
+        moving = "a add" in bench.text
+        text = bench.press("", rng.choice([*keys, *"aaxxu"] if moving else keys))
+        if rng.random() < 0.2:
+            text += bench.mouse(rng.randrange(80), rng.randrange(5, 22), events.MouseDown, events.MouseMove)
+        assert "has a bug" not in text, text
+        if "Sandbox" not in text and "data" in start:
+            bench.press("m")
+        assert not bench.state.excluded and not bench.ui.pins

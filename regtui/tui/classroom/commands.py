@@ -64,7 +64,7 @@ forward, back = partial(turn, 1), partial(turn, -1)
 
 # Where several could take a key, the first does.
 COMMANDS = (
-    one("m", sandbox.pick_up, "what if: move the point", _by_play(Moves, "held", "put down", "move a point")),
+    one("m", sandbox.pick_up, "what if: move the point", _by_play(Moves, "held", "put down", "move point")),
     each(
         "up down left right",
         sandbox.arrow,

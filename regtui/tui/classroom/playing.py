@@ -74,12 +74,12 @@ class LessonTab(StageTab):
         keys = sandbox.hints(stage.play)
         if stage.play and type(stage.play) is not type(stage.slide.play):
             return ["space", "escape", *keys]
-        if stage.slide.views == ("fit",) and not stage.play:
-            keys += ["m", "d"]
-        if self.shows_histogram:
+        if self.shows_histogram or self.step.knob:
             keys += ["+", "-"]
-        elif family(self.ui.state.origin):
-            keys += ["+", "-", "d"]
+        if stage.slide.views == ("fit",) and not (stage.play or stage.slide.others):
+            keys += ["m", "d"]
+        if family(self.ui.state.origin):
+            keys.append("d")
         return ["space", "left", *(key for key in keys if key != "enter"), "C", "f", "L"]
 
     def go_to(self, place: int, answered: bool = False) -> None:
@@ -117,7 +117,10 @@ async def start_lesson(main: MainScreen, name: str, step: int = 0, seed: int | N
     lesson = await main.ui.afresh(checked, name, seed)
     tab = await main.tab_of(LessonTab)
     tab.lesson, main.ui.lesson = lesson, name
-    return await _jump(main, step)
+    # A session that was left at an answer still has that answer's model in hand.
+    left = lesson.steps[clamp(step, len(lesson.steps))]
+    answered = step > 0 and main.ui.state == left.revealed.state != left.slide.state
+    return await _jump(main, step, answered)
 
 
 async def _jump(main: MainScreen, place: int, answered: bool = False) -> Reply:

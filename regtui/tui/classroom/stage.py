@@ -8,6 +8,7 @@ from textual import events
 from textual.app import ComposeResult
 
 from regtui.errors import UserError
+from regtui.figures import brief
 from regtui.lessons.playing import exhibit
 from regtui.lessons.steps import Play, Slide
 from regtui.render.terminal.charts.drawing import Drawing, draw
@@ -23,12 +24,13 @@ from regtui.tui.widgets.lines_view import LinesView
 from regtui.tui.widgets.page import LEAST_PICTURE, Page, fitted
 from regtui.tui.widgets.pane import notice
 from regtui.tui.worker import Job, job
-from regtui.views.pictures import Chart, Grid, Picture
+from regtui.views.pictures import Chart, Heatmap, Picture
 from regtui.views.teaching import guessing, moving
 from regtui.views.teaching.guessing import Guess
 from regtui.views.teaching.moving import Moves
 
 Edit = Callable[..., Play]  # of an Analysis, Options, the Play so far, and anything more
+TWO_ROWS = 24  # lines
 LAYERS = ("row", "segments", "bands", "raw", "bins")  # the Options that the usual keys change
 
 
@@ -42,18 +44,30 @@ def staged(workspace: Workspace, slide: Slide, viewport: Viewport) -> Drawing:
     if len(above) > 2:
         above.append([])
     room = viewport._replace(height=max(LEAST_PICTURE, viewport.height - len(above)))
-    return draw(_compact(pictures[0]), room).between(above, [])
+    return draw(_compact(pictures[0], room.height), room).between(above, [])
 
 
-def _compact(picture: Picture) -> Picture:
-    """A y axis that the title already names would cost a line."""
-    if isinstance(picture, Grid):
-        return replace(
-            picture, cells=[cell for cell in map(_compact, picture.cells) if isinstance(cell, Chart)]
-        )
-    if isinstance(picture, Chart) and not picture.y.base and picture.title.startswith(picture.y.label):
-        return replace(picture, y=replace(picture.y, label=""))
-    return picture
+def _compact(picture: Picture, height: int) -> Picture:
+    if isinstance(picture, Chart):
+        return _without_repeat(picture)
+    if isinstance(picture, Heatmap) or picture.bare:
+        return picture
+    cells = picture.cells
+    ranges = {(cell.x.reach, cell.y.reach) for cell in cells}
+    across, up = next(iter(ranges))
+    if len(cells) in (3, 4) and height < TWO_ROWS and len(ranges) == 1 and across and up:
+        # Two rows of panels would be too flat to show a shape. One row has no room for ticks.
+        ends = [brief(end, 2) for end in (*across, *up)]
+        caption = "Every panel has the same axes: {} to {} across, and {} to {} up.".format(*ends)
+        return replace(picture, columns=len(cells), bare=True, caption=caption)
+    return replace(picture, cells=[_without_repeat(cell) for cell in cells])
+
+
+def _without_repeat(chart: Chart) -> Chart:
+    """The name of a y axis costs a line, and the title often has it."""
+    if chart.y.base or not chart.title.startswith(chart.y.label):
+        return chart
+    return replace(chart, y=replace(chart.y, label=""))
 
 
 def edited(workspace: Workspace, slide: Slide, edit: Edit, *more: object) -> Play:

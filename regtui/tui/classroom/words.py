@@ -4,15 +4,16 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from regtui.lessons.markup import Paragraph
-from regtui.lessons.playing import said, truth_of
+from regtui.lessons.playing import exhibit, said, truth_of
 from regtui.lessons.steps import Step
 from regtui.render.terminal.lines import STYLES, Line, Span, Viewport, wrap
 from regtui.render.terminal.text import render
 from regtui.session.workspace import Workspace
 from regtui.views.blocks import Prose
+from regtui.views.pictures import Picture
 
 MARKS = {"strong": "bold", "em": "italic", "code": STYLES["accent"]}
-ROOMY = 28  # lines, from which the answer joins the text rather than taking its place
+ROOMY_PICTURE = 20  # lines
 
 
 def narration(workspace: Workspace, step: Step, answered: bool, viewport: Viewport) -> list[Line]:
@@ -25,17 +26,22 @@ def narration(workspace: Workspace, step: Step, answered: bool, viewport: Viewpo
         truth = truth_of(workspace, step, answered)
         return render([Prose(truth, "note")], viewport) if truth else []
 
-    roomy = viewport.height >= ROOMY
-    gap: list[Line] = [[]] if roomy else []
     text, ask, invitation = part("text"), part("ask", "bold"), part("invitation", STYLES["note"])
-    before = _joined([text, ask, invitation, noted(False)], gap)
-    if not step.answer:
-        return [*before, *gap]
-    after = _joined([text if roomy else [], ask, part("answer"), noted(True)], gap)
-    lines = after if answered else before
-    if (step.slide.views, step.slide.state) == (step.revealed.views, step.revealed.state):
-        lines += [[]] * (max(len(before), len(after)) - len(lines))
-    return [*lines, *gap]
+    before = [text, ask, invitation, noted(False)]
+    after = [text, ask, part("answer"), noted(True)] if step.answer else before
+    blocks = exhibit(workspace, step.shown(answered))
+    tables = [block for block in blocks if not isinstance(block, Picture)]
+    pictures = len(blocks) - len(tables)
+    spare = viewport.height - len(render(tables, viewport)) - ROOMY_PICTURE * pictures
+    # As the room shrinks, the blank lines between the parts go, and then the text gives way to the answer.
+    gap: list[Line] = [[]] if max(len(_joined(each, [[]])) for each in (before, after)) < spare else []
+    if step.answer and len(_joined(after, gap)) >= spare:
+        after = after[1:]
+    longest = max(len(_joined(each, gap)) for each in (before, after))
+    lines = _joined(after if answered else before, gap)
+    if step.slide == step.revealed or (pictures and step.slide.state == step.revealed.state):
+        lines += [[]] * (longest - len(lines))
+    return [*lines, []] if longest < spare else lines
 
 
 def _joined(parts: Sequence[list[Line]], gap: list[Line]) -> list[Line]:

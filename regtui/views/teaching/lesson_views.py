@@ -42,20 +42,26 @@ def _xy(analysis: Analysis) -> tuple[Vector, Vector, Axis, Axis]:
     raise UserError("This view needs a numeric predictor.")
 
 
+def _tidy(analysis: Analysis) -> dict[str, Vector]:
+    if not analysis.model.layout.names:
+        raise UserError("This view needs a model with a coefficient.")
+    return coefficients(analysis)
+
+
 def guess(analysis: Analysis, options: Options) -> list[Block]:
     return guessed(analysis, options, Guess())
 
 
 def scatter(analysis: Analysis, options: Options) -> list[Block]:
     chart = fit(analysis, replace(options, raw=True))[0]
-    cursor = [mark for mark in chart.layers_of(Mark) if mark.role == "cursor"]
-    layers: list[Layer] = [*chart.layers_of(Points), *cursor]
+    of_the_data = ("data", "cursor", "mean", "level", "pooled")
+    layers = [layer for layer in chart.layers if getattr(layer, "role", "") in of_the_data]
     return [replace(chart, title=f"{chart.y.label} against {chart.x.label}", layers=layers, caption="")]
 
 
 def true_line(analysis: Analysis, options: Options) -> list[Block]:
     scene = scene_of(analysis, options)
-    truth = list(scene.true_curves())
+    truth = [replace(curve, role="smooth") for curve in scene.true_curves()]  # so that it hides no point
     if not truth:
         raise UserError("The true line needs a simulation, and a model with its response and predictors.")
     layers: list[Layer] = [*scene.curves(None, "fit", "fit"), *truth, scene.points]
@@ -63,7 +69,7 @@ def true_line(analysis: Analysis, options: Options) -> list[Block]:
 
 
 def errors(analysis: Analysis, options: Options) -> list[Block]:
-    """On a log scale, since an overfitted model can miss by a hundred times as much as a good one."""
+    """An overfitted model can miss by a hundred times as much as a good one, so the axis is cut short."""
     every = [analysis, *options.others]
     x = np.arange(float(len(every)))
     with np.errstate(divide="ignore"):
@@ -73,8 +79,20 @@ def errors(analysis: Analysis, options: Options) -> list[Block]:
     for group, y in enumerate((fitted, held_out)):
         layers += [Curve(x, y, group=group), Points(x, y, np.full(len(x), group), role="fit")]
     names = options.labels or [each.state.formula for each in every]
-    axes = Axis("model", names), Axis("root mean squared error", base=2)
-    return [Chart("The typical miss", layers, *axes, groups=("on the rows fitted", "on rows held out"))]
+    low, high = np.fmin.reduce([*fitted, *held_out]), np.fmax.reduce([*fitted, *held_out])
+    top = np.fmin(high, np.fmin.reduce(held_out) + 1.5)
+    limits = (low - 0.1, top + 0.1) if np.isfinite(low + top) else None
+    axes = Axis("model", names), Axis("root mean squared error", limits=limits, base=2)
+    caption = "The worst held-out errors are off the top." if top < high else ""
+    return [
+        Chart(
+            "The typical miss",
+            layers,
+            *axes,
+            groups=("on the rows fitted", "on rows held out"),
+            caption=caption,
+        )
+    ]
 
 
 def loess(analysis: Analysis, options: Options) -> list[Block]:
@@ -103,10 +121,10 @@ def both_lines(analysis: Analysis, options: Options) -> list[Block]:
 def glances(analysis: Analysis, options: Options) -> list[Block]:
     """Each model's first and last coefficient, which for a line are its intercept and slope."""
     every = [analysis, *options.others]
-    tidies = [coefficients(each) for each in every]
+    tidies = [_tidy(each) for each in every]
     columns = {
         "intercept": [
-            t["estimate"][0] if each.formula.intercept else np.nan
+            t["estimate"][0] if each.formula.intercept and not each.formula.effects else np.nan
             for t, each in zip(tidies, every, strict=True)
         ],
         "slope": [tidy["estimate"][-1] for tidy in tidies],
@@ -154,7 +172,7 @@ def t_distribution_of(df: int, level: float) -> Chart:
 
 
 def t_curves(analysis: Analysis, options: Options) -> list[Block]:
-    tidy, df = coefficients(analysis), analysis.estimate.df
+    tidy, df = _tidy(analysis), analysis.estimate.df
     density = tails_chart(analysis.model.layout.names[-1], tidy["statistic"][-1], tidy["p.value"][-1], df)
     return [Grid([density, t_distribution_of(df, analysis.state.level)], 2)]
 

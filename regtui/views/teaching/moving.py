@@ -127,10 +127,9 @@ def moved(analysis: Analysis, options: Options, moves: Moves) -> list[Block]:
         *(Mark(point.x, point.y, role="outlier") for point in standing if point != cursor),
         *(Mark(real.x[place], real.y[place], role="excluded") for place in gone),
     ]
-    old, new = refit.coefficient(scene.column, np.array([np.zeros_like(found.shift), found.shift]))
-    figures = (
-        f"{scene.coefficient_name} {brief(old, 3)} → {brief(new, 3)}, "
-        f"R² {model.r_squared:.3f} → {found.r_squared:.3f}"
-    )
+    figures = f"R² {model.r_squared:.3f} → {found.r_squared:.3f}"
+    if not scene.curved:
+        old, new = refit.coefficient(scene.column, np.array([np.zeros_like(found.shift), found.shift]))
+        figures = f"{scene.coefficient_name} {brief(old, 3)} → {brief(new, 3)}, {figures}"
     heading = f"What if, with {count(len(changed), 'point')} changed: {figures}"
     return [Prose(heading, "note"), replace(scene.fixed(ROOM_ACROSS, ROOM_UP), layers=layers)]

@@ -23,7 +23,7 @@ from regtui.views.teaching.sandbox import Scene, scene_of
 from regtui.work import checkpoint
 
 MOST_DRAWS, MOST_INTERVALS = 20_000, 500
-GHOSTS, BINS = 20, 31
+GHOSTS, BINS = 15, 31
 PILOT = 50  # draws that settle the histogram's axis
 LEAST_FOR_INTERVAL = 40
 ROWS_AT_ONCE = 50_000
@@ -78,6 +78,8 @@ def drawn_figures(analysis: Analysis, options: Options, draws: Draws) -> dict[st
 def redrawn(analysis: Analysis, options: Options, draws: Draws) -> list[Block]:
     scene, drawn = scene_of(analysis, options), drawn_from(analysis, draws.shuffled)
     shifts = drawn.shifts(draws.count)
+    if scene.curved and not draws.shuffled:
+        return [Prose(f"{_counted(scene, drawn, draws.count)}.", "note"), _ghosts(scene, drawn, shifts)]
     figures = drawn_figures(analysis, options, draws)
     heading = _heading(scene, drawn, figures)
     if failed := draws.count - int(figures["draws"]):
@@ -89,27 +91,27 @@ def redrawn(analysis: Analysis, options: Options, draws: Draws) -> list[Block]:
     ]
 
 
+def _counted(scene: Scene, drawn: Drawn, number: int) -> str:
+    if isinstance(drawn, Bootstrap):
+        return count(number, "cluster bootstrap" if scene.model.clustering else "bootstrap")
+    return count(number, "shuffle" if isinstance(drawn, Shuffle) else "new sample")
+
+
 def _heading(scene: Scene, drawn: Drawn, figures: dict[str, float]) -> str:
-    number, analysis = int(figures["draws"]), scene.analysis
-    tidy = {name: values[scene.column] for name, values in coefficients(analysis).items() if name != "term"}
-    if isinstance(drawn, Shuffle):
-        if not number:
-            return "No shuffles yet."
-        beyond = f"{figures['draws.beyond']:,.0f} of {count(number, 'shuffle')} fit as well as the real order"
-        return f"{beyond}: p = {p_figure(figures['draws.p'], 2)}."
-    if isinstance(drawn, Simulated):
-        if number < 2:
-            return f"{count(number, 'new sample')}."
-        mean, sd, error = (
-            brief(v, 3) for v in (figures["draws.mean"], figures["draws.sd"], tidy["std.error"])
-        )
-        return f"{count(number, 'new sample')}: mean {mean}, sd {sd}. The first one's std. error: {error}."
-    what = count(number, "cluster bootstrap" if scene.model.clustering else "bootstrap")
-    formula = f"by formula {brief(tidy['conf.low'], 3)} to {brief(tidy['conf.high'], 3)}"
+    number, level = int(figures["draws"]), percent(scene.analysis)
+    what, tidy = _counted(scene, drawn, number), coefficients(scene.analysis)
+    drew = {name.removeprefix("draws."): brief(value, 3) for name, value in figures.items()}
+    error, low, high = (brief(tidy[name][scene.column], 3) for name in ("std.error", "conf.low", "conf.high"))
+    if isinstance(drawn, Shuffle) and number:
+        p = p_figure(figures["draws.p"], 2)
+        return f"{figures['draws.beyond']:,.0f} of {what} fit as well as the real order: p = {p}."
+    if isinstance(drawn, Simulated) and number > 1:
+        return f"{what}: mean {drew['mean']}, sd {drew['sd']}. The first one's std. error: {error}."
+    if not isinstance(drawn, Bootstrap):
+        return f"{what}."
     if number < LEAST_FOR_INTERVAL:
-        return f"{what}, too few for a {percent(analysis)} interval; {formula}."
-    low, high = brief(figures["draws.low"], 3), brief(figures["draws.high"], 3)
-    return f"{what}: {percent(analysis)} interval {low} to {high}; {formula}."
+        return f"{what}, too few for a {level} interval; by formula {low} to {high}."
+    return f"{what}: {level} interval {drew['low']} to {drew['high']}; by formula {low} to {high}."
 
 
 def _ghosts(scene: Scene, drawn: Drawn, shifts: Matrix) -> Chart:
@@ -118,7 +120,7 @@ def _ghosts(scene: Scene, drawn: Drawn, shifts: Matrix) -> Chart:
     recent = [shift for shift in shifts[-GHOSTS:] if np.isfinite(shift).all()]
     if isinstance(drawn, Simulated):
         earlier = [None, *recent]
-        latest, title = earlier.pop(), "Latest sample; truth in green"
+        latest, title = earlier.pop(), "The latest sample, over earlier fits"
         layers += scene.true_curves()
     else:
         earlier, latest, title = [*recent], None, "The real fit, over the latest draws"
@@ -128,8 +130,6 @@ def _ghosts(scene: Scene, drawn: Drawn, shifts: Matrix) -> Chart:
     points = _latest_points(scene, drawn, len(shifts) - 1) if len(shifts) else scene.points
     if isinstance(drawn, Shuffle) and len(shifts):
         title = "Latest shuffle, and the real fit"
-    if isinstance(drawn, Simulated) and not any(scene.true_curves()):
-        title = "Latest sample"
     return replace(scene.fixed(0.05, 0.15), title=title, layers=[*layers, points])
 
 
@@ -216,5 +216,8 @@ def covering(analysis: Analysis, wanted: Intervals) -> list[Block]:
     ]
     title = f"{percent(analysis)} intervals that cover the true {brief(true)}: {hit.sum():,} of {len(hit):,}"
     reach = np.nan_to_num(high[0] - low[0]) * 1.1
-    axes = Axis("sample", limits=(0, max(20, len(x) + 1))), Axis(term, reach=(true - reach, true + reach))
+    axes = (
+        Axis("sample", limits=(0, max(20, len(x) + 1))),
+        Axis(f"coefficient of {term}", reach=(true - reach, true + reach)),
+    )
     return [Chart(title, layers, *axes)]

@@ -10,6 +10,7 @@ from regtui.data.simulations import is_simulation, true_mean, truth
 from regtui.errors import UserError
 from regtui.formula.parser import parse_expression
 from regtui.formula.syntax import Name
+from regtui.formula.values import Basis
 from regtui.model.inference.predict import NewRows
 from regtui.model.teaching.refits import refitter
 from regtui.session.analysis import Analysis
@@ -44,6 +45,14 @@ class Scene:
             if columns and any(name in node.names for node in term):
                 return columns[0]
         raise UserError(f"The model has no coefficient for {name}.")
+
+    @property
+    def curved(self) -> bool:
+        """Whether the predictor is a polynomial or a spline, no one coefficient of which means much."""
+        variables = self.model.layout.variables.items()
+        return any(
+            isinstance(value, Basis) and self.lines.across.name in node.names for node, value in variables
+        )
 
     @property
     def coefficient_name(self) -> str:
