@@ -8,9 +8,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from regtui.data.columns import Indices, Mask, Numbers, Vector
-from regtui.render.cells import Figures, Format, values_of
-from regtui.render.rows import RowStyle, distinct
+from regtui.data.columns import Categories, Indices, Mask, Numbers, Vector
+from regtui.render.cells import FigureFormat, Format, values_of
+from regtui.render.row_style import RowStyle
 from regtui.views.blocks import Cells
 
 Texts: TypeAlias = Any  # a pyarrow array of strings
@@ -27,8 +27,11 @@ def rows(joints: Sequence[str], column: Callable[[int], Texts]) -> str:
 
 def spelt(cells: Cells, spell: Callable[[int], str]) -> Texts:
     """`spell(row)` for every row, called once for each distinct value."""
-    firsts, places = distinct(cells)
-    return pa.array([spell(row) for row in firsts], pa.string()).take(places)
+    if not isinstance(cells, Numbers | Categories):
+        return pa.array([spell(row) for row in range(len(cells))], pa.string())
+    keys = cells.codes if isinstance(cells, Categories) else cells.values
+    _, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
+    return pa.array([spell(row) for row in firsts.tolist()], pa.string()).take(places)
 
 
 def exact(values: Vector | Indices, spell: Callable[[float], str]) -> Texts:
@@ -41,14 +44,14 @@ def exact(values: Vector | Indices, spell: Callable[[float], str]) -> Texts:
 def styled(columns: Sequence[Cells], forms: Sequence[Format], style: RowStyle) -> str:
     def column(number: int) -> Texts:
         cells, form = columns[number], forms[number]
-        if isinstance(form, Figures):
+        if isinstance(form, FigureFormat):
             return _figures(values_of(cells), form, style, number)
         return spelt(cells, lambda row: style.cell(form.written(cells, row), number))
 
     return rows(style.joints, column)
 
 
-def _figures(values: Vector, form: Figures, style: RowStyle, column: int) -> Texts:
+def _figures(values: Vector, form: FigureFormat, style: RowStyle, column: int) -> Texts:
     """What `form.text` and `style.cell` would make of each value."""
     with np.errstate(all="ignore"):
         # Scaling must neither overflow an integer nor underflow.

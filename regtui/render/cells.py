@@ -91,7 +91,7 @@ class Words:
         return self.viewport.spell(text)
 
 
-class Figures:
+class FigureFormat:
     """A column of computed numbers. One too small or too large for the column's decimals has an exponent."""
 
     align = ">"
@@ -158,7 +158,7 @@ class Figures:
         return text
 
 
-class FiguresByRow(Figures):
+class PerRowFormat(FigureFormat):
     """A result for each row of data, such as a residual. One that is tiny beside the rest rounds to zero."""
 
     def learn(self, sizes: Vector) -> None:
@@ -169,14 +169,16 @@ class FiguresByRow(Figures):
             self.decimals = max(self.decimals, decimals_for(typical, self.digits))
 
 
-class Statistics(Figures):
+class Statistics(FigureFormat):
     """Values of t or F, whose scale is known: more decimals would tell nothing."""
 
     def learn(self, sizes: Vector) -> None:
-        self.decimals = min(self.digits - 1, decimals_for(sizes.max(initial=1), self.digits + 2))
+        for_largest = decimals_for(sizes.max(initial=1), self.digits + 2)
+        for_smallest = decimals_for(sizes.min(initial=LARGEST_FIXED), LEAST_DIGITS)
+        self.decimals = min(self.digits - 1, max(for_largest, for_smallest))
 
 
-class Irregular(Figures):
+class Irregular(FigureFormat):
     """Numbers that only `write` knows how to write."""
 
     def learn(self, sizes: Vector) -> None:
@@ -239,7 +241,7 @@ class Positions(Data):
         return 0 if scanned else ANY_NUMBER
 
 
-Format = Words | Figures
+Format = Words | FigureFormat
 
 
 def length_of(table: Table) -> int:
@@ -254,7 +256,7 @@ def format_of(table: Table, name: str, viewport: Viewport, fewer: int = 0, thoro
         return Data(cells, DATA_DIGITS - fewer, missing, thorough)
     if not isinstance(cells, np.ndarray) or cells.dtype.kind not in "iuf":
         return Words(cells, missing, viewport, thorough)
-    kind = Figures
+    kind = FigureFormat
     if cells.dtype.kind != "f":
         kind = Positions if name == ".row" else Counts
     elif name == "p.value":
@@ -262,7 +264,7 @@ def format_of(table: Table, name: str, viewport: Viewport, fewer: int = 0, thoro
     elif name == "statistic":
         kind = Statistics
     elif name.startswith(".") and len(cells) > FEW_ROWS:
-        kind = FiguresByRow
+        kind = PerRowFormat
     return kind(cells, digits, missing, thorough, _least_decimals(table, name, digits))
 
 
@@ -280,10 +282,13 @@ def _least_decimals(table: Table, name: str, digits: int) -> int:
     members = {each: values_of(table.columns[each]) for each in family if each in table.columns}
     sizes = np.abs(np.concatenate(list(members.values())))
     largest = sizes[np.isfinite(sizes)].max(initial=0) or 1
-    needs = [Figures(values, digits, "", False).decimals for values in members.values()]
+    needs = [FigureFormat(values, digits, "", False).decimals for values in members.values()]
     needs = [need for need in needs if need <= decimals_for(largest, digits + SPARE_DIGITS)]
-    squeezed = digits < table.digits
-    if (name == "estimate" or (family[0] == "estimate" and not squeezed)) and 0.1 <= largest < 10_000:
+    if digits < table.digits:  # short of room
+        usual = name == "estimate" and 0.1 <= largest < 100
+    else:
+        usual = family[0] == "estimate" and 0.1 <= largest < 10_000
+    if usual:
         needs.append(JOURNAL_DECIMALS)
     # With no test beside them, the limits must be told from the estimate: 2003.42 ± 0.05 is not 2003.
     *_, low, high = family

@@ -1,7 +1,6 @@
 """The cells of a table of models, as journals print them. Every format starts from these."""
 
 import math
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from regtui.figures import figure, scientific, star_legend, stars
@@ -18,14 +17,20 @@ class Parts(NamedTuple):
     notes: list[str]
 
 
-def journal_parts(journal: Journal) -> Parts:
+def journal_parts(journal: Journal, narrow: bool = False) -> Parts:
+    """If `narrow`, a long figure such as N leaves the line of points rather than widen its column."""
     body = []
     for row in journal.coefficients:
         estimates, below = zip(*coefficient_cells(journal, row), strict=True)
         body += [[row.name, *estimates], ["", *below]]
     foot = [[row.name, *figure_cells(journal, row)] for row in (*journal.effects, *journal.figures)]
     for column in range(1, len(journal.labels) + 1):
-        _align([row for row in (*body, *foot) if _is_number(row[column])], column)
+        numbers = [row for row in (*body, *foot) if _is_number(row[column])]
+        leaders = [row for row in body if _is_number(row[column])] if narrow else numbers
+        left, right = extent(row[column] for row in leaders)
+        left = max([left, *(len(row[column]) - right for row in numbers)])
+        for cells in numbers:
+            cells[column] = on_point(cells[column], left, right)
     return Parts(journal_head(journal), body, foot, journal_notes(journal))
 
 
@@ -103,9 +108,3 @@ def _row_decimals(row: JournalRow) -> int:
 
 def _is_number(cell: str) -> bool:
     return cell.lstrip("(<-")[:1].isdigit()
-
-
-def _align(rows: Sequence[list[str]], column: int) -> None:
-    left, right = extent(row[column] for row in rows)
-    for row in rows:
-        row[column] = on_point(row[column], left, right)

@@ -75,19 +75,11 @@ def tally(points: Points, raster: Raster, kinds: int = 0) -> Vector:
     return inside
 
 
-def occupied(x: Vector, raster: Raster) -> Mask:
-    """The columns that hold a value."""
-    found = np.zeros(raster.shape[1] + 2, bool)
-    for block in _blocks(len(x)):
-        found[raster.columns(x[block])] = True
-    return found[1:-1]
-
-
 def shades(counts: Vector, levels: int) -> Indices:
     """From 0 for a lone point to `levels` - 1 for the fullest slots, on about a square-root scale."""
     fullest = max(counts.max(initial=0), 2 * levels)
     share = ((counts - 1).clip(min=0) / (fullest - 1)) ** 0.45
-    return np.minimum(share * levels, levels - 1).astype(np.intp)
+    return np.asarray(np.minimum(share * levels, levels - 1), np.intp)
 
 
 def leaders(counts: Vector) -> Indices:
@@ -180,8 +172,8 @@ def outlines(squares: Squares, raster: Raster) -> list[Vector]:
     rising = len(x) > 1 and fitted[x.argmax()] > fitted[x.argmin()]
     far = x + (fitted - y if rising else y - fitted)
     paths = []
-    for corners in np.array([[x, x, far, far, x], [fitted, y, y, fitted, fitted]]).transpose(2, 0, 1):
-        ends, inside = clip(*corners[:, :-1], *corners[:, 1:], raster.shape)
+    for across, up in np.array([[x, x, far, far, x], [fitted, y, y, fitted, fitted]]).transpose(2, 0, 1):
+        ends, inside = clip(across[:-1], up[:-1], across[1:], up[1:], raster.shape)
         paths += [side.reshape(2, 2).T for side in ends.T[inside]]
     return paths
 

@@ -1,41 +1,20 @@
 """Every row of a table as text, a slice at a time, so that memory stays flat however long it is."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from regtui.data.columns import Categories, Column, Indices, Numbers, joined
+from regtui.data.columns import Categories, Column, Numbers, joined
 from regtui.render.cells import Format, as_written, length_of
+from regtui.render.row_style import RowStyle
 from regtui.views.blocks import Cells, Columns, Table
 
 LONG = 2_000  # a table with more rows is laid out from only some of them
 SLICE = 500_000  # cells
 ARROW_FROM = 20_000  # cells; with fewer, importing pyarrow's kernels costs more than it saves
 FEWEST_ROWS = 100  # with fewer, calling a kernel for each column costs more than it saves
-
-
-class RowStyle(NamedTuple):
-    """How a format marks up a row."""
-
-    joints: Sequence[str]  # before the first cell, between each two, and after the last
-    cell: Callable[[str, int], str]  # a text in the column of this number, escaped and padded
-    # What `cell` does to a plain number, so that a long column can do without it:
-    widths: Sequence[int] = ()
-    fixed: str = "%s"
-    scientific: str = "%se%s"
-
-    def row(self, texts: Sequence[str]) -> str:
-        return line_of(self.joints, [self.cell(text, column) for column, text in enumerate(texts)])
-
-
-def joints(start: str, between: str, end: str, columns: int) -> list[str]:
-    return [start, *[between] * (columns - 1), end]
-
-
-def line_of(joints: Sequence[str], cells: Sequence[str]) -> str:
-    return "".join(joint + cell for joint, cell in zip(joints, cells, strict=False)) + joints[-1]
 
 
 def measurable(table: Table) -> Table:
@@ -81,15 +60,6 @@ def slices(table: Table, names: Sequence[str]) -> Iterator[list[Cells]]:
 
 def is_large(columns: Sequence[Cells]) -> bool:
     return len(columns[0]) >= FEWEST_ROWS and len(columns) * len(columns[0]) >= ARROW_FROM
-
-
-def distinct(cells: Cells) -> tuple[list[int], Indices]:
-    """One row for each distinct value, so that it is spelt only once, and each row's place among those."""
-    if not isinstance(cells, Numbers | Categories):
-        return list(range(len(cells))), np.arange(len(cells))
-    keys = cells.codes if isinstance(cells, Categories) else cells.values
-    _, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
-    return firsts.tolist(), places
 
 
 def styled_rows(table: Table, formats: Mapping[str, Format], style: RowStyle) -> Iterator[str]:

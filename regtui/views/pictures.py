@@ -24,8 +24,9 @@ Role: TypeAlias = Literal[
     "envelope",
     "alert",
 ]
-# Why a point stands out. An outlier is a row that a note names; an extreme is merely among the farthest.
-Emphasis: TypeAlias = Literal["outlier", "extreme", "cursor", "excluded", "mean"]
+# Why a point stands out. An outlier is a row that a note names; an extreme is merely among the farthest,
+# unless it is also outside the Q-Q envelope.
+Emphasis: TypeAlias = Literal["outlier", "extreme", "outside", "cursor", "excluded", "mean"]
 Direction: TypeAlias = Literal["x", "y"]
 Kind = TypeVar("Kind")
 
@@ -116,13 +117,6 @@ class Rule:
     group: int | None = None
 
 
-@dataclass(frozen=True, eq=False)
-class Rug:
-    """Ticks along the bottom edge."""
-
-    x: Vector
-
-
 @dataclass(frozen=True)
 class Mark:
     """One point that stands out, labelled where there is room. Earlier marks get the room first."""
@@ -134,7 +128,7 @@ class Mark:
     group: int | None = None
 
 
-Layer: TypeAlias = Points | Curve | Band | Segments | Squares | Boxes | Bars | Rule | Rug | Mark
+Layer: TypeAlias = Points | Curve | Band | Segments | Squares | Boxes | Bars | Rule | Mark
 
 
 @dataclass(frozen=True)
@@ -232,8 +226,6 @@ def _coordinates(layer: Layer, direction: Direction) -> Sequence[Vector | float]
             return [layer.edges] if across else [layer.heights, 0.0]
         case Rule():
             return [layer.at] if layer.axis == direction else []
-        case Rug():
-            return [layer.x] if across else []
 
 
 def topmost(chart: Chart, lines: int) -> Chart:

@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from html import escape
 
-from regtui.render.documents.sheets import Sheet, margins, sheet_of
-from regtui.render.rows import RowStyle
-from regtui.render.terminal.lines import printable
+from regtui.render.documents.markup import markup
+from regtui.render.documents.tabular import Tabular, margins, tabular_of
+from regtui.render.row_style import RowStyle
 from regtui.views.blocks import Array, Block, Journal, Prose, Table
 
 _DIGIT_SPACE = "&#8199;"
@@ -63,31 +62,26 @@ def html_chunks(blocks: Sequence[Block]) -> Iterator[str]:
             classes = f"{block.role} tight" if block.tight else block.role
             yield f'<{tag} class="{classes}">{text}</{tag}>\n'
         elif isinstance(block, Table | Journal | Array):
-            yield from _table(sheet_of(block))
+            yield from _table(tabular_of(block))
         else:
             from regtui.render.documents.svg import svg
 
             yield f"<figure>\n{svg(block)}</figure>\n"
 
 
-def markup(text: str) -> str:
-    """Any text as ASCII that HTML and XML read back as that text, whatever encoding they assume."""
-    return escape(printable(text)).encode("ascii", "xmlcharrefreplace").decode()
-
-
-def _table(sheet: Sheet) -> Iterator[str]:
-    yield "<figure>\n<table>\n" + (f"<caption>{markup(sheet.title)}</caption>\n" if sheet.title else "")
+def _table(tabular: Tabular) -> Iterator[str]:
+    yield "<figure>\n<table>\n" + (f"<caption>{markup(tabular.title)}</caption>\n" if tabular.title else "")
     for part, tag, rows in (
-        ("thead", "th", sheet.head),
-        ("tbody", "td", sheet.body),
-        ("tfoot", "td", sheet.foot),
+        ("thead", "th", tabular.head),
+        ("tbody", "td", tabular.body),
+        ("tfoot", "td", tabular.foot),
     ):
-        if rows or (part == "tbody" and sheet.table):
-            style = _row_style(tag, sheet.aligns)
+        if rows or (part == "tbody" and tabular.table):
+            style = _row_style(tag, tabular.aligns)
             yield f"<{part}>\n"
-            yield from sheet.written_body(style) if part == "tbody" else map(style.row, rows)
+            yield from tabular.written_body(style) if part == "tbody" else map(style.row, rows)
             yield f"</{part}>\n"
-    notes = f'<p class="notes">{"<br>".join(map(markup, sheet.notes))}</p>\n' if sheet.notes else ""
+    notes = f'<p class="notes">{"<br>".join(map(markup, tabular.notes))}</p>\n' if tabular.notes else ""
     yield f"</table>\n{notes}</figure>\n"
 
 

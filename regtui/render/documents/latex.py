@@ -8,8 +8,8 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 
-from regtui.render.documents.sheets import Sheet, margins, sheet_of
-from regtui.render.rows import RowStyle, joints
+from regtui.render.documents.tabular import Tabular, margins, tabular_of
+from regtui.render.row_style import RowStyle, joints
 from regtui.render.terminal.lines import Viewport, printable, to_string
 from regtui.render.terminal.spelling import GREEK, spell_out, to_ascii
 from regtui.render.terminal.text import render
@@ -100,9 +100,9 @@ def latex_chunks(blocks: Sequence[Block]) -> Iterator[str]:
         elif isinstance(block, Chart | Grid):
             yield _verbatim(_drawn(block))
         elif isinstance(block, Journal):
-            yield from _table(sheet_of(block))
+            yield from _table(tabular_of(block))
         else:
-            for panel in _panels(sheet_of(block)):
+            for panel in _panels(tabular_of(block)):
                 yield from _table(panel)
 
 
@@ -165,47 +165,47 @@ def _room(digits: int) -> str:
     return f"\\hphantom{{{'0' * digits}}}" if digits else ""
 
 
-def _widths(sheet: Sheet) -> list[int]:
-    rows = (*sheet.head, *sheet.body, *sheet.foot)
+def _widths(tabular: Tabular) -> list[int]:
+    rows = (*tabular.head, *tabular.body, *tabular.foot)
     return [max(len(cell.strip()) for cell in column) for column in zip(*rows, strict=True)]
 
 
-def _panels(sheet: Sheet) -> list[Sheet]:
+def _panels(tabular: Tabular) -> list[Tabular]:
     """As many columns as go across the paper, each group led by the first column."""
-    widths = [min(width, LONGEST_CELL) + 2 for width in _widths(sheet)]
+    widths = [min(width, LONGEST_CELL) + 2 for width in _widths(tabular)]
     groups = [[0]] if widths else [[]]
     for column in range(1, len(widths)):
         if len(groups[-1]) > 1 and sum(widths[at] for at in (*groups[-1], column)) > WIDEST:
             groups.append([0])
         groups[-1].append(column)
-    panels = [sheet.only(group)._replace(title="", notes=()) for group in groups]
-    panels[0] = panels[0]._replace(title=sheet.title)
-    panels[-1] = panels[-1]._replace(notes=sheet.notes)
+    panels = [tabular.only(group)._replace(title="", notes=()) for group in groups]
+    panels[0] = panels[0]._replace(title=tabular.title)
+    panels[-1] = panels[-1]._replace(notes=tabular.notes)
     return panels
 
 
-def _table(sheet: Sheet) -> Iterator[str]:
-    widths = _widths(sheet)
+def _table(tabular: Tabular) -> Iterator[str]:
+    widths = _widths(tabular)
     columns = "".join(
         "p{0.4\\linewidth}" if align == "<" and width > LONGEST_CELL else _COLUMNS[align]
-        for align, width in zip(sheet.aligns, widths, strict=False)
+        for align, width in zip(tabular.aligns, widths, strict=False)
     )
     crowding = sum(min(width, LONGEST_CELL) + 2 for width in widths) / PAGE_COLUMNS
     yield "\\begin{center}" + next(size for size, most in SIZES.items() if crowding < most) + "\n"
     if crowding >= 1:
         yield "\\setlength{\\tabcolsep}{3pt}\n"
-    if sheet.title:
-        yield f"\\textbf{{{_escaped(sheet.title)}}}\\par\\nopagebreak\\smallskip\n"
-    notes = "".join(f"{_escaped(note)}\\par\n" for note in sheet.notes)
+    if tabular.title:
+        yield f"\\textbf{{{_escaped(tabular.title)}}}\\par\\nopagebreak\\smallskip\n"
+    notes = "".join(f"{_escaped(note)}\\par\n" for note in tabular.notes)
     # Either way, a table wider than the text spreads into both margins.
-    if len(sheet.body) > PAGE_ROWS:
+    if len(tabular.body) > PAGE_ROWS:
         yield "\\LTleft=0pt plus 1fill minus 1fill \\LTright=\\LTleft\n"
         yield f"\\begin{{longtable}}{{{columns or 'l'}}}\n"
-        yield from _rows(sheet, after_head="\\endhead\n")
+        yield from _rows(tabular, after_head="\\endhead\n")
         yield f"\\end{{longtable}}\n{{\\footnotesize\\raggedright\n{notes}}}\n"
     else:
         yield f"\\sbox0{{%\n\\begin{{tabular}}{{{columns or 'l'}}}\n"
-        yield from _rows(sheet)
+        yield from _rows(tabular)
         yield "\\end{tabular}}\n"
         if crowding > WIDEST_TINY:  # shrink it further if the document has the graphicx package
             yield "\\ifdefined\\resizebox\\sbox0{\\resizebox{0.92\\paperwidth}{!}{\\usebox0}}\\fi\n"
@@ -216,18 +216,18 @@ def _table(sheet: Sheet) -> Iterator[str]:
     yield "\\end{center}\n"
 
 
-def _rows(sheet: Sheet, after_head: str = "") -> Iterator[str]:
+def _rows(tabular: Tabular, after_head: str = "") -> Iterator[str]:
     style = RowStyle(
-        joints("", " & ", " \\\\\n", len(sheet.aligns)),
-        lambda text, column: _cell(text, sheet.aligns[column]),
+        joints("", " & ", " \\\\\n", len(tabular.aligns)),
+        lambda text, column: _cell(text, tabular.aligns[column]),
         fixed="$%s$",
         scientific=f"$%s{_EXPONENT}$",
     )
     yield "\\toprule\n"
-    if sheet.head:
-        yield "".join(map(style.row, sheet.head)) + "\\midrule\n"
+    if tabular.head:
+        yield "".join(map(style.row, tabular.head)) + "\\midrule\n"
     yield after_head
-    yield from sheet.written_body(style)
-    if sheet.foot:
-        yield "\\midrule\n" + "".join(map(style.row, sheet.foot))
+    yield from tabular.written_body(style)
+    if tabular.foot:
+        yield "\\midrule\n" + "".join(map(style.row, tabular.foot))
     yield "\\bottomrule\n"

@@ -6,8 +6,8 @@ from itertools import chain
 
 from rich.cells import cell_len
 
-from regtui.render.documents.sheets import Sheet, sheet_of
-from regtui.render.rows import RowStyle, joints, line_of
+from regtui.render.documents.tabular import Tabular, tabular_of
+from regtui.render.row_style import RowStyle, joints, line_of
 from regtui.render.terminal.lines import Viewport, pad, to_string
 from regtui.render.terminal.text import render
 from regtui.views.blocks import Block, Prose
@@ -32,7 +32,7 @@ def markdown_chunks(blocks: Sequence[Block], viewport: Viewport) -> Iterator[str
         elif isinstance(block, Chart | Grid):
             yield _fenced(to_string(render([block], viewport)))
         else:
-            yield from _table(sheet_of(block), viewport)
+            yield from _table(tabular_of(block), viewport)
 
 
 def _escaped(text: str, viewport: Viewport) -> str:
@@ -49,22 +49,22 @@ def _fenced(text: str) -> str:
     return f"{fence}\n{text}\n{fence}\n"
 
 
-def _table(sheet: Sheet, viewport: Viewport) -> Iterator[str]:
-    if sheet.title.strip():
-        yield f"### {_escaped(sheet.title, viewport)}\n\n"
-    head = sheet.head or [[""] * len(sheet.aligns)]
-    measured = [[_escaped(cell, viewport) for cell in row] for row in (*head, *sheet.body, *sheet.foot)]
+def _table(tabular: Tabular, viewport: Viewport) -> Iterator[str]:
+    if tabular.title.strip():
+        yield f"### {_escaped(tabular.title, viewport)}\n\n"
+    head = tabular.head or [[""] * len(tabular.aligns)]
+    measured = [[_escaped(cell, viewport) for cell in row] for row in (*head, *tabular.body, *tabular.foot)]
     widths = [max(3, *map(cell_len, column)) for column in zip(*measured, strict=True)]
 
     def cell(text: str, column: int) -> str:
-        return pad(_escaped(text, viewport), widths[column], sheet.aligns[column])
+        return pad(_escaped(text, viewport), widths[column], tabular.aligns[column])
 
     style = RowStyle(joints("| ", " | ", " |\n", len(widths)), cell, widths)
     rule = [
-        _RULES[align].format("-" * (width - 2)) for align, width in zip(sheet.aligns, widths, strict=True)
+        _RULES[align].format("-" * (width - 2)) for align, width in zip(tabular.aligns, widths, strict=True)
     ]
     if widths:
         yield style.row(head[0]) + line_of(style.joints, rule)
-        yield from chain(map(style.row, head[1:]), sheet.written_body(style), map(style.row, sheet.foot))
-    if sheet.notes:
-        yield "\n" + "\\\n".join(_sentence(note, viewport) for note in sheet.notes if note.strip()) + "\n"
+        yield from chain(map(style.row, head[1:]), tabular.written_body(style), map(style.row, tabular.foot))
+    if tabular.notes:
+        yield "\n" + "\\\n".join(_sentence(note, viewport) for note in tabular.notes if note.strip()) + "\n"

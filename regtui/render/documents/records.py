@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from regtui.data.columns import Categories, Numbers
-from regtui.render.rows import is_large, joints, line_of, slices
+from regtui.render.row_style import joints, line_of
+from regtui.render.rows import is_large, slices
 from regtui.views.blocks import Cells, Table
 
 MICROSECONDS_A_DAY = 86_400_000_000
@@ -21,7 +22,7 @@ _SURROGATES = re.compile("[\ud800-\udfff]")
 _TERMINAL_CONTROLS = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202d\u202e]")
 
 
-class Dialect(NamedTuple):
+class Notation(NamedTuple):
     quote: Callable[[str], str]
     missing: str
     infinities: tuple[str, str]  # negative and positive
@@ -56,9 +57,9 @@ def csv_chunks(table: Table, to_file: bool = False) -> Iterator[str]:
         return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
     yield ",".join(map(quote, table.columns)) + "\n"
-    dialect = Dialect(quote, "NA", ("-Inf", "Inf"), ("FALSE", "TRUE"))
+    notation = Notation(quote, "NA", ("-Inf", "Inf"), ("FALSE", "TRUE"))
     for columns in slices(table, list(table.columns)):
-        yield _rows(columns, joints("", ",", "\n", len(columns)), dialect)
+        yield _rows(columns, joints("", ",", "\n", len(columns)), notation)
 
 
 def json_chunks(table: Table, ascii: bool = False) -> Iterator[str]:
@@ -67,19 +68,20 @@ def json_chunks(table: Table, ascii: bool = False) -> Iterator[str]:
     def quote(text: str) -> str:
         return json.dumps(text, ensure_ascii=ascii or not text.isprintable())
 
-    dialect = Dialect(quote, "null", ("null", "null"), ("false", "true"))
+    notation = Notation(quote, "null", ("null", "null"), ("false", "true"))
     keys = [f"{quote(name)}: " for name in table.columns]
     yield "["
     for number, columns in enumerate(slices(table, list(table.columns))):
-        records = _rows(columns, [",\n  {" + keys[0], *(", " + key for key in keys[1:]), "}"], dialect)
+        records = _rows(columns, [",\n  {" + keys[0], *(", " + key for key in keys[1:]), "}"], notation)
         yield records if number else records.removeprefix(",")
     yield "\n]\n"
 
 
-def _rows(columns: Sequence[Cells], joints: Sequence[str], dialect: Dialect) -> str:
+def _rows(columns: Sequence[Cells], joints: Sequence[str], notation: Notation) -> str:
     if not is_large(columns):
         return "".join(
-            line_of(joints, [dialect.cell(cells, row) for cells in columns]) for row in range(len(columns[0]))
+            line_of(joints, [notation.cell(cells, row) for cells in columns])
+            for row in range(len(columns[0]))
         )
     from regtui.render import bulk
 
@@ -88,8 +90,8 @@ def _rows(columns: Sequence[Cells], joints: Sequence[str], dialect: Dialect) -> 
         if isinstance(cells, Numbers) and cells.kind == "number":
             cells = cells.values
         if _is_numeric(cells):
-            return bulk.exact(cells, dialect.number)
-        return bulk.spelt(cells, lambda row: dialect.cell(cells, row))
+            return bulk.exact(cells, notation.number)
+        return bulk.spelt(cells, lambda row: notation.cell(cells, row))
 
     return bulk.rows(joints, column)
 

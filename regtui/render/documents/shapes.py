@@ -7,11 +7,10 @@ import numpy as np
 from rich.cells import cell_len
 
 from regtui.data.columns import Mask, Vector
-from regtui.render.documents.html import markup
+from regtui.render.documents.markup import markup
 from regtui.render.raster import (
     Raster,
     leaders,
-    occupied,
     outlines,
     runs,
     shades,
@@ -31,7 +30,6 @@ from regtui.views.pictures import (
     Mark,
     Points,
     Role,
-    Rug,
     Rule,
     Segments,
     Squares,
@@ -76,12 +74,13 @@ _RING = "m-5 0a5 5 0 1 0 10 0a5 5 0 1 0-10 0"
 _MARKS = {
     "outlier": (_RING, RED),
     "extreme": (_RING, INK),
+    "outside": (_RING, RED),
     "cursor": ("m-7 0a7 7 0 1 0 14 0a7 7 0 1 0-14 0m-4 0h8m6 0h8m-11-11v8m0 6v8", INK),
     "excluded": ("m-4-4 8 8m0-8-8 8", RED),
     "mean": ("m0-6 6 6-6 6-6-6z", INK),
 }
 _HALO = 'stroke="#fff" stroke-width="3" paint-order="stroke"'  # keeps a label legible over points
-_BACK_TO_FRONT = (Band, Bars, Boxes, Rule, Squares, Segments, Rug, Points, Curve, Mark)
+_BACK_TO_FRONT = (Band, Bars, Boxes, Rule, Squares, Segments, Points, Curve, Mark)
 
 
 def colour_of(role: Role, group: int | None = None) -> str:
@@ -125,7 +124,7 @@ def _path(steps: str, paint: str) -> str:
     return f'<path d="{steps}" {paint}/>\n' if steps else ""
 
 
-class Shapes:
+class SvgLayers:
     def __init__(self, chart: Chart, x: Scale, y: Scale):
         self.chart, self.x, self.y, self.pixels = chart, x, y, Raster(x, y, CHAR, LINE)
         self.height, self.width = self.pixels.shape
@@ -156,9 +155,6 @@ class Shapes:
                     yield self._bars(layer)
                 case Rule():
                     yield self._rule(layer)
-                case Rug():
-                    columns = np.flatnonzero(occupied(layer.x, self.pixels)).tolist()
-                    yield _path("".join(f"M{x}.5 {self.height}v-6" for x in columns), stroke("guide"))
                 case Mark():
                     yield self._mark(layer)
 

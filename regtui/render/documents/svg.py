@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 from rich.cells import cell_len
 
-from regtui.render.documents.html import markup
+from regtui.render.documents.markup import markup
 from regtui.render.documents.shapes import (
     CHAR,
     INK,
     LINE,
     QUIET,
     RED,
-    Shapes,
+    SvgLayers,
     band_paint,
     colour_of,
     marker,
@@ -110,7 +110,7 @@ def _chart(chart: Chart, width: int, height: int) -> str:
         chart, (width - left) // CHAR - 2, max(2, int((height - bottom) // LINE)), Viewport(), AIR
     )
     left += margin * CHAR + 4
-    shapes = Shapes(chart, x, y)
+    shapes = SvgLayers(chart, x, y)
     across, up = shapes.width, shapes.height
     parts = []
     for value, label in x.ticks:
@@ -144,7 +144,7 @@ def _grid(grid: Grid) -> tuple[str, int]:
             name = text(2, 6, shorten(cell.title, across), extra='font-weight="bold"')
             if cell_len(cell.title + cell.caption) + 2 <= across:
                 name += text(across * CHAR, 6, cell.caption, "end", QUIET)
-            content = border + _at(0, top, "".join(Shapes(cell, x, y).draw())) + name
+            content = border + _at(0, top, "".join(SvgLayers(cell, x, y).draw())) + name
         else:
             heading, top = _heading(replace(cell, groups=()) if grid.groups else cell, width, size=13)
             bottom = LINE + 8 if cell.caption else 0

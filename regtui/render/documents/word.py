@@ -13,7 +13,7 @@ from docx.oxml.ns import qn
 from docx.shared import Inches, Pt, RGBColor
 
 from regtui.errors import UserError
-from regtui.render.documents.sheets import Row, Sheet, margins, sheet_of
+from regtui.render.documents.tabular import Row, Tabular, margins, tabular_of
 from regtui.render.rows import slices
 from regtui.render.terminal.lines import Viewport, printable, to_string
 from regtui.render.terminal.text import render
@@ -45,7 +45,7 @@ def write_word(blocks: Sequence[Block], file: BinaryIO) -> None:
                 document, Prose(to_string(render([block], Viewport(braille=False, colour=False))), "code")
             )
         else:
-            _add_table(document, sheet_of(block))
+            _add_table(document, tabular_of(block))
     document.save(file)
 
 
@@ -75,48 +75,48 @@ def _add_prose(document: Any, prose: Prose) -> None:
         run.font.size = Pt(9)
 
 
-def _every_row(sheet: Sheet) -> list[Row]:
-    if sheet.table is None:
-        return list(sheet.body)
+def _every_row(tabular: Tabular) -> list[Row]:
+    if tabular.table is None:
+        return list(tabular.body)
     rows: list[Row] = []
-    for columns in slices(sheet.table, list(sheet.formats)):
+    for columns in slices(tabular.table, list(tabular.formats)):
         if (len(rows) + len(columns[0])) * len(columns) > MOST_CELLS:
             raise UserError(
                 f"This table has over {MOST_CELLS:,} cells, too many for Word.", "Write it as CSV."
             )
-        pairs = list(zip(sheet.formats.values(), columns, strict=True))
+        pairs = list(zip(tabular.formats.values(), columns, strict=True))
         rows += [[form.written(cells, row) for form, cells in pairs] for row in range(len(columns[0]))]
     return rows
 
 
-def _add_table(document: Any, sheet: Sheet) -> None:
-    rows = [*sheet.head, *_every_row(sheet), *sheet.foot]
-    if not rows or not sheet.aligns:
+def _add_table(document: Any, tabular: Tabular) -> None:
+    rows = [*tabular.head, *_every_row(tabular), *tabular.foot]
+    if not rows or not tabular.aligns:
         return
     lengths = [
         min(LONGEST_CELL, max(len(cell.strip()) for cell in column)) for column in zip(*rows, strict=True)
     ]
     size, widths = _fit_to_page(document.sections[0], lengths)
-    if sheet.title:
-        document.add_paragraph(printable(sheet.title), "Caption")
+    if tabular.title:
+        document.add_paragraph(printable(tabular.title), "Caption")
     style = _cell_style(document, size, len(rows) <= KEPT_TOGETHER)
     table = document.add_table(len(rows), len(lengths))
     table.alignment, table.autofit = WD_TABLE_ALIGNMENT.LEFT, False
     for column, width in zip(table.columns, widths, strict=True):
         column.width = Pt(width)
     # The rule above each of these rows.
-    rules = {len(rows) - len(sheet.foot): LIGHT, len(sheet.head): LIGHT, 0: HEAVY}
+    rules = {len(rows) - len(tabular.foot): LIGHT, len(tabular.head): LIGHT, 0: HEAVY}
     for number, (row, texts) in enumerate(zip(table.rows, rows, strict=True)):
-        if number < len(sheet.head):  # repeated on each page
+        if number < len(tabular.head):  # repeated on each page
             row._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))
-        for cell, text, align, width in zip(row.cells, texts, sheet.aligns, widths, strict=True):
+        for cell, text, align, width in zip(row.cells, texts, tabular.aligns, widths, strict=True):
             cell.width = Pt(width)
             _rule(cell, top=rules.get(number, 0), bottom=HEAVY if number == len(rows) - 1 else 0)
             _fill(cell.paragraphs[0], text, align, style)
     # This paragraph also keeps Word from joining the table to the next.
     notes = document.add_paragraph()
     notes.paragraph_format.space_before, notes.paragraph_format.line_spacing = Pt(3), 1
-    notes.add_run("\n".join(map(printable, sheet.notes))).font.size = Pt(8.5)
+    notes.add_run("\n".join(map(printable, tabular.notes))).font.size = Pt(8.5)
 
 
 def _fit_to_page(section: Any, lengths: Sequence[int]) -> tuple[float, list[float]]:

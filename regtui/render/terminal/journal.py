@@ -41,9 +41,12 @@ def _whole(
     journal: Journal, viewport: Viewport, cursor: int | None, only: int | None, marked: int | None = None
 ) -> tuple[list[Line], list[int]]:
     """With `only`, just the panel that holds that model."""
-    parts = journal_parts(journal)
-    head, body, foot = (_spelt(rows, viewport) for rows in (parts.head, parts.body, parts.foot))
-    natural = [max(map(cell_len, column)) for column in zip(*head, *body, *foot, strict=True)]
+    for narrow in (False, True):
+        parts = journal_parts(journal, narrow)
+        head, body, foot = (_spelt(rows, viewport) for rows in (parts.head, parts.body, parts.foot))
+        natural = [max(map(cell_len, column)) for column in zip(*head, *body, *foot, strict=True)]
+        if sum(natural) + GAP * len(journal.labels) <= viewport.width:
+            break
     least = [_least_width([row[column] for row in (*body, *foot)]) for column in range(len(natural))]
     least[0] = max(2, min(natural[0], NAME_ROOM, viewport.width - max(least[1:]) - GAP))
     groups: list[Rows] = [*zip(body[::2], body[1::2], strict=True), *([row] for row in foot)]

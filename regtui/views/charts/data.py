@@ -49,10 +49,15 @@ def histogram(analysis: Analysis, options: Options) -> list[Block]:
         layers, caption = [Bars(edges - 0.5, counts)], ""
     else:
         edges, counts = distributions.histogram(x, frequencies(sample), options.bins, options.bin_width)
-        layers = [Bars(edges, counts), Rule("x", distributions.mean(x, frequencies(sample)), "level")]
+        mean = distributions.mean(x, frequencies(sample))
+        # The bars may hide the line, so its mark stands above them.
+        layers = [
+            Bars(edges, counts),
+            Rule("x", mean, "level"),
+            Mark(mean, 1.1 * counts.max(), "mean", "mean"),
+        ]
         caption = f"Bins are {brief(edges[1] - edges[0])}{' days' if axis.dates else ''} wide"
         caption += ", in the logarithm." if axis.base else "."
-        caption += " The dotted line is the mean."
     place = None if options.row is None else sample.place(options.row)
     if options.row is not None and place is not None:
         label = analysis.model.row_label(options.row) if analysis.state.formula else ""
@@ -104,6 +109,8 @@ def bubble(analysis: Analysis, options: Options) -> list[Block]:
     if not across.axis.categories:
         layers.append(Curve(*straight_line(across.x, model.y, times), name="least squares"))
     caption = f"Larger marks hold more rows: up to {counts.max():,.0f}."
+    if counts.max() == 1:
+        caption = "No two rows fall on one spot."
     chart = Chart(f"{y_axis.label} against {across.axis.label}", layers, across.axis, y_axis, caption=caption)
     return [noted(chart, model.sample, extremes=False)]
 

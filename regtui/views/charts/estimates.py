@@ -78,7 +78,7 @@ def coefficients(analysis: Analysis, options: Options) -> list[Block]:
     ends = (table[key][shown] * np.nan_to_num(scales[shown], nan=1) for key in ENDS)
     layers, y_axis = _down_the_side([names[column] for column in shown], *ends)
     facts = [
-        "Numbers: per standard deviation, also inside interactions. Dummies: from 0 to 1.",
+        "Numbers per standard deviation, also in interactions. Dummies from 0 to 1.",
         _errors(analysis),
     ]
     if folded:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -49,6 +48,7 @@ from regtui.views.pictures import Axis, Band, Chart, Curve, Layer, Mark, Role, R
 from regtui.views.registry import Options
 from regtui.views.tables.broom import percent
 from regtui.views.tables.predictions import given_values
+from regtui.work import cached_property
 
 POINTS = 60
 RESCALINGS = ("log", "sqrt", "scale", "center")
@@ -239,7 +239,7 @@ def fit(analysis: Analysis, options: Options) -> list[Chart]:
     if lines.adjusted_for and options.raw:
         title += ", raw points"
     elif lines.adjusted_for:
-        title += f", adjusted for {_few(lines.adjusted_for)}"
+        title += f", adjusted for {_few(lines.adjusted_for, 1 if options.small else 2)}"
     caption = "" if options.small else _caption(lines, options, banded, in_legend=not groups.names)
     if undetermined:
         caption = f"The model cannot vary {across.axis.label} with the rest held, so nothing is adjusted."
@@ -248,10 +248,10 @@ def fit(analysis: Analysis, options: Options) -> list[Chart]:
     return [chart.chart(analysis, options)]
 
 
-def _few(names: list[str]) -> str:
-    if len(names) > 2:
-        return f"{names[0]} and {len(names) - 1:,} others"
-    return " and ".join(names)
+def _few(names: list[str], most: int) -> str:
+    if len(names) <= most:
+        return " and ".join(names)
+    return f"{names[0]} and {len(names) - 1:,} others" if most > 1 else f"{len(names):,} others"
 
 
 def _curves(lines: Lines, coloured: bool) -> Iterator[Curve]:

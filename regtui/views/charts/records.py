@@ -19,7 +19,6 @@ from regtui.views.pictures import (
     Mark,
     Picture,
     Points,
-    Rug,
     Rule,
     Segments,
     Squares,
@@ -71,7 +70,7 @@ def _charts(picture: Picture) -> Sequence[Chart]:
 def _series(layer: Layer) -> Iterator[Series]:
     match layer:
         case Points():
-            yield Series("points", layer.x, layer.y, layer.groups)
+            yield Series("alert" if layer.role == "alert" else "points", layer.x, layer.y, layer.groups)
             if layer.sizes is not None:
                 yield Series("count", layer.x, layer.sizes, layer.groups)
         case Curve():
@@ -102,8 +101,8 @@ def _series(layer: Layer) -> Iterator[Series]:
             yield Series(
                 layer.role, np.array([float(layer.x)]), np.array([float(layer.y)]), layer.group, layer.label
             )
-        case Squares() | Rug():
-            pass  # they only redraw what other layers hold
+        case Squares():
+            pass  # it only redraws what other layers hold
 
 
 def _groups(chart: Chart, names: Sequence[str], series: Series) -> Categories:

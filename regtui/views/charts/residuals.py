@@ -9,10 +9,10 @@ from regtui.errors import UserError
 from regtui.formula.syntax import Name
 from regtui.model.diagnostics.plotted.normal_scores import (
     envelope,
+    outside,
     quantile_plot,
     quartile_line,
     scores_of,
-    stays_inside,
 )
 from regtui.model.diagnostics.plotted.partials import cooks_contours, root_residuals, standardised
 from regtui.model.solve.fit import Model, expression
@@ -28,7 +28,7 @@ from regtui.views.charts.plotting import (
     row_marks,
     smooth,
 )
-from regtui.views.pictures import Axis, Band, Chart, Curve, Layer, Points, Role, Rug, Rule, Segments
+from regtui.views.pictures import Axis, Band, Chart, Curve, Layer, Points, Role, Rule, Segments
 from regtui.views.registry import Options
 
 MOST_JOINED = 12  # units; with more, only the selected row's has its residuals joined
@@ -81,21 +81,20 @@ def qq(analysis: Analysis, options: Options) -> list[Chart]:
     if plot.places is not None:
         codes = None if groups.codes is None else groups.codes[plot.places]
         points = replace(points, groups=codes, rows=sample.rows[plot.places])
-    r = standardised(model)
-    marks = row_marks(analysis, options, r, r, np.abs(r))
     band = Band(*envelope(plot.size), "envelope", name="" if options.small else "95% envelope")
-    layers: list[Layer] = [
-        band,
-        Curve(*quartile_line(plot), "guide"),
-        points,
-        *(replace(mark, x=float(scores_of(plot, np.array(mark.y)))) for mark in marks),
-    ]
-    if not options.small:
-        layers.append(Rug(plot.scores))
-    caption = ""
+    layers: list[Layer] = [band, Curve(*quartile_line(plot), "guide"), points]
+    caption, beyond = "", np.zeros(len(plot.values), bool)
     if len(band.x) and not options.small:
-        caption = "95% of normal samples stay wholly inside the envelope. "
-        caption += "This one does." if stays_inside(plot) else "This one does not."
+        beyond = outside(plot)
+        caption = "95% of normal samples stay inside the envelope. This one does"
+        caption += " not (red points)." if beyond.any() else "."
+    if beyond.any():  # a cell is too coarse to show which side of the edge a point is on
+        layers.append(Points(plot.scores[beyond], plot.values[beyond], role="alert"))
+    r = standardised(model)
+    for mark in row_marks(analysis, options, r, r, np.abs(r)):
+        if mark.role == "extreme" and mark.y in plot.values[beyond]:
+            mark = replace(mark, role="outside")
+        layers.append(replace(mark, x=float(scores_of(plot, np.array(mark.y)))))
     chart = Chart("Normal Q-Q", layers, Axis("normal score"), STANDARDISED, caption=caption)
     if points.groups is not None:
         chart = replace(chart, groups=groups.names, grouping=groups.title(analysis))

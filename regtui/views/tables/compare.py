@@ -30,6 +30,7 @@ from regtui.views.tables.summary import foldable
 from regtui.views.tables.validation import held_out_error
 
 HELD_OUT = "held.out"
+MOST_REFITTED = 100_000  # rows times coefficients, over all the models
 # By the names that `stats` takes: each row's heading, and its decimals.
 FIGURES = {
     "nobs": ("N", 0),
@@ -215,6 +216,8 @@ def _figure_rows(analyses: Sequence[Analysis], settings: TableSettings) -> list[
     if len(set(kinds)) > 1:
         rows.append(JournalRow("[errors]", "Standard errors", kinds))
     wanted = _wanted_figures(settings)
+    if _skips_held_out(analyses, settings):
+        wanted.remove(HELD_OUT)
     glances = [_figures(each, wanted) for each in analyses]
     for key in wanted:
         name, decimals = FIGURES[key]
@@ -226,6 +229,16 @@ def _figure_rows(analyses: Sequence[Analysis], settings: TableSettings) -> list[
         if any(cells) or settings.stats:
             rows.append(JournalRow(f"[{key}]", name, cells))
     return rows
+
+
+def _skips_held_out(analyses: Sequence[Analysis], settings: TableSettings) -> bool:
+    """Where it takes ten more fits of a large model, it is found only if it is asked for."""
+    if settings.stats is not None:
+        return False
+    refitted = [
+        each.model for each in analyses if each.model.kind.cluster or each.state.time or each.state.stepped
+    ]
+    return sum(model.sample.size * model.layout.width for model in refitted) > MOST_REFITTED
 
 
 def _figures(analysis: Analysis, wanted: Sequence[str]) -> dict[str, float]:

@@ -26,6 +26,8 @@ def checks(analysis: Analysis, options: Options) -> list[Block]:
 
 def everything(analysis: Analysis, options: Options) -> list[Block]:
     """The Summary tab. A contrast comes first, so that its answer is in view while it is typed."""
+    if analysis.state.each:  # the checks would be of the pooled model
+        return VIEWS["summary"](analysis, options)
     blocks: list[Block] = []
     if analysis.state.contrast:
         try:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from regtui.data.columns import Indices, Vector
-from regtui.figures import brief, count, figure, p_figure
+from regtui.figures import count, figure, p_figure
 from regtui.formula.terms import Term, group_label, label
 from regtui.model.diagnostics.notes import Note
 from regtui.session.analysis import Analysis
@@ -95,13 +95,17 @@ def _fit_lines(analysis: Analysis) -> list[str]:
     model, estimate = analysis.model, analysis.estimate
     lines = [
         f"Residual standard error: {figure(model.sigma)} on {count(model.df, 'degree')} of freedom",
-        f"Multiple R-squared: {brief(model.r_squared)},  "
-        f"Adjusted R-squared: {brief(model.adjusted_r_squared)}",
+        f"Multiple R-squared: {figure(model.r_squared)},  "
+        f"Adjusted R-squared: {figure(model.adjusted_r_squared)}",
     ]
     if model.absorbed:
         sizes = zip(model.absorbed.terms, model.absorbed.levels, strict=True)
         effects = ", ".join(f"{group_label(term)} ({count(levels, 'level')})" for term, levels in sizes)
-        lines = [f"Absorbed effects: {effects}", *lines, f"Within R-squared: {brief(model.within_r_squared)}"]
+        lines = [
+            f"Absorbed effects: {effects}",
+            *lines,
+            f"Within R-squared: {figure(model.within_r_squared)}",
+        ]
     statistic, df, p_value = estimate.overall
     if df <= 0:
         return lines

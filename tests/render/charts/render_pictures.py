@@ -16,7 +16,6 @@ from regtui.views.pictures import (
     Heatmap,
     Mark,
     Points,
-    Rug,
     Rule,
     Segments,
 )
@@ -103,7 +102,6 @@ def gallery():
             [
                 Curve(normal, normal, "guide"),
                 Points(normal, ordered),
-                Rug(normal),
                 Mark(normal[-1], ordered[-1], "49"),
                 Mark(normal[-2], ordered[-2], "23"),
             ],

@@ -23,7 +23,6 @@ from regtui.views.pictures import (
     Heatmap,
     Mark,
     Points,
-    Rug,
     Rule,
     Segments,
     Squares,
@@ -129,11 +128,24 @@ def test_bars_stand_in_proportion_and_the_least_still_shows():
 
 def test_the_two_bands_differ_without_colour():
     x, lower, upper = np.array([0.0, 1]), np.full(2, 0.2), np.full(2, 0.8)
-    solid, dashed = (
+    edges, stipple = (
         canvas([Band(x, lower, upper, role)], colour=False) for role in ("confidence", "prediction")
     )
-    assert [len(row.split()) for row in solid if row.strip()] == [1, 1]
+    assert [len(row.split()) for row in edges if row.strip()] == [1, 1]
+    assert {char for row in stipple for char in row.strip()} == {"░"}
+    dashed = canvas([Band(x, lower, upper, "prediction")], ascii=True)
     assert [len(row.split()) > 10 for row in dashed if row.strip()] == [True, True]
+
+
+def test_ghosts_do_not_thicken_the_line_that_crosses_them():
+    ends = np.array([0.0, 1])
+    line, ghosts = Curve(ends, np.full(2, 0.55)), [Curve(ends, np.full(2, y), "ghost") for y in (0.51, 0.57)]
+    assert canvas([*ghosts, line]) == canvas([line])
+
+
+def test_a_box_has_its_quartiles_and_median_on_their_own_rows():
+    box = Boxes(*(np.array([value]) for value in (0.5, 0.05, 0.3, 0.45, 0.7, 0.95)))
+    assert [row.strip()[0] for row in canvas([box])] == list("│││┌││┝│└│││")
 
 
 def test_labels_at_the_edge_and_in_a_huddle_all_show():
@@ -231,7 +243,6 @@ def wild_chart(chance):
         Segments(values(), values(), values(), values(), chance.choice(["residual", "confidence"])),
         Bars(np.sort(values(size + 1)), values()),
         Rule(chance.choice("xy"), chance.choice(pool)),
-        Rug(values()),
         Squares(values(), values(), values()),
         Boxes(*(values() for _ in range(6))),
         *(Mark(*values(2), chance.choice(AWKWARD)) for _ in range(3)),

@@ -148,7 +148,7 @@ def test_95_percent_of_normal_samples_stay_inside_the_envelope(size, columns):
 
 def test_the_qq_chart_says_whether_the_sample_left_the_envelope():
     skewed = {"y": stats.expon.ppf((np.arange(60) + 0.5) / 60)}
-    assert "This one does not." in regtui.lm("y ~ 1", skewed).plot("qq", width=120)
+    assert "This one does not (red points)." in regtui.lm("y ~ 1", skewed).plot("qq", width=120)
     normal = {"y": stats.norm.ppf((np.arange(60) + 0.5) / 60)}
     assert "This one does." in regtui.lm("y ~ 1", normal).plot("qq", width=120)
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import regtui
-from regtui.views.pictures import Band, Bars, Curve, Mark, Points, Rug, Rule, Segments
+from regtui.views.pictures import Band, Bars, Curve, Mark, Points, Rule, Segments
 from regtui.views.registry import CHARTS
 
 
@@ -51,8 +51,8 @@ def test_residual_charts_name_the_rows_that_r_names(cars):
 
 
 def test_the_qq_line_goes_through_the_quartiles(cars):
-    (line,), (rug,) = layers(cars, "qq", Curve), layers(cars, "qq", Rug)
-    assert [rug.x.min(), rug.x.max()] == pytest.approx([-2.32635, 2.32635], abs=1e-5)
+    (line,) = layers(cars, "qq", Curve)
+    assert line.x == pytest.approx([-2.32635, 2.32635], abs=1e-5)
     assert np.interp([-0.67449, 0.67449], line.x, line.y) == pytest.approx([-0.627833, 0.610374], abs=1e-5)
 
 

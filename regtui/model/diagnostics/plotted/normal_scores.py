@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from regtui.data.columns import Indices, Vector
+from regtui.data.columns import Indices, Mask, Vector
 from regtui.model.diagnostics.plotted.partials import standardised
 from regtui.model.inference.distributions import normal_quantile
 from regtui.model.solve.fit import Model
@@ -103,10 +103,11 @@ def envelope(size: int) -> tuple[Vector, Vector, Vector]:
     return normal_scores(ranks, size), *limits(ranks, size, deviate)
 
 
-def stays_inside(plot: QuantilePlot) -> bool:
+def outside(plot: QuantilePlot) -> Mask:
+    """The points that leave the envelope."""
     scores, lower, upper = envelope(plot.size)
     low, high = (np.interp(plot.scores, scores, edge, np.nan, np.nan) for edge in (lower, upper))
-    return not ((plot.values < low) | (plot.values > high)).any()
+    return np.asarray((plot.values < low) | (plot.values > high))
 
 
 def limits(ranks: Indices, size: int, deviate: float) -> tuple[Vector, Vector]:

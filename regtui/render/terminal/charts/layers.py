@@ -6,10 +6,19 @@ from dataclasses import replace
 import numpy as np
 
 from regtui.data.columns import Vector
-from regtui.render.raster import Raster, occupied, outlines, runs, strokes
+from regtui.render.raster import Raster, outlines, runs, strokes
 from regtui.render.scales import Scale
 from regtui.render.terminal.charts.labels import marked
-from regtui.render.terminal.charts.palette import DASHED, band_filling, is_plain, ruled, style_of, symbols
+from regtui.render.terminal.charts.palette import (
+    DASHED,
+    band_filling,
+    edge_style,
+    is_plain,
+    is_tinted,
+    ruled,
+    style_of,
+    symbols,
+)
 from regtui.render.terminal.charts.plotter import (
     ACROSS,
     BRAILLE,
@@ -18,6 +27,7 @@ from regtui.render.terminal.charts.plotter import (
     Fill,
     Paths,
     Shape,
+    Text,
 )
 from regtui.render.terminal.charts.points import scatter
 from regtui.render.terminal.lines import Viewport
@@ -31,7 +41,6 @@ from regtui.views.pictures import (
     Mark,
     Points,
     Role,
-    Rug,
     Rule,
     Segments,
     Squares,
@@ -42,7 +51,6 @@ DASH, GAP = 4, 3  # in dots
 SHORT_INTERVAL = 3 * UP  # in dots
 # On a smaller canvas, the edges or stipple of a band would be taken for the data.
 FEWEST_ROWS, FEWEST_COLUMNS = 8, 30
-THIN_BAND = 5  # rows
 BOX_WIDTH = 0.6  # of the distance between boxes
 
 
@@ -64,11 +72,12 @@ def shapes_of(chart: Chart, x: Scale, y: Scale, viewport: Viewport) -> list[Shap
         shapes += _bars(bars, cells, viewport)
     for boxes in chart.layers_of(Boxes):
         shapes += _boxes(boxes, dots, viewport)
-    for rug in chart.layers_of(Rug):
-        columns = np.flatnonzero(occupied(rug.x, dots))
-        shapes.append(Dots((columns + 0.5) / ACROSS, np.full(len(columns), 0.5 / UP), BRAILLE, "dim"))
     for squares in chart.layers_of(Squares):
         shapes.append(_braille(outlines(squares, dots), "residual", style_of("residual")))
+    if any(curve.role == "ghost" for curve in chart.layers_of(Curve)):
+        shapes += (
+            _cleared(curve, dots) for curve in chart.layers_of(Curve) if curve.role in ("fit", "truth")
+        )
     shapes += lines("data", "prediction")
     # Among few points a residual may cover the line where they meet. Among many, the line must show.
     crowded = any(found.behind for found in scatters)
@@ -128,7 +137,7 @@ def _line(
     ends = strokes(layer, dots)
     paths = [path * DOTS_TO_CELLS for path in ends.T.reshape(-1, 2, 2).transpose(0, 2, 1)]
     # A ruled line is bolder than dots, but takes whole cells, so that many would run together.
-    upright = (ends[0] == ends[2]).all() and len(paths) <= dots.x.cells
+    upright = (ends[0] == ends[2]).all() and (len(paths) <= dots.x.cells or layer.role == "guide")
     level = (ends[1] == ends[3]).all() and len(paths) <= dots.y.cells
     short = bool(paths) and np.median(np.abs(ends[3] - ends[1])) < SHORT_INTERVAL
     if upright and short and layer.role == "confidence":
@@ -143,17 +152,27 @@ def _line(
 
 
 def _braille(paths: list[Vector], role: Role, style: str) -> Dots | Paths:
-    if role in DASHED and paths:
-        x, y = np.hstack([_dashes(path) for path in paths]) * DOTS_TO_CELLS
+    if role in DASHED:
+        x, y = _dots_along(paths, GAP)
         return Dots(x, y, BRAILLE, style)
     return Paths([path * DOTS_TO_CELLS for path in paths], BRAILLE, style)
 
 
-def _dashes(path: Vector) -> Vector:
-    along = np.append(0, np.cumsum(np.abs(np.diff(path)).max(axis=0)))
-    steps = np.arange(0, along[-1] + 1)
-    steps = steps[steps % (DASH + GAP) < DASH]
-    return np.array([np.interp(steps, along, path[0]), np.interp(steps, along, path[1])])
+def _cleared(curve: Curve, dots: Raster) -> Dots:
+    """Blanks under a curve. Dots that share a cell share its colour, so others there would thicken it."""
+    x, y = _dots_along(runs(curve.x, curve.y, dots), 0)
+    return Dots(x, y, " ", style_of(curve.role))
+
+
+def _dots_along(paths: list[Vector], gap: int) -> Vector:
+    """The place of each dot in cells, as [x or y, dot], leaving out `gap` dots after each dash."""
+    found = [np.empty((2, 0))]
+    for path in paths:
+        along = np.append(0, np.cumsum(np.abs(np.diff(path)).max(axis=0)))
+        steps = np.arange(0, along[-1] + 1)
+        steps = steps[steps % (DASH + gap) < DASH]
+        found.append(np.array([np.interp(steps, along, path[0]), np.interp(steps, along, path[1])]))
+    return np.asarray(np.hstack(found) * DOTS_TO_CELLS)
 
 
 def _rule(rule: Rule, x: Scale, y: Scale, viewport: Viewport) -> Iterator[Shape]:
@@ -171,16 +190,13 @@ def _rule(rule: Rule, x: Scale, y: Scale, viewport: Viewport) -> Iterator[Shape]
 
 def _band(band: Band, dots: Raster, viewport: Viewport) -> Iterator[Shape]:
     """A cell is shaded if its middle is inside the band, or if the middle of the band is inside it."""
-    tinted = viewport.shade and viewport.colour and not viewport.ascii
+    tinted = is_tinted(viewport)
     if not len(band.x) or (not tinted and (dots.y.cells < FEWEST_ROWS or dots.x.cells < FEWEST_COLUMNS)):
         return
     filling = band_filling(band.role, viewport)
-    # Marks punch holes in a stipple, and leave only patches of a thin one.
-    thin = np.fmax.reduce(dots.y.place(band.upper) - dots.y.place(band.lower)) < THIN_BAND
-    if filling is None or (thin and not tinted and not band.name):
-        style = style_of("guide", band.group) if filling else style_of(band.role, band.group)
+    if filling is None:
         for edge in (band.lower, band.upper):
-            shape = _braille(runs(band.x, edge, dots), band.role, style)
+            shape = _braille(runs(band.x, edge, dots), band.role, edge_style(band))
             yield shape._replace(symbol=".") if is_plain(viewport) else shape
         return
     cells = Raster(dots.x, dots.y)
@@ -226,14 +242,26 @@ def _bars(bars: Bars, cells: Raster, viewport: Viewport) -> Iterator[Shape]:
 
 
 def _boxes(boxes: Boxes, dots: Raster, viewport: Viewport) -> Iterator[Shape]:
-    cells, style = Raster(dots.x, dots.y), style_of("data")
+    x, y, style = dots.x, dots.y, style_of("data")
     yield from _line(Segments(boxes.x, boxes.lowest, boxes.x, boxes.highest, "data"), dots, False, viewport)
-    half = min(6, int(cells.x.place(cells.x.low + BOX_WIDTH) / 2))
+    widest = min(6, int(x.place(x.low + BOX_WIDTH) / 2))
     for place, *quartiles in np.array([boxes.x, boxes.lower, boxes.median, boxes.upper]).T.tolist():
-        middle, (lower, median, upper) = cells.x.cell(place), map(cells.y.cell, quartiles)
+        middle, (lower, median, upper) = x.cell(place), map(y.cell, quartiles)
         if middle is None or lower is None or median is None or upper is None:
             continue
-        columns = np.arange(max(0, middle - half), min(cells.x.cells, middle + half + 1), dtype=float) + 0.5
-        level = np.full(len(columns), 0.5)
-        yield Fill(columns, level + lower, level + upper, "▒", style)
-        yield Dots(columns, level + median, "█", style)
+        half = min(widest, middle, x.cells - 1 - middle)
+        for row in range(lower, upper + 1):
+            left, between, centre, right = list(_box_row(row, lower, median, upper))
+            arm = between * (half - 1)
+            yield Text(middle - half, row, left + arm + centre + arm + right if half else "█", style)
+
+
+def _box_row(row: int, lower: int, median: int, upper: int) -> str:
+    """The left end, the stretch between, the centre and the right end. The median is the heavy line."""
+    if row == lower == upper:
+        return "━━━━"
+    if row == lower:
+        return "┕━┯┙" if row == median else "└─┬┘"
+    if row == upper:
+        return "┍━┷┑" if row == median else "┌─┴┐"
+    return "┝━━┥" if row == median else "│  │"

@@ -8,12 +8,12 @@ from regtui.figures import brief
 from regtui.render.terminal.charts.palette import (
     DASHED,
     band_filling,
+    edge_style,
     group_sample,
-    is_plain,
     style_of,
     symbols,
 )
-from regtui.render.terminal.charts.points import bubble_steps
+from regtui.render.terminal.charts.points import bubbles
 from regtui.render.terminal.lines import STYLES, Line, Span, Viewport, line_width, shorten, wrap
 from regtui.views.pictures import Band, Chart, Curve, Grid, Points
 
@@ -37,11 +37,13 @@ def entries(picture: Chart | Grid, viewport: Viewport) -> list[Entry]:
             sample = Span(line, style_of(layer.role, layer.group, picture.has_groups))
             if isinstance(layer, Band) and (filling := band_filling(layer.role, viewport)):
                 sample = Span(filling.text * 2, filling.style)
-            elif isinstance(layer, Band) and is_plain(viewport):
-                sample = sample._replace(text=". ." if layer.role in DASHED else "...")
+            elif isinstance(layer, Band):
+                sample = Span(
+                    ". ." if layer.role in DASHED else symbols("edges", viewport), edge_style(layer)
+                )
             named.setdefault(layer.name, sample)
         elif isinstance(layer, Points) and layer.sizes is not None and layer.groups is None:
-            for glyph, step in zip(symbols("bubbles", viewport), bubble_steps(layer), strict=False):
+            for step, glyph in zip(*bubbles(layer, viewport), strict=True):
                 named.setdefault(f"{brief(step, 2)}+", Span(glyph, style_of("data")))
     return found + [(sample, name) for name, sample in named.items()]
 

@@ -1,7 +1,7 @@
 """The symbol and colour of each group and role. The colours are the terminal's own."""
 
 from regtui.render.terminal.lines import Span, Viewport
-from regtui.views.pictures import Mark, Role
+from regtui.views.pictures import Band, Mark, Role
 
 # Red is kept for outliers, so no group has it.
 GROUP_COLOURS = ("bright_blue", "yellow", "magenta", "green", "cyan", "default", "blue", "bright_black")
@@ -26,6 +26,7 @@ DASHED: tuple[Role, ...] = ("pooled", "prediction", "alert")
 MARK_STYLES = {
     "outlier": "bold red",
     "extreme": "bold",
+    "outside": "red",
     "cursor": "bold reverse",
     "excluded": "red",
     "mean": "bold",
@@ -38,13 +39,14 @@ _SYMBOLS = {
     "point": ("●", "o"),
     "speck": ("·", "."),
     "density": ("·•●", ".o#"),
-    "bubbles": ("·•○●", ".oO#"),
     "shades": (" ░▒▓█", " :+%#"),
     "bars": (" ▁▂▃▄▅▆▇█", " __.===##"),
     "line": ("──", "--"),
+    "edges": ("⣉⣉", "..."),
     "dashes": ("╌╌", ".."),
     "outlier": ("◆", "*"),
     "extreme": ("◆", "*"),
+    "outside": ("◆", "*"),
     "cursor": ("◉", "@"),
     "excluded": ("⊗", "%"),
     "mean": ("◇", "M"),
@@ -74,6 +76,10 @@ def group_sample(group: int, viewport: Viewport) -> Span:
     return Span(symbols("groups", viewport)[group % KINDS], GROUP_COLOURS[group % KINDS])
 
 
+def edge_style(band: Band) -> str:
+    return f"dim {style_of(band.role, band.group).removeprefix('dim')}".strip()
+
+
 def style_of(role: Role, group: int | None = None, among_groups: bool = False) -> str:
     if group is not None and group >= 0:
         colour = GROUP_COLOURS[group % KINDS]
@@ -89,18 +95,21 @@ def mark_style(mark: Mark) -> str:
     return f"bold reverse {GROUP_COLOURS[mark.group % KINDS]}"
 
 
+def is_tinted(viewport: Viewport) -> bool:
+    return bool(viewport.shade) and viewport.colour and not viewport.ascii
+
+
 def band_filling(role: Role, viewport: Viewport) -> Span | None:
     """A tinted ground if the terminal's is known, or else a faint stipple, which suits any.
 
-    None where that would drown the data, or be lost under it: the band's edges are drawn instead.
+    None where the band's edges are drawn instead. A line takes its cells whole, and so would leave only
+    patches of a stippled confidence band.
     """
-    if viewport.ascii or not viewport.colour or (role == "envelope" and not viewport.shade):
+    if is_tinted(viewport):
+        return Span(" ", f"on {viewport.shade if role == 'prediction' else _deeper(viewport.shade)}")
+    if viewport.ascii or role == "confidence":
         return None
-    if not viewport.shade:
-        return Span("░", "dim bright_black" if role == "prediction" else "dim")
-    if role == "prediction":
-        return Span(" ", f"on {viewport.shade}")
-    return Span(" ", f"on {_deeper(viewport.shade)}")
+    return Span("░", "dim bright_black")
 
 
 def _deeper(shade: str) -> str:

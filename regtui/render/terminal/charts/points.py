@@ -14,27 +14,28 @@ from regtui.render.terminal.lines import Viewport
 from regtui.views.pictures import Points
 
 # In points for each cell of the canvas.
-FEW = 1 / 4  # up to here each is drawn large, in front of the lines
+FEW = 1 / 3  # up to here each is drawn large, in front of the lines
+FEW_IN_GROUPS = 1 / 5  # groups bunch together, each on its own line
 DENSE = 1.0  # from here dots would merge into one blot, so a symbol's size shows the count
-FEW_SPECKS = 100  # points in all
-FEWEST_ROWS = 6  # on a lower canvas, whole cells are too coarse to show a shape
+FEW_SPECKS = 100  # points in all; so few make no blot, however small the canvas
+FEWEST_ROWS = 5  # on a lower canvas, whole cells are too coarse to show a shape
 TIED = 2  # points for each dot; it does then too
 
 
-class Scatter(NamedTuple):
+class PlacedPoints(NamedTuple):
     behind: list[Dots]  # the lines
     in_front: list[Dots]
     filled: Mask  # the cells that hold points, as [row from the bottom, column]
 
 
-def scatter(points: Points, x: Scale, y: Scale, viewport: Viewport) -> Scatter:
+def scatter(points: Points, x: Scale, y: Scale, viewport: Viewport) -> PlacedPoints:
     counts = tally(points, Raster(x, y), 0 if points.groups is None else KINDS)
     totals = counts.sum(axis=2)
     filled, load = totals > 0, len(points.x) / totals.size
-    if points.shaded:
-        few = load <= FEW and (y.cells >= FEWEST_ROWS or points.groups is not None or is_plain(viewport))
-    else:
-        few = len(points.x) <= x.cells and y.cells >= 2 * FEWEST_ROWS
+    tall_enough = y.cells >= FEWEST_ROWS or points.groups is not None or is_plain(viewport)
+    few = tall_enough and load <= (FEW if points.groups is None else FEW_IN_GROUPS)
+    if not points.shaded:  # they lie along a line, so it is the width that they fill
+        few = few and len(points.x) <= 2 * x.cells
     few = few or points.role != "data"
     if points.groups is not None:
         levels = shades(totals, 3) if load > DENSE else np.where(totals > 1, 2, 1)
@@ -43,14 +44,14 @@ def scatter(points: Points, x: Scale, y: Scale, viewport: Viewport) -> Scatter:
         return _around_lines(list(_grouped(leaders(counts), levels, filled, viewport)), filled, few)
     style = style_of(points.role)
     if points.sizes is not None:
-        glyphs = symbols("bubbles", viewport)
-        levels = np.searchsorted(bubble_steps(points)[1:], totals, "right")
+        steps, glyphs = bubbles(points, viewport)
+        levels = np.searchsorted(steps[1:], totals, "right")
     elif few:
         glyphs, levels = symbols("point", viewport), np.zeros_like(totals, np.intp)
     elif (specks := _specks(points, x, y, load, viewport)) is not None:
         # Dots that share a cell take the colour of the last drawn.
         in_front = not points.shaded or len(points.x) <= FEW_SPECKS
-        return Scatter([], [specks], filled) if in_front else Scatter([specks], [], filled)
+        return PlacedPoints([], [specks], filled) if in_front else PlacedPoints([specks], [], filled)
     else:
         glyphs = symbols("density", viewport)
         levels = shades(totals, len(glyphs))
@@ -60,7 +61,7 @@ def scatter(points: Points, x: Scale, y: Scale, viewport: Viewport) -> Scatter:
 
 def _specks(points: Points, x: Scale, y: Scale, load: float, viewport: Viewport) -> Dots | None:
     """A braille dot for each point; None if the dots would hide how crowded they are."""
-    if is_plain(viewport) or (points.shaded and load > DENSE):
+    if is_plain(viewport) or (points.shaded and load > DENSE and len(points.x) > FEW_SPECKS):
         return None
     rows, columns = np.nonzero(tally(points, Raster(x, y, ACROSS, UP))[:, :, 0])
     if points.shaded and len(points.x) > TIED * len(rows):
@@ -83,15 +84,15 @@ def _grouped(kinds: Indices, levels: Indices, filled: Mask, viewport: Viewport) 
             yield _in_cells(filled & (kinds == group + 1) & (levels == level), symbol, GROUP_COLOURS[group])
 
 
-def _around_lines(layers: list[Dots], filled: Mask, few: bool) -> Scatter:
+def _around_lines(layers: list[Dots], filled: Mask, few: bool) -> PlacedPoints:
     """A cell shows a point or a line, not both. In a crowd they take turns, so that neither is buried."""
     layers = [dots for dots in layers if len(dots.x)]
     if few:
-        return Scatter([], layers, filled)
+        return PlacedPoints([], layers, filled)
     around = np.pad(filled, 1).astype(int)
     neighbours = around[:-2, 1:-1] + around[2:, 1:-1] + around[1:-1, :-2] + around[1:-1, 2:]
     in_front = (neighbours < 2) | (np.arange(filled.shape[1]) % 3 == 0)
-    found = Scatter([], [], filled)
+    found = PlacedPoints([], [], filled)
     for dots in layers:
         front = in_front[dots.y.astype(int), dots.x.astype(int)]
         found.in_front.append(dots._replace(x=dots.x[front], y=dots.y[front]))
@@ -99,12 +100,11 @@ def _around_lines(layers: list[Dots], filled: Mask, few: bool) -> Scatter:
     return found
 
 
-def bubble_steps(points: Points) -> list[float]:
-    """The least count for each size of bubble."""
+def bubbles(points: Points, viewport: Viewport) -> tuple[list[float], str]:
+    """The least count for each size of bubble, and its symbol. The largest count gets the largest."""
     sizes = np.ones(1) if points.sizes is None else points.sizes
     sizes = sizes[np.isfinite(sizes) & (sizes > 0)]
-    if not len(sizes):
-        return [1.0]
-    least, most = float(sizes.min()), float(sizes.max())
-    steps = [float(f"{least + (most - least) * share:.2g}") for share in (0.08, 0.25, 0.55)]
-    return sorted({least, *(max(least, float(np.ceil(step))) for step in steps)})
+    least, most = (float(sizes.min()), float(sizes.max())) if len(sizes) else (1.0, 1.0)
+    larger = [float(f"{least + (most - least) * share:.2g}") for share in (0.15, 0.55)]
+    steps = sorted({least, *(max(least, float(np.ceil(step))) for step in larger)})
+    return steps, symbols("density", viewport)[-len(steps) :]

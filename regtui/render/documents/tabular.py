@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from regtui.render.cells import Format, format_of, heading, length_of
 from regtui.render.journal import journal_parts
-from regtui.render.rows import RowStyle, measurable, styled_rows
+from regtui.render.row_style import RowStyle
+from regtui.render.rows import measurable, styled_rows
 from regtui.render.terminal.arrays import array_cells, array_title
 from regtui.render.terminal.lines import Viewport
 from regtui.render.terminal.tables import footnotes
@@ -18,7 +19,7 @@ MATRIX_ROWS, MATRIX_COLUMNS = 20, 8
 FIRST_ROWS = 200
 
 
-class Sheet(NamedTuple):
+class Tabular(NamedTuple):
     """Unescaped cells. Numbers keep the trailing spaces that align their points when set flush right."""
 
     title: str
@@ -33,7 +34,7 @@ class Sheet(NamedTuple):
     def written_body(self, style: RowStyle) -> Iterator[str]:
         return styled_rows(self.table, self.formats, style) if self.table else map(style.row, self.body)
 
-    def only(self, columns: Sequence[int]) -> "Sheet":
+    def only(self, columns: Sequence[int]) -> "Tabular":
         def cut(rows: Sequence[Row]) -> list[Row]:
             return [[row[column] for column in columns] for row in rows]
 
@@ -46,7 +47,7 @@ class Sheet(NamedTuple):
         )
 
 
-def sheet_of(block: Table | Journal | Array | Heatmap) -> Sheet:
+def tabular_of(block: Table | Journal | Array | Heatmap) -> Tabular:
     match block:
         case Table():
             block, viewport = measurable(block), Viewport()
@@ -55,15 +56,15 @@ def sheet_of(block: Table | Journal | Array | Heatmap) -> Sheet:
             aligns = "".join(form.align for form in formats.values())
             first = range(min(length_of(block), FIRST_ROWS))
             body = [[form.cell(row) for form in formats.values()] for row in first]
-            return Sheet(block.title, aligns, [head], body, (), footnotes(block), block, formats)
+            return Tabular(block.title, aligns, [head], body, (), footnotes(block), block, formats)
         case Journal():
             parts = journal_parts(block)
             aligns = "<" + "^" * len(block.labels)
-            return Sheet(block.title, aligns, parts.head, parts.body, parts.foot, parts.notes)
+            return Tabular(block.title, aligns, parts.head, parts.body, parts.foot, parts.notes)
         case Array():
             row_names, names, columns = array_cells(block, MATRIX_ROWS, MATRIX_COLUMNS)
             rows = list(zip(row_names, *columns, strict=True))
-            return Sheet(
+            return Tabular(
                 array_title(block), "<" + ">" * len(names), [["", *names]] if any(names) else [], rows
             )
         case Heatmap():
@@ -72,7 +73,7 @@ def sheet_of(block: Table | Journal | Array | Heatmap) -> Sheet:
                 for name, values in zip(block.names, block.values.tolist(), strict=True)
             ]
             notes = [block.caption] if block.caption else []
-            return Sheet(block.title, "<" + ">" * len(cells), [["", *block.names]], cells, (), notes)
+            return Tabular(block.title, "<" + ">" * len(cells), [["", *block.names]], cells, (), notes)
 
 
 def margins(cell: str) -> tuple[int, str, int]:
