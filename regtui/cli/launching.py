@@ -13,9 +13,9 @@ def open_app(call: Call, saved: Saved, message: str) -> int:
     """`saved` is the work that the call names: a new model, a saved analysis or a resumed session."""
     state = saved.snapshot.state
     if call.name:
-        saved = saved._replace(lesson=call.name)
+        saved = saved._replace(lesson=call.name, seed=call.seed)
     elif not state.origin.location and not sys.stdin.isatty():
         saved = saved._replace(snapshot=saved.snapshot._replace(state=at(state, STDIN)))
     path = call.data if is_analysis(call.data) else ""
     terminal = viewport_of(call, sys.stdout)
-    return run(Launch(saved, terminal, message, path, call.seed, call.memory, call.scheduler))
+    return run(Launch(saved, terminal, message, path, call.memory, call.scheduler))

@@ -173,5 +173,5 @@ def main_screen(launch: "Launch", workspace: Workspace, app: "Explorer") -> Cont
     ui = UiState(opening.NO_DATA, Worker(workspace), terminal, app.keyboard.perform)
     ui.analysis_path = launch.analysis_path
     main = ControlledScreen(app, ui)
-    ui.perform(partial(opening.begin, launch.saved, launch.message, main, launch.seed))
+    ui.perform(partial(opening.begin, launch.saved, launch.message, main))
     return main

@@ -33,7 +33,6 @@ class Launch:
     terminal: Viewport = Viewport()  # noqa: RUF009 (it is a tuple)
     message: str = ""  # a warning to show first
     analysis_path: str = ""
-    seed: int | None = None  # for a lesson's simulations
     memory: int | None = None
     scheduler: Any = None
 

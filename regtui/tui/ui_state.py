@@ -38,6 +38,7 @@ class UiState:
         self.analysis_path = ""  # the NAME.regtui that was opened or last saved
         self.scored: set[str] = set()  # files of new rows, which an export must not write over
         self.resumable: Saved | None = None  # the last analysis of the data that was just opened
+        self.seed: int | None = None  # of the lesson's simulations
         self.lesson, self.step = "", 0  # where the classroom is, to be saved with the session
 
     @property

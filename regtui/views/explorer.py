@@ -27,8 +27,8 @@ from regtui.model.inference.comparison import aic_change, mismatch
 from regtui.model.solve.fit import Model
 from regtui.session.analysis import Analysis
 from regtui.views.blocks import Block, Cells, Prose, Table
-from regtui.views.charts.plotting import cell, excluded
-from regtui.views.naming import INTERCEPT, readable_names, variable_name
+from regtui.views.charts.plotting import excluded
+from regtui.views.naming import INTERCEPT, readable_names, value_text, variable_name
 from regtui.views.registry import VIEWS, Options
 from regtui.views.tables import groups
 from regtui.views.tables.broom import beside_data, diagnostics, footer, percent, variables
@@ -101,7 +101,7 @@ def about_variable(analysis: Analysis, name: str) -> str:
 
 def column_preview(analysis: Analysis, name: str, expression: str) -> str:
     column = derived.preview(analysis.source, name, expression)
-    texts = [cell(column, row) for row in range(len(column))]
+    texts = [value_text(column, row) for row in range(len(column))]
     values = f"{', '.join(texts[:8])}, …"
     if len(times := Counter(texts)) <= FEW_VALUES:
         values = f"{', '.join(f'{text} ({n})' for text, n in times.items())} in the first {len(texts)} rows"
@@ -282,9 +282,9 @@ def row_facts(analysis: Analysis, position: int) -> tuple[str, str]:
     names = [name for name in (*model.formula.response.names, *model.predictors) if source.has(name)][:12]
     place, who = model.sample.place(position), model.row_name(position)
     if place is not None:
-        who += ": " + ", ".join(f"{name} {cell(model.sample.column(name), place)}" for name in names)
+        who += ": " + ", ".join(f"{name} {value_text(model.sample.column(name), place)}" for name in names)
     elif not source.streamed:
-        who += ": " + ", ".join(f"{name} {cell(source.column(name), position)}" for name in names)
+        who += ": " + ", ".join(f"{name} {value_text(source.column(name), position)}" for name in names)
     if position + 1 in analysis.state.excluded:
         gone = excluded(analysis)
         fitted = gone.fitted[(gone.positions == position) & np.isfinite(gone.fitted)] if gone else []
@@ -399,7 +399,7 @@ def _dial(model: Model, name: str) -> Dial:
         step = max(step, 1.0)
     start = round(round(spread.mean / step) * step, 9 - int(np.floor(np.log10(step))))
     marks = Numbers(np.array([start, spread.low, spread.high]), column.kind)
-    span = f"{cell(marks, 1)} to {cell(marks, 2)}"
+    span = f"{value_text(marks, 1)} to {value_text(marks, 2)}"
     return Dial(name, marks.text(0), span, step=float(step), dated=column.kind == "date")
 
 

@@ -9,6 +9,7 @@ from app_kit import shows
 from textual import events
 
 from regtui.tui.glossary import GLOSSARY
+from regtui.views.registry import CHARTS
 
 CODED = "y,x,g\n" + "".join(
     f"{i % 7 + i / 10},{-999 if i % 9 == 4 else 20 + i * 7 % 11},{['north', 'south', 'North'][i % 3]}\n"
@@ -75,6 +76,23 @@ def test_help_starts_with_the_thing_under_the_cursor(app):
     bench.press("G")
     bench.wait_for(lambda: "held-out error" in bench.read())
     assert "Residuals:" in bench.press("2"), "any other key closes the help, and then acts"
+
+
+def test_a_menus_cursor_can_be_seen(app):
+    bench = app("cars", "dist ~ speed")
+    bench.press("vj")
+    with bench.app._context():
+        lit = [all(s.style.reverse for s in bench.app.screen.choice.render_line(y)) for y in range(3)]
+    assert lit == [False, True, False]
+
+
+def test_the_names_of_the_charts_are_whole_and_can_be_clicked(app):
+    bench = app("cars", "dist ~ speed")
+    words = bench.press("5" + ">" * 9).split("\n")[3].split()
+    assert (words[0], words[-1]) == ("‹", "›")
+    assert set(words[1:-1]) < set(CHARTS)
+    bench.click(words[2])
+    assert bench.main.pane.kind == words[2]
 
 
 def test_the_palette_finds_the_glossary(app):

@@ -87,6 +87,8 @@ def test_the_chart_keys(app):
     assert "Cook's distance" in bench.press("\rcooks\r")
     assert "Normal Q-Q" not in bench.press("1>>")
     assert "variable" not in bench.press("\t\tz")
+    assert bench.main.pane.room == (80, 20)
+    assert "ΔAIC" in bench.press("\x07")
 
 
 def test_the_mouse_picks_tabs_variables_points_and_menu_items(app):

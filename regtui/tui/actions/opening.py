@@ -28,13 +28,13 @@ from regtui.tui.tabs.model import ModelTab
 NO_DATA = History(Snapshot(State(Origin(""))))
 
 
-async def begin(saved: Saved, message: str, main: MainScreen, seed: int | None = None) -> Reply:
+async def begin(saved: Saved, message: str, main: MainScreen) -> Reply:
     """The first action. If the data cannot be opened there is nothing to explore, and the app ends."""
     state = saved.snapshot.state
     main.opening, main.heading.data_name = True, os.path.basename(state.origin.location)
     try:
         if saved.lesson and not state.origin.location:
-            return await start_lesson(main, saved.lesson, seed=seed)
+            return await _play(main, saved.lesson, seed=saved.seed)
         if not state.origin.location:
             return await browse(main)
         if message:
@@ -47,6 +47,12 @@ async def begin(saved: Saved, message: str, main: MainScreen, seed: int | None =
         return None
     finally:
         main.opening = False
+
+
+async def _play(main: MainScreen, lesson: str, step: int = 0, seed: int | None = None) -> Reply:
+    reply = await start_lesson(main, lesson, step, seed)
+    main.ui.seed = seed
+    return reply
 
 
 def _reconciled(workspace: Workspace, history: History) -> tuple[History, str]:
@@ -84,7 +90,7 @@ async def resume(main: MainScreen, saved: Saved) -> Reply:
     await main.show(NUMBERED.get(saved.tab, ModelTab))
     if saved.lesson:
         with suppress(UserError):
-            await start_lesson(main, saved.lesson, saved.step)
+            await _play(main, saved.lesson, saved.step, saved.seed)
         ui.travel(history)
     if changed:
         main.say(f"{changed} u excludes them again.", "warning")
@@ -143,7 +149,7 @@ async def open_data(main: MainScreen, origin: Origin) -> Reply:
 
 async def open_path(main: MainScreen, location: str) -> Reply:
     if location.endswith(".toml"):
-        return await start_lesson(main, location)
+        return await _play(main, location)
     if not is_analysis(location):
         return await open_data(main, Origin(location))
     reply = await _take_up(main, read_saved(location))
@@ -179,7 +185,7 @@ async def browse(main: MainScreen) -> Reply:
         items.append(Item(f"Resume {name}", _summary(saved), partial(_take_up, main, saved)))
     items += [Item(name, each.description, partial(open_path, main, name)) for name, each in DATASETS.items()]
     for name, title in zip(BUNDLED, titles, strict=True):
-        items.append(Item(name, f"Lesson: {title}", partial(start_lesson, main, name)))
+        items.append(Item(name, f"Lesson: {title}", partial(_play, main, name)))
     for name, simulation in SIMULATIONS.items():
         items.append(Item(PREFIX + name, simulation.description, partial(open_path, main, PREFIX + name)))
     first_steps = (

@@ -1,7 +1,8 @@
 """The main screen: the heading, the tabs, the editor, and the way from an action to its reply."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, ClassVar, TypeVar, cast
 
 from textual import events, on
@@ -12,18 +13,18 @@ from textual.reactive import Reactive
 from textual.screen import Screen
 from textual.timer import Timer
 from textual.widget import Widget
-from textual.widgets import Footer
+from textual.widgets import Footer, Tab, Tabs
 
 from regtui.errors import UserError
 from regtui.render.terminal.lines import Line
 from regtui.session.saved import Saver
 from regtui.session.state import State
 from regtui.session.stored import Saved
-from regtui.tui.replies import Action, Browser, Menu, Question, reply_of
+from regtui.tui.replies import Action, Browser, Eventually, Menu, Question, reply_of
 from regtui.tui.screens.menu import LetterMenu, MenuScreen
 from regtui.tui.screens.painter import Painter
 from regtui.tui.tabs import results
-from regtui.tui.tabs.base import ROOMY, Choices, TabBody
+from regtui.tui.tabs.base import ROOMY, TabBody
 from regtui.tui.tabs.compare import CompareTab
 from regtui.tui.tabs.model import ModelTab
 from regtui.tui.ui_state import UiState
@@ -52,6 +53,20 @@ NUMBERED: Mapping[str, type[TabBody]] = {
     "predict": results.PredictTab,
     "maths": results.MathsTab,
 }
+
+
+class TabBar(Tabs, can_focus=False):
+    """The numbered tabs. A click joins the queue, like the key that does the same."""
+
+    def __init__(self, ui: UiState, names: Sequence[str], pick: Callable[[int], Eventually]) -> None:
+        super().__init__(*(Tab(name, id=f"choice-{place}") for place, name in enumerate(names)))
+        self.ui, self._pick = ui, pick
+
+    def mark(self, place: int | None) -> None:
+        self.active = "" if place is None else f"choice-{place}"
+
+    def on_tab_clicked(self, event: Tab.Clicked) -> None:
+        self.ui.perform(partial(self._pick, int(str(event.tab.id).removeprefix("choice-"))))
 
 
 class Keys(Footer):
@@ -95,7 +110,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self.opening = False  # the data named on the command line is still being read
         self._tabs: dict[type[TabBody], TabBody] = {ModelTab: self.tab}
         names = [f"{number} {name.title()}" for number, name in enumerate(NUMBERED, 1)]
-        self._tab_bar = Choices(ui, names, self._show_numbered)
+        self._tab_bar = TabBar(ui, names, self._show_numbered)
         self._body, self._banner = Container(self.tab, id="body"), LinesView(id="banner")
         self._banner.display = False
         self.footer = Keys()
@@ -213,7 +228,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         ui, self._save_timer = self.ui, None
         history = ui.history.record(ui.history.now._replace(state=self.accepted or ui.state))
         if error := self._saver.save(
-            Saved(history.now, ui.lesson, ui.step, self.numbered).with_history(history)
+            Saved(history.now, ui.lesson, ui.step, self.numbered, seed=ui.seed).with_history(history)
         ):
             self.complain(error, "warning")
 

@@ -4,12 +4,14 @@ from functools import partial
 from typing import ClassVar
 
 from rich.cells import cell_len
+from rich.style import Style
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.content import Content
 from textual.screen import ModalScreen
+from textual.strip import Strip
 from textual.widgets import Footer, Input, OptionList, Static
 
 from regtui.render.terminal.lines import pad, shorten
@@ -25,8 +27,17 @@ WIDEST = 100
 class Choice(OptionList, can_focus=False):
     """The keys stay with the line that narrows it."""
 
+    def render_line(self, y: int) -> Strip:
+        """In reverse, which suits any background, and which the stylesheet cannot give an option."""
+        strip = super().render_line(y)
+        return (
+            strip.apply_style(Style(reverse=True)) if self.scroll_offset.y + y == self.highlighted else strip
+        )
+
 
 class Narrower(LineInput):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+u", "clear", show=False)]
+
     def check_consume_key(self, key: str, character: str | None) -> bool:
         return bool(self.value) and super().check_consume_key(key, character)
 

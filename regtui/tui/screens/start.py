@@ -31,8 +31,8 @@ class Folders(DirectoryTree):
     ICON_NODE, ICON_NODE_EXPANDED, ICON_FILE = "▸ ", "▾ ", "  "
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "select_cursor", "open", key_display="Enter"),
-        Binding("backspace", "go_up", "folder above", key_display="Backspace"),
-        Binding("a", "screen.open_folder", "all its files as one table"),
+        Binding("backspace", "go_up", "up", key_display="Backspace"),
+        Binding("a", "screen.open_folder", "all files"),
         Binding("j", "cursor_down", show=False),
         Binding("k", "cursor_up", show=False),
     ]
@@ -60,7 +60,7 @@ class Folders(DirectoryTree):
 class StartScreen(MenuScreen):
     aligned = 13
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("tab", "switch", "folders", key_display="Tab", priority=True),
+        Binding("tab", "switch", "folders/list", key_display="Tab", priority=True),
         Binding("shift+tab,left,right", "switch", show=False, priority=True),
         Binding("question_mark", "help", "help", key_display="?", priority=True),
     ]
@@ -108,6 +108,10 @@ class StartScreen(MenuScreen):
         else:
             self.folders.cursor_line = max(0, self.folders.cursor_line)
             self.set_focus(self.folders)
+
+    def on_descendant_focus(self) -> None:
+        self.choice.set_class(self.focused is self.folders, "-resting")
+        self.choice.refresh()
 
     def action_help(self) -> None:
         self.ui.perform(self.browser.help)

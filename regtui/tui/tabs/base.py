@@ -1,8 +1,6 @@
 """What every tab has: panes, one of which has the keys, and perhaps notes under them."""
 
 import asyncio
-from collections.abc import Callable, Sequence
-from functools import partial
 from typing import Any
 
 from textual import events
@@ -11,12 +9,10 @@ from textual.containers import Horizontal, Vertical
 from textual.geometry import Size
 from textual.reactive import Reactive
 from textual.widget import Widget
-from textual.widgets import Tab, Tabs
 
 from regtui.errors import UserError
 from regtui.session.state import State
 from regtui.tui import jobs
-from regtui.tui.replies import Eventually
 from regtui.tui.ui_state import UiState
 from regtui.tui.widgets.lines_view import LinesView
 from regtui.tui.widgets.notes import Notes
@@ -37,20 +33,6 @@ class PaneRow(Horizontal):
     """Panes side by side. It never scrolls, so a new height need not paint them all a second time."""
 
     virtual_size = Reactive(Size(0, 0), repaint=False)
-
-
-class Choices(Tabs, can_focus=False):
-    """One line of names, which a click picks from."""
-
-    def __init__(self, ui: UiState, names: Sequence[str], pick: Callable[[int], Eventually]) -> None:
-        super().__init__(*(Tab(name, id=f"choice-{place}") for place, name in enumerate(names)))
-        self.ui, self._pick = ui, pick
-
-    def mark(self, place: int | None) -> None:
-        self.active = "" if place is None else f"choice-{place}"
-
-    def on_tab_clicked(self, event: Tab.Clicked) -> None:
-        self.ui.perform(partial(self._pick, int(str(event.tab.id).removeprefix("choice-"))))
 
 
 class TabBody(Vertical):

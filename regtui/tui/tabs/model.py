@@ -91,7 +91,8 @@ class ModelTab(TabBody):
         self.fresh.add(self.variables)
         width = self.screen.size.width
         most = max(min(26, width - 10), width * 2 // 5)
-        self.variables.styles.width = min(most, self.variables.best_width + self.variables.gutter.width)
+        best = min(most, self.variables.best_width + self.variables.gutter.width)
+        self.variables.styles.width = width if self.variables.is_maximized else best
 
     async def _kinds(self, state: State) -> list[str]:
         width = self.screen.size.width
@@ -139,7 +140,8 @@ class ModelTab(TabBody):
             chart.display = place < len(kinds)
             if chart.display:
                 width = left * shares[place] // sum(shares[place:])
-                chart.kind, chart.styles.width, left = kinds[place], width, left - width
+                chart.kind, left = kinds[place], left - width
+                chart.styles.width = "1fr" if chart.is_maximized else width
                 if not self.current.is_maximized:
                     chart.room = Size(max(1, width - chart.gutter.width), self.charts[0].room.height)
         if not self.current.display:

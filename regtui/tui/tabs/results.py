@@ -9,10 +9,11 @@ from regtui.session.state import State
 from regtui.session.workspace import Workspace
 from regtui.tui import jobs
 from regtui.tui.replies import Action, Item, Menu, Reply, reply_of
-from regtui.tui.tabs.base import Choices, PaneRow, TabBody, view
+from regtui.tui.tabs.base import PaneRow, TabBody, view
 from regtui.tui.ui_state import UiState
 from regtui.tui.widgets.chart import LINED, ChartPane, Plot
 from regtui.tui.widgets.dials import Dials
+from regtui.tui.widgets.name_strip import NameStrip
 from regtui.tui.widgets.page import Content, Maths, Page
 from regtui.tui.widgets.sheet import TablePane
 from regtui.tui.worker import Job, job
@@ -71,7 +72,7 @@ class ChartsTab(TabBody):
     def __init__(self, ui: UiState) -> None:
         self.chart = FullChart(ui, CHARTS[0])
         super().__init__(ui, self.chart)
-        self._kinds = Choices(ui, CHARTS, self.show)
+        self._kinds = NameStrip(ui, CHARTS, self.show)
 
     def compose(self) -> ComposeResult:
         yield self._kinds
@@ -101,7 +102,7 @@ class DataTab(TabBody):
         super().__init__(
             ui, Page(ui, of_data(describe.columns_read)), Plot(ui, of_data(VIEWS["correlation"])), self.rows
         )
-        self._parts = Choices(ui, self.PARTS, self._show)
+        self._parts = NameStrip(ui, self.PARTS, self._show)
         for pane in self.panes:
             pane.needs_model, pane.display = False, pane is self.current
 
@@ -124,7 +125,9 @@ class DataTab(TabBody):
         self.choose(self.panes[part])
         for pane in self.panes:
             pane.display = pane is self.current
-        self._parts.mark(part)
+
+    async def draw_at_once(self, state: State) -> None:
+        self._parts.mark(self.panes.index(self.current))
 
 
 class PredictTab(TabBody):

@@ -16,6 +16,7 @@ from regtui.render.terminal.lines import STYLES, Line, Span, crop, shorten
 from regtui.tui.replies import Completion, Question, Reply, reply_of
 from regtui.tui.ui_state import UiState
 from regtui.tui.widgets.lines_view import LinesView
+from regtui.tui.widgets.name_strip import name_line
 
 MOST_LISTED = 200
 
@@ -112,7 +113,9 @@ class Editor(Vertical):
         if choices in ((), (word,)) or (carets and self.refusal):
             self._under.show([carets])
         else:
-            self._under.show([self._listed(choices[:MOST_LISTED], word if self._cycle else None)])
+            names = [shorten(self.ui.terminal.spell(choice), 30) for choice in choices[:MOST_LISTED]]
+            chosen = choices.index(word) if self._cycle and word in choices[:MOST_LISTED] else None
+            self._under.show([name_line(names, chosen, self.screen.size.width)])
 
     def _carets(self, fault: UserError | None) -> Line:
         if not (self.question and fault and fault.span and fault.text and fault.text in self.text):
@@ -121,15 +124,3 @@ class Editor(Vertical):
         indent = cell_len(self.ui.terminal.spell(self.question.prompt)) + 2 + cell_len(self.text[:start])
         line = [Span(" " * indent), Span("^" * max(1, cell_len(self.text[start:end])), STYLES["error"])]
         return crop(line, self.input.scroll_offset.x, self.screen.size.width)
-
-    def _listed(self, choices: tuple[str, ...], chosen: str | None) -> Line:
-        """From the first, or from wherever keeps the chosen one in view."""
-        names = [shorten(self.ui.terminal.spell(choice), 30) for choice in choices]
-        last = choices.index(chosen) if chosen in choices else 0
-        first = 0
-        while first < last and cell_len("  ".join(names[first : last + 1])) >= self.screen.size.width:
-            first += 1
-        line = [Span(" ")]
-        for choice, name in zip(choices[first:], names[first:], strict=True):
-            line += [Span(name, STYLES["marked" if choice == chosen else "quiet"]), Span("  ")]
-        return line
