@@ -5,14 +5,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from regtui.data.source import Source, source_of
+from regtui.data.columns import Indices
+from regtui.data.source import GLIMPSE_ROWS, Source, source_of
 from regtui.engine.cache import CachedSource
 from regtui.errors import UserError, listing
 from regtui.formula.derived import with_columns
 from regtui.formula.naming import as_typed, expression_in, respelt
 from regtui.formula.parser import parse_formula
 from regtui.formula.syntax import Name, Node
-from regtui.formula.terms import DOT, Formula, read_formula
+from regtui.formula.terms import DOT, Formula, Term, read_formula
+from regtui.model.design.on_hand import ROWS_ON_HAND
 from regtui.model.design.sample import Sample
 from regtui.model.design.selection import Selection
 from regtui.model.diagnostics.notes import Note, dropped, notes, response_coding, selection_notes
@@ -33,14 +35,13 @@ class Analysis:
     store: CachedSource
     state: State
     complete: tuple[Node, ...] = ()  # rows must have a value for these too
+    shared: tuple[Term, ...] = ()  # and must not be alone in any of these groups
     group: Selection | None = None  # the rows of one group of `State.each`
     approximate: bool = False  # fitted to some of the rows, to show while the exact model is on its way
 
     def with_state(self, state: State) -> "Analysis":
-        same_rows = replace(state, formula="", se="", by="", contrast="", label="", level=0) == replace(
-            self.state, formula="", se="", by="", contrast="", label="", level=0
-        )
-        return replace(self, state=state, group=self.group if same_rows else None)
+        """One group's Analysis keeps its rows, whatever filter the State has."""
+        return replace(self, state=state)
 
     @cached_property
     def source(self) -> Source:
@@ -76,6 +77,12 @@ class Analysis:
         key = ("formula", self.selection.key, text, self.state.each)
         return as_typed(self.store.keep(key, lambda: self._dotted(text)), self.state.formula, self.source)
 
+    @property
+    def written_out(self) -> str:
+        """The formula's text, with any '.' replaced by what it stands for in these rows."""
+        text = self.state.formula
+        return str(self.formula) if DOT in parse_formula(text)[1].walk() else text
+
     def _dotted(self, text: str) -> Formula:
         """'.' is every column but the response's, the row label, the counts and the groups' column."""
         response, right = parse_formula(text)
@@ -101,6 +108,7 @@ class Analysis:
             self.state.weights,
             self.state.se,
             self.complete,
+            self.shared,
         )
 
     @cached_property
@@ -113,7 +121,9 @@ class Analysis:
         model: Model | None = self.store.find(self._model_key)
         if model is None:
             weights = expression(state.weights, self.selection)
-            model = Model(self.selection, self.formula, weights, read_error_kind(state.se), self.complete)
+            model = Model(
+                self.selection, self.formula, weights, read_error_kind(state.se), self.complete, self.shared
+            )
             # Weighing the solution finds it, so only a model that can be fitted is kept.
             self.store.put(self._model_key, model, 2 * model.solution.gram.nbytes + _bytes_of_rows(model))
         return model
@@ -121,10 +131,6 @@ class Analysis:
     @property
     def estimate(self) -> Estimate:
         return estimate(self.model)
-
-    @property
-    def cov(self) -> Estimate:
-        return self.estimate
 
     @property
     def notes(self) -> list[Note]:
@@ -147,9 +153,8 @@ class Analysis:
         if state.excluded:
             facts.append(f"Excluded rows: {listing(map(str, sorted(state.excluded)), 20)}.")
         if state.formula:
-            facts += filter(
-                None, [response_coding(self.model), dropped(self.model) and f"{dropped(self.model)}."]
-            )
+            lost = dropped(self.model)
+            facts += filter(None, [response_coding(self.model), f"{lost}." if lost else ""])
         return facts
 
     # Other analyses of the same kind
@@ -164,8 +169,7 @@ class Analysis:
         self.selection.check_names(
             [formula.response, *formula.variables, *formula.absorbed, *formula.offsets]
         )
-        text = str(formula) if DOT in parse_formula(self.state.formula)[1].walk() else self.state.formula
-        state = replace(self.state, formula=text, each="")
+        state = replace(self.state, formula=self.written_out, each="")
 
         def fit(selection: Selection) -> Analysis:
             analysis = replace(self, store=selection.store, state=state, group=selection)
@@ -174,9 +178,6 @@ class Analysis:
 
         key = ("groups", self._model_key, node, state)
         return self.store.keep(key, lambda: fit_each(self.selection, node, fit), _bytes_of_groups(self))
-
-    def on_rows_complete_for(self, nodes: Sequence[Node]) -> "Analysis":
-        return replace(self, complete=tuple(dict.fromkeys([*self.complete, *nodes])))
 
     @property
     def slow(self) -> bool:
@@ -202,11 +203,11 @@ class Analysis:
         nodes = [formula.response, *formula.variables, *formula.absorbed, *formula.offsets, *clusters]
         names = self.selection.names_in([*nodes, *filter(None, settings)])
 
-        def glimpse() -> tuple[CachedSource, np.ndarray]:
+        def glimpse() -> tuple[CachedSource, Indices]:
             rows = source.glimpse(names)
             return CachedSource(source_of(rows.columns, state.origin, source.name)), rows.positions
 
-        size = 24 * len(names) * min(source.rows, 100_000)
+        size = 24 * len(names) * min(source.rows, GLIMPSE_ROWS)
         store, positions = self.store.keep(("glimpse", self.selection.derived, *sorted(names)), glimpse, size)
         excluded = frozenset((np.flatnonzero(np.isin(positions + 1, list(state.excluded))) + 1).tolist())
         kind = "HC1" if read_error_kind(state.se).name == "HAC" else state.se  # a glimpse has no neighbours
@@ -217,7 +218,7 @@ class Analysis:
 def _bytes_of_rows(model: Model) -> int:
     sample = model.sample
     if sample.streamed:
-        return min(sample.size, 100_000) * (BYTES_PER_ROW + 16 * len(sample.nodes))
+        return min(sample.size, ROWS_ON_HAND) * (BYTES_PER_ROW + 16 * len(sample.nodes))
     copies = 0 if sample.size == model.source.rows else 8 * len(sample.nodes)
     return sample.size * (BYTES_PER_ROW + copies)
 
@@ -229,33 +230,26 @@ def _bytes_of_groups(analysis: Analysis) -> int:
 
 def common_rows(analyses: Sequence[Analysis]) -> list[Analysis]:
     """Each refitted on the rows that all of them use."""
-    first = analyses[0]
-    if any(each.state.origin != first.state.origin for each in analyses):
+    states, samples = [each.state for each in analyses], [each.model.sample for each in analyses]
+    if len({state.origin for state in states}) > 1:
         raise UserError("These models are fitted to different data, so they have no rows in common.")
-    states = [each.state for each in analyses]
-    filters = list(dict.fromkeys(each.selection.where for each in analyses if each.selection.where))
-    weightings = {each.model.sample.weighting for each in analyses}
-    filters += [
-        f"{node} != 0"
-        for node in weightings
-        if node and len(weightings) > 1 and any(each.model.sample.weightless for each in analyses)
-    ]
+    filters = [each.selection.where for each in analyses]
+    if len({sample.weighting for sample in samples}) > 1:
+        filters += [f"{sample.weighting} != 0" for sample in samples if sample.weightless]
+    filters = list(dict.fromkeys(filter(None, filters)))
     where = filters[0] if len(filters) == 1 else " & ".join(f"({text})" for text in filters)
     excluded = frozenset(row for state in states for row in state.excluded)
-    stamp = next((state.stamp for state in states if state.stamp), "")
-    nodes = [node for each in analyses for node in each.model.sample.nodes]
-    found = []
-    for each in analyses:
-        # Another model's named columns are needed to tell its complete rows.
-        own = dict(each.state.let)
-        others = {name: text for state in states for name, text in state.let if not each.source.has(name)}
-        state = replace(each.state, where=where, excluded=excluded, stamp=stamp)
-        state = replace(
-            state, let=(*state.let, *((name, text) for name, text in others.items() if name not in own))
-        )
-        if timed := next((other for other in states if other.time and not state.time), None):
-            state = replace(state, time=timed.time, unit=timed.unit)
-        if DOT in parse_formula(state.formula)[1].walk():
-            state = replace(state, formula=str(each.formula))
-        found.append(replace(each, state=state).on_rows_complete_for(nodes))
-    return found
+    stamp = max(state.stamp for state in states)
+    complete = tuple(dict.fromkeys(node for sample in samples for node in sample.nodes))
+    shared = tuple(dict.fromkeys(effect for each in analyses for effect in each.formula.effects))
+
+    def narrowed(analysis: Analysis) -> Analysis:
+        state = replace(analysis.state, where=where, excluded=excluded, stamp=stamp)
+        state = replace(state, formula=analysis.written_out)
+        # It takes the others' named columns and lags to tell which rows they can use.
+        others = {name: text for other in states for name, text in other.let if not analysis.source.has(name)}
+        timed = next((other for other in (state, *states) if other.time), state)
+        state = replace(state, let=(*state.let, *others.items()), time=timed.time, unit=timed.unit)
+        return replace(analysis, state=state, complete=complete, shared=shared)
+
+    return [narrowed(analysis) for analysis in analyses]

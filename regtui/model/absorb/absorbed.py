@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import combinations
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -24,6 +24,8 @@ from regtui.model.design.matrix import DenseColumn, Design, add_by
 from regtui.model.design.sample import Sample
 from regtui.model.design.used_rows import UsedRows
 from regtui.work import cached_property
+
+Kept = TypeVar("Kept")
 
 MOST_RANKED = (
     1_000  # levels outside the widest effect, up to which three effects or more get their exact rank
@@ -111,14 +113,20 @@ class Demeaner:
 class Absorbed:
     """`raw` gives a batch's columns before demeaning, with the response last, and `keys` tells them apart."""
 
-    def __init__(self, sample: Sample, raw: Callable[[UsedRows], Design], keys: Sequence[Hashable]) -> None:
-        self.groupings = sample.groupings
+    def __init__(
+        self,
+        sample: Sample,
+        groupings: Sequence[Grouping],
+        raw: Callable[[UsedRows], Design],
+        keys: Sequence[Hashable],
+    ) -> None:
+        self.groupings = groupings
         self.terms = [grouping.term for grouping in self.groupings]
         self.singletons = sample.singletons
         self._order = sorted(range(len(self.terms)), key=lambda effect: -self.groupings[effect].size)
         widest_first = [self.groupings[effect] for effect in self._order]
         key, store = meaning(sample.key, *widest_first), sample.store
-        self._keep = lambda what, make: store.keep((what, key), make, dear=True)
+        self._store, self._key = store, key
         self._solver: EffectSolver = self._keep(
             "solver", lambda: EffectSolver(sample.reduce(partial(Pairs.of, widest_first), Pairs.merged))
         )
@@ -136,6 +144,10 @@ class Absorbed:
         self.rounding = self.lengths * (ROUNDING if len(self.terms) == 1 else ITERATED_ROUNDING)
         self.explained: Mask = np.zeros(len(keys) - 1, dtype=bool)  # the columns that the effects span
 
+    def _keep(self, what: Hashable, make: Callable[[], Kept]) -> Kept:
+        """For all models with these effects on these rows."""
+        return self._store.keep((what, self._key), make, dear=True)
+
     def _place(self, effect: int) -> int:
         """From the formula's order to the solver's."""
         return self._order.index(effect)
@@ -150,7 +162,7 @@ class Absorbed:
         """The degrees of freedom that the effects take, the intercept's among them."""
         solver = self._solver
         if len(self.terms) > 2 and len(solver.weights) <= MOST_RANKED:
-            return solver.pairs.used(0) + solver.root.shape[1]
+            return solver.pairs.used(0) + len(solver.root.T)
         return self.rank_of(range(len(self.terms)))
 
     def rank_of(self, effects: Sequence[int]) -> int:

@@ -33,7 +33,8 @@ class Pairs:
             weights = group_sizes(groupings, rows)
         else:
             weights = [
-                np.bincount(own, masses, each.size) for own, each in zip(codes, groupings, strict=True)
+                np.bincount(own, masses, each.size).astype(float)
+                for own, each in zip(codes, groupings, strict=True)
             ]
         makers = {
             (a, b): partial(_table, codes[a], codes[b], (groupings[a].size, groupings[b].size), masses)
@@ -86,7 +87,7 @@ def _table(first: Indices, second: Indices, shape: tuple[int, int], masses: Vect
     from scipy import sparse
 
     # Copies, since scipy may later reorder them in place.
-    index = np.int32 if max(*shape, len(first)) < 2**31 else np.int64
+    index: Any = np.int32 if max(*shape, len(first)) < 2**31 else np.int64
     values, columns = np.ones(len(first)) if masses is None else masses.copy(), second.astype(index)
     if (first[1:] >= first[:-1]).all():
         starts = np.append(0, np.bincount(first, minlength=shape[0]).cumsum()).astype(index)

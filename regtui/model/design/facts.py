@@ -22,16 +22,14 @@ MOST_GUESSED = 20_000  # rows from which quantiles are guessed, before they are 
 
 def moments(sample: Sample, of: str | Node) -> Spread:
     """The count, mean, sd and range of the finite values."""
-    if not sample.streamed:
-        reducer = Moments(partial(_numbers, of), COUNTS)
-        return sample.store.keep(("moments", sample.key, of), lambda: one_of(sample.run([reducer], [of])))
-    # Whoever asks for one mostly goes on to ask for the others, and here each would cost a pass.
     if sample.store.find(("moments", sample.key, of)) is None:
-        first = sample.selection.first_batch(sample.nodes).columns
-        wanted = [of, *(name for name, column in first.items() if isinstance(column, Numbers))]
+        wanted = [of]
+        if sample.streamed:  # whoever asks for one mostly goes on to the others, and each would cost a pass
+            first = sample.selection.first_batch(sample.nodes).columns
+            wanted = [*(name for name, column in first.items() if isinstance(column, Numbers)), of]
         found = sample.run([Moments(partial(_numbers, each), COUNTS) for each in wanted], [of])
-        for each, spread in zip(wanted[::-1], found[::-1], strict=True):
-            sample.store.put(("moments", sample.key, each), spread, dear=True)
+        for each, own in zip(wanted, found, strict=True):
+            sample.store.put(("moments", sample.key, each), own, dear=True)
     spread: Spread = sample.store.find(("moments", sample.key, of))
     return spread
 

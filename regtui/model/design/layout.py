@@ -210,7 +210,7 @@ class Layout:
     def centring(self, at: Indices) -> Matrix:
         """Each of these columns of R's as a combination of the working ones: the columns of T⁻¹."""
         chosen = np.equal.outer(np.arange(self.width), at).astype(float)
-        return 2 * chosen - self.uncentre(chosen)  # T = I - N, and NN = 0
+        return np.asarray(2 * chosen - self.uncentre(chosen))  # T = I - N, and NN = 0
 
     def constant(self, working: Vector) -> float:
         """What centring takes from the fitted values and gives to absorbed effects: Xβ - Wb."""

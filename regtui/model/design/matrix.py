@@ -7,7 +7,7 @@ quickest; wider ones stay as factor codes, and are summed by code and read by ga
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import TypeVar, overload
+from typing import Any, TypeVar, overload
 
 import numpy as np
 
@@ -103,7 +103,7 @@ def add_by(
     from scipy import sparse
 
     entries = ones(len(codes)) if scale is None else scale
-    indicators = sparse.csc_array((entries, codes, _ramp(len(codes))), (len(pairs[0][0]), len(codes)))
+    indicators: Any = sparse.csc_array((entries, codes, _ramp(len(codes))), (len(pairs[0][0]), len(codes)))
     for total, vector in pairs:
         total += indicators @ vector
 
@@ -240,7 +240,7 @@ class Design:
 
         dense, *tables = (sum(shares[1:], shares[0]) for shares in zip(*self.sweep(total), strict=True))
         if dense_only:
-            return dense
+            return np.asarray(dense)
         out = np.zeros((self.width, number))
         out[self.dense_at] = dense
         for part, table in zip(coded, tables, strict=True):

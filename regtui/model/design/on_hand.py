@@ -29,9 +29,31 @@ def fetchable(batch: Batch, source: Source, store: CachedSource, now: Iterable[s
     return Batch(columns, batch.positions)
 
 
-class FetchedColumns(Mapping[str, Column]):
+class SourceColumns(Mapping[str, Column]):
+    """Every column of a Source, each read when it is first asked for."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+
+    def __getitem__(self, name: str) -> Column:
+        return self._source.column(name)
+
+    def __contains__(self, name: object) -> bool:
+        return isinstance(name, str) and self._source.has(name)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._source.names)
+
+    def __len__(self) -> int:
+        return len(self._source.names)
+
+
+class FetchedColumns(SourceColumns):
+    """The same, in just the rows of a batch."""
+
     def __init__(self, batch: Batch, source: Source, store: CachedSource) -> None:
-        self._positions, self._source, self._executor = batch.positions, source, store.executor
+        super().__init__(source)
+        self._positions, self._executor = batch.positions, store.executor
         self._known = {name: _settled(column) for name, column in batch.columns.items()}
 
     def fetch(self, names: Iterable[str]) -> None:
@@ -52,15 +74,6 @@ class FetchedColumns(Mapping[str, Column]):
     def __getitem__(self, name: str) -> Column:
         self.fetch([name])
         return self._known[name]
-
-    def __contains__(self, name: object) -> bool:
-        return isinstance(name, str) and self._source.has(name)
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._source.names)
-
-    def __len__(self) -> int:
-        return len(self._source.names)
 
 
 def _rows_at(positions: Indices, batch: Batch) -> Batch:

@@ -14,7 +14,8 @@ from regtui.formula.evaluate import Memory
 from regtui.formula.syntax import Node
 from regtui.formula.terms import Term
 from regtui.model.design.census import RowCensus, measured_columns
-from regtui.model.design.expressions import Evaluated, Variable
+from regtui.model.design.expressions import Variable
+from regtui.model.design.finding_groups import groupings_of
 from regtui.model.design.on_hand import FetchedColumns, drawing, label_of
 from regtui.model.design.passes import Reduction, Then, add, one_of
 from regtui.model.design.selection import Selection
@@ -54,7 +55,7 @@ class Sample:
         self.streamed = selection.streams(self.nodes)
         recipe = selection.recipe(self.nodes) if self.streamed else RowRecipe(selection.filter, {})
         self._adopt(replace(recipe, weighting=weighting, nodes=self.nodes))
-        self.groupings = selection.groupings(effects)
+        self.groupings = groupings_of(selection, effects)
         if effects:
             key = ("alone", selection.key, self.nodes, weighting, tuple(self.groupings))
             if alone := self.store.keep(key, partial(lone_levels, self.groupings, self.reduce), dear=True):
@@ -237,10 +238,6 @@ class Sample:
 
     def response(self, node: Node) -> Numbers:
         return self.on_hand.response(node)
-
-    @property
-    def evaluated(self) -> dict[Node, Evaluated]:
-        return self.on_hand.evaluated
 
     @property
     def weights(self) -> Vector | None:

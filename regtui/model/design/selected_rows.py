@@ -43,7 +43,7 @@ class Passing(NamedTuple):
 def _evaluate(node: Node, rows: "Batch | SelectedRows", memory: Memory, counting: Node | None) -> Evaluated:
     """Whatever `memory` lacks is learned from these rows, as if they were all."""
     learning = learners([node])
-    known = {call: memory[call] for call in learning if call in memory}
+    known: Memory = {call: memory[call] for call in learning if call in memory}
     counts = counts_in(counting, rows) if counting and len(known) < len(learning) else None
     return evaluate(node, Scope(rows.has, rows.column, known, counts=counts))
 
@@ -90,7 +90,8 @@ def places_of(wanted: Indices, among: Indices) -> Indices:
     """Where those of `wanted` that occur in `among` stand. Both rise."""
     places = np.searchsorted(among, wanted)
     inside = places < len(among)
-    return places[inside][among[places[inside]] == wanted[inside]]
+    found: Indices = places[inside][among[places[inside]] == wanted[inside]]
+    return found
 
 
 class BatchRows:

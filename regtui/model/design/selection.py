@@ -1,47 +1,32 @@
 """The rows that pass the filter and are not excluded, in memory, on disk or on a cluster."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from operator import methodcaller
-from typing import Any, NamedTuple
+from operator import attrgetter, methodcaller
+from typing import Any
 
 import numpy as np
 
 from regtui.data.batches import Batch, Partition
-from regtui.data.columns import Categories, Column, Indices, Numbers, Vector
+from regtui.data.columns import Column, Indices, Numbers, Vector
 from regtui.data.source import Source
 from regtui.engine.cache import CachedSource
 from regtui.engine.executors import Recipe, Reducers, Scan
-from regtui.engine.reducers import Moments, SumsByKey
+from regtui.engine.reducers import Moments
 from regtui.errors import UserError
 from regtui.formula.evaluate import CONSTANTS, Memory, Scope
 from regtui.formula.learning import counts_in, learn, learners
 from regtui.formula.operators import common_remarks
 from regtui.formula.parser import parse_expression
 from regtui.formula.syntax import Chain, Name, Node, unbracketed
-from regtui.formula.terms import Term
-from regtui.model.design.expressions import Evaluated, breakage, evaluate  # noqa: F401
-from regtui.model.design.groups import Dictionary, Grouping, paired
-from regtui.model.design.on_hand import drawing, fetchable, label_of
+from regtui.model.design.on_hand import SourceColumns, drawing, fetchable, label_of
 from regtui.model.design.passes import Reduction, Then, one_of
 from regtui.model.design.selected_rows import Passing, RowFilter, RowRule, SelectedRows
 from regtui.model.design.used_rows import RowRecipe
 from regtui.work import cached_property
 
 MOST_DRAWN = 50  # columns that come with the rows on hand; any more are fetched when they are asked for
-
-
-class SelectionSize(NamedTuple):
-    rows: int
-    remarks: tuple[str, ...]  # on the filter
-
-    @staticmethod
-    def of(selected: SelectedRows) -> "SelectionSize":
-        return SelectionSize(selected.size, selected.passing.remarks)
-
-    def merged(self, later: "SelectionSize") -> "SelectionSize":
-        return SelectionSize(self.rows + later.rows, common_remarks(self.remarks, later.remarks))
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +51,7 @@ class Selection:
         return self.derived, self.where, self.counting
 
     @cached_property
-    def key(self) -> Hashable:
+    def key(self) -> tuple[object, ...]:
         return self.filter_key, self.excluded, self.rule
 
     @cached_property
@@ -195,7 +180,7 @@ class Selection:
 
     @cached_property
     def _in_memory(self) -> SelectedRows:
-        batch = Batch(_WholeColumns(self.source), range(self.source.rows))
+        batch = Batch(SourceColumns(self.source), range(self.source.rows))
         passing = self.store.keep(("passing", self.filter_key), lambda: self.filter.passing(batch))
         if passing.places is not None and not passing.places.size:
             raise self._nothing_passes(passing.remarks)
@@ -204,64 +189,23 @@ class Selection:
             places = self.store.keep(("places", self.key), lambda: self.filter.narrowed(batch, places))
         return SelectedRows(batch, passing, places, {}, self.counting, self.store, self.key, self.filter_key)
 
-    # Groups
-
-    def groupings(self, terms: Sequence[Term]) -> list[Grouping]:
-        nodes = [node for term in terms for node in term]
-        if self.streams(nodes):
-            return [
-                self.store.keep(("grouping", term, self.key), partial(self._gather, term), dear=True)
-                for term in terms
-            ]
-        selected = self.in_memory(nodes)
-        makers = {
-            ("grouping", term): partial(Grouping.of, term, [*map(selected.group_key, term)]) for term in terms
-        }
-        found = selected.keep_all(makers)
-        for grouping, codes in found:
-            selected.put(("groups", grouping), codes, 0)
-        return [grouping for grouping, _ in found]
-
-    def _gather(self, term: Term) -> Grouping:
-        """One pass for the values of the variables, and one for each step in pairing them."""
-
-        def dictionaries(keys: Iterable[Callable[[SelectedRows], Column]]) -> tuple[Dictionary, ...]:
-            totals = self.run(term, [SumsByKey(key) for key in keys])
-            if totals[0] is None:
-                raise self.emptiness()
-            return tuple(Dictionary(each.keys) for each in totals)
-
-        grouping = Grouping(term, dictionaries(methodcaller("group_key", node) for node in term))
-        for _ in term[1:]:
-            step = dictionaries([partial(_next_pairs, grouping)])
-            grouping = replace(grouping, pairs=grouping.pairs + step)
-        return grouping
-
     # Facts
 
     def __len__(self) -> int:
-        return self.size.rows
-
-    @cached_property
-    def size(self) -> SelectionSize:
         if not self.where and self.rule is None:
-            return SelectionSize(self.source.rows - len(self.filter.excluded), ())
-        counting = Reduction(SelectionSize.of, SelectionSize.merged)
-        found = self.store.keep(("size", self.key), lambda: self.run([], [counting])[0], dear=True)
-        if found is None and not self.excluded and self.rule is None:
+            return self.source.rows - len(self.filter.excluded)
+        counting = partial(self.run, [], [Reduction(attrgetter("size"))])
+        size: int | None = one_of(self.store.keep(("size", self.key), counting, dear=True))
+        if size is None and not self.excluded and self.rule is None:
             raise self.emptiness()
-        return found or SelectionSize(0, ())
-
-    @property
-    def remarks(self) -> tuple[str, ...]:
-        return self.size.remarks
+        return size or 0
 
     def emptiness(self) -> UserError:
         """The error for a pass that found no row selected."""
         if self._condition is None or self.excluded or self.rule:
             return UserError("No rows are left to fit.", "Exclude fewer.")
         evaluated = methodcaller("evaluate", self._condition)
-        remarks = Reduction(Then(evaluated, _remarks), common_remarks)
+        remarks = Reduction(Then(evaluated, attrgetter("remarks")), common_remarks)
         return self._nothing_passes(one_of(self.everything.run([self._condition], [remarks])))
 
     def _nothing_passes(self, remarks: Sequence[str]) -> UserError:
@@ -322,17 +266,9 @@ class Selection:
     def column(self, name: str) -> Column:
         return self.on_hand.column(name)
 
-    def evaluate(self, node: Node) -> Evaluated:
-        return self.on_hand.evaluate(node)
-
     def label(self) -> str | None:
         """The first text column whose values tell the selected rows apart."""
-        if self.streams() and not any(map(self._may_be_label, self.source.names)):
-            return None
-        return label_of(self.source, self.column, len(self) == self.source.rows)
-
-    def _may_be_label(self, name: str) -> bool:
-        return self.source.may_be_text(name) if self.where or self.excluded else self.source.may_label(name)
+        return label_of(self.source, self.column, every_row=not self.where and not self.excluded)
 
     def excluded_rows(self, names: Sequence[str]) -> Batch:
         """The rows that pass the filter but were excluded by hand."""
@@ -343,25 +279,6 @@ class Selection:
         return chosen if places is None else chosen.take(places)
 
 
-class _WholeColumns(Mapping[str, Column]):
-    """Every column of a Source, each read when it is first asked for."""
-
-    def __init__(self, source: Source) -> None:
-        self._source = source
-
-    def __getitem__(self, name: str) -> Column:
-        return self._source.column(name)
-
-    def __contains__(self, name: object) -> bool:
-        return isinstance(name, str) and self._source.has(name)
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._source.names)
-
-    def __len__(self) -> int:
-        return len(self._source.names)
-
-
 def _conjuncts(node: Node) -> list[Node]:
     """The conditions that `&` joins."""
     node = unbracketed(node)
@@ -370,16 +287,5 @@ def _conjuncts(node: Node) -> list[Node]:
     return [node]
 
 
-def _next_pairs(grouping: Grouping, selected: SelectedRows) -> Numbers | Categories:
-    columns = [selected.group_key(node) for node in grouping.term]
-    step = len(grouping.pairs) + 1
-    variable = grouping.variables[step]
-    return paired(grouping.codes(columns), variable.find(columns[step]), len(variable))
-
-
 def _values(name: str, selected: SelectedRows) -> Vector:
     return selected.numbers(Name(name), "values")
-
-
-def _remarks(found: Evaluated) -> tuple[str, ...]:
-    return found.remarks

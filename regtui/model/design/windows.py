@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -52,11 +52,11 @@ class RowSubset(Numbers):
     finite = True
 
     @property
-    def kind(self) -> str:  # type: ignore[override]
+    def kind(self) -> Any:
         return self._whole.kind
 
     @property
-    def coarse(self) -> bool:  # type: ignore[override]
+    def coarse(self) -> bool:
         return self._whole.coarse
 
     @property
@@ -65,7 +65,7 @@ class RowSubset(Numbers):
         return 8 * len(self)
 
     @cached_property
-    def values(self) -> Vector:  # type: ignore[override]
+    def values(self) -> Vector:
         return self._whole.values[self._rows]
 
     @cached_property

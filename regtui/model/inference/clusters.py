@@ -12,6 +12,7 @@ from regtui.data.columns import Indices, Mask, Matrix, Vector
 from regtui.errors import UserError
 from regtui.figures import count
 from regtui.formula.terms import group_label
+from regtui.model.design.finding_groups import groupings_of
 from regtui.model.design.groups import Grouping
 from regtui.model.design.matrix import EVERY, Design
 from regtui.model.design.passes import Reduction
@@ -40,7 +41,7 @@ def clustered_meat(model: Model, design_of: DesignOf) -> Clustered:
         raise UserError(f"Errors can be clustered at most {MOST_WAYS} ways.", "Name fewer columns.")
     subsets = [some for size in range(1, len(ways) + 1) for some in combinations(ways, size)]
     terms = [tuple(dict.fromkeys(node for way in some for node in way)) for some in subsets]
-    groupings = model.sample.selection.groupings(terms)
+    groupings = groupings_of(model.sample.selection, terms)
     effects = model.absorbed.groupings if model.absorbed else []
     nestings = [(effect, way) for effect in effects for way in groupings[: len(ways)]]
     found = model.run(
@@ -55,7 +56,7 @@ def clustered_meat(model: Model, design_of: DesignOf) -> Clustered:
                 f"{group_label(way)} puts all these rows in one cluster, and clustered errors need two.",
                 "Cluster by another column, or use HC1.",
             )
-    meat = sum(
+    meat: Any = sum(
         each.squared() * (1 if len(some) % 2 else -1) for some, each in zip(subsets, sums, strict=True)
     )
     within = {effect for (effect, _), table in zip(nestings, nested, strict=True) if table is not None}

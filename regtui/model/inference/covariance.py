@@ -39,6 +39,11 @@ class Covariance(Protocol):
         """e′V⁻¹e; NaN where V is singular."""
 
 
+def standard_errors(variances: Vector) -> Vector:
+    """Rounding can leave a variance of zero just below it."""
+    return np.sqrt(np.maximum(variances, 0.0))
+
+
 def _squares(rows: Matrix) -> Vector:
     squares: Vector = np.einsum("ij,ij->i", rows, rows)
     return squares
@@ -184,7 +189,7 @@ def _repaired(model: Model, middle: Matrix) -> Matrix:
     loadings = model.solution.loadings[model.solution.kept]
     variances, axes = np.linalg.eigh(loadings @ middle @ loadings.T)
     lift = np.linalg.solve(loadings, axes[:, variances < 0] * np.sqrt(-variances[variances < 0]))
-    return middle + lift @ lift.T
+    return np.asarray(middle + lift @ lift.T)
 
 
 def usual_lags(n: int) -> int:

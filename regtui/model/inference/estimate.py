@@ -9,7 +9,13 @@ from regtui.errors import listing
 from regtui.formula.terms import Term
 from regtui.model.design.layout import EXACT
 from regtui.model.design.matrix import Design
-from regtui.model.inference.covariance import Classical, Covariance, Sandwich, robust_covariance
+from regtui.model.inference.covariance import (
+    Classical,
+    Covariance,
+    Sandwich,
+    robust_covariance,
+    standard_errors,
+)
 from regtui.model.inference.distributions import f_tail, t_critical, t_tails
 from regtui.model.solve.fit import Model
 from regtui.model.solve.parameters import Aliasing, Parameters
@@ -112,7 +118,7 @@ class Estimate:
 
     def errors_of(self, loadings: Matrix) -> Vector:
         slopes, constant = loadings[:, : self.rank], loadings[:, self.rank :] * self.model.sigma
-        return np.sqrt(self.spread.variances(slopes) + np.sum(constant**2, axis=1))
+        return standard_errors(self.spread.variances(slopes) + np.sum(constant**2, axis=1))
 
     def wald(self, estimates: Vector, loadings: Matrix) -> float:
         """e′V⁻¹e; NaN where V is singular, as it is with fewer clusters than restrictions."""
@@ -216,7 +222,7 @@ class Estimate:
         """
         model, absorbed = self.model, self.model.absorbed
         if absorbed is None:
-            return np.sqrt(self.spread.row_variances(design).clip(min=0))
+            return standard_errors(self.spread.row_variances(design))
         if effects is None:
             codes, own = None, np.full(design.rows, 1 / model.total_weight)
         else:
@@ -228,7 +234,7 @@ class Estimate:
                 return np.full(design.rows, np.nan)
             own = leverage(codes)
         slopes = self.spread.row_variances(absorbed.demeaner.at(design, codes))
-        return np.sqrt((slopes + model.sigma**2 * own).clip(min=0))
+        return standard_errors(slopes + model.sigma**2 * own)
 
 
 def estimate(model: Model) -> Estimate:

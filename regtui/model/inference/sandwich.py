@@ -54,7 +54,6 @@ def _independent_meat(model: Model, design_of: DesignOf) -> Matrix:
             "Use HC1, or cluster.",
             remedies=USE_HC1,
         )
-    meat: Matrix
     meat, exact = model.reduce(partial(_independent, design_of, power), _first_exact)
     if exact is not None:
         raise UserError(
@@ -63,7 +62,7 @@ def _independent_meat(model: Model, design_of: DesignOf) -> Matrix:
             "Use HC1, or exclude that row.",
             remedies=USE_HC1,
         )
-    return meat
+    return np.asarray(meat)
 
 
 def _independent(design_of: DesignOf, power: int, rows: FittedRows) -> tuple[Matrix | float, int | None]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from regtui.data.columns import Vector
-from regtui.model.inference.covariance import Covariance
+from regtui.model.inference.covariance import Covariance, standard_errors
 from regtui.model.inference.estimate import Estimate
 from regtui.model.solve.fitted import FittedRows
 
@@ -34,7 +34,7 @@ class RowFigures:
             return errors
         if rows.fitter.system.demeaner:  # an absorbed level's own effect has no robust error
             return np.full(rows.size, np.nan)
-        return np.sqrt(self.robust.row_variances(rows.design).clip(min=0))
+        return standard_errors(self.robust.row_variances(rows.design))
 
     def _deleted_sigma(self, rows: FittedRows) -> Vector:
         """σ without the row: σ² (df - r²) / (df - 1). A row of leverage 1 takes no residual away."""

@@ -57,7 +57,7 @@ class InGroup:
             return np.asarray(key.values == own.values[0])
         if isinstance(key, Categories) and own.text(0) in key.levels:
             return np.asarray(key.codes == key.levels.index(own.text(0)))
-        return Dictionary(own).find(key) == 0
+        return Dictionary(own).find(key) >= 0
 
 
 def fit_each(

@@ -1,8 +1,8 @@
-"""A fitted model: its exact figures, passes over its rows, and the rows on hand."""
+"""A fitted model: passes over its rows, the rows on hand, and other models like it."""
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
@@ -11,36 +11,28 @@ from regtui.data.batches import Batch
 from regtui.data.columns import Indices, Mask, Matrix, Vector
 from regtui.data.source import Source
 from regtui.engine.executors import Reducers
-from regtui.formula.derived import timeline_of
-from regtui.formula.naming import expression_in, respelt
-from regtui.formula.syntax import Chain, Name, Node
-from regtui.formula.terms import Formula, Term, read_groups
-from regtui.model.absorb.absorbed import Absorbed
-from regtui.model.design.facts import tally, thinned
-from regtui.model.design.layout import Layout, design_variables
+from regtui.formula.naming import expression_in
+from regtui.formula.syntax import Node
+from regtui.formula.terms import Formula, Term
+from regtui.model.design.facts import thinned
 from regtui.model.design.passes import Reduction, Then, add, one_of
-from regtui.model.design.sample import Sample, Wanted
+from regtui.model.design.sample import Wanted
 from regtui.model.design.selected_rows import RowRule
 from regtui.model.design.selection import Selection
-from regtui.model.design.suspect_values import check_values
 from regtui.model.design.used_rows import UsedRows, fingerprint
 from regtui.model.solve import auxiliary
-from regtui.model.solve.equations import Equations
 from regtui.model.solve.fitted import FittedRows, Fitter
 from regtui.model.solve.predictor import Predictor
-from regtui.model.solve.solution import Solution
+from regtui.model.solve.solved import Merge, SolvedModel
 from regtui.model.solve.survey import Survey, durbin_watson, survey
-from regtui.model.solve.system import EarlyProducts, System
 from regtui.work import LONG, cached_property
 
 if TYPE_CHECKING:
     from regtui.model.inference.error_kind import ErrorKind
 
 Kept = TypeVar("Kept")
-Merge = Callable[[Any, Any], Any]
 
 LEVERAGE_TOLERANCE = 1e-10
-SPARE_COLUMNS = 100
 
 
 def expression(text: str, selection: Selection) -> Node | None:
@@ -48,9 +40,7 @@ def expression(text: str, selection: Selection) -> Node | None:
     return expression_in(text, selection.source) if text.strip() else None
 
 
-class Model:
-    """Its rows are known at once, and it is solved on demand. Rows also need a value for `complete`."""
-
+class Model(SolvedModel):
     def __init__(
         self,
         selection: Selection,
@@ -58,47 +48,13 @@ class Model:
         weights: Node | None,
         kind: "ErrorKind",
         complete: Sequence[Node] = (),
+        shared: Sequence[Term] = (),
     ) -> None:
-        self.formula, self.kind, self.source, self.complete = formula, kind, selection.source, tuple(complete)
-        self.clustering = self.clusters_of(kind, self.source)
-        selection.check_names(formula.removed)  # a misspelt `- name` must not pass for done
-        variables = [formula.response, *design_variables(formula), *formula.offsets]
-        clusters = [node for term in self.clustering for node in term]
-        timeline = timeline_of(self.source) if kind.name == "HAC" else None
-        order = [] if timeline is None else filter(None, [timeline.time, timeline.unit])
-        nodes = [*variables, *formula.absorbed, *clusters, *order, *complete]
-        self._early = None if formula.effects else EarlyProducts(formula)
-        self.sample = Sample(selection, nodes, weights, variables, formula.effects, self._early)
-        if self.sample.streamed:
-            self.sample.find_rows = self._surveyed_rows
-        self._check_levels()
-        check_values(self.sample)
-        self.n = round(self.sample.census.total)
+        super().__init__(selection, formula, weights, kind, complete, shared)
         self._remembered: dict[Hashable, Any] = {}
         self._on_hand: FittedRows | None = None
-
-    @staticmethod
-    def clusters_of(kind: "ErrorKind", source: Source) -> tuple[Term, ...]:
-        """What the rows are clustered by: a term for each way."""
-        if not kind.cluster:
-            return ()
-        text = respelt(kind.cluster, source).strip()
-        node = expression_in(text, source)
-        # A comparison or a quotient is one column of values. Any other sign joins groupings.
-        single = isinstance(node, Chain) and not {"+", "-", "*", "^", ":"} & set(node.operators)
-        return ((node,),) if single or isinstance(node, Name) else read_groups(text)
-
-    def _check_levels(self) -> None:
-        sample = self.sample
-        for node, levels in sample.census.levels.items():
-            if len(levels) < 2 and node in self.formula.variables:
-                found = f"{node} has only one level in these rows, '{levels[0]}': nothing to compare."
-                if sample.size < sample.census.selected and _varies(sample.selection, node):
-                    raise node.error(f"{found} {sample.census.why_lost()}", sample.census.way_back(node))
-                narrowed = sample.selection.where or sample.selection.excluded
-                raise node.error(
-                    found, f"Leave it out of the formula{', or widen the filter' if narrowed else ''}."
-                )
+        if self.sample.streamed:
+            self.sample.find_rows = self._surveyed_rows
 
     def refit(
         self,
@@ -115,7 +71,9 @@ class Model:
         if source is not None and source is not self.source:
             selection = replace(selection, derived=source)
         needed = self.complete if complete is None else complete
-        return Model(selection, formula or self.formula, self.sample.weighting, kind or self.kind, needed)
+        return Model(
+            selection, formula or self.formula, self.sample.weighting, kind or self.kind, needed, self.shared
+        )
 
     def same_rows(self, other: "Model") -> bool:
         """Whether both use the rows with the same numbers, each as often."""
@@ -138,154 +96,6 @@ class Model:
 
     def forget(self) -> None:
         self._remembered, self._on_hand = {}, None
-
-    # The solution
-
-    @cached_property
-    def _raw_system(self) -> System:
-        """Before any effects are absorbed."""
-        if self._early and self._early.system and self._early.hold_for(self.sample.census):
-            return self._early.system
-        return System.of(self.formula, self.sample.census)
-
-    @property
-    def layout(self) -> Layout:
-        return self._raw_system.layout
-
-    @cached_property
-    def absorbed(self) -> Absorbed | None:
-        if not self.formula.effects:
-            return None
-        return Absorbed(self.sample, self._raw_system.raw, self._raw_system.keys(self.sample.selection.key))
-
-    @cached_property
-    def system(self) -> System:
-        if self.absorbed is None:
-            return self._raw_system
-        return replace(self._raw_system, demeaner=self.absorbed.demeaner)
-
-    @cached_property
-    def solution(self) -> Solution:
-        system, sample = self.system, self.sample
-
-        at_hand = cache(lambda: system(sample.on_hand))
-
-        def passes(task: Callable[[Equations], Any], merge: Merge = add) -> Any:
-            return sample.reduce(Then(system, task), merge) if sample.streamed else task(at_hand())
-
-        # With far more columns than rows, the first few mostly fit every row, and the rest need no look.
-        ends = [
-            int(at[-1]) + 1 for at in self.layout.columns.values() if at[-1] >= sample.size + SPARE_COLUMNS
-        ]
-        if ends and 2 * ends[0] < self.layout.width and not self.absorbed:
-            gram = sample.reduce(partial(system.products, reach=ends[0]))
-            found = Solution(self.layout, gram, passes, sample.size, system.shift, reach=ends[0])
-            if found.rank == sample.size:
-                return found
-        early = self._early.gram if self._early and system is self._early.system else None
-        gram = sample.reduce(system.products) if early is None else early
-        return Solution(self.layout, gram, passes, sample.size, system.shift, self.absorbed)
-
-    @property
-    def predictors(self) -> list[str]:
-        """The columns of the data in the terms and the offsets."""
-        names = [*self.formula.predictors, *(name for node in self.formula.offsets for name in node.names)]
-        return [name for name in dict.fromkeys(names) if self.source.has(name)]
-
-    # Figures, each from all the rows in use
-
-    @property
-    def rank(self) -> int:
-        """With the absorbed effects'."""
-        return self.solution.rank + (self.absorbed.rank if self.absorbed else 0)
-
-    @property
-    def df(self) -> int:
-        return max(0, self.n - self.rank)
-
-    @property
-    def rss(self) -> float:
-        return self.solution.rss
-
-    @property
-    def perfect(self) -> bool:
-        return self.solution.perfect
-
-    @property
-    def mean(self) -> float:
-        """Of the response, less any offsets."""
-        return float(self.solution.mean)
-
-    @property
-    def total_weight(self) -> float:
-        return self.solution.total_weight
-
-    @property
-    def gram(self) -> Matrix:
-        return self.solution.gram
-
-    @property
-    def column_means(self) -> Vector:
-        """Of R's columns, weighted. The model must have an intercept."""
-        means: Vector = self.gram[0, :-1] @ self.layout.centring(np.arange(self.layout.width))
-        return means / self.total_weight
-
-    @property
-    def centred_squares(self) -> Vector:
-        return self.solution.centred_squares
-
-    @property
-    def has_constant(self) -> bool:
-        return self.formula.intercept or bool(self.formula.effects)
-
-    @property
-    def has_leverage(self) -> bool:
-        return self.absorbed is None or self.absorbed.has_leverage
-
-    @property
-    def sigma(self) -> float:
-        return float(np.sqrt(self.rss / self.df)) if self.df else np.nan
-
-    @property
-    def tss(self) -> float:
-        """About the mean if there is an intercept, else about zero."""
-        if self.has_constant and self.rank == 1:
-            return self.rss
-        squares = self.centred_squares[-1]
-        if self.absorbed:
-            squares = self.absorbed.lengths[-1] ** 2 - self.absorbed.means[-1] ** 2 * self.total_weight
-        elif not self.has_constant:
-            squares += self.mean**2 * self.total_weight
-        return max(self.rss, float(squares))
-
-    @property
-    def within_tss(self) -> float:
-        """What the absorbed effects leave for the terms to explain; `tss` if there are none."""
-        return self.tss if self.absorbed is None else max(self.rss, float(self.gram[-1, -1]))
-
-    @property
-    def r_squared(self) -> float:
-        return 1 - self.rss / self.tss if self.tss else np.nan
-
-    @property
-    def adjusted_r_squared(self) -> float:
-        return 1 - (1 - self.r_squared) * (self.n - self.has_constant) / self.df if self.df else np.nan
-
-    @property
-    def within_r_squared(self) -> float:
-        if self.absorbed is None or self.within_tss <= self.absorbed.rounding[-1] ** 2:
-            return np.nan
-        return 1 - self.rss / self.within_tss
-
-    @property
-    def log_likelihood(self) -> float:
-        with np.errstate(divide="ignore"):
-            fit = self.n * (np.log(2 * np.pi * self.rss / self.n) + 1)
-        return float(self.sample.census.log_weights - fit) / 2
-
-    def information(self, penalty: float = 2) -> float:
-        """AIC, or with a penalty of log n, BIC. σ counts as a parameter, as in R."""
-        return -2 * self.log_likelihood + penalty * (self.rank + 1)
 
     def residual_quartiles(self) -> Vector:
         """The least, the quartiles and the greatest of √w·e."""
@@ -431,11 +241,6 @@ class Model:
         """'Afghanistan (row 11)', or 'row 11'."""
         label = self.row_label(position)
         return f"row {label}" if label == str(position + 1) else f"{label} (row {position + 1})"
-
-
-def _varies(selection: Selection, node: Node) -> bool:
-    """Whether a factor has several levels before any row is dropped for another column's sake."""
-    return tally(Sample(selection, [node]), node, most=1) is None
 
 
 def _fingerprint(model: Model) -> int:

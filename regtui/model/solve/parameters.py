@@ -133,7 +133,7 @@ def _spanned_axes(vectors: Matrix) -> Mask:
 def _reduced(null: Matrix, losers_first: Indices, noise: Vector) -> Aliasing:
     """Gauss–Jordan elimination of the zero combinations, in place, with pivots in this order."""
     lost = np.full(null.shape[1], -1)
-    for column in losers_first[null.any(axis=1)[losers_first]].tolist():
+    for column in losers_first[np.count_nonzero(null, axis=1)[losers_first] > 0].tolist():
         holders = np.flatnonzero(null[column])
         candidates = holders[lost[holders] < 0]
         if not candidates.size:

@@ -115,7 +115,7 @@ def _table_pairs(design: Design) -> tuple[list[tuple[Coded, int]], list[tuple[Co
 def _assembled(design: Design, shares: Sequence[list[Matrix]]) -> Matrix:
     dense, *tables = (sum(pieces[1:], pieces[0]) for pieces in zip(*shares, strict=True))
     if np.array_equal(design.dense_at, np.arange(design.width)):
-        return dense
+        return np.asarray(dense)
     gram = np.zeros((design.width, design.width))
     gram[np.ix_(design.dense_at, design.dense_at)] = dense
     beside, crossed = _table_pairs(design)

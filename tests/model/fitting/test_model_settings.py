@@ -140,3 +140,11 @@ def test_a_group_that_cannot_be_fitted_does_not_stop_the_others():
     (analysis,) = analyses({"formula": "body_mass ~ island", "each": "species"})
     found = {level: isinstance(group, regtui.UserError) for level, group in analysis.groups}
     assert found == {"Adelie": False, "Chinstrap": True, "Gentoo": True}
+
+
+def test_common_rows_leave_out_another_models_singletons():
+    pooled, absorbed = common_rows(
+        analyses({"formula": "body_mass ~ bill_len"}, {"formula": "body_mass ~ bill_len | flipper_len"})
+    )
+    lengths = regtui.load("penguins").flipper_len.dropna()
+    assert pooled.model.n == absorbed.model.n == lengths.duplicated(keep=False).sum()
