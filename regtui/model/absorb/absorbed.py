@@ -134,7 +134,7 @@ class Absorbed:
         known = [store.find(("effects", key, own)) for own in keys]
         if fresh := [place for place, found in enumerate(known) if found is None]:
             sums, squares = zip(*sample.reduce(partial(_sums, raw, widest_first, fresh)), strict=True)
-            solved = self._solver.solve(sums, np.sqrt(squares))
+            solved = self._solver.solve(sums, np.sqrt(squares).tolist())
             for place, values, own, square in zip(fresh, solved, sums, squares, strict=True):
                 known[place] = ColumnEffects(values, float(own[-1].sum()) / self.total_weight, square)
                 store.put(("effects", key, keys[place]), known[place], dear=True)

@@ -36,8 +36,8 @@ SPARE_COLUMNS = 100
 class SolvedModel:
     """Its rows are known at once, and it is solved on demand.
 
-    Other models' needs may narrow its rows: they must have a value for each of `complete`, and not be alone in
-    any of the groups of `shared`.
+    Other models' needs may narrow its rows: they must have a value for each of `complete`, and not be
+    alone in any of the groups of `shared`.
     """
 
     def __init__(
