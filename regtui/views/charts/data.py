@@ -108,9 +108,7 @@ def bubble(analysis: Analysis, options: Options) -> list[Block]:
     layers: list[Layer] = [Points(x, y, sizes=counts), *row_marks(analysis, options, across.x, model.y)]
     if not across.axis.categories:
         layers.append(Curve(*straight_line(across.x, model.y, times), name="least squares"))
-    caption = f"Larger marks hold more rows: up to {counts.max():,.0f}."
-    if counts.max() == 1:
-        caption = "No two rows fall on one spot."
+    caption = "Larger marks hold more rows."
     chart = Chart(f"{y_axis.label} against {across.axis.label}", layers, across.axis, y_axis, caption=caption)
     return [noted(chart, model.sample, extremes=False)]
 

@@ -86,10 +86,10 @@ def qq(analysis: Analysis, options: Options) -> list[Chart]:
     caption, beyond = "", np.zeros(len(plot.values), bool)
     if len(band.x) and not options.small:
         beyond = outside(plot)
-        caption = "95% of normal samples stay inside the envelope. This one does"
+        caption = "95% of normal samples stay in the envelope. This one does"
         caption += " not (red points)." if beyond.any() else "."
     if beyond.any():  # a cell is too coarse to show which side of the edge a point is on
-        layers.append(Points(plot.scores[beyond], plot.values[beyond], role="alert"))
+        layers.append(Points(plot.scores[beyond], plot.values[beyond], role="alert", shaded=False))
     r = standardised(model)
     for mark in row_marks(analysis, options, r, r, np.abs(r)):
         if mark.role == "extreme" and mark.y in plot.values[beyond]:

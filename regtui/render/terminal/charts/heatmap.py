@@ -3,14 +3,14 @@
 from rich.cells import cell_len
 
 from regtui.render.scales import Scale
-from regtui.render.terminal.charts.palette import symbols
+from regtui.render.terminal.charts.palette import is_tinted, symbols
 from regtui.render.terminal.charts.plotter import Text, plot
 from regtui.render.terminal.lines import STYLES, Line, Viewport, pad, shorten
 from regtui.views.pictures import Heatmap
 
 # The widths of a tile that holds " -0.85▓", " -.85" and " -▓", and the widest that is worth having.
-FULL, SHORT, SHADE, WIDEST = 7, 5, 3, 16
-TALLEST = 4
+FULL, SHORT, SHADE, WIDEST = 7, 5, 3, 24
+TALLEST = 8
 
 
 def heatmap_lines(heatmap: Heatmap, viewport: Viewport) -> list[Line]:
@@ -61,4 +61,5 @@ def _tile(value: float, width: int, diagonal: bool, viewport: Viewport) -> tuple
     elif not viewport.colour:
         figure += shade
     styles = ("dim", colour, f"bold {colour}", f"reverse {colour}", f"bold reverse {colour}")
-    return pad(figure, width, "^"), styles[level]
+    ground = f" on {viewport.shade}" if is_tinted(viewport) and "reverse" not in styles[level] else ""
+    return pad(figure, width, "^"), styles[level] + ground

@@ -58,10 +58,13 @@ def shapes_of(chart: Chart, x: Scale, y: Scale, viewport: Viewport) -> list[Shap
     """From back to front: areas, guides, most points, lines, the other points, the truth, and marks."""
     cells, dots = Raster(x, y), Raster(x, y, ACROSS, UP)
     scatters = [scatter(points, x, y, viewport) for points in chart.layers_of(Points)]
+    overlaid = any(curve.role in ("ghost", "smooth") for curve in chart.layers_of(Curve))
 
     def lines(*roles: Role) -> Iterator[Shape]:
         for layer in chart.layers:
             if isinstance(layer, Curve | Segments | Rule) and layer.role in roles:
+                if overlaid and isinstance(layer, Curve) and layer.role in ("fit", "truth"):
+                    yield _cleared(layer, dots)
                 yield from _line(layer, dots, chart.has_groups, viewport)
 
     shapes: list[Shape] = []
@@ -74,10 +77,6 @@ def shapes_of(chart: Chart, x: Scale, y: Scale, viewport: Viewport) -> list[Shap
         shapes += _boxes(boxes, dots, viewport)
     for squares in chart.layers_of(Squares):
         shapes.append(_braille(outlines(squares, dots), "residual", style_of("residual")))
-    if any(curve.role == "ghost" for curve in chart.layers_of(Curve)):
-        shapes += (
-            _cleared(curve, dots) for curve in chart.layers_of(Curve) if curve.role in ("fit", "truth")
-        )
     shapes += lines("data", "prediction")
     # Among few points a residual may cover the line where they meet. Among many, the line must show.
     crowded = any(found.behind for found in scatters)

@@ -103,11 +103,11 @@ def band_filling(role: Role, viewport: Viewport) -> Span | None:
     """A tinted ground if the terminal's is known, or else a faint stipple, which suits any.
 
     None where the band's edges are drawn instead. A line takes its cells whole, and so would leave only
-    patches of a stippled confidence band.
+    patches of a thin band's stipple.
     """
     if is_tinted(viewport):
         return Span(" ", f"on {viewport.shade if role == 'prediction' else _deeper(viewport.shade)}")
-    if viewport.ascii or role == "confidence":
+    if viewport.ascii or role != "prediction":
         return None
     return Span("░", "dim bright_black")
 

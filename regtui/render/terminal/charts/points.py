@@ -7,11 +7,11 @@ import numpy as np
 
 from regtui.data.columns import Indices, Mask
 from regtui.render.raster import Raster, leaders, shades, tally
-from regtui.render.scales import Scale
+from regtui.render.scales import Scale, bare_scale
 from regtui.render.terminal.charts.palette import GROUP_COLOURS, KINDS, is_plain, style_of, symbols
 from regtui.render.terminal.charts.plotter import ACROSS, BRAILLE, UP, Dots
 from regtui.render.terminal.lines import Viewport
-from regtui.views.pictures import Points
+from regtui.views.pictures import Chart, Points
 
 # In points for each cell of the canvas.
 FEW = 1 / 3  # up to here each is drawn large, in front of the lines
@@ -36,7 +36,7 @@ def scatter(points: Points, x: Scale, y: Scale, viewport: Viewport) -> PlacedPoi
     few = tall_enough and load <= (FEW if points.groups is None else FEW_IN_GROUPS)
     if not points.shaded:  # they lie along a line, so it is the width that they fill
         few = few and len(points.x) <= 2 * x.cells
-    few = few or points.role != "data"
+    few = few or points.role == "fit"
     if points.groups is not None:
         levels = shades(totals, 3) if load > DENSE else np.where(totals > 1, 2, 1)
         if few and totals.max(initial=0) <= 3:
@@ -102,8 +102,10 @@ def _around_lines(layers: list[Dots], filled: Mask, few: bool) -> PlacedPoints:
 
 def bubbles(points: Points, viewport: Viewport) -> tuple[list[float], str]:
     """The least count for each size of bubble, and its symbol. The largest count gets the largest."""
-    sizes = np.ones(1) if points.sizes is None else points.sizes
-    sizes = sizes[np.isfinite(sizes) & (sizes > 0)]
+    chart = Chart("", [points])
+    # Rows that differ may still share a cell, so they are counted on a canvas of a usual size.
+    totals = tally(points, Raster(bare_scale(chart, "x", 100), bare_scale(chart, "y", 20)))
+    sizes = totals[np.isfinite(totals) & (totals > 0)]
     least, most = (float(sizes.min()), float(sizes.max())) if len(sizes) else (1.0, 1.0)
     larger = [float(f"{least + (most - least) * share:.2g}") for share in (0.15, 0.55)]
     steps = sorted({least, *(max(least, float(np.ceil(step))) for step in larger)})
