@@ -17,15 +17,17 @@ from regtui.errors import Remedy, UserError, listing
 from regtui.figures import count
 
 KEEP = "none"  # as a value of --na: what looks like a code is real
-MANY_VALUES = (
-    10  # more distinct values than this look like measurements, and fewer may be a design's settings
-)
+# More distinct values than this look like measurements, and fewer may be the settings of a design.
+MANY_VALUES = 10
 MOST_LEVELS_COMPARED = 20_000  # beyond this a column holds identifiers, in which letter case often counts
 
 _WHOLE_NINES = [10**digits - 1 for digits in range(2, 13)]
 _NINES = {nines / 10**places for nines in _WHOLE_NINES for places in range(4) if nines / 10**places >= 99}
-_NEGATIVE_NINES = {-nines for nines in _NINES} | {-9.99, -9.999}
+_NINES |= {float(f"9.{'9' * places}e{power}") for places in range(2, 6) for power in range(9, 38)}
+# Well logs and 16-bit instruments have codes of their own.
+_NEGATIVE_CODES = {-nines for nines in _NINES} | {-9.99, -9.999, -999.25, -7777, -8888, -32767, -32768}
 _ROUND = {-digit * 10.0**power for digit in range(1, 10) for power in range(10)}
+_ROUND |= {-digits * 10.0**power for digits in range(15, 100, 10) for power in range(1, 9)}
 # Surveys pair 99 with 98 for "don't know". These would hide the gap beside a code, but prove nothing alone.
 _COMPANIONS = {
     sign * value
@@ -33,19 +35,22 @@ _COMPANIONS = {
     for value in (nines - 1, nines - 2, nines // 9 * 8, nines // 9 * 7)
     for sign in (1.0, -1.0)
 }
-_CODES = _NINES | _NEGATIVE_NINES | _ROUND
-_CANDIDATES = np.array(sorted(_CODES | _COMPANIONS))
+_CODES = _NINES | _NEGATIVE_CODES | _ROUND
+_CANDIDATES = _CODES | _COMPANIONS
 
 
 def may_hold_code(low: float, high: float) -> bool:
     """Whether a column with this smallest and largest value is worth a `CodeCensus`. Few are."""
-    return low < high and (_as_written(low) in _CODES or _as_written(high) in _NINES)
+    return low < high and (
+        _as_written(min(low, 0)) in _CANDIDATES or _as_written(max(high, 0)) in _CANDIDATES
+    )
 
 
 def _as_written(value: float) -> float:
     """-999.9 stored in single precision comes back as -999.900024."""
-    value = float(value)
-    return round(value, 3) if abs(value) < 1e30 and value == float(np.float32(value)) else value
+    if 1 < abs(value) < 1e38 and float(value) == float(np.float32(value)):
+        return float(str(np.float32(value)))
+    return float(value)
 
 
 @dataclass(frozen=True)
@@ -60,7 +65,8 @@ class CodeCensus:
     @classmethod
     def of(cls, values: Vector) -> "CodeCensus":
         found, counts = np.unique(values[np.isfinite(values)], return_counts=True)
-        possible = np.isin(found, _CANDIDATES) | np.isin(found, _CANDIDATES.astype(np.float32))
+        listed = np.array(list(_CANDIDATES))
+        possible = np.isin(found, listed) | np.isin(found, listed.astype(np.float32))
         written = map(_as_written, found[possible].tolist())
         candidates = Counter(dict(zip(written, counts[possible].tolist(), strict=True)))
         others = found[~possible]
@@ -120,7 +126,9 @@ def _is_far(value: float, low: float, high: float, distinct: int) -> bool:
     if distinct <= MANY_VALUES:
         return gap > (2 if value == -9 and low >= 0 else 5) * span
     # Among measurements that are never negative, -200 stands out even if they run to thousands.
-    return gap > (span / 20 if low >= 0 and (value <= -100 or value == -9) else span)
+    if low >= 0:
+        return gap > (span / 20 if value <= -100 or value == -9 else span / 2)
+    return gap > span
 
 
 def check_levels(name: str, rows: Mapping[str, int]) -> None:
@@ -130,7 +138,7 @@ def check_levels(name: str, rows: Mapping[str, int]) -> None:
     alike: dict[str, list[str]] = {}
     for level, number in rows.items():
         if number:
-            plain = " ".join(unicodedata.normalize("NFKC", level).casefold().rstrip(".").split())
+            plain = " ".join(unicodedata.normalize("NFKC", level).casefold().rstrip(".。").split())
             alike.setdefault(plain or level, []).append(level)
     clashes = sorted(
         sorted(levels, key=lambda level: (-rows[level], level))

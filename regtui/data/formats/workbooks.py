@@ -81,7 +81,8 @@ def _text(cell: Any, decimal: str) -> str:
         # In quotes, NA is text: a sheet has the empty cell for what is missing.
         return '"' + text.replace('"', '""') + '"' if text == "NA" or '"' in text or "\t" in text else text
     if isinstance(cell, timedelta):
+        # With its fraction, a length of time cannot be taken for a time of day.
         minutes, seconds = divmod(round(abs(cell.total_seconds()), 3), 60)
         sign = "-" if cell < timedelta(0) else ""
-        return f"{sign}{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:06.3f}".removesuffix(".000")
+        return f"{sign}{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:06.3f}"
     return written(cell, decimal or ".")

@@ -8,7 +8,7 @@ its conversions, so arrays cross between it and numpy as buffers.
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any, TypeAlias
 
@@ -24,7 +24,8 @@ Bytes: TypeAlias = NDArray[np.uint8]
 Arrow: TypeAlias = Any
 
 FEW = 20_000  # a Python loop over this many texts is quicker than importing pyarrow.compute
-PADDING = " \t\r\n\0\xa0\u2009\u202f\u200b\u3000\ufeff"
+_ODD_SPACES = "\0\xa0\u2009\u202f\u200b\u3000\ufeff"
+PADDING = " \t\r\n" + _ODD_SPACES
 ZERO, NINE = b"09"
 NULL_MARKS = ("\\N", "#N/A")  # written by databases and spreadsheets, and never a level
 _SPACES = str.maketrans("\xa0\u2009\u202f", "   ")
@@ -48,6 +49,7 @@ class Cells:
 
     texts: Arrow
     codes: Codes
+    repair: str = ""  # what the texts were rewritten for, if they were
 
     @classmethod
     def of(cls, texts: Sequence[str], codes: Codes | None = None) -> "Cells":
@@ -73,7 +75,7 @@ class Cells:
             own = codes[row : row + len(part.codes)]
             np.add(own, before, out=own, where=own >= 0)
             row, before = row + len(own), before + len(part.texts)
-        return cls(texts, codes)
+        return cls(texts, codes, max(part.repair for part in parts))
 
     def decoded(self, name: str, encoding: str) -> tuple["Cells", str]:
         """From texts that are a file's bytes, in UTF-8 or cp1252. Also tells which, unless all is ASCII."""
@@ -93,14 +95,16 @@ class Cells:
         """Without what protects a cell from a spreadsheet: ="007" keeps its zeros, and '=1 is no formula."""
         data, offsets = _bytes_of(self.texts)
         firsts = data[offsets[:-1][offsets[1:] > offsets[:-1]]]
-        return self._rewritten(unescaped) if ((firsts == ord("'")) | (firsts == ord("="))).any() else self
+        if not ((firsts == ord("'")) | (firsts == ord("="))).any():
+            return self
+        return self._rewritten(unescaped, "cells escaped for a spreadsheet")
 
     def narrowed(self) -> "Cells":
         """With ordinary digits in the texts that are full-width numbers."""
         data = _bytes_of(self.texts)[0]
         if data.max(initial=0) < 0xEF or b"\xef\xbc" not in data.tobytes():
             return self
-        return self._rewritten(narrowed)
+        return self._rewritten(narrowed, "full-width digits")
 
     def without(self, marks: Collection[str]) -> "Cells":
         """With the rows that hold these texts missing."""
@@ -109,10 +113,12 @@ class Cells:
         from pyarrow import compute
 
         found = compute.index_in(compute.utf8_trim(self.texts, PADDING), value_set=_strings(list(marks)))
-        return Cells(self.texts, np.where(self.by_row(nulls_of(found), False), self.codes, -1))
+        return replace(self, codes=np.where(self.by_row(nulls_of(found), False), self.codes, -1))
 
-    def _rewritten(self, rewrite: Callable[[str], str]) -> "Cells":
-        return Cells.of(list(map(rewrite, self.texts.to_pylist())), self.codes)
+    def _rewritten(self, rewrite: Callable[[str], str], repair: str) -> "Cells":
+        written = self.texts.to_pylist()
+        texts = list(map(rewrite, written))
+        return self if texts == written else Cells(_strings(texts), self.codes, repair)
 
     def text(self, index: int) -> str:
         return str(self.texts[int(index)].as_py()).strip(PADDING)
@@ -129,8 +135,8 @@ class Cells:
         return counts[:-1]
 
     @cached_property
-    def shapes(self) -> "Shapes":
-        return Shapes(*_bytes_of(self.texts), self.counts)
+    def shapes(self) -> "CellShapes":
+        return CellShapes(*_bytes_of(self.texts), self.counts)
 
     @cached_property
     def padded(self) -> bool:
@@ -139,6 +145,15 @@ class Cells:
         filled = offsets[1:] > offsets[:-1]
         edges = np.concatenate([data[offsets[:-1][filled]], data[offsets[1:][filled] - 1]])
         return bool((edges <= ord(" ")).any())
+
+    @property
+    def untidy(self) -> bool:
+        """Whether `categories` has more to do to the texts than trim them."""
+        data = _bytes_of(self.texts)[0]
+        if data.max(initial=0) < 128:
+            return not data.all()
+        text = data.tobytes().decode(errors="replace")
+        return any(odd in text for odd in _ODD_SPACES) or not unicodedata.is_normalized("NFC", text)
 
     def categories(self) -> Categories:
         """Trimmed and in one Unicode form. Missing are an empty text, NULL_MARKS, and NA amid spaces."""
@@ -157,7 +172,7 @@ class Cells:
         return Categories(self.by_row(compact, -1), levels)
 
 
-class Shapes:
+class CellShapes:
     """Texts grouped by what is left when every digit becomes 9, but for a 0 that starts a run of digits."""
 
     def __init__(self, data: Bytes, offsets: Indices, counts: Indices):

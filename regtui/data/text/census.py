@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Literal
 
@@ -18,14 +18,19 @@ from regtui.data.text.durations import are_durations, duration_of, read_duration
 from regtui.data.text.numbers import figure_of, is_missing, proven_decimals
 
 SAMPLE = 200
+FEW_WORDS = 3  # distinct ones, which may stand among measurements for "none" and the like
 LOGICALS = {"true": 1.0, "false": 0.0}
 _NINES = str.maketrans("12345678", "9" * 8)
-# Measurements that are more than a number: below a limit, not detected, or flagged as provisional.
+# Measurements that are more than a number: below a limit, not detected,
+# flagged as provisional, or with their spread.
 _QUALIFIED = re.compile(
     r"[<>≤≥~]=? ?-?[0-9.,]*[0-9]|[<>] ?[a-z]{2,4}|n\.?d\.?|bdl|bql|blq|lod|loq|trace|tr"
-    r"|-?[0-9.,]*[0-9](?: [a-z]{1,2}| ?(?:[*†‡]+|[(\[][a-z][)\]]))|-?[0-9]*[.,][0-9]+[a-z]",
+    r"|-?[0-9.,]*[0-9](?: [a-z]{1,2}| ?(?:[*†‡]+|[(\[][a-z][)\]]))|-?[0-9]*[.,][0-9]+[a-z]"
+    r"|-?[0-9.,]*[0-9] ?(?:±|\+/-) ?[0-9.,]+|-?[0-9]*[.,][0-9]+ ?\([0-9.,]+\)",
     re.I,
 )
+# When a few such values repeat they are levels: shifts at 08:00 and 12:00, or delays of 30min and 2h.
+_SETTING = re.compile(r"([01]?[0-9]|2[0-4]):[0-9]{2}(:00)?(.?[ap]m)?|[0-9]+ ?[^\W\d]+", re.I)
 
 Kind = Literal["missing", "number", "measure", "date", "logical", "word"]
 
@@ -99,14 +104,19 @@ class Census:
     durations: int = 0  # rows that are lengths of time
     inexact: bool = False  # a whole number has more digits than a float holds
     padded: bool = False
+    untidy: bool = False  # see Cells.untidy
+    repair: str = ""
 
     @classmethod
     def of(cls, cells: Cells) -> "Census":
         if _are_names(cells):
-            everything = cells.counts > 0
-            return cls(
-                words=int(cells.counts.sum()), other_texts=_few(cells, everything), padded=cells.padded
-            )
+            census = cls(words=int(cells.counts.sum()), other_texts=_few(cells, cells.counts > 0))
+        else:
+            census = cls._by_shape(cells)
+        return replace(census, padded=cells.padded, untidy=cells.untidy, repair=cells.repair)
+
+    @classmethod
+    def _by_shape(cls, cells: Cells) -> "Census":
         shapes = cells.shapes
         rows, examples, coded_words = Counter[str](), {}, 0
         for shape, text in enumerate(shapes.texts):
@@ -130,7 +140,6 @@ class Census:
             count_days(cells),
             int(cells.counts[~np.isnan(read_durations(cells))].sum()) if timed else 0,
             _loses_digits(cells),
-            cells.padded,
         )
 
     @classmethod
@@ -162,6 +171,8 @@ class Census:
             self.durations + other.durations,
             self.inexact or other.inexact,
             self.padded or other.padded,
+            self.untidy or other.untidy,
+            max(self.repair, other.repair),
         )
 
     @property
@@ -175,9 +186,14 @@ class Census:
 
     @property
     def timed(self) -> bool:
-        """Whether these are lengths of time. A few that repeat, such as 08:00 and 12:00, are levels."""
+        """Whether these are lengths of time, perhaps among a few words such as DNF."""
+        if not (self.durations and are_durations(self.rows)):
+            return False
         varied = len(self.values) > MANY_VALUES or 2 * len(self.values) > self.durations
-        return varied and self.durations >= 0.8 * self.filled > 0 and are_durations(self.rows)
+        if self.durations >= 0.8 * self.filled:
+            return varied or not all(map(_SETTING.fullmatch, self.values))
+        timed_or_words = self.durations + self.words == self.filled
+        return varied and timed_or_words and len(self.values) > 2 and len(self.other_texts) <= FEW_WORDS
 
 
 def _are_names(cells: Cells) -> bool:

@@ -11,7 +11,7 @@ import numpy as np
 
 from regtui.data.columns import Categories, Column, Indices, Mask, Numbers, Vector
 from regtui.data.reading import Spelling
-from regtui.data.text.cells import PADDING, Cells, Shapes
+from regtui.data.text.cells import PADDING, Cells, CellShapes
 from regtui.errors import UserError
 
 DAY = 86_400
@@ -215,7 +215,7 @@ def _differ(first: Vector, second: Vector) -> Mask:
     return differ
 
 
-def _zone_minutes(shapes: Shapes, shape: int, match: re.Match[str]) -> Vector:
+def _zone_minutes(shapes: CellShapes, shape: int, match: re.Match[str]) -> Vector:
     if not match["sign"]:
         return np.zeros(1)
     minutes = 60 * shapes.whole_numbers(shape, match.span("zh")) + shapes.whole_numbers(
@@ -229,7 +229,7 @@ def _spans(match: re.Match[str], order: str) -> dict[str, tuple[int, int]]:
     return {roles.get(part, part): match.span(part) for part, text in match.groupdict().items() if text}
 
 
-def _days(shapes: Shapes, shape: int, match: re.Match[str], order: str) -> Vector:
+def _days(shapes: CellShapes, shape: int, match: re.Match[str], order: str) -> Vector:
     """NaN where the parts make no real day or time."""
     spans, parts = _spans(match, order), match.groupdict()
     if "a" in parts and order == "ymd" and (parts["mark"] != "-" or len(parts["c"]) == 4):

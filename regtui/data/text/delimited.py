@@ -14,17 +14,18 @@ from regtui.data.origin import Origin
 from regtui.data.reading import Reading, Spelling
 from regtui.data.suspects import without_codes
 from regtui.data.table import HEAD_ROWS, Part, Table, Typed, text_head
-from regtui.data.text.blocks import Block, Surveyor, unclosed_quote
-from regtui.data.text.body import count_values
 from regtui.data.text.cells import Cells, Habits
 from regtui.data.text.census import habits_of, shape_of
 from regtui.data.text.encoding import decode, recoded
 from regtui.data.text.extent import Extent, find_extent
 from regtui.data.text.inference import ShortRows, infer
-from regtui.data.text.layout import Layout, find_dialect, find_layout
 from regtui.data.text.parts import Parsed, Parser, TextPart
-from regtui.data.text.records import Dialect, Line, Records
-from regtui.data.text.summaries import name_of
+from regtui.data.text.structure.blocks import Block, Surveyor, unclosed_quote
+from regtui.data.text.structure.body import count_values
+from regtui.data.text.structure.dialect import find_dialect
+from regtui.data.text.structure.labels import name_of
+from regtui.data.text.structure.layout import TableTop, find_layout
+from regtui.data.text.structure.records import Records, TextDialect, TextLine
 from regtui.errors import UserError, listing
 from regtui.figures import count
 from regtui.work import cached_property, in_order, report, spread
@@ -108,7 +109,7 @@ class Delimited(Table):
     def read(self, wanted: Mapping[int, str]) -> list[Typed]:
         parser, blocks = self._parser, self._blocks()
         names = {position + self._margin: name for position, name in wanted.items()}
-        numbers, texts, escaped = self._read(list(names))
+        numbers, texts = self._read(list(names))
         rows_above = None if self._in_folder or self.reading.repair else 0
 
         def typed(field: int) -> Typed:
@@ -117,21 +118,17 @@ class Delimited(Table):
                     without_codes(Numbers(numbers[field]), parser.habits.na), Spelling(parser.decimal)
                 )
             cells = Cells.joined(texts.pop(field))
-            found = infer(cells, names[field], partial(parser.place, blocks), parser.habits, rows_above)
-            if field not in escaped:
-                return found
-            spelling = replace(found.spelling or Spelling(), repair="cells escaped for a spreadsheet")
-            return replace(found, spelling=spelling)
+            return infer(cells, names[field], partial(parser.place, blocks), parser.habits, rows_above)
 
         return spread(typed, list(names)) if len(blocks) > 1 else list(map(typed, names))
 
-    def _read(self, fields: list[int]) -> tuple[dict[int, Vector], dict[int, list[Cells]], set[int]]:
-        """The fields that are plain numbers throughout, the rest by block, and which had escaped cells."""
+    def _read(self, fields: list[int]) -> tuple[dict[int, Vector], dict[int, list[Cells]]]:
+        """The fields that are plain numbers throughout, and the cells of the others, by block."""
         parser, blocks = self._parser, self._blocks()
         numbers = {field: np.empty(self.count()) for field in fields if field in parser.plain}
         texts: dict[int, dict[int, Cells]] = {field: {} for field in fields}
         firsts = [0, *accumulate(block.rows for block in blocks)]
-        short_rows, escaped = ShortRows(), set()
+        short_rows = ShortRows()
 
         def first_reading(index: int) -> Parsed:
             parsed = parser.read(blocks[index], fields, list(numbers))
@@ -146,7 +143,6 @@ class Delimited(Table):
 
         for index, parsed in enumerate(in_order(first_reading, range(len(blocks)), ahead=len(blocks))):
             short_rows = short_rows.merge(parsed.short_rows)
-            escaped |= parsed.escaped
             if parsed.refitted:
                 self.reading = replace(self.reading, untidy=True)
             if parsed.encoding == "cp1252" and not parser.surveyor.dialect.encoding:
@@ -164,7 +160,7 @@ class Delimited(Table):
             spread(read_again, range(len(blocks)))
         self.notes = tuple(dict.fromkeys([*self.notes, *short_rows.notes]))
         by_block = {field: [cells for _, cells in sorted(found.items())] for field, found in texts.items()}
-        return numbers, by_block, escaped
+        return numbers, by_block
 
     def _blocks(self) -> list[Block]:
         """The first call makes a pass over the text, and adds what it finds to the Reading and the notes."""
@@ -186,7 +182,7 @@ class Delimited(Table):
         """The first cells of each field."""
         return [[row.cell(field) for row in self._rows] for field in range(len(self._layout.names))]
 
-    def _parser_for(self, content: Content, dialect: Dialect, habits: Habits, unit: str) -> Parser:
+    def _parser_for(self, content: Content, dialect: TextDialect, habits: Habits, unit: str) -> Parser:
         number = re.compile(rf"[-+]?[0-9{habits.decimal or '.'}]+([eE][-+]?[0-9]+)?|NA|NaN|nan|")
         plain, whole, repeating = set(), set(), set()
         for field, cells in enumerate(self._columns):
@@ -266,7 +262,7 @@ def _head(content: Content, start: int) -> bytes:
     raise UserError(f"{content.name} is not a table: its lines are megabytes long.")
 
 
-def _known_header(lines: Sequence[Line], origin: Origin, like: Delimited | None) -> Line | None:
+def _known_header(lines: Sequence[TextLine], origin: Origin, like: Delimited | None) -> TextLine | None:
     """The line that has the names of the folder's other files, or the one that --skip points at."""
     if like and (model := like._layout.header):
         names = set(model.cells) - {""}
@@ -277,7 +273,7 @@ def _known_header(lines: Sequence[Line], origin: Origin, like: Delimited | None)
     return None if count_values(first) else first
 
 
-def _rows_of_data(layout: Layout) -> list[Line]:
+def _rows_of_data(layout: TableTop) -> list[TextLine]:
     """The first rows, without what ends a short table."""
     body, rows = layout.body, list(layout.rows)
     while len(rows) > 1 and (body.is_note(rows[-1], set_off=True) or name_of(rows[-1])):
@@ -285,7 +281,7 @@ def _rows_of_data(layout: Layout) -> list[Line]:
     return rows
 
 
-def _is_plain_header(layout: Layout, dialect: Dialect) -> bool:
+def _is_plain_header(layout: TableTop, dialect: TextDialect) -> bool:
     """Whether a strict reader would find the same names."""
     if layout.header is None:
         return False
@@ -294,7 +290,7 @@ def _is_plain_header(layout: Layout, dialect: Dialect) -> bool:
     return [name.strip('"') for name in written] == layout.names and len(set(named) - {""}) == len(named)
 
 
-def _repair_above(layout: Layout, dialect: Dialect, rows: Sequence[Line]) -> str:
+def _repair_above(layout: TableTop, dialect: TextDialect, rows: Sequence[TextLine]) -> str:
     header = layout.header
     if layout.captions:
         return "lines between the names and the data"
@@ -302,4 +298,6 @@ def _repair_above(layout: Layout, dialect: Dialect, rows: Sequence[Line]) -> str
         return "a comment sign before its header"
     if layout.margin and not any(row.cells[0] for row in rows):
         return "a border around the table"
-    return "spaces in its last column" if dialect.last_field else ""
+    if header and b"\n" in header.written:
+        return "a line break in its header"
+    return "spaces in one of its aligned columns" if dialect.spaced else ""

@@ -33,7 +33,7 @@ _CLOCK = re.compile(
 
 
 @dataclass(frozen=True)
-class Part:
+class Digits:
     """One run of digits in a length of time."""
 
     span: tuple[int, int]
@@ -44,7 +44,7 @@ class Part:
 
 @dataclass(frozen=True)
 class Duration:
-    parts: tuple[Part, ...]
+    parts: tuple[Digits, ...]
     negative: bool
     units: frozenset[float] = frozenset()  # those written out, in seconds
     short_clock: bool = False  # 26:04, which could also be hours and minutes
@@ -61,14 +61,14 @@ def duration_of(text: str) -> Duration | None:
         return None
     if clock := _CLOCK.fullmatch(text, start, stop):
         return _on_a_clock(clock, negative)
-    parts: list[Part] = []
+    parts: list[Digits] = []
     units: list[float] = []
     while start < stop:
         match = _PART.match(text, start, stop)
         seconds = _SECONDS.get(match["unit"]) if match else None
         if not match or not seconds or (units and seconds >= units[-1]):
             return None
-        parts += [Part(match.span("whole"), seconds), _fraction(match, seconds)]
+        parts += [Digits(match.span("whole"), seconds), _fraction(match, seconds)]
         units.append(seconds)
         start = match.end()
     return Duration(tuple(parts), negative, frozenset(units))
@@ -76,13 +76,13 @@ def duration_of(text: str) -> Duration | None:
 
 def _on_a_clock(match: re.Match[str], negative: bool) -> Duration:
     if match["half"] and not match["hours"]:
-        parts = [Part(match.span("minutes"), 3600, 13, 12), Part(match.span("whole"), 60, 60)]
+        parts = [Digits(match.span("minutes"), 3600, 13, 12), Digits(match.span("whole"), 60, 60)]
     else:
         parts = [
-            Part(match.span("days"), 86_400),
-            Part(match.span("hours"), 3600, 13, 12) if match["half"] else Part(match.span("hours"), 3600),
-            Part(match.span("minutes"), 60, 60 if match["hours"] else np.inf),
-            Part(match.span("whole"), 1, 60),
+            Digits(match.span("days"), 86_400),
+            Digits(match.span("hours"), 3600, 13, 12) if match["half"] else Digits(match.span("hours"), 3600),
+            Digits(match.span("minutes"), 60, 60 if match["hours"] else np.inf),
+            Digits(match.span("whole"), 1, 60),
             _fraction(match, 1),
         ]
     short = not (match["hours"] or match["fraction"] or match["half"])
@@ -90,8 +90,8 @@ def _on_a_clock(match: re.Match[str], negative: bool) -> Duration:
     return Duration(tuple(parts), negative, short_clock=short, added=43_200 if afternoon else 0)
 
 
-def _fraction(match: re.Match[str], seconds: float) -> Part:
-    return Part(match.span("fraction"), seconds / 10 ** len(match["fraction"] or ""))
+def _fraction(match: re.Match[str], seconds: float) -> Digits:
+    return Digits(match.span("fraction"), seconds / 10 ** len(match["fraction"] or ""))
 
 
 def are_durations(shapes: Iterable[str]) -> bool:

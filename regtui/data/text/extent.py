@@ -4,28 +4,28 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import groupby
+from itertools import groupby, islice
 
 import numpy as np
 
-from regtui.data.text.blocks import Block, Surveyor, unclosed_quote
-from regtui.data.text.body import finer_period, table_among
 from regtui.data.text.parts import Parser
-from regtui.data.text.records import Line, Records
-from regtui.data.text.summaries import (
+from regtui.data.text.structure.blocks import Block, Surveyor, unclosed_quote
+from regtui.data.text.structure.body import finer_period, table_among
+from regtui.data.text.structure.labels import name_of, names_among, oddity
+from regtui.data.text.structure.records import Records, TextLine
+from regtui.data.text.structure.summaries import (
     TAIL,
-    Rows,
+    NumberRows,
+    SummaryRow,
     find_summaries,
     may_end_in_summary,
-    name_of,
-    names_among,
     numeric_fields,
-    oddity,
 )
 from regtui.errors import Remedy, UserError, listing
 from regtui.figures import count
 
 SHORT = 2**21  # bytes, up to which a table is searched for summary rows at the least suspicion
+MOST_NAMED = 20  # summary rows in a note
 MOST_NOTES = 5000  # lines under a table
 
 
@@ -37,50 +37,65 @@ class Extent:
     repair: str = ""
 
 
-def find_extent(parser: Parser, start: int, line: int, head: Sequence[Line], max_rows: int | None) -> Extent:
+def find_extent(
+    parser: Parser, start: int, line: int, head: Sequence[TextLine], max_rows: int | None
+) -> Extent:
     """From byte `start`, which is on `line`. `head` are the first rows there."""
     surveyor = parser.surveyor
-    blocks, fault = _surveyed(surveyor, start, line, max_rows)
+    blocks, stray_quote = _surveyed(surveyor, start, line, max_rows)
     blocks, below = _without_notes(surveyor, blocks)
-    if second := table_among(below):
-        raise _stacked(parser, blocks, second, below)
+    _refuse_second_table(parser, blocks, below, head)
+    if stray_quote:
+        raise stray_quote
+    summaries = _summaries(parser, blocks, head)
+    repair = "comments or repeated headers among the rows" if any(block.omitted for block in blocks) else ""
+    if any(len(note.cells) > surveyor.body.width for note in below):
+        repair = "notes under the table"
+    if summaries and _end_the_table(summaries, blocks):
+        blocks[-1] = surveyor.cut(blocks[-1], summaries[0].line.record)
+    elif summaries:
+        repair = "summary rows among the data"
+        for index, found in groupby(summaries, key=lambda summary: summary.block):
+            blocks[index] = blocks[index].without([summary.line.record for summary in found])
+    footer = len(below) + (0 if repair else len(summaries))
+    notes = tuple(_notes(parser.unit, summaries, below))
+    return Extent([block for block in blocks if block.rows], notes, footer, repair)
+
+
+def _end_the_table(summaries: Sequence[SummaryRow], blocks: Sequence[Block]) -> bool:
+    first = summaries[0]
+    return first.block == len(blocks) - 1 and first.row + len(summaries) == blocks[-1].rows
+
+
+def _notes(unit: str, summaries: Sequence[SummaryRow], below: Sequence[TextLine]) -> Iterator[str]:
+    if summaries:
+        names = [f"{unit} {found.line.number} ({_called(found.line)})" for found in summaries]
+        verb = "sums" if len(names) == 1 else "sum"
+        yield f"Left out {listing(names, MOST_NAMED)}, which {verb} up other rows."
+    if below:
+        yield (
+            f"The table is taken to end before {unit} {below[0].number} ({_called(below[0])}), "
+            "which looks like a footnote."
+        )
+
+
+def _refuse_second_table(
+    parser: Parser, blocks: Sequence[Block], below: Sequence[TextLine], head: Sequence[TextLine]
+) -> None:
+    """One may start among the rows, under them, or where years give way to months."""
+    surveyor = parser.surveyor
     for index, block in enumerate(blocks):
         if block.second_table is not None:
             second = _numbered(surveyor.records(block).take([block.second_table]), block)[0]
             first, between = _without_notes(surveyor, [*blocks[:index], surveyor.cut(block, second.record)])
             if first:
                 raise _stacked(parser, first, second, between)
-    if fault:
-        raise fault
-    if (rows := finer_period(head)) is not None and rows < blocks[0].rows:
+    if header := table_among(below):
+        raise _stacked(parser, blocks, header, below)
+    if blocks and (rows := finer_period(head)) is not None and rows < blocks[0].rows:
         records = surveyor.records(blocks[0])
         second = _numbered(records.take(records.kept(blocks[0].omitted)[rows : rows + 1]), blocks[0])[0]
         raise _stacked(parser, [surveyor.cut(blocks[0], second.record)], second, [])
-    repair = "comments or repeated headers among the rows" if any(block.omitted for block in blocks) else ""
-    if any(len(note.cells) > surveyor.body.width for note in below):
-        repair = "notes under the table"
-    summaries = _summaries(parser, blocks, head)
-    notes = []
-    if summaries:
-        names = [f"{parser.unit} {found.number} ({_called(found)})" for _, _, found in summaries]
-        verb = "sums" if len(names) == 1 else "sum"
-        notes.append(f"Left out {listing(names, 20)}, which {verb} up other rows.")
-    if below:
-        notes.append(
-            f"The table is taken to end before {parser.unit} {below[0].number} ({_called(below[0])}), "
-            "which looks like a footnote."
-        )
-    last = len(blocks) - 1
-    if any(
-        place[:2] != (last, blocks[last].rows - back) for back, place in enumerate(reversed(summaries), 1)
-    ):
-        repair = "summary rows among the data"
-        for index, found in groupby(summaries, key=lambda summary: summary[0]):
-            blocks[index] = blocks[index].without([summary.record for _, _, summary in found])
-    elif summaries:
-        blocks[last] = surveyor.cut(blocks[last], summaries[0][2].record)
-    footer = len(below) + (0 if repair else len(summaries))
-    return Extent([block for block in blocks if block.rows], tuple(notes), footer, repair)
 
 
 def _surveyed(
@@ -104,10 +119,10 @@ def _surveyed(
     return [block for block in blocks if block.rows], None
 
 
-def _without_notes(surveyor: Surveyor, blocks: Sequence[Block]) -> tuple[list[Block], list[Line]]:
+def _without_notes(surveyor: Surveyor, blocks: Sequence[Block]) -> tuple[list[Block], list[TextLine]]:
     """The blocks down to the last row of data, and the lines below it."""
     body, blocks = surveyor.body, [block for block in blocks if block.rows]
-    tail: list[tuple[int, Line]] = []  # upwards, to a row that is data whatever stands above it
+    tail: list[tuple[int, TextLine]] = []  # upwards, to a row that is data whatever stands above it
     for index, line in _upwards(surveyor, blocks):
         if not body.is_note(line, set_off=True) or len(tail) == MOST_NOTES:
             break
@@ -133,7 +148,7 @@ def _without_notes(surveyor: Surveyor, blocks: Sequence[Block]) -> tuple[list[Bl
     return [block for block in (*blocks[:index], last) if block.rows], [line for _, line in tail]
 
 
-def _upwards(surveyor: Surveyor, blocks: Sequence[Block]) -> Iterator[tuple[int, Line]]:
+def _upwards(surveyor: Surveyor, blocks: Sequence[Block]) -> Iterator[tuple[int, TextLine]]:
     for index, block in reversed(list(enumerate(blocks))):
         records = surveyor.records(block)
         kept = records.kept(block.omitted)
@@ -142,16 +157,16 @@ def _upwards(surveyor: Surveyor, blocks: Sequence[Block]) -> Iterator[tuple[int,
                 yield index, line
 
 
-def _numbered(lines: Sequence[Line], block: Block) -> list[Line]:
+def _numbered(lines: Sequence[TextLine], block: Block) -> list[TextLine]:
     """With their numbers in the whole text."""
     return [replace(line, number=block.line + line.number) for line in lines]
 
 
-def _summaries(parser: Parser, blocks: Sequence[Block], head: Sequence[Line]) -> list[tuple[int, int, Line]]:
+def _summaries(parser: Parser, blocks: Sequence[Block], head: Sequence[TextLine]) -> list[SummaryRow]:
     surveyor, body = parser.surveyor, parser.surveyor.body
     if not blocks or body.width < 2:
         return []
-    tail = [line for _, (_, line) in zip(range(TAIL), _upwards(surveyor, blocks), strict=False)][::-1]
+    tail = [line for _, line in islice(_upwards(surveyor, blocks), TAIL)][::-1]
     if blocks[-1].stop > SHORT:
         if not may_end_in_summary(head, tail, body, parser.decimal):
             return []
@@ -160,7 +175,7 @@ def _summaries(parser: Parser, blocks: Sequence[Block], head: Sequence[Line]) ->
 
     words = names_among([*head, *tail]) | {"Total", "Subtotal"}
 
-    def table() -> Iterator[Rows]:
+    def table() -> Iterator[NumberRows]:
         below = sum(block.rows for block in blocks)
         for block in blocks:
             below -= block.rows
@@ -168,12 +183,12 @@ def _summaries(parser: Parser, blocks: Sequence[Block], head: Sequence[Line]) ->
             kept = records.kept(block.omitted)
             numbers = parser.rough_numbers(block, numeric_fields(body))
             line = partial(_line_at, records, kept.tolist(), block)
-            yield Rows(numbers, _rows_with(words, records, block), line, below)
+            yield NumberRows(numbers, _rows_with(words, records, block), line, below)
 
     return find_summaries(table, tail, body, parser.decimal)
 
 
-def _line_at(records: Records, kept: Sequence[int], block: Block, row: int) -> Line:
+def _line_at(records: Records, kept: Sequence[int], block: Block, row: int) -> TextLine:
     return _numbered(records.take([kept[row]]), block)[0]
 
 
@@ -187,13 +202,15 @@ def _rows_with(words: set[str], records: Records, block: Block) -> list[int]:
     return rows
 
 
-def _called(line: Line) -> str:
+def _called(line: TextLine) -> str:
     words = (cell for cell in line.cells if any(map(str.isalpha, cell)))
     label = " ".join((name_of(line) or next(words, "")).split())
     return f"'{label[:40]}'" if label else "no label"
 
 
-def _stacked(parser: Parser, first: Sequence[Block], header: Line, between: Sequence[Line]) -> UserError:
+def _stacked(
+    parser: Parser, first: Sequence[Block], header: TextLine, between: Sequence[TextLine]
+) -> UserError:
     rows, unit = sum(block.rows for block in first), parser.unit
     titles = [line for line in between if line.number == header.number - 1]
     title = f", under the title on {unit} {titles[0].number}" if titles else ""

@@ -15,7 +15,7 @@ from regtui.data.reading import Spelling
 from regtui.data.suspects import MANY_VALUES, in_formula, missing_marks, quoted, without_codes
 from regtui.data.table import Evidence, Rule, Typed
 from regtui.data.text.cells import NULL_MARKS, PADDING, Cells, Habits
-from regtui.data.text.census import LOGICALS, Census, has_digit, is_qualified, kind_of
+from regtui.data.text.census import FEW_WORDS, LOGICALS, Census, has_digit, is_qualified, kind_of
 from regtui.data.text.dates import DateStyle, date_style, zone_offsets
 from regtui.data.text.durations import duration_of, read_durations
 from regtui.data.text.numbers import NumberStyle, is_missing, number_style
@@ -155,13 +155,17 @@ def decide(census: Census, name: str, habits: Habits, numeric: bool = False) -> 
         or TextRule("text")
     )
     rule = replace(rule, name=name, na=habits.na)
+    repair = census.repair
     if rule.kind == "text":
-        nulls = tuple(mark for mark in marks if mark in NULL_MARKS)
-        spelling = Spelling(missing=nulls, padded=census.padded)
-        rule, marks = replace(rule, spelling=spelling if nulls or census.padded else None), nulls
+        marks = tuple(mark for mark in marks if mark in NULL_MARKS)
+        rule = replace(rule, spelling=Spelling(padded=True) if census.padded else None)
+        if census.untidy:
+            repair = "text that had to be tidied"
     if rule.strays:
         patterned = census.coded_words > 1 and 20 * census.coded_words > census.filled
         rule = replace(rule, kind="mixed", patterned=rule.patterned or patterned)
+    if repair:
+        rule = replace(rule, spelling=replace(rule.spelling or Spelling(), repair=repair))
     if not marks:
         return rule
     note = f"In {name}, {listing(map(repr, marks), 6)} {'is' if len(marks) == 1 else 'are'} read as missing."
@@ -233,7 +237,7 @@ def _prevail(values: int, census: Census) -> bool:
 
 def _are_measurements(values: int, style: NumberStyle, census: Census) -> bool:
     """Numbers too varied to be levels, however many cells beside them say <0.5, ND or 125 b."""
-    if not values or len(census.other_texts) > 3 or census.coded_words > values:
+    if not values or len(census.other_texts) > FEW_WORDS or census.coded_words > values:
         return False
     others = census.rows.keys() - style.sure - style.unsure - census.marks
     if not all(map(is_qualified, others)):
@@ -243,7 +247,7 @@ def _are_measurements(values: int, style: NumberStyle, census: Census) -> bool:
         return True
     fractions = any("." in shape or "," in shape for shape in style.sure)
     unrepeated = values < 2 * (distinct - len(others))
-    return unrepeated and (distinct > 2 if others else fractions and distinct > 4)
+    return unrepeated and distinct > (2 if others or fractions else 4)
 
 
 def _with_style(rule: TextRule, values: int, census: Census) -> TextRule:

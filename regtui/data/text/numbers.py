@@ -14,7 +14,7 @@ from pyarrow import csv
 from regtui.data.columns import Categories, Mask, Numbers, Vector
 from regtui.data.reading import DECIMALS, Spelling
 from regtui.data.suspects import MANY_VALUES
-from regtui.data.text.cells import PADDING, Cells, Habits, Shapes, values_of
+from regtui.data.text.cells import PADDING, Cells, CellShapes, Habits, values_of
 
 EXACT = 2.0**53  # every whole number below this is a float
 LONGEST = 400  # characters; the largest float written in full has 309 digits
@@ -45,6 +45,7 @@ _GROUPED = {
     )
     for decimal, other in (".,", ",.")
 }
+_TIME = re.compile(r"[0-9]{1,3} ?(s|secs?|seconds?|mins?|minutes?|h|hrs?|hours?)")  # 1990s is a decade
 _IP_ADDRESS = re.compile(r"\..*\.[0-9]{2}\.|\.[0-9]{2}\..*\.")
 
 
@@ -242,11 +243,13 @@ def _in_one_unit(rows: Mapping[str, int], distinct: int) -> dict[str, Figure]:
     kept = {shape: figure for shape, figure in figures.items() if figure.unit in accepted}
     if any(figure.worded for figure in kept.values()) and not any(figure.decimal for figure in kept.values()):
         # 5mg, 10mg and 20mg are more likely the names of three groups, and 1A and 2A surely are.
-        return kept if distinct > MANY_VALUES and len(units) == 1 else {}
+        times = all(map(_TIME.fullmatch, kept))
+        varied = distinct > MANY_VALUES or (times and 2 * distinct > units.total() > 2)
+        return kept if varied and len(units) == 1 else {}
     return kept
 
 
-def _values(shapes: Shapes, shape: int, figure: Figure, decimal: str) -> Vector:
+def _values(shapes: CellShapes, shape: int, figure: Figure, decimal: str) -> Vector:
     """The sizes of the numbers of one shape, rewritten one to a line for Arrow, which rounds correctly."""
     if not figure.digits:
         return np.array([np.inf])

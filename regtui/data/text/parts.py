@@ -18,12 +18,12 @@ from regtui.data.columns import Column, Matrix, Numbers, Vector
 from regtui.data.content import parsing
 from regtui.data.suspects import without_codes
 from regtui.data.table import Part, Rule, Wanted
-from regtui.data.text.blocks import Block, Surveyor
 from regtui.data.text.cells import Arrow, Cells, Habits, nulls_of, values_of
 from regtui.data.text.census import Census
 from regtui.data.text.inference import ShortRows, TextEvidence, TextRule, prepared
 from regtui.data.text.numbers import EXACT, read_numbers
-from regtui.data.text.records import Dialect, Records, leading_zeros, parse
+from regtui.data.text.structure.blocks import Block, Surveyor
+from regtui.data.text.structure.records import Records, TextDialect, leading_zeros, parse
 from regtui.errors import UserError
 from regtui.figures import count
 from regtui.work import checkpoint
@@ -37,7 +37,6 @@ class Parsed:
     short_rows: ShortRows = field(default_factory=ShortRows)
     refitted: bool = False  # some rows had more or fewer fields than the table
     encoding: str = ""  # if anything was not ASCII
-    escaped: set[int] = field(default_factory=set)  # the fields with cells written as ="007" or '=1
 
 
 @dataclass(frozen=True)
@@ -71,7 +70,7 @@ class Parser:
             text = Records(text, dialect).tidied(block.omitted).data.tobytes()
         numeric = {*numeric} & {*fields}
         if numeric & self.whole and len(zeros := leading_zeros(text, dialect.delimiter)):
-            numeric -= self.whole & Records(text, Dialect(dialect.delimiter)).fields_at(zeros)
+            numeric -= self.whole & Records(text, TextDialect(dialect.delimiter)).fields_at(zeros)
         with parsing(self.name, "text"):
             arrays = self._parse(text, block, fields, numeric, parsed)
         for at, array in arrays.items():
@@ -139,15 +138,12 @@ class Parser:
     def _cells(self, at: int, array: Arrow, parsed: Parsed) -> Cells:
         cells, encoding = Cells.from_arrow(array).decoded(self.name, self.surveyor.dialect.encoding)
         parsed.encoding = encoding or parsed.encoding
-        bare = cells if self.unit == "row" else cells.unescaped()
-        if bare is not cells:
-            parsed.escaped.add(at)
-        return bare
+        return cells if self.unit == "row" else cells.unescaped()
 
     def _fitted(self, text: bytes, block: Block, parsed: Parsed) -> bytes:
         """A block's rows with one field for each column, if that takes no guess."""
         dialect, lines = self.surveyor.dialect, self._line_numbers(block)
-        records = Records(text, Dialect(dialect.delimiter))
+        records = Records(text, TextDialect(dialect.delimiter))
         fields = records.fields
         wrong = records.overfull(self.width) | (fields > (self.most_fields or np.inf))
         if dialect.aligned:  # nothing tells which cell a short row lacks

@@ -11,7 +11,8 @@ from test_read_surroundings import EXPECTED, SURROUNDED
 from regtui.data.batches import Batch
 from regtui.data.opening import open_source
 from regtui.data.origin import Origin
-from regtui.data.text import blocks, delimited, extent
+from regtui.data.text import delimited, extent
+from regtui.data.text.structure import blocks
 from regtui.errors import UserError
 
 

@@ -11,7 +11,7 @@ from datetime import date, timedelta
 import pytest
 from reader_kit import plain, read, refusal, table
 
-from regtui.data.text import blocks
+from regtui.data.text.structure import blocks
 from regtui.errors import UserError
 from regtui.work import Cancelled, cancellable
 

@@ -216,7 +216,7 @@ def test_no_row_of_data_is_lost(way):
         ("name,y\nAda,absent\nBo,2\nCy,3\nDi,4\n", "'absent' on line 2"),
         (HEAD + TOP + "S0,broken,lost\n" + BOTTOM, "'broken' on line 11"),
         ("x,y\nsick,away\n1,2\nsick,3\n4,5\n6,7\n", "'away' on line 2"),
-        ("town n size note\nBern 1 2 a\nNew York 3 4 b\nGraz 5 6 c\nLinz 7 8 d\nWels 9 1 e\n", "Line 3"),
+        ("town note n size\nBern a 1 2\nNew York b 3 4\nGraz c 5 6\nLinz d 7 8\nWels e 9 1\n", "Line 3"),
         (CSV + "S19,broken,lost\n", "'broken' on line 20"),
         (CSV + "S19,1.5,2,7\n", "Line 20"),
         (SPACED + "S19 1.5\n", "Line 20"),
@@ -348,3 +348,64 @@ def test_a_sheet_keeps_its_text_and_its_lengths_of_time():
         "y": [None, 2, 3],
         "took": [90_000, 61.5, None],
     }
+
+
+STATES = ["New York", "Ohio", "North Dakota", "Utah", "Iowa", "New Mexico"]
+
+
+@pytest.mark.parametrize("layout", ["{} {} {}\n", "{:12} {:>4} {:>5}\n"])
+def test_labels_among_aligned_columns_may_hold_spaces(layout):
+    rows = [[state, *row[1:]] for state, row in zip(STATES, ROWS, strict=False)]
+    found = table(read("".join(layout.format(*row) for row in [NAMES, *rows])))
+    assert found == {"site": STATES, "temp": EXPECTED["temp"][:6], "count": EXPECTED["count"][:6]}
+
+
+def test_a_number_too_many_is_no_part_of_a_label():
+    assert "Line 4" in refusal("town n size\nBern 1 2\nNew York 3 4\nGraz 5 6 7\nLinz 7 8\nWels 9 1\n")
+
+
+def test_a_data_frame_as_r_prints_it():
+    printed = """\
+                     mpg cyl  disp
+Mazda RX4           21.0   6 160.0
+Hornet 4 Drive      21.4   6 258.0
+Valiant             18.1   6 225.0
+Lincoln Continental 10.4   8 460.0
+Fiat 128            32.4   4  78.7
+"""
+    found = table(read(printed))
+    assert found["V1"] == ["Mazda RX4", "Hornet 4 Drive", "Valiant", "Lincoln Continental", "Fiat 128"]
+    assert found["cyl"] == [6, 6, 6, 8, 4]
+
+
+def test_row_numbers_do_not_join_the_first_label():
+    printed = "  town   n   m\n1 Bern  27   1\n2 Graz  18   2\n3 Bern  59   4\n4 Graz  10   8\n"
+    assert table(read(printed))["town"] == ["Bern", "Graz", "Bern", "Graz"]
+
+
+def test_named_totals_may_stand_above_their_groups():
+    groups = {"North total": ROWS[:9], "South total": ROWS[9:]}
+    body = "".join(summary(name, sum, rows) + lines(rows) for name, rows in groups.items())
+    source = read(HEAD + summary("Total", sum) + body)
+    assert table(source) == EXPECTED
+    assert "line 2 ('Total'), line 3 ('North total'), line 13 ('South total')" in source.table.notes[0]
+
+
+def test_a_firm_called_total_may_stand_first():
+    assert table(read(HEAD + "Total,95.5,950\n" + lines(ROWS)))["site"] == ["Total", *EXPECTED["site"]]
+
+
+@pytest.mark.parametrize("layout", ["{:.1f} ± {:.1f}", "{:.1f} ({:.1f})"])
+def test_a_mean_may_carry_its_spread(layout):
+    cells = [layout.format(mean(EXPECTED[name]), stdev(EXPECTED[name])) for name in NAMES[1:]]
+    assert table(read(HEAD + lines([*ROWS, ["Mean and SD", *cells]]))) == EXPECTED
+
+
+def test_rounded_shares_add_up_to_a_hundred():
+    rows = [[name, 10 + at, "14.3%"] for at, name in enumerate("ABCDEFG")]
+    assert read("kind,n,share\n" + lines(rows) + ",91,100.0%\n").rows == 7
+
+
+def test_a_last_row_of_strays_is_no_second_table():
+    said = refusal(HEAD + lines(ROWS) + "Olten,pending,unknown\n")
+    assert "has 'pending' on line 20" in said

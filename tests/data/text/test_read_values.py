@@ -6,6 +6,7 @@ from reader_kit import beside_a_counter, plain, read, refusal, table
 
 from regtui.data.columns import Numbers
 from regtui.data.text.dates import parse_dates
+from regtui.errors import UserError
 
 LEVELS = ["08:00", "12:00", "18:00"] * 3
 
@@ -113,3 +114,43 @@ def test_a_guessed_encoding_is_owned_up_to():
         read(data).column("доход")
     assert table(read(data, encoding="cp1251"))["доход"] == [83.1, 56.1]
     assert "--encoding" in refusal("g,y\né,1\n".encode() + b"a,2\n" * 20_000 + b"\xe9,3\n")
+
+
+@pytest.mark.parametrize(
+    ("cells", "repair"),
+    [
+        (["１２", "３", "4"], "full-width digits"),
+        (['="0.12"', '="3"', "4"], "cells escaped for a spreadsheet"),
+        (["e\u0301", "a", "a"], "text that had to be tidied"),
+        (["a\0", *"bc" * 50], "text that had to be tidied"),
+        (["é", "（a）", "a"], ""),
+    ],
+)
+def test_scripts_are_told_of_rewritten_cells(cells, repair):
+    spelling = beside_a_counter(cells).spelling("x")
+    assert (spelling.repair if spelling else "") == repair
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["12s", "34s", "51s"], [12, 34, 51]),
+        (["26:04", "27:10"] * 4, [1564, 1630] * 4),
+        (["24h", "48h"] * 4, ["24h", "48h"] * 4),
+    ],
+)
+def test_few_times_are_levels_only_if_they_look_like_settings(cells, values):
+    assert plain(beside_a_counter(cells).column("x")) == values
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["26:04", "DNF", "27:11", "DNF", "28:02", "DNF", "31:00"],
+        ["1.3", "not detected", "3.4", "not detected", "0.8", "not detected", "not detected"],
+        ["12", "none seen", "40", "none seen", "33", "none seen", "27", "none seen", "55", "none seen"],
+    ],
+)
+def test_measurements_among_many_words_do_not_become_levels(cells):
+    with pytest.raises(UserError, match=f"has '{cells[1]}' on line 3"):
+        plain(beside_a_counter(cells).column("x"))

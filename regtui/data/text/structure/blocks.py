@@ -8,8 +8,8 @@ from itertools import pairwise
 import numpy as np
 
 from regtui.data.content import Content
-from regtui.data.text.body import Body
-from regtui.data.text.records import Dialect, Line, Records
+from regtui.data.text.structure.body import Body
+from regtui.data.text.structure.records import Records, TextDialect, TextLine
 from regtui.errors import UserError
 from regtui.work import cached_property, in_order
 
@@ -44,10 +44,10 @@ class Surveyor:
     """Knows what the rows of one text look like, and what stood above them."""
 
     content: Content
-    dialect: Dialect
+    dialect: TextDialect
     body: Body
-    header: Line | None
-    above: Sequence[Line]
+    header: TextLine | None
+    above: Sequence[TextLine]
 
     def records(self, block: Block) -> Records:
         return Records(self.content.read(block.start, block.stop), self.dialect)
@@ -110,7 +110,7 @@ class Surveyor:
         )
 
     @cached_property
-    def _repeatable(self) -> list[Line]:
+    def _repeatable(self) -> list[TextLine]:
         """What `cat` or paging would bring again: the header, with its titles and captions."""
         lines = [line for line in self.above if line is self.header or not self.body.is_comment(line)][-8:]
         return [line for line in lines if line is self.header or not self.body.is_data(line)]
@@ -135,7 +135,7 @@ class Surveyor:
                     second_tables.append(header.record)
         return sorted(omitted), min(second_tables, default=None)
 
-    def _copies(self, original: Line, records: Records) -> list[Line]:
+    def _copies(self, original: TextLine, records: Records) -> list[TextLine]:
         if self.body.width == 1 and not self.body.kinds:
             return []  # in a lone column of words, a name may well be a level too
         ending = original.written.lstrip()
@@ -146,7 +146,9 @@ class Surveyor:
             line for line in records.take(suspects[~records.blank[suspects]]) if line.cells == original.cells
         ]
 
-    def _stands_apart(self, header: Line, above: Line, records: Records, repeats: Collection[int]) -> bool:
+    def _stands_apart(
+        self, header: TextLine, above: TextLine, records: Records, repeats: Collection[int]
+    ) -> bool:
         """Whether a copy of the header starts a second table, rather than a new file or page of the first."""
         if self.body.is_note(above, above.after_gap):
             return True
@@ -168,7 +170,7 @@ class Surveyor:
             return bool(rows)
         return 0 in self.body.kinds and abs(len(rows[0].label) - len(above.label)) > 1
 
-    def _is_other_header(self, comment: Line) -> bool:
+    def _is_other_header(self, comment: TextLine) -> bool:
         """Where the header is a comment, so is that of a second table. It shares some of the names."""
         header = self.header
         if not (header and comment.after_gap and header.written.lstrip().startswith(b"#")):
@@ -194,7 +196,8 @@ class Surveyor:
             titled = (
                 above is not None and above.filled == 1 < self.body.full and self.body.is_note(above, True)
             )
-            if self.body.starts_table(line, titled or (line.after_gap and not spaced)):
+            set_off = titled or (line.after_gap and not spaced)
+            if place + 1 < len(kept) and self.body.starts_table(line, set_off):
                 return line.record
             # A title in a column of values, with more rows under it and no header of their own.
             alone = line.filled == 1 < self.body.full and (line.after_gap or len(line.cells) == 1)

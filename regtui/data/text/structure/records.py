@@ -19,10 +19,19 @@ NEWLINE, RETURN, QUOTE, SPACE, TAB, ZERO = b'\n\r" \t0'
 
 
 @dataclass(frozen=True)
-class Dialect:
+class SpacedField:
+    """The one field of aligned columns that holds spaces. It takes whatever the others leave."""
+
+    before: int  # fields
+    after: int
+    numbers: bool  # its later words may be numbers, as in Fiat 128
+
+
+@dataclass(frozen=True)
+class TextDialect:
     separator: str
     encoding: str = ""  # utf-8 or cp1252, or empty while all has been ASCII
-    last_field: int = 0  # if not 0, this field of aligned columns takes the rest of its line, spaces and all
+    spaced: SpacedField | None = None
 
     @property
     def aligned(self) -> bool:
@@ -35,7 +44,7 @@ class Dialect:
 
 
 @dataclass(frozen=True, eq=False)
-class Line:
+class TextLine:
     """One row that is not blank, taken apart for a closer look."""
 
     cells: list[str]
@@ -59,7 +68,7 @@ class Line:
 class Records:
     """Text that starts at the start of a row. A row that an open quote leaves unfinished is not counted."""
 
-    def __init__(self, text: bytes, dialect: Dialect):
+    def __init__(self, text: bytes, dialect: TextDialect):
         self.dialect, self.aligned = dialect, dialect.aligned
         self.separator, self.delimiter = dialect.separator, dialect.delimiter
         self.data = data = np.frombuffer(text if text.endswith(b"\n") else text + b"\n", np.uint8)
@@ -118,16 +127,25 @@ class Records:
             first, after = np.flatnonzero(np.diff(white, prepend=False)).reshape(-1, 2).T
             inner = (data[first - 1] != NEWLINE) & (data[after] != NEWLINE)
             lone = inner & (after - first == 1) & (self.separator == GAPS)
-            if self.dialect.last_field:
-                rows = np.searchsorted(self.ends, first[inner])
-                gaps_before = np.arange(len(rows)) - np.searchsorted(rows, rows)
-                lone[inner] = gaps_before >= self.dialect.last_field
+            if self.dialect.spaced:
+                lone[inner] = self._in_field(self.dialect.spaced, first[inner], after[inner])
             white[first[inner]] = False
             data = data.copy()
             data[first[lone]] = SPACE
             data[first[inner & ~lone]] = TAB
             dropped |= white
-        return Records(data[: self.size][~dropped[: self.size]].tobytes(), Dialect(self.delimiter))
+        return Records(data[: self.size][~dropped[: self.size]].tobytes(), TextDialect(self.delimiter))
+
+    def _in_field(self, spaced: SpacedField, starts: Indices, stops: Indices) -> Mask:
+        """Which of the gaps between words lie inside this field."""
+        rows, gaps = np.searchsorted(self.ends, starts), np.arange(len(starts))
+        earlier, later = gaps - np.searchsorted(rows, rows), np.searchsorted(rows, rows, "right") - 1 - gaps
+        inside: Mask = (earlier >= spaced.before) & (later >= spaced.after)
+        if spaced.after:
+            inside &= stops - starts == 1
+        if not spaced.numbers:
+            inside &= ~_among("0123456789-+.")[self.data[stops]]
+        return inside
 
     @cached_property
     def _separators(self) -> tuple[Indices, Indices]:
@@ -154,7 +172,7 @@ class Records:
         filled = np.insert(self.data[: self.size], filling, ord(self.delimiter))
         return filled[np.insert(kept[: self.size], filling, True)].tobytes()
 
-    def take(self, rows: Iterable[int]) -> list[Line]:
+    def take(self, rows: Iterable[int]) -> list[TextLine]:
         """These rows, none of them blank. For a few only."""
         rows = [int(row) for row in rows]
         if not rows:
@@ -168,7 +186,7 @@ class Records:
             edges = [int(tidy.starts[at]) - 1, *cuts[before[at] : before[at + 1]], int(tidy.ends[at])]
             cells = [_unquoted(text[start + 1 : end], encoding) for start, end in pairwise(edges)]
             lines.append(
-                Line(cells, written[at].rstrip(b"\r"), row, int(self.lines[row]), self._gap_above(row))
+                TextLine(cells, written[at].rstrip(b"\r"), row, int(self.lines[row]), self._gap_above(row))
             )
         return lines
 

@@ -12,7 +12,7 @@ from itertools import pairwise
 from typing import Literal
 
 from regtui.data.text.census import Kind, is_qualified, kind_of
-from regtui.data.text.records import Line
+from regtui.data.text.structure.records import TextLine
 
 FIELDS = 60  # the first of a wide table are enough to judge its rows by
 VOTERS = 40  # rows
@@ -36,7 +36,7 @@ def is_value(kind: Kind) -> bool:
     return kind not in ("word", "missing")
 
 
-def is_remark(line: Line) -> bool:
+def is_remark(line: TextLine) -> bool:
     """Plainly a comment, whatever the table looks like. `#1` and `# of rooms` may be cells."""
     return bool(re.match(rb"\s*#(#|\s*$| (?!of\b))", line.written))
 
@@ -56,7 +56,7 @@ class Body:
     years: bool  # most values look like years
 
     @classmethod
-    def of(cls, lines: Sequence[Line]) -> "Body":
+    def of(cls, lines: Sequence[TextLine]) -> "Body":
         """From lines among which the rows of data carry the most values."""
         lines = [line for line in lines if not is_remark(line)] or lines
         if sum(line.filled > 1 for line in lines) > 1:
@@ -81,12 +81,12 @@ class Body:
         full = max(line.filled for line in lines)
         return cls(width, full, kinds, labels, len(lines), years[True] > years[False])
 
-    def values(self, line: Line) -> int:
+    def values(self, line: TextLine) -> int:
         """How many cells hold the kind of value that their column does."""
         found = ((kind_of(line.cell(field)), usual) for field, usual in self.kinds.items())
         return sum(kind == usual or (kind, usual) == ("number", "measure") for kind, usual in found)
 
-    def misfits(self, line: Line) -> list[str]:
+    def misfits(self, line: TextLine) -> list[str]:
         """The cells in columns of values that hold something else."""
         return [
             cell
@@ -96,7 +96,7 @@ class Body:
             and not is_qualified(cell)
         ]
 
-    def familiarity(self, line: Line) -> Literal["like", "new", "unlike", "none"]:
+    def familiarity(self, line: TextLine) -> Literal["like", "new", "unlike", "none"]:
         """How a line's labels compare with the data's. Among names that all differ, any is just "new"."""
         verdicts = set()
         for field, patterns in self.labels.items():
@@ -114,32 +114,32 @@ class Body:
             return "like"
         return "new" if verdicts else "none"
 
-    def is_data(self, line: Line) -> bool:
+    def is_data(self, line: TextLine) -> bool:
         """A row that could be nothing else. Others may be data too, by standing among such rows."""
         if 2 * line.filled <= self.full and len(line.cells) < self.width:
             return False
         values = self.values(line)
         return values > 0 and values >= len(self.misfits(line)) and (line.filled > 1 or self.full == 1)
 
-    def is_comment(self, line: Line) -> bool:
+    def is_comment(self, line: TextLine) -> bool:
         if not line.written.lstrip().startswith(b"#") or kind_of(line.cells[0]) == "missing":
             return False
         return is_remark(line) or 0 in self.kinds or len(line.cells) != self.width or bool(self.misfits(line))
 
-    def is_header(self, line: Line) -> bool:
+    def is_header(self, line: TextLine) -> bool:
         """Words, or a run of years, over the columns of values."""
         if line.filled < min(2, self.full):
             return False
         return (bool(self.misfits(line)) and not self.values(line)) or self.has_years(line)
 
-    def has_years(self, line: Line) -> bool:
+    def has_years(self, line: TextLine) -> bool:
         cells = [cell for field in self.kinds if kind_of(cell := line.cell(field)) in ("number", "date")]
         if self.years or not cells or not all(map(_YEAR.fullmatch, cells)):
             return False
         steps = {int(later) - int(earlier) for earlier, later in pairwise(cells)}
         return all(0 < step <= 50 for step in steps) or all(-50 <= step < 0 for step in steps)
 
-    def starts_table(self, line: Line, set_off: bool) -> bool:
+    def starts_table(self, line: TextLine, set_off: bool) -> bool:
         """A header below rows of data. Unless a gap or a title sets it off, it might be a row of strays."""
         if not self.is_header(line) or (self.familiarity(line) == "like" and not set_off):
             return False
@@ -148,12 +148,12 @@ class Body:
             return bool(words) or (self.values(line) > 1 and self.familiarity(line) != "like")
         return len(set(words)) == len(words) == len(self.kinds) > 1 and line.filled >= self.full
 
-    def is_caption(self, line: Line, share: float = 0.5) -> bool:
+    def is_caption(self, line: TextLine, share: float = 0.5) -> bool:
         """Units, types or questions, as opposed to names, and to a first row of stray cells."""
         words = self.misfits(line) if not self.values(line) else []
         return bool(words) and sum(bool(_CAPTION.fullmatch(word)) for word in words) >= share * len(words)
 
-    def is_note(self, line: Line, set_off: bool) -> bool:
+    def is_note(self, line: TextLine, set_off: bool) -> bool:
         """For a line at the end of the table, which is `set_off` if a gap or a note stands above it."""
         prose = bool(re.search(r":( |$)|^[*(†©]|\S +\S+ +\S", line.label)) and kind_of(line.label) == "word"
         if self.width == 1:
@@ -173,7 +173,7 @@ class Body:
         return (set_off and (prose or line.filled < self.full)) or (prose and ":" in line.label)
 
 
-def _without_prose(lines: Sequence[Line]) -> Sequence[Line]:
+def _without_prose(lines: Sequence[TextLine]) -> Sequence[TextLine]:
     """Without a header above the lines that have values, and without sentences above or below them."""
     valued = [at for at, line in enumerate(lines) if count_values(line)]
     if not valued:
@@ -185,11 +185,11 @@ def _without_prose(lines: Sequence[Line]) -> Sequence[Line]:
     return lines[start : valued[-1] + 1 if ends else None]
 
 
-def count_values(line: Line) -> int:
+def count_values(line: TextLine) -> int:
     return sum(is_value(kind_of(cell)) for cell in line.cells[:FIELDS])
 
 
-def finer_period(rows: Sequence[Line]) -> int | None:
+def finer_period(rows: Sequence[TextLine]) -> int | None:
     """Where years give way to quarters or months, as in the downloads of statistical offices."""
     years = [at for at, row in enumerate(rows) if _YEAR.fullmatch(row.cells[0])]
     if len(years) < 3 or years[-1] - years[0] >= len(years):
@@ -198,8 +198,8 @@ def finer_period(rows: Sequence[Line]) -> int | None:
     return years[-1] + 1 if len(following) == 3 else None
 
 
-def table_among(lines: Sequence[Line]) -> Line | None:
-    """The header of a table in what would be surroundings. Details such as `Rows,24` make no table."""
+def table_among(lines: Sequence[TextLine]) -> TextLine | None:
+    """The header of a table in what would be surroundings. Details such as `NumberRows,24` make no table."""
     lines = [line for line in lines if not is_remark(line)]
     for at, header in enumerate(lines):
         if header.filled < 2 or 2 * count_values(header) > header.filled:

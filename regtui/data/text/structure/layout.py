@@ -1,120 +1,32 @@
-"""The top of a table: its separator, where its body starts, and the header that stands just above."""
+"""The top of a table: where its body starts, and the header that stands just above."""
 
-import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from regtui.data.reading import GAPS, SPACES
-from regtui.data.text.body import VOTERS, Body, count_values, is_remark, is_value, table_among
 from regtui.data.text.cells import unescaped
 from regtui.data.text.census import kind_of
-from regtui.data.text.records import Dialect, Line, Records
-
-_UNSPLIT = re.compile(r'[\t;|]|,(?! )|[\d%]\s+[-$]{0,2}\d|"\s+"')
+from regtui.data.text.structure.body import VOTERS, Body, count_values, is_remark, table_among
+from regtui.data.text.structure.records import TextDialect, TextLine
 
 
 @dataclass(frozen=True)
-class Layout:
+class TableTop:
     body: Body
-    rows: Sequence[Line]  # the first rows under the header
-    above: Sequence[Line]  # the lines before them: titles, the header and its captions
-    header: Line | None
+    rows: Sequence[TextLine]  # the first rows under the header
+    above: Sequence[TextLine]  # the lines before them: titles, the header and its captions
+    header: TextLine | None
     names: list[str]  # one for each field
     row_names: bool  # the header has no name for the first field
     margin: bool  # the first field is no column: it is empty, or only counts the rows
     most_fields: int | None  # None where empty fields at the end of a row cannot hide a shifted cell
 
     @property
-    def captions(self) -> Sequence[Line]:
+    def captions(self) -> Sequence[TextLine]:
         """The lines between the header and the rows."""
         return self.above[self.above.index(self.header) + 1 :] if self.header else ()
 
 
-def lines_of(text: bytes, dialect: Dialect) -> list[Line]:
-    records = Records(text, dialect)
-    return records.take(records.kept())
-
-
-def find_dialect(head: bytes, separator: str, encoding: str) -> Dialect:
-    """The one that makes the best table. Ties go to the rarer separator."""
-    present = [mark for mark in ("\t", ";", "|", ",", SPACES, GAPS) if mark.encode() in head]
-    dialects = [Dialect(mark, encoding) for mark in ([separator] if separator else present)]
-    if len(dialects) == 1 and dialects[0].separator != SPACES:
-        return dialects[0]
-    # A few dozen lines from the top, the middle and the end are enough to vote.
-    records = Records(head, Dialect(dialects[0].separator if dialects else ","))
-    if len(records.ends) > 3 * VOTERS and len(records.ends) == len(records.breaks):
-        lines = head.splitlines(keepends=True)
-        head = b"".join(lines[:VOTERS] + lines[VOTERS : -VOTERS : len(lines) // VOTERS] + lines[-VOTERS:])
-    scores = {}
-    for dialect in dialects:
-        lines_split = [line for line in lines_of(head, dialect) if not is_remark(line)]
-        scores[dialect] = _score(lines_split, dialect)
-        if dialect.separator == SPACES and (last := _field_with_spaces(lines_split)):
-            ragged = replace(dialect, last_field=last)
-            scores[ragged] = _score([line for line in lines_of(head, ragged) if not is_remark(line)], ragged)
-    if not separator and not any(scores.values()):
-        return Dialect(",", encoding)
-    return max(scores, key=scores.__getitem__)
-
-
-def _score(lines: Sequence[Line], dialect: Dialect) -> float:
-    widths = Counter(len(line.cells) for line in lines if len(line.cells) > 1)
-    return max((_score_width(lines, width, dialect) for width, _ in widths.most_common(3)), default=0)
-
-
-def _score_width(lines: Sequence[Line], width: int, dialect: Dialect) -> float:
-    """How much the lines of this width look like a table: unbroken, under a header, and fully split."""
-    places = [at for at, line in enumerate(lines) if len(line.cells) == width]
-    rows = [lines[at] for at in places]
-    span = lines[places[0] : places[-1] + 1]
-    evenness = (len(rows) + sum(len(line.cells) > 1 for line in span)) / (2 * len(span))
-    cells = [cell for row in rows for cell in row.cells[:VOTERS]]
-    words = [cell for cell in cells if kind_of(cell) == "word"]
-    unsplit = sum(bool(_UNSPLIT.search(word)) or word.endswith(",") for word in words) / len(cells)
-    headed = all(kind_of(cell) != "number" and not _UNSPLIT.search(cell) for cell in rows[0].cells)
-    if not headed and places[0]:  # R leaves the header one name short
-        above = lines[places[0] - 1]
-        headed = len(above.cells) == width - 1 > 1 and not count_values(above) and b'"' in above.written
-    valued = sum(count_values(row) > 0 for row in rows) >= max(1, 0.8 * (len(rows) - 3))
-    share = len(rows) / len(lines)
-    if share < 0.3 and not (valued and len(rows) >= 3 and evenness > 0.9):
-        return 0
-    if dialect.aligned and (len(rows) < 0.6 * len(span) or (len(words) == len(cells) and len(lines) > 1)):
-        return 0
-    score = 2 + 2 * evenness + share - 2 * unsplit
-    if valued:
-        score += 1.2
-    if headed:
-        score += 1 if len(rows) > 2 or share > 0.5 else 0.3
-    return score - 0.1 if dialect.aligned else score
-
-
-def _field_with_spaces(lines: Sequence[Line]) -> int:
-    """The last field, if rows are longer than the header only because it holds words, as in `ps`."""
-    header = next((line for line in lines[:5] if len(line.cells) > 2 and not count_values(line)), None)
-    if header is None or b"\t" in header.written:
-        return 0
-    last, rows = len(header.cells) - 1, lines[lines.index(header) + 1 :]
-    rows = [row for row in rows if row.cells != header.cells]
-    if not any(len(row.cells) > last + 1 for row in rows) or any(len(row.cells) <= last for row in rows):
-        return 0
-    if 5 * sum(kind_of(row.cells[last]) == "word" for row in rows) < 4 * len(rows):
-        return 0
-    # Spaces in an earlier field would shift the words or values after it into other fields.
-    for field in range(last):
-        kinds = {kind_of(row.cells[field]) for row in rows}
-        if {"word", "number"} <= kinds:
-            return 0
-    if all(is_value(kind_of(row.cells[last - 1])) for row in rows):
-        return last
-    start = header.written.rstrip().rfind(b" ")
-    lined_up = [re.fullmatch(rb"\s*(\S+\s+){%d}" % last, row.written[: start + 1]) for row in rows]
-    return last if 2 * sum(map(bool, lined_up)) > len(rows) else 0
-
-
-def find_layout(lines: Sequence[Line], dialect: Dialect, header: Line | None = None) -> Layout:
+def find_layout(lines: Sequence[TextLine], dialect: TextDialect, header: TextLine | None = None) -> TableTop:
     """Of the first table in these lines. `header` is given where it is known."""
     if header:
         body = Body.of(_first_run(lines[lines.index(header) + 1 :] or lines))
@@ -135,16 +47,16 @@ def find_layout(lines: Sequence[Line], dialect: Dialect, header: Line | None = N
     rows = [line for line in lines[first:] if not body.is_comment(line)]
     rows = [row for row in rows if not any(row.cells == line.cells for line in lines[:first][-5:])]
     written = [" ".join(unescaped(name).split()) for name in _names(header, body)] if header else []
-    return _with_names(Layout(body, rows, lines[:first], header, written, False, False, None), dialect)
+    return _with_names(TableTop(body, rows, lines[:first], header, written, False, False, None), dialect)
 
 
-def _first_run(lines: Sequence[Line]) -> Sequence[Line]:
+def _first_run(lines: Sequence[TextLine]) -> Sequence[TextLine]:
     """Up to the first gap that a line without values follows."""
     ends = (at for at, line in enumerate(lines) if at > 1 and line.after_gap and not count_values(line))
     return lines[: next(ends, len(lines))]
 
 
-def _find_body(lines: Sequence[Line]) -> tuple[Body, int]:
+def _find_body(lines: Sequence[TextLine]) -> tuple[Body, int]:
     """The longest run of data that no header breaks, and where it starts."""
     body = Body.of(lines)
     if not body.kinds:
@@ -179,13 +91,13 @@ def _find_body(lines: Sequence[Line]) -> tuple[Body, int]:
     return Body.of([lines[at] for at in longest]), longest[0]
 
 
-def _are_first_values(line: Line, above: Line, body: Body) -> bool:
+def _are_first_values(line: TextLine, above: TextLine, body: Body) -> bool:
     """Values that happen to look like years, straight under a full set of names."""
     named = len(set(above.cells) - {""}) >= body.full and len(body.misfits(above)) == len(body.kinds)
     return named and not line.after_gap and line.filled >= body.full and body.has_years(line)
 
 
-def _continues(lines: Sequence[Line], run: Sequence[int], body: Body) -> bool:
+def _continues(lines: Sequence[TextLine], run: Sequence[int], body: Body) -> bool:
     """Whether an earlier run, with a header of its own, is made of rows like the body's."""
     rows = [lines[at] for at in run]
     headed = any(body.is_header(line) and line.filled >= body.full for line in lines[: run[0]])
@@ -195,7 +107,7 @@ def _continues(lines: Sequence[Line], run: Sequence[int], body: Body) -> bool:
     return len(body.kinds) > 1 or all(body.familiarity(row) in ("like", "none") for row in rows)
 
 
-def _find_header(lines: Sequence[Line], first: int, body: Body, dialect: Dialect) -> Line | None:
+def _find_header(lines: Sequence[TextLine], first: int, body: Body, dialect: TextDialect) -> TextLine | None:
     """Of the lines above the data, the one that names the most columns."""
     if not body.kinds:
         return lines[first - 1]
@@ -231,7 +143,9 @@ def _find_header(lines: Sequence[Line], first: int, body: Body, dialect: Dialect
     return best
 
 
-def _is_title_over(upper: Line, lower: Line, rows: Sequence[Line], body: Body, dialect: Dialect) -> bool:
+def _is_title_over(
+    upper: TextLine, lower: TextLine, rows: Sequence[TextLine], body: Body, dialect: TextDialect
+) -> bool:
     """Two lines that could each be the header are a title and names, or else names and their captions."""
     if upper.cells[0].endswith(":") or (
         b", " in upper.written and not any(b", " in row.written for row in rows)
@@ -246,7 +160,7 @@ def _is_title_over(upper: Line, lower: Line, rows: Sequence[Line], body: Body, d
     )
 
 
-def _numbers_as_names(lines: Sequence[Line], first: int, body: Body) -> Line | None:
+def _numbers_as_names(lines: Sequence[TextLine], first: int, body: Body) -> TextLine | None:
     """The first row of the run itself: pandas' 0, 1, 2, or numbers beside a word where values belong."""
     if first >= len(lines):
         return lines[0] if len(lines) == 1 else None
@@ -260,11 +174,11 @@ def _numbers_as_names(lines: Sequence[Line], first: int, body: Body) -> Line | N
     return line if body.misfits(line) or body.has_years(line) else None
 
 
-def _is_title(line: Line, body: Body) -> bool:
+def _is_title(line: TextLine, body: Body) -> bool:
     return body.is_comment(line) or (line.filled == 1 and kind_of(line.label) == "word") or line.filled < 2
 
 
-def _belongs_to_header(line: Line, below: Sequence[Line], body: Body) -> bool:
+def _belongs_to_header(line: TextLine, below: Sequence[TextLine], body: Body) -> bool:
     """A line between the names and the data, unless it could be a row with stray cells."""
     if body.is_comment(line):
         return True
@@ -288,7 +202,7 @@ def _belongs_to_header(line: Line, below: Sequence[Line], body: Body) -> bool:
     return body.is_caption(line) or several or asks or (len(line.cells) < body.width and bool(words))
 
 
-def _names(line: Line, body: Body) -> list[str]:
+def _names(line: TextLine, body: Body) -> list[str]:
     """Without the comment sign that numpy and others put before a header."""
     first, *rest = line.cells
     if not first.startswith("#") or not line.written.lstrip().startswith(b"#") or first.startswith("# of "):
@@ -298,7 +212,7 @@ def _names(line: Line, body: Body) -> list[str]:
     return rest if len(rest) == body.width else line.cells
 
 
-def _with_names(layout: Layout, dialect: Dialect) -> Layout:
+def _with_names(layout: TableTop, dialect: TextDialect) -> TableTop:
     width, rows = layout.body.width, layout.rows
     written = layout.names or [""] * width
     if dialect.aligned and len(written) == width + 1 and written[-2].istitle() and written[-1].islower():
