@@ -78,6 +78,14 @@ def test_an_adjusted_point_moves_its_row_by_as_much():
     assert new_figures(analysis, moves, "wt") == pytest.approx([b[1], r2], abs=0.006)
 
 
+def test_among_groups_the_figure_is_that_of_the_points_own():
+    manual = MTCARS[MTCARS.am == 1].iloc[1:]
+    moves = Moves(removed=frozenset({0}), cursor=1)
+    slope = least_squares(manual.mpg, manual.wt)[0][1]
+    assert new_figures(analysed("mtcars", "mpg ~ wt * am"), moves)[0] == pytest.approx(slope, abs=0.006)
+    assert new_figures(analysed("mtcars", "mpg ~ factor(am)"), moves)[0] == round(manual.mpg.mean(), 1)
+
+
 def test_points_that_could_not_fix_a_line_are_refused():
     with pytest.raises(UserError, match="could not fix the line"):
         new_figures(analysed("anscombe", "y4 ~ x4"), Moves(removed=frozenset({7})))

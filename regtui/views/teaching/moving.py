@@ -5,6 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from regtui.data.columns import Vector
 from regtui.errors import UserError
 from regtui.figures import brief, count
 from regtui.model.diagnostics.influence import next_influential
@@ -129,7 +130,22 @@ def moved(analysis: Analysis, options: Options, moves: Moves) -> list[Block]:
     ]
     figures = f"R² {model.r_squared:.3f} → {found.r_squared:.3f}"
     if not scene.curved:
-        old, new = refit.coefficient(scene.column, np.array([np.zeros_like(found.shift), found.shift]))
-        figures = f"{scene.coefficient_name} {brief(old, 3)} → {brief(new, 3)}, {figures}"
-    heading = f"What if, with {count(len(changed), 'point')} changed: {figures}"
+        name, old, new = _followed(scene, cursor, found.shift)
+        figures = f"{name} {brief(old, 3)} → {brief(new, 3)}, {figures}"
+    heading = f"{count(len(changed), 'point')} changed: {figures}"
     return [Prose(heading, "note"), replace(scene.fixed(ROOM_ACROSS, ROOM_UP), layers=layers)]
+
+
+def _followed(scene: Scene, point: Point, shift: Vector) -> tuple[str, float, float]:
+    """A figure's name, and its value before and after. Among groups, it is that of the point's own."""
+    lines, refit = scene.lines, scene.refit
+    if scene.numeric and lines.groups.codes is None:
+        old, new = refit.coefficient(scene.column, np.array([np.zeros_like(shift), shift]))
+        return scene.coefficient_name, old, new
+    ends = np.array([scene.points.x.min(), scene.points.x.max()])
+    rows = scene.rows_at(np.full(2, point.like), ends, on_line=True)
+    before, after = refit.predicted(rows), refit.predicted(rows, shift)
+    if not scene.numeric:
+        return "its group's fit", before[0], after[0]
+    run = ends[1] - ends[0]
+    return "its line's slope", (before[1] - before[0]) / run, (after[1] - after[0]) / run

@@ -130,7 +130,9 @@ def _ghosts(scene: Scene, drawn: Drawn, shifts: Matrix) -> Chart:
     points = _latest_points(scene, drawn, len(shifts) - 1) if len(shifts) else scene.points
     if isinstance(drawn, Shuffle) and len(shifts):
         title = "Latest shuffle, and the real fit"
-    return replace(scene.fixed(0.05, 0.15), title=title, layers=[*layers, points])
+    chart = scene.fixed(0.05, 0.15)
+    y = replace(chart.y, label=f"{chart.y.label}, adjusted") if scene.lines.adjusted_for else chart.y
+    return replace(chart, title=title, layers=[*layers, points], y=y)
 
 
 def _latest_points(scene: Scene, drawn: Drawn, number: int) -> Points:

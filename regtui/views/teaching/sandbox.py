@@ -49,10 +49,9 @@ class Scene:
     @property
     def curved(self) -> bool:
         """Whether the predictor is a polynomial or a spline, no one coefficient of which means much."""
-        variables = self.model.layout.variables.items()
-        return any(
-            isinstance(value, Basis) and self.lines.across.name in node.names for node, value in variables
-        )
+        variables, name = self.model.layout.variables, self.lines.across.name
+        using = [value for node, value in variables.items() if name in node.names]
+        return self.numeric and (len(using) > 1 or any(isinstance(value, Basis) for value in using))
 
     @property
     def coefficient_name(self) -> str:
