@@ -129,6 +129,7 @@ def test_the_students_sheet_has_questions_and_nothing_that_answers_them():
         assert answer in marked
         assert answer not in sheet
     assert "Pick up a point" not in marked
+    assert "Truth" not in words(handout("fixed-effects")) and "Truth" in words(handout("fixed-effects", True))
 
 
 def test_a_seed_gives_each_student_data_and_the_command_that_opens_it(lesson, capsys):

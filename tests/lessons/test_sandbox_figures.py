@@ -16,11 +16,19 @@ from regtui.formula.parser import parse_expression
 from regtui.model.teaching.guesses import Bowl, Line
 from regtui.session.state import State
 from regtui.session.workspace import Workspace
-from regtui.views.pictures import Bars, Curve, Rule
+from regtui.views.pictures import Bars, Curve, Points, Rule
 from regtui.views.registry import Options
 from regtui.views.teaching import guessing, moving
 from regtui.views.teaching.moving import Moves, Point
-from regtui.views.teaching.redrawing import Draws, drawn_figures, drawn_from, intervals, redrawn
+from regtui.views.teaching.redrawing import (
+    Draws,
+    Intervals,
+    covering,
+    drawn_figures,
+    drawn_from,
+    intervals,
+    redrawn,
+)
 from regtui.views.teaching.sandbox import scene_of
 
 CARS, MTCARS = (pd.read_csv(DATASETS[name].path) for name in ("cars", "mtcars"))
@@ -203,3 +211,49 @@ def test_about_95_in_100_intervals_cover_the_truth():
 def test_draws_that_would_mislead_are_refused(data, formula, settings, draws, message):
     with pytest.raises(UserError, match=message):
         redrawn(analysed(data, formula, **settings), Options(), draws)
+
+
+def test_the_title_counts_the_intervals_that_miss_on_either_side():
+    analysis = analysed("sim:line", "y ~ x", level=0.5)
+    _, true, low, high = intervals(analysis, 40)
+    assert (high < true).any() and (low > true).any()
+    missed = np.sum(high < true) + np.sum(low > true)
+    assert covering(analysis, Intervals(40))[0].title.endswith(f"{40 - missed} of 40")
+
+
+def test_a_factor_is_shuffled_against_its_f():
+    histogram = redrawn(analysed("insectsprays", "count ~ spray"), Options(), Draws(1, True))[1].cells[1]
+    assert histogram.layers_of(Rule)[0].at == pytest.approx(34.702, abs=1e-3)  # R's anova
+
+
+def test_a_cluster_bootstrap_takes_whole_clusters_with_their_weights():
+    analysis = analysed("mtcars", "mpg ~ wt", weights="hp", se="cluster:carb")
+    carbs = np.unique(MTCARS.carb)[np.random.default_rng(0).integers(0, 6, 6)]
+    taken = pd.concat(MTCARS[MTCARS.carb == carb] for carb in carbs)
+    assert slopes(analysis, 1)[0] == pytest.approx(least_squares(taken.mpg, taken.wt, weights=taken.hp)[0][1])
+
+
+def test_a_counted_row_is_removed_with_all_its_copies_and_r_squared_may_be_from_zero():
+    rest = MTCARS.loc[MTCARS.index.repeat(MTCARS.carb)].drop(0)
+    slope = rest.wt @ rest.mpg / (rest.wt @ rest.wt)
+    expected = [slope, slope**2 * (rest.wt @ rest.wt) / (rest.mpg @ rest.mpg)]
+    analysis = analysed("mtcars", "mpg ~ wt - 1", counts="carb")
+    assert new_figures(analysis, Moves(removed=frozenset({0}), cursor=1)) == pytest.approx(
+        expected, abs=0.006
+    )
+
+
+@pytest.mark.parametrize("shuffled", [False, True])
+def test_the_points_on_show_are_those_of_the_latest_draw(shuffled):
+    analysis = analysed("sim:line", "y ~ x")
+    (points,) = redrawn(analysis, Options(), Draws(4, shuffled))[1].cells[0].layers_of(Points)
+    assert least_squares(points.y, points.x)[0][1] == pytest.approx(slopes(analysis, 4, shuffled)[-1])
+
+
+@pytest.mark.parametrize("x", [16, 24])
+def test_a_guess_that_is_pulled_passes_through_the_pointer(x):
+    analysis = analysed("cars", "dist ~ speed")
+    guess = guessing.pulled_to(analysis, Options(), guessing.Guess(slope=2), x, 70)
+    (line,) = guessing.guessed(analysis, Options(), guess)[-1].cells[0].layers_of(Curve)
+    assert np.interp(x, line.x, line.y) == pytest.approx(70)
+    assert (guess.slope == 2) == (x == 16)
