@@ -9,11 +9,12 @@ from regtui.data.columns import Indices
 from regtui.data.source import GLIMPSE_ROWS, Source, source_of
 from regtui.engine.cache import CachedSource
 from regtui.errors import UserError, listing
+from regtui.figures import count
 from regtui.formula.derived import with_columns
 from regtui.formula.naming import as_typed, expression_in, respelt
 from regtui.formula.parser import parse_formula
 from regtui.formula.syntax import Name, Node
-from regtui.formula.terms import DOT, Formula, Term, read_formula
+from regtui.formula.terms import DOT, Formula, Term, group_label, read_formula
 from regtui.model.design.on_hand import ROWS_ON_HAND
 from regtui.model.design.sample import Sample
 from regtui.model.design.selection import Selection
@@ -26,8 +27,8 @@ from regtui.session.state import State
 from regtui.work import cached_property
 
 BYTES_PER_ROW = 64  # residuals, leverage and the like
-CELLS_PER_HALF_SECOND = 150_000_000  # rows × variables that are fitted in about that time
-CELLS_PER_EFFECT = 30
+CELLS_PER_HALF_SECOND = 60_000_000  # rows × variables, in memory
+VARIABLES_PER_EFFECT = 10  # that cost as much as absorbing one
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,6 +156,9 @@ class Analysis:
         if state.formula:
             lost = dropped(self.model)
             facts += filter(None, [response_coding(self.model), f"{lost}." if lost else ""])
+            if alone := self.model.sample.singletons:
+                effects = " or ".join(group_label(each.term) for each in self.model.sample.groupings)
+                facts.append(f"{count(alone, 'row')} dropped as alone in a level of {effects}.")
         return facts
 
     # Other analyses of the same kind
@@ -191,7 +195,7 @@ class Analysis:
             if self.store.find(self._model_key) is not None:
                 return False
             variables, effects = len(self.formula.terms) + 2, len(self.formula.effects)
-        cells = self.source.rows * (10 * variables + CELLS_PER_EFFECT * effects)
+        cells = self.source.rows * (variables + VARIABLES_PER_EFFECT * effects)
         return cells > CELLS_PER_HALF_SECOND / (4 if self.source.streamed else 1)
 
     def sampled(self) -> "Analysis":

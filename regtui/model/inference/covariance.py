@@ -77,6 +77,7 @@ class Sandwich:
     basis: OrthonormalBasis
     middle: Matrix
     noise: float
+    singular: float = SINGULAR  # the share of a typical variance below which a direction has none
 
     def between(self, loadings: Matrix) -> Matrix:
         return loadings @ self.middle @ loadings.T
@@ -103,7 +104,7 @@ class Sandwich:
             lower = np.linalg.cholesky(np.block([[a, z[:, None]], [z, np.array(1e300)]]))
         except np.linalg.LinAlgError:
             return np.nan
-        least = max(SINGULAR * float(np.median(self.middle.diagonal())), self.noise**2)
+        least = max(self.singular * float(np.median(self.middle.diagonal())), self.noise**2)
         return float(lower[-1, :-1] @ lower[-1, :-1]) if (lower.diagonal() ** 2 > least).all() else np.nan
 
 
@@ -159,7 +160,7 @@ def robust_covariance(model: Model) -> Robust:
         variances, axes = np.linalg.eigh(middle)
         if ways > 1 and variances[0] < -max(SINGULAR * variances[-1], noise**2):
             middle = _repaired(model, middle)
-            return Robust(Sandwich(basis, middle, noise), middle, meat, repaired=True)
+            return Robust(Sandwich(basis, middle, noise, UNEVEN), middle, meat, repaired=True)
         if affordable and variances[0] < max(UNEVEN * variances[-1], noise**2):
             # Along its own axes, the small variances are summed from small scores and keep their digits.
             turned = robust_meat(model, partial(_turned, basis.root.times(axes))).matrix

@@ -36,8 +36,9 @@ def maths(analysis: Analysis, options: Options) -> list[Block]:
     return [block for step in steps(analysis) for block in step]
 
 
-def steps(analysis: Analysis) -> list[list[Block]]:
-    found = [*_one_predictor(analysis), *_Algebra(analysis).steps()]
+def steps(analysis: Analysis, rows: int = ROWS) -> list[list[Block]]:
+    """`rows` is how many of the data's there is room to show."""
+    found = [*_one_predictor(analysis), *_Algebra(analysis, rows).steps()]
     return [
         [Prose(f"{number}. {title}", "heading"), *blocks] for number, (title, blocks) in enumerate(found, 1)
     ]
@@ -110,12 +111,12 @@ def _one_predictor(analysis: Analysis) -> Iterator[Step]:
 
 
 class _Algebra:
-    def __init__(self, analysis: Analysis) -> None:
+    def __init__(self, analysis: Analysis, rows: int) -> None:
         self.analysis, self.model, self.estimate = analysis, analysis.model, analysis.estimate
         self.kept = np.flatnonzero(self.estimate.kept)
         self.at = self.kept[:COLUMNS]
         self.names = [self.model.layout.names[j] for j in self.at]
-        self.first = np.arange(min(ROWS, self.model.sample.size))
+        self.first = np.arange(min(max(ROWS, rows), len(self.model.sample.rows)))
         self.w = "W" if self.model.sample.weighting else ""
 
     def square(self, name: str, corner: Matrix) -> Array:
