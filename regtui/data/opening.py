@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from regtui.data.content import Content, Files, Spool, packing_of, parsing, pieces_of, unpacked, unreadable
 from regtui.data.datasets import DATASETS
-from regtui.data.origin import FRAME, STDIN, Origin, is_pattern
+from regtui.data.origin import FRAME, STDIN, Origin, is_path, is_pattern
 from regtui.data.reading import DECIMALS, SEPARATORS, SPACES, Reading
 from regtui.data.source import Source
 from regtui.data.table import Table
@@ -120,6 +120,8 @@ def _opened(origin: Origin, piped: bytes | None) -> tuple[Table, str]:
     if is_folder or (is_pattern(location) and "://" not in location):
         return _folder(origin, not is_folder), os.path.basename(os.path.abspath(location)) or location
     found = _locate(location, piped)
+    if location in DATASETS and not is_path(location):
+        origin = replace(origin, encoding=origin.encoding or "utf-8")
     content, reading = _identified(found, origin, Spool())
     if reading.format == "sqlite":
         from regtui.data.formats.sqlite import read_sqlite
