@@ -176,3 +176,21 @@ def test_the_periods_before_an_event_are_tested_together():
     analysis = fit._analysis
     found = before_event(analysis.estimate, analysis.formula.terms[0])
     assert found == pytest.approx((joint.statistic, 3, joint["p.value"]))
+
+
+def test_an_offset_that_differs_by_level_is_part_of_the_difference():
+    fit = regtui.lm("mpg ~ factor(cyl) + offset(cyl)", "mtcars")
+    raw = regtui.load("mtcars").groupby("cyl").mpg.mean()
+    assert list(fit.means("cyl", versus=4).estimate) == pytest.approx([raw[6] - raw[4], raw[8] - raw[4]])
+
+
+def test_a_hypothesis_that_follows_from_the_others_adds_no_degree_of_freedom():
+    fit = regtui.lm("count ~ spray", "insectsprays")
+    assert "on 2 and 66 df" in flat(
+        fit.show("contrast", hypotheses=("sprayA = sprayB; sprayB = sprayF; sprayA = sprayF",))
+    )
+
+
+def test_type_3_has_no_test_for_a_term_that_another_repeats():
+    found = regtui.lm("mpg ~ factor(cyl) * factor(am) + cyl", "mtcars").anova(type=3).set_index("term")
+    assert list(found.statistic.isna()) == [True, False, True, False, True]

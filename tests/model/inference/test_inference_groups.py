@@ -57,3 +57,19 @@ def test_groups_that_share_clusters_are_not_tested_as_independent():
     assert fit.update(se="cluster:country").each("continent").test()["p.value"].notna().all()
     with pytest.raises(regtui.UserError, match="span the groups"):
         fit.update(se="cluster:year").each("continent").test()
+
+
+def test_a_coefficient_that_stands_in_for_an_aliased_one_is_not_compared():
+    data = pd.DataFrame(np.random.default_rng(0).normal(size=(20, 4)), columns=list("yabc"))
+    data = data.assign(g=data.index < 10, b=data.b.mask(data.index < 10, data.a))
+    assert list(regtui.lm("y ~ a + b + c", data).each("g").test().term) == [
+        "(Intercept)",
+        "c",
+        "all coefficients",
+    ]
+
+
+def test_tidy_keeps_the_terms_asked_for():
+    groups = regtui.lm("body_mass ~ bill_len + sex", "penguins").each("species")
+    (table,) = groups.show("tidy", keep=["sex", "bill_len"]).blocks
+    assert list(table.columns["term"]) == ["sexmale", "bill_len"] * 3

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import regtui
+from regtui.api.inputs import new_rows_for
 from regtui.model.inference.validation import stepwise
 from regtui.model.inference.validation.folds import plan_folds
 from regtui.views.tables.validation import held_out_error
@@ -177,3 +178,38 @@ def test_with_no_intercept_a_factor_gets_its_first_level_back_when_the_one_befor
 def test_a_perfect_fit_cannot_be_stepped():
     with pytest.raises(regtui.UserError, match="fits perfectly"):
         regtui.lm("y ~ .", noise(5, 6)).step()
+
+
+def test_trouble_in_every_part_of_a_file_is_counted(tmp_path):
+    for number, rows in enumerate(["5,3\n4,1", "4,6\n7,3"]):
+        (tmp_path / f"{number}.csv").write_text(f"cyl,wt\n{rows}\n")
+    fit = regtui.lm("mpg ~ factor(cyl) + wt", "mtcars", memory=0)
+    new = new_rows_for(fit._analysis.source, tmp_path)
+    said = flat(fit.show("predict", new=new, unseen="missing"))
+    assert "'5' (1 row), '7' (1 row) of factor(cyl)" in said
+    assert "wt is outside the data (1.513 to 5.424) in 2 rows" in said
+
+
+def test_new_rows_are_weighted_as_the_fit_is():
+    found = regtui.lm("mpg ~ wt", "mtcars", weights="hp", counts="carb").validate("am", new="mtcars")
+    np.testing.assert_allclose(found.iloc[-1, 1:].astype(float), found.iloc[0, 1:].astype(float))
+
+
+def test_folds_follow_time_whatever_their_names():
+    fit = regtui.lm(
+        "lifeExp ~ gdpPercap", "gapminder", time="year", unit="country", let={"ago": "2020 - year"}
+    )
+    pd.testing.assert_frame_equal(fit.validate("ago"), fit.validate("year"))
+    said = flat(fit.show("validate", folds="ago"))
+    assert "The first, of 142 rows, is only learned from" in said
+    assert "no prediction" not in said
+
+
+def test_counted_rows_are_not_dealt_into_folds():
+    fit = regtui.lm("mpg ~ wt", "mtcars", counts="carb")
+    assert list(fit.validate().method) == ["fitted", "leave-one-out"]
+    assert "name a column of folds" in flat(fit.show("validate"))
+
+
+def test_a_model_that_cannot_predict_many_rows_has_no_error_to_be_compared_by():
+    assert np.isnan(held_out_error(regtui.lm("mpg ~ factor(hp)", "mtcars")._analysis))

@@ -6,6 +6,7 @@ import pytest
 
 import regtui
 from regtui.model.diagnostics.assumptions import verdicts
+from regtui.model.diagnostics.influence import next_influential
 
 
 def sound(rows, chance):
@@ -184,3 +185,24 @@ def test_at_most_one_sound_model_in_twenty_gets_a_bad_verdict(rows):
     chance = np.random.default_rng(rows)
     models = (regtui.lm("I(x + e) ~ x + z", sound(rows, chance))._analysis.model for _ in range(300))
     assert sum(any(verdict.warning for verdict in verdicts(model)) for model in models) <= 15
+
+
+def test_a_rare_event_is_no_outlier():
+    assert "outlier" not in kinds("I(e > 2.5) ~ x", sound(500, np.random.default_rng(0)))
+
+
+def test_only_the_residual_tests_that_find_something_say_so():
+    said = " ".join(
+        regtui.lm("I(e * (1 + 3 * g)) ~ g", sound(300, np.random.default_rng(0))).show("tests").split()
+    )
+    assert "the spread of the residuals changes" in said
+    assert "no sign that neighbouring rows' residuals are related" in said
+
+
+def test_without_leverage_rows_are_ranked_by_residual_and_a_note_says_so(monkeypatch):
+    monkeypatch.setattr("regtui.model.absorb.absorbed.Absorbed.has_leverage", False)
+    fit = regtui.lm("lifeExp ~ log(gdpPercap) | country + year", "gapminder")
+    assert any("ranked by residual" in note for note in fit.notes())
+    model = fit._analysis.model
+    assert model.row_name(next_influential(model, None, 1)) == "row 1293"  # Rwanda in 1992, far below the fit
+    assert verdicts(model)[3].text == "no leverage to judge by"
