@@ -5,6 +5,7 @@ import numpy as np
 from regtui.data.columns import Indices, Vector
 from regtui.engine.reducers import largest
 from regtui.model.solve.fit import Model
+from regtui.model.solve.survey import EXTREMES
 
 EVERY = slice(None)
 
@@ -37,6 +38,8 @@ def influence(model: Model) -> Vector:
 def next_influential(model: Model, place: int | None, step: int) -> int | None:
     """The row after `place` in order of influence, or with a step of -1 before it; from None, the first."""
     scores = influence(model)
+    if not model.sample.whole:  # beyond the extremes, the next row in order may not be on hand
+        scores = np.where(scores >= scores[largest(scores, EXTREMES)].min(initial=np.inf), scores, np.nan)
     if place is None or np.isnan(scores[place]):
         return next(iter(largest(scores, 1).tolist()), None)
     later = np.arange(len(scores)) > place  # among equals, the earlier row comes first

@@ -9,6 +9,7 @@ from regtui.formula.terms import read_formula
 from regtui.model.diagnostics import influence
 from regtui.model.diagnostics.smooth import loess
 from regtui.model.inference.comparison import aic_change, mismatch, nested_test
+from regtui.model.solve.survey import EXTREMES
 
 
 def analysis(formula, data="mtcars", **settings):
@@ -104,6 +105,13 @@ def test_data_too_long_to_have_on_hand_gets_the_figures_that_it_would_in_memory(
         lambda fit: fit.validate(2),
     ):
         pd.testing.assert_frame_equal(table(streamed), table(kept), rtol=1e-7)
+    visited = []
+    for model in (kept._analysis.model, streamed._analysis.model):
+        places = [None]
+        for _ in range(EXTREMES + 5):
+            places.append(influence.next_influential(model, places[-1], 1))
+        visited.append(list(dict.fromkeys(model.sample.rows[places[1:]])))
+    assert visited[1] == visited[0][:EXTREMES]
     assert streamed.notes() == kept.notes()
     assert "Rows of one firm" in kept.notes()[0]
 
