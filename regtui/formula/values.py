@@ -141,7 +141,7 @@ def distinct(values: Vector) -> tuple[Vector, Codes]:
     if abs(low) < 1e15 and high - low <= 2 * len(seen) and np.array_equal(seen, np.rint(seen)):
         places = (seen - low).astype(np.intp)
         used = np.bincount(places) > 0  # ten times quicker than sorting
-        levels = np.flatnonzero(used) + low
+        levels: Vector = np.flatnonzero(used).astype(np.float64) + low
         if not used.all():
             places = (np.cumsum(used) - 1)[places]
     else:

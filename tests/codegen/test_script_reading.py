@@ -49,6 +49,8 @@ def test_stray_cells_are_handled_as_the_model_handles_them(frame, tmp_path, asse
     assert_repeats(regtui.lm("y ~ p + log(p)", path, where="p != 'pending'"))
     assert_repeats(regtui.lm("y ~ as.numeric(p)", path))
     assert_repeats(regtui.lm("y ~ I(p > 0.5)", path, drop_rows=[1]))
+    with pytest.raises(regtui.UserError, match="mixes numbers with text"):
+        regtui.lm("y ~ copy", path, let={"copy": "p"}, drop_rows=[1]).code("r")
 
 
 @pytest.mark.parametrize("suffix", ["dta", "sav"])
@@ -87,6 +89,18 @@ def test_a_sheet_with_empty_rows_among_the_data(frame, tmp_path, assert_repeats)
     gappy = frame[["y", "x", "g"]].dropna().reindex(range(90))
     gappy.to_excel(path := tmp_path / "gappy.xlsx", index=False, startrow=1, startcol=2)
     assert_repeats(regtui.lm("y ~ x + g", path, drop_rows=[60]))
+
+
+def test_a_sheet_with_no_header(frame, tmp_path, assert_repeats):
+    frame[["y", "p"]].to_excel(
+        path := tmp_path / "bare.xlsx", index=False, header=False, startrow=1, startcol=2
+    )
+    assert_repeats(regtui.lm("V1 ~ V2", path))
+
+
+def test_only_the_rows_that_were_asked_for_are_read(tmp_path, assert_repeats):
+    (path := tmp_path / "two.csv").write_text(f"Monthly\ny,x\n{ROWS}\nYearly\na,b,c\n1,2,3\n")
+    assert_repeats(regtui.lm("y ~ x", path, skip=1, max_rows=5))
 
 
 def test_times_that_cross_a_change_of_the_clocks_have_no_simple_hour(frame, lang):
