@@ -65,6 +65,13 @@ def test_labels_are_levels_and_a_year_is_a_number(frame, tmp_path, assert_repeat
     assert_repeats(regtui.lm("k ~ year + I(as.numeric(k) * x)", path))
 
 
+def test_spss_may_label_text_too(frame, tmp_path, assert_repeats):
+    table = frame[["y"]].assign(sex=np.where(frame["flag"], "f", "m"))
+    labels = {"sex": {"f": "woman", "m": "man"}}
+    pyreadstat.write_sav(table, path := tmp_path / "data.sav", variable_value_labels=labels)
+    assert_repeats(regtui.lm("y ~ sex", path))
+
+
 @pytest.mark.parametrize("zone", ["+01:00", "-0530", "Z"])
 def test_times_keep_their_zone(frame, tmp_path, assert_repeats, zone):
     zoned = frame.assign(moment=frame["moment"].dt.strftime("%Y-%m-%dT%H:%M:%S") + zone)
@@ -139,6 +146,8 @@ def in_a_folder(path):
     [
         (zipped_on_a_mac, "zip archive"),
         (with_durations, "lengths of time"),
+        (lambda path: path.write_text('y,x,"a\nb"\n1,1,1\n2,3,1\n4,4,1\n'), "line break"),
+        (lambda path: path.write_text(f"y,x\n{ROWS}8,\uff11\uff12\n", encoding="utf-8"), "full-width"),
         (in_a_folder, "several files"),
         (in_a_database, "a database"),
         (lambda path: path.write_bytes(pa.compress(f"y,x\n{ROWS}".encode(), "zstd", asbytes=True)), "zstd"),

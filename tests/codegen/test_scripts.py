@@ -150,6 +150,11 @@ def test_other_refusals(saved):
         regtui.lm("y ~ log(x) + np.log(x)", saved).code("r")
 
 
+def test_long_statements_are_folded(saved, lang):
+    text = regtui.lm("y ~ " + " + ".join(f"I(x * p^{power} + z)" for power in range(12)), saved).code(lang)
+    assert max(len(line) for line in text.split("\n") if str(saved) not in line) <= 88
+
+
 def test_an_ordinary_model_is_ordinary_r():
     fit = regtui.lm(
         "lifeExp ~ log(gdpPercap) * continent", "gapminder", where="year == 2002", weights="pop", se="HC1"
