@@ -38,6 +38,12 @@ def p_figure(p: float, digits: int = 3) -> str:
     return scientific(p, min(digits, 2)) if p < 1e-3 else figure(p, digits)
 
 
+def p_phrase(p: float) -> str:
+    """'p = 0.0312', or 'p < 2e-16'."""
+    text = p_figure(p)
+    return f"p < {text[1:]}" if text.startswith("<") else f"p = {text}"
+
+
 def stars(p: float, limits: Sequence[float] = STARS) -> str:
     return "*" * sum(p < limit for limit in limits)
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import zip_longest
 
 from rich.cells import cell_len
@@ -31,6 +32,7 @@ def journal_page(
     Of models that do not fit side by side, those around the marked one are shown. Where the height is
     short, errors move up beside their estimates if there is room.
     """
+    journal = replace(journal, advice="")  # it names an option, where the app offers the remedy itself
     lines, starts = _whole(journal, viewport, row, model or 0, marked=model)
     if starts and starts[-1] >= viewport.height:
         lines, starts = _compact(journal, viewport, row, model) or (lines, starts)
@@ -80,7 +82,7 @@ def _whole(
 def _compact(
     journal: Journal, viewport: Viewport, cursor: int | None, marked: int | None
 ) -> tuple[list[Line], list[int]] | None:
-    """One line a row, and no rules. None if the models leave too little room for the names."""
+    """One line a row, and underlining for rules. None if the models leave too little room for the names."""
     head = _spelt(journal_head(journal), viewport)
     cells = [
         [" ".join(pair).strip() for pair in coefficient_cells(journal, row)] for row in journal.coefficients
@@ -99,12 +101,15 @@ def _compact(
         return None
     lines = paragraph(journal.title, viewport, "heading")
     top = len(lines) + len(head)
+    last_of_part = (len(head) - 1, len(head) + len(journal.coefficients) - 1, len(names) - 1)
     for number, name in enumerate(names):
         name_style = STYLES["cursor"] if number - len(head) == cursor else ""
         line = [Span(pad(shorten(name, room, middle=True), room), name_style)]
         for model, column_cells in enumerate(columns):
             style = STYLES["marked" if model == marked else "header"] if number == 0 else ""
             line += [Span(" " * GAP), Span(column_cells[number], style)]
+        if number in last_of_part:
+            line = [Span(text, f"underline {style}".strip()) for text, style in line]
         lines.append(line)
     return lines + _notes(journal, viewport), list(range(top, top + len(journal.rows)))
 

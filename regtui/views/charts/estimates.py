@@ -9,7 +9,7 @@ import numpy as np
 from regtui.data.columns import Column, Numbers, Vector
 from regtui.data.text.dates import parse_date
 from regtui.errors import UserError, listing
-from regtui.figures import brief, count, p_figure
+from regtui.figures import brief, count, p_phrase
 from regtui.formula.codings import Event, event_of
 from regtui.formula.syntax import Node
 from regtui.formula.terms import Term
@@ -160,7 +160,7 @@ def event(analysis: Analysis, options: Options) -> list[Block]:
     facts = []
     if test := before_event(analysis.estimate, term):
         f, df, p = test
-        joint = f"F({df}, {analysis.estimate.df:,}) = {brief(f, 3)}, {_p(p)}"
+        joint = f"F({df}, {analysis.estimate.df:,}) = {brief(f, 3)}, {p_phrase(p)}"
         facts.append(f"Joint test of the {count(df, 'period')} before {periods[references[-1]]}: {joint}.")
     if unknown := [periods[place] for place in estimated[np.isnan(estimates)]]:
         facts.append(f"Not estimable: {listing(unknown)}.")
@@ -189,11 +189,6 @@ def _times(analysis: Analysis, time: Node, periods: Sequence[str]) -> tuple[Vect
     return np.arange(float(len(periods))), Axis(name, periods)
 
 
-def _p(p: float) -> str:
-    text = p_figure(p)
-    return f"p < {text[1:]}" if text.startswith("<") else f"p = {text}"
-
-
 def forest(analysis: Analysis, options: Options) -> list[Block]:
     """One coefficient in each group's own fit, above its estimate from all the rows."""
     if not analysis.state.each:
@@ -213,7 +208,7 @@ def forest(analysis: Analysis, options: Options) -> list[Block]:
     facts = []
     with suppress(UserError):  # the estimates stand, even where they cannot be compared
         if test := group_tests(analysis).each.get(chosen.name):
-            facts.append(f"Test that it differs between the groups: {_p(test.p_value)}.")
+            facts.append(f"Test that it differs between the groups: {p_phrase(test.p_value)}.")
     title = f"{chosen.readable} in each {column_name(analysis, analysis.state.each)}"
     caption = " ".join([f"{percent(analysis)} intervals.", *facts, _errors(pooled)]).strip()
     return [Chart(title, layers, Axis("estimate"), y_axis, caption=caption)]

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 
 from regtui.errors import listing
-from regtui.figures import figure, p_figure
+from regtui.figures import figure, p_phrase
 from regtui.model.inference.comparison import mismatch, nested_test
 from regtui.session.analysis import Analysis
 from regtui.session.table_settings import TableSettings
@@ -108,9 +108,7 @@ def _nested_tests(analyses: Sequence[Analysis], labels: Sequence[str], family: l
                 continue
             if math.isfinite(test.statistic):
                 kind = "Wald F" if estimate.model.kind.robust else "F"
-                p = p_figure(test.p_value)
-                result = f"{kind}({test.df}, {estimate.df}) = {figure(test.statistic)}"
-                result += f", p < {p[1:]}" if p.startswith("<") else f", p = {p}"
+                result = f"{kind}({test.df}, {estimate.df}) = {figure(test.statistic)}, {p_phrase(test.p_value)}"
             else:
                 result = f"too few clusters or rows to test {test.df:,} coefficients at once"
             yield f"{labels[large]} against {labels[small]}: {result}."

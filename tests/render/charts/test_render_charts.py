@@ -145,7 +145,7 @@ def test_ghosts_do_not_thicken_the_line_that_crosses_them():
 
 def test_a_box_has_its_quartiles_and_median_on_their_own_rows():
     box = Boxes(*(np.array([value]) for value in (0.5, 0.05, 0.3, 0.45, 0.7, 0.95)))
-    assert [row.strip()[0] for row in canvas([box])] == list("│││┌││┝│└│││")
+    assert [row.strip()[0] for row in canvas([box])] == list("│││┌││╞│└│││")
 
 
 def test_labels_at_the_edge_and_in_a_huddle_all_show():
@@ -409,3 +409,10 @@ def test_each_name_down_the_side_gets_a_line_of_its_own_or_is_left_out():
     *rows, _, _, caption = shown(chart, height=12)
     assert [row.split("┤")[0] for row in rows] == [f"n{n}" for n in range(49, 40, -1)]
     assert [row.count("●") for row in rows] == [1] * 9 and caption == "The first 9 of 50 fit here."
+
+
+def test_the_legend_of_bubbles_counts_the_rows_that_share_a_cell():
+    x = np.append(np.linspace(0, 0.001, 40), 1)
+    rows = shown(Chart("", [Points(x, x, sizes=np.ones(41))]))
+    assert rows[0].split() == ["·", "1+", "•", "7+", "●", "22+"]
+    assert sorted(char for row in rows[1:] for char in row if char in "·•●") == ["·", "●"]

@@ -357,3 +357,10 @@ def test_pairs_show_a_curves_input_and_bear_missing_values():
     assert np.polyfit(*layer(table, "fit", panel="y ~ x"), 1) == approx(
         np.polyfit(DATA.x[10:], DATA.y[10:], 1)
     )
+
+
+def test_the_points_outside_the_envelope_are_marked():
+    table = plotted(regtui.lm("y ~ 1", {"y": stats.expon.ppf((np.arange(40) + 0.5) / 40)}), "qq")
+    points, low, high = (table[table.layer == name] for name in ("points", "envelope low", "envelope high"))
+    beyond = (points.y.values < low.y.values) | (points.y.values > high.y.values)
+    assert beyond.any() and table[table.layer == "alert"].y.tolist() == points.y[beyond].tolist()

@@ -11,11 +11,14 @@ import pytest
 import regtui
 from regtui.data.origin import Origin
 from regtui.render.journal import journal_parts
+from regtui.render.terminal.lines import Viewport, to_string
+from regtui.render.terminal.text import render
 from regtui.session.state import State
 from regtui.session.table_settings import TableSettings
 from regtui.session.workspace import Workspace
-from regtui.views.blocks import Journal, Prose
+from regtui.views.blocks import Journal, Prose, Table
 from regtui.views.registry import VIEWS, Options
+from regtui.views.tables.report import everything
 
 CARS = ("mpg ~ wt", "mpg ~ wt + hp")
 
@@ -226,3 +229,41 @@ def test_named_columns_that_differ_stay_apart():
 def test_groups_are_columns():
     journal = journal_of("mtcars", {"formula": "mpg ~ wt", "each": "cyl"}, digits=1)
     assert rows_of(journal)["N"] == ["11", "7", "14"] and rows_of(journal)["wt"][0] == "-5.6*"
+
+
+def printed(journal, width=80):
+    return to_string(render([journal], Viewport(width))).split("\n")
+
+
+def test_long_figures_give_way_before_names_wrap_or_the_table_splits():
+    models = [f"lifeExp ~ log(gdpPercap){more}" for more in ("", " + continent", " + continent + year", " + pop")]
+    lines = printed(journal_of("gapminder", *models))
+    assert any(line.startswith("continent: Americas vs Africa ") for line in lines)
+    continents = ("Africa", "Americas", "Asia", "Europe", "Oceania")
+    each = [{"formula": models[0], "where": f"continent == '{name}'"} for name in continents]
+    assert sum(line.startswith("Response") for line in printed(journal_of("gapminder", *each))) == 1
+
+
+def test_large_clustered_models_get_the_held_out_error_only_on_request(monkeypatch):
+    model = {"formula": "mpg ~ wt", "se": "cluster:carb"}
+    assert "Held-out RMSE" in rows_of(journal_of("mtcars", model))
+    monkeypatch.setattr("regtui.views.tables.compare.MOST_REFITTED", 63)  # it has 32 rows and 2 coefficients
+    assert "Held-out RMSE" not in rows_of(journal_of("mtcars", model))
+    assert "Held-out RMSE" in rows_of(journal_of("mtcars", model, stats=("held.out",)))
+    assert "Held-out RMSE" in rows_of(journal_of("mtcars", "mpg ~ wt"))
+
+
+def test_each_column_names_its_kind_of_errors():
+    journal = journal_of("mtcars", "mpg ~ wt", {"formula": "mpg ~ wt", "se": "HC3"})
+    assert rows_of(journal)["Standard errors"] == ["classical", "HC3"]
+
+
+def test_a_small_statistic_keeps_its_digits_beside_a_large_one():
+    table = Table({"statistic": np.array([0.3641, 15137.5])})
+    assert [line.strip() for line in printed(table)[1:]] == ["0.364", "15137.500"]
+
+
+def test_the_summary_tab_shows_each_group_and_not_the_pooled_model():
+    (analysis,) = analyses_of("mtcars", {"formula": "mpg ~ wt", "each": "am"})
+    blocks = everything(analysis, Options(small=True))
+    assert [len(block.labels) for block in blocks if isinstance(block, Journal)] == [2]

@@ -196,7 +196,7 @@ def _band(band: Band, dots: Raster, viewport: Viewport) -> Iterator[Shape]:
     if filling is None:
         for edge in (band.lower, band.upper):
             shape = _braille(runs(band.x, edge, dots), band.role, edge_style(band))
-            yield shape._replace(symbol=".") if is_plain(viewport) else shape
+            yield shape._replace(symbol=symbols("edges", viewport)[0]) if is_plain(viewport) else shape
         return
     cells = Raster(dots.x, dots.y)
     (x, lower), (_, upper) = cells.place(band.x, band.lower), cells.place(band.x, band.upper)
@@ -256,11 +256,11 @@ def _boxes(boxes: Boxes, dots: Raster, viewport: Viewport) -> Iterator[Shape]:
 
 
 def _box_row(row: int, lower: int, median: int, upper: int) -> str:
-    """The left end, the stretch between, the centre and the right end. The median is the heavy line."""
+    """The left end, the stretch between, the centre and the right end. The median is the double line."""
     if row == lower == upper:
-        return "━━━━"
+        return "════"
     if row == lower:
-        return "┕━┯┙" if row == median else "└─┬┘"
+        return "╘═╤╛" if row == median else "└─┬┘"
     if row == upper:
-        return "┍━┷┑" if row == median else "┌─┴┐"
-    return "┝━━┥" if row == median else "│  │"
+        return "╒═╧╕" if row == median else "┌─┴┐"
+    return "╞══╡" if row == median else "│  │"

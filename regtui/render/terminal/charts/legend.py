@@ -39,7 +39,7 @@ def entries(picture: Chart | Grid, viewport: Viewport) -> list[Entry]:
                 sample = Span(filling.text * 2, filling.style)
             elif isinstance(layer, Band):
                 sample = Span(
-                    ". ." if layer.role in DASHED else symbols("edges", viewport), edge_style(layer)
+                    "~ ~" if layer.role in DASHED else symbols("edges", viewport), edge_style(layer)
                 )
             named.setdefault(layer.name, sample)
         elif isinstance(layer, Points) and layer.sizes is not None and layer.groups is None:
