@@ -177,7 +177,15 @@ class SelectedRows(BatchRows):
     def _selected(self, whole: Column) -> Column:
         assert self.places is not None
         # Only with all the data in view can a mixed column be known to have lost its stray cells.
-        return same_type(whole, self.places) if self.store is None else taken(whole, self.places)
+        return (
+            same_type(whole, self.places) if self.store is None else taken(whole, self.places, self._left_out)
+        )
+
+    @cached_property
+    def _left_out(self) -> Indices:
+        others = np.ones(len(self.batch), dtype=bool)
+        others[self.places] = False
+        return np.flatnonzero(others)
 
     def prepare(self, names: Iterable[str]) -> None:
         """Select the rows of long columns and find their ranges, on all cores."""

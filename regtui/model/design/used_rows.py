@@ -162,7 +162,9 @@ class UsedRows(BatchRows):
             return value
         if isinstance(value, np.ndarray | Basis):
             return self.keep(what, lambda: value.take(within))
-        return self.keep(what, lambda: (same_type if self.store is None else taken)(value, within))
+        if self.store is None:
+            return self.keep(what, lambda: same_type(value, within))
+        return self.keep(what, lambda: taken(value, within, self.dropped))
 
     def carried(self, names: Sequence[str]) -> Batch:
         return self.keep(("carried", *names), lambda: self.selected.carried(names, self.within))

@@ -11,7 +11,6 @@ from regtui.data.columns import Column, Indices, Numbers, Vector
 from regtui.work import LONG, cached_property
 
 SHARE = 0.75  # of the rows; a smaller copy is cheaper than gathering on every pass
-BLOCK = 65_536
 
 
 class Window(Protocol):
@@ -45,9 +44,9 @@ class ByLevel:
 class RowSubset(Numbers):
     """Most rows of a long column with no missing value. Leaving a few out then copies no predictor."""
 
-    def __init__(self, whole: Numbers, rows: Indices) -> None:
+    def __init__(self, whole: Numbers, rows: Indices, left_out: Indices) -> None:
         # Numbers is frozen, but that binds a subclass only in the fields that they share.
-        self._whole, self._rows = whole, rows
+        self._whole, self._rows, self._left_out = whole, rows, left_out
 
     finite = True
 
@@ -70,9 +69,10 @@ class RowSubset(Numbers):
 
     @cached_property
     def ends(self) -> tuple[float, float]:
-        blocks = (self[start : start + BLOCK] for start in range(0, len(self), BLOCK))
-        lows, highs = zip(*((block.min(), block.max()) for block in blocks), strict=True)
-        return float(min(lows)), float(max(highs))
+        (low, high), others = self._whole.ends, self._whole.values[self._left_out]
+        if ((low < others) & (others < high)).all():
+            return low, high
+        return self.take(slice(None)).ends
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -90,9 +90,9 @@ def window(column: Numbers) -> Window:
     return column if isinstance(column, RowSubset) else column.values
 
 
-def taken(whole: Column, rows: Indices) -> Column:
-    """A column on these rows, which are in order."""
-    plain = type(whole) is Numbers and whole.kind != "date" and not whole.unit
-    if plain and isinstance(whole, Numbers) and len(rows) >= max(LONG, SHARE * len(whole)) and whole.finite:
-        return RowSubset(whole, rows)
+def taken(whole: Column, rows: Indices, left_out: Indices) -> Column:
+    """A column on these rows, which are in order. `left_out` are the others."""
+    most = len(rows) >= max(LONG, SHARE * len(whole))
+    if most and type(whole) is Numbers and whole.kind != "date" and not whole.unit and whole.finite:
+        return RowSubset(whole, rows, left_out)
     return whole.take(rows)

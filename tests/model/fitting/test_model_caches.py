@@ -110,3 +110,21 @@ def test_spread_keeps_order_nests_and_passes_on_a_fault():
     assert work.spread(lambda n: sum(work.spread(abs, range(n))), range(6)) == [0, 0, 1, 3, 6, 10]
     with pytest.raises(ZeroDivisionError):
         work.spread(lambda n: 1 / n, [2, 1, 0, 3])
+
+
+def test_excluding_rows_one_by_one_from_long_data_gives_what_fresh_fits_give():
+    x, noise = np.random.default_rng(0).normal(size=(2, work.LONG + 50))
+    data = pd.DataFrame({"x": x, "y": x + noise, "g": pd.Categorical(np.arange(len(x)) % 7)})
+    fit, gone = regtui.lm("y ~ x + scale(x^2) + g", data, where="x < 3"), []
+    for row in (70_000, 1, 70_001, len(data)):
+        gone.append(row)
+        fresh = regtui.lm(fit.formula, data.drop(np.array(gone) - 1), where="x < 3")
+        pd.testing.assert_frame_equal(fit.update(drop_rows=gone).tidy(), fresh.tidy(), rtol=1e-9)
+
+
+def test_excluding_the_lowest_row_of_long_data_uncovers_a_code_for_missing():
+    x = np.random.default_rng(0).normal(size=work.LONG + 50)
+    x[:3] = -5000.5, -999, -999
+    fit = regtui.lm("y ~ x", {"x": x, "y": np.arange(len(x))})
+    with pytest.raises(regtui.UserError, match="-999"):
+        fit.update(drop_rows=[1])
