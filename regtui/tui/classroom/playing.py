@@ -154,7 +154,7 @@ async def list_steps(main: MainScreen) -> Reply:
     steps = (await main.tab_of(LessonTab)).lesson.steps
     room = max(10, main.size.width - 14)
     items = [
-        Item(str(place + 1), shorten(words, room), partial(_jump, main, place))
+        Item(shorten(f"{place + 1:>2}  {words}", room), "", partial(_jump, main, place))
         for place, words in enumerate(await main.ui.need(_first_words, steps))
     ]
     return Menu("Steps", items, main.ui.step)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from types import NoneType
 
 from textual import events
 from textual.app import ComposeResult
@@ -28,10 +29,23 @@ from regtui.views.pictures import Chart, Heatmap, Picture
 from regtui.views.teaching import guessing, moving
 from regtui.views.teaching.guessing import Guess
 from regtui.views.teaching.moving import Moves
+from regtui.views.teaching.redrawing import Draws, Intervals
 
 Edit = Callable[..., Play]  # of an Analysis, Options, the Play so far, and anything more
 TWO_ROWS = 24  # lines
 LAYERS = ("row", "segments", "bands", "raw", "bins")  # the Options that the usual keys change
+
+HELP: dict[type, str] = {
+    NoneType: "Space, → and PgDn go on; ← and PgUp go back; C lists the steps. To play with the fit, "
+    "m moves a point, Y guesses the line, and d draws again.",
+    Moves: "The arrows or the mouse move the point in hand. m puts it down, to choose another; a adds one, "
+    "and x removes it. The faint line is the real fit, and your data is not changed.",
+    Guess: "↑ and ↓ move the line, + and - tilt it, and so does the mouse. Make the squared error as "
+    "small as you can, and then Enter shows the best line.",
+    Draws: "d draws once, and D a thousand times: a new sample of a simulation, or else a bootstrap of the "
+    "rows. s shuffles the response instead, for a p-value.",
+    Intervals: "d adds the interval from one more sample, and D a hundred. The red ones miss the truth.",
+}
 
 
 def staged(workspace: Workspace, slide: Slide, viewport: Viewport) -> Drawing:
@@ -152,6 +166,9 @@ class Stage(Page):
                 "This is a what-if, so it cannot be exported.", "The numbered tabs have the real fit."
             )
         return await super().content()
+
+    async def explanation(self) -> tuple[str, str] | None:
+        return "Lessons and the sandbox", HELP[type(self.play)]
 
     async def move(self, lines: int) -> Reply:
         """Scroll if there is more than fits, or else go from point to point."""
