@@ -4,25 +4,21 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
 from regtui.data.columns import Categories, Column, Indices, MixedColumn, Numbers, Vector
 from regtui.data.simulations import is_simulation, truth
-from regtui.data.text.dates import parse_date
 from regtui.engine.reducers import largest
 from regtui.errors import UserError, listing
 from regtui.figures import brief, count, figure, p_figure
 from regtui.formula import derived
 from regtui.formula.edits import absorbed, is_absorbed, is_used, toggled
 from regtui.formula.terms import Formula
-from regtui.model.design.facts import moments
 from regtui.model.diagnostics.influence import dfbetas, studentised
 from regtui.model.diagnostics.notes import Note
 from regtui.model.diagnostics.plotted.coefficients import input_scales
-from regtui.model.inference import grid
 from regtui.model.inference.comparison import aic_change, mismatch
 from regtui.model.solve.fit import Model
 from regtui.session.analysis import Analysis
@@ -32,7 +28,6 @@ from regtui.views.naming import INTERCEPT, readable_names, value_text, variable_
 from regtui.views.registry import VIEWS, Options
 from regtui.views.tables import groups
 from regtui.views.tables.broom import beside_data, diagnostics, footer, percent, variables
-from regtui.views.tables.predictions import inputs
 from regtui.views.tables.summary import coefficient_places, coefficient_rows
 from regtui.views.tables.words import sentences
 
@@ -350,67 +345,3 @@ def _with_excluded(
         return Categories(np.insert(cells.codes, places, -1), cells.levels)
     values = np.insert(np.asarray(getattr(cells, "values", cells)), places, known.get(name, np.nan))
     return Numbers(values, cells.kind) if isinstance(cells, Numbers) else values
-
-
-@dataclass(frozen=True)
-class Dial:
-    """A predictor on the Predict tab: it steps through `levels`, or by `step`."""
-
-    name: str
-    value: str
-    span: str  # what the data holds, in words
-    levels: tuple[str, ...] = ()
-    step: float = 0
-    dated: bool = False
-
-    def allows(self, value: str) -> bool:
-        if self.levels:
-            return value in self.levels
-        try:
-            return bool(np.isfinite(self._number(value)))
-        except (ValueError, UserError):
-            return False
-
-    def turned(self, steps: int) -> str:
-        if self.levels:
-            return self.levels[(self.levels.index(self.value) + steps) % len(self.levels)]
-        moved = round(self._number(self.value) + steps * self.step, 9 - int(np.floor(np.log10(self.step))))
-        return Numbers(np.array([moved]), "date" if self.dated else "number").text(0)
-
-    def _number(self, value: str) -> float:
-        return parse_date(value) if self.dated else float(value)
-
-
-def dials(analysis: Analysis) -> list[Dial]:
-    return [_dial(analysis.model, name) for name in inputs(analysis)]
-
-
-def _dial(model: Model, name: str) -> Dial:
-    if grid.is_factor(model, name):
-        levels = _level_names(model, name)
-        return Dial(name, grid.typical(model, name).text(0), count(len(levels), "level"), levels)
-    column, spread = grid.numbers(model, name), moments(model.sample, name)
-    # A round step of about a twentieth of the range, and a whole one for whole numbers.
-    rough = np.fmin((spread.high - spread.low) / 20, spread.sd / 3) or 1.0
-    step = max(
-        size for size in np.array([1, 2, 5]) * 10 ** np.floor(np.log10(rough)) if size <= rough * 1.001
-    )
-    if (column.values[:1000] % 1 == 0).all():
-        step = max(step, 1.0)
-    start = round(round(spread.mean / step) * step, 9 - int(np.floor(np.log10(step))))
-    marks = Numbers(np.array([start, spread.low, spread.high]), column.kind)
-    span = f"{value_text(marks, 1)} to {value_text(marks, 2)}"
-    return Dial(name, marks.text(0), span, step=float(step), dated=column.kind == "date")
-
-
-def _level_names(model: Model, name: str) -> tuple[str, ...]:
-    levels = grid.levels(model, name)
-    return tuple(map(levels.text, range(len(levels))))
-
-
-def predictor_levels(analysis: Analysis) -> dict[str, tuple[str, ...]]:
-    """Each predictor's levels; none for a number that has more than two values."""
-    model = analysis.model
-    return {
-        name: _level_names(model, name) if grid.has_levels(model, name) else () for name in model.predictors
-    }

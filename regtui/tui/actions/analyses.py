@@ -15,8 +15,8 @@ from regtui.tui.screens.main import MainScreen
 from regtui.tui.tabs.results import ResultTab, ScoresTab
 from regtui.tui.ui_state import require_model
 from regtui.tui.worker import job
-from regtui.views import explorer
 from regtui.views.blocks import Block
+from regtui.views.dials import predictor_levels
 from regtui.views.registry import VIEWS, Options
 from regtui.views.tables import validation
 
@@ -29,7 +29,7 @@ async def present(main: MainScreen, name: str, options: Options, more: Action | 
 
 
 def factors(workspace: Workspace, state: State) -> dict[str, tuple[str, ...]]:
-    return explorer.predictor_levels(workspace.analyse(state))
+    return predictor_levels(workspace.analyse(state))
 
 
 async def means(main: MainScreen) -> Reply:

@@ -30,9 +30,8 @@ class Choice(OptionList, can_focus=False):
     def render_line(self, y: int) -> Strip:
         """In reverse, which suits any background, and which the stylesheet cannot give an option."""
         strip = super().render_line(y)
-        return (
-            strip.apply_style(Style(reverse=True)) if self.scroll_offset.y + y == self.highlighted else strip
-        )
+        lit = self.scroll_offset.y + y == self.highlighted and not self.has_class("-resting")
+        return strip.apply_style(Style(reverse=True)) if lit else strip
 
 
 class Narrower(LineInput):

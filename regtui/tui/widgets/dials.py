@@ -13,7 +13,7 @@ from regtui.tui.replies import Completion, Question, Reply
 from regtui.tui.ui_state import UiState
 from regtui.tui.widgets.pane import ListPane, clamp, next_match
 from regtui.tui.worker import Job, job
-from regtui.views.explorer import Dial, dials
+from regtui.views.dials import Dial, dials
 from regtui.views.registry import VIEWS, Options
 from regtui.views.tables.predictions import given_values
 
