@@ -93,6 +93,9 @@ class ModelTab(TabBody):
         most = max(min(26, width - 10), width * 2 // 5)
         best = min(most, self.variables.best_width + self.variables.gutter.width)
         self.variables.styles.width = width if self.variables.is_maximized else best
+        if not self.current.is_maximized:  # before the layout, so that the table is written once
+            rest = max(1, width - best - self.coefficients.gutter.width)
+            self.coefficients.room = self.coefficients.room.with_width(rest)
 
     async def _kinds(self, state: State) -> list[str]:
         width = self.screen.size.width
