@@ -34,6 +34,12 @@ def shows(text, label, *values):
     return any(all(has(tail, value) for value in values) for tail in tails)
 
 
+def mouse_events(x, y, *kinds):
+    """By default, those of a click."""
+    kinds = kinds or (events.MouseDown, events.MouseUp)
+    return [kind(None, x, y, 0, 0, 1, False, False, False, x, y) for kind in kinds]
+
+
 class Bench:
     """The app runs only while a method of this waits for it, so tests need not be async."""
 
@@ -80,8 +86,7 @@ class Bench:
         return self.settle()
 
     def mouse(self, x, y, *kinds):
-        kinds = kinds or (events.MouseDown, events.MouseUp)
-        return self.press("", *(kind(None, x, y, 0, 0, 1, False, False, False, x, y) for kind in kinds))
+        return self.press("", *mouse_events(x, y, *kinds))
 
     def click(self, text, *kinds):
         """On the first cell of the first place where this text stands."""

@@ -41,6 +41,16 @@ def test_several_clusters_and_the_remedy_that_a_note_offers(app):
     assert shows(bench.press("v\r + year\r"), "│ log(gdpPercap)", 0.44958206)
 
 
+def test_a_row_excluded_through_a_note_is_tied_to_this_data(app, tmp_path):
+    (tmp_path / "d.csv").write_text(
+        "y,x\n" + "".join(f"{90 if i == 7 else i + i % 3},{i}\n" for i in range(30))
+    )
+    bench = app("d.csv", "y ~ x")
+    bench.press("!Exclude\r")
+    assert bench.state.excluded == {8}
+    assert bench.state.stamp
+
+
 def test_a_new_column_is_previewed_joins_the_list_and_can_be_edited_and_removed(app):
     bench = app("mtcars", "mpg ~ 1")
     assert "ratio: 41.98, 38.26, 40.09" in bench.press("=ratio = hp / wt")  # 110/2.62, 110/2.875, 93/2.32

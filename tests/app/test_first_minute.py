@@ -162,6 +162,13 @@ def test_the_readers_question_is_a_menu_whose_answer_is_applied(app, tmp_path, f
     assert len(re.findall(" g: ", bench.press("!apart\r"))) == 2
 
 
+def test_undo_passes_by_a_question_without_asking_it(app, tmp_path):
+    (tmp_path / "d.csv").write_text(CODED)
+    bench = app("d.csv", "y ~ 1")
+    bench.press("j\r\ruu")
+    assert bench.ui.history.past == ()
+
+
 def test_text_can_be_selected_and_ctrl_c_then_copies_it(app):
     bench = app("cars", "dist ~ speed")
     lines = bench.press("2").split("\n")

@@ -43,6 +43,8 @@ def test_models_are_labelled_moved_and_removed(pinned):
     ]
     assert "already pinned" in pinned.press("p")
     assert "Full" in exported(pinned, "latex")
+    pinned.press("i\rFull\r")
+    assert (pinned.state.formula, pinned.state.label) == ("mpg ~ wt + hp", "")
     pinned.press("lP")
     assert [pin.label for pin in pinned.ui.pins] == ["Full"]
 

@@ -32,7 +32,7 @@ from textual.events import Paste
         ("mpg ~ wt", "f\x15hp ~ d\t\t\r", "hp ~ drat"),
         ("mpg ~ wt", "f + hp\x17am\r", "mpg ~ wt + am"),
         ("mpg ~ wt", "f + hp\x07", "mpg ~ wt"),
-        ("mpg ~ wt", ":intercept\r", "mpg ~ wt - 1"),
+        ("mpg ~ wt", ":intercept\r:undo\r:redo\r", "mpg ~ wt - 1"),
     ],
 )
 def test_keys_write_the_formula(app, formula, keys, expected):
@@ -89,7 +89,9 @@ def test_a_fault_in_the_first_formula_is_pointed_at_and_can_be_mended(app):
 def test_a_transform_that_fails_can_be_mended_by_a_filter(app):
     bench = app("mtcars", "mpg ~ wt + am")
     assert "log(am) is infinite or undefined in 19 rows" in bench.press("/am\rtl")
+    assert bench.main.tab.coefficients.faint
     assert "13 of 32 rows" in bench.press("Fam > 0\r")
+    assert not bench.main.tab.coefficients.faint
 
 
 @pytest.mark.parametrize(

@@ -138,6 +138,7 @@ def test_a_failure_to_save_is_said_once(app, data, monkeypatch):
 
 def test_pins_come_along_to_other_data_and_undo_leads_back(app, data):
     bench = app("cars", "dist ~ speed")
-    bench.press("pod.csv\r")
+    bench.press("pnod.csv\r")
+    assert "No row is selected" in bench.press("xunUx")
     assert (bench.state.origin.location, len(bench.ui.pins)) == ("d.csv", 1)
     assert "dist ~ speed" in bench.press("u")

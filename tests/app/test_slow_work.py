@@ -3,9 +3,10 @@
 import asyncio
 import time
 from threading import Event
+from types import SimpleNamespace
 
 import pytest
-from app_kit import shows
+from app_kit import mouse_events, shows
 
 from regtui.data.source import Source
 from regtui.session.analysis import Analysis
@@ -15,7 +16,7 @@ from regtui.tui import jobs, keyboard
 from regtui.tui.actions import exporting
 from regtui.tui.screens import painter
 from regtui.tui.worker import Priority, Worker, job
-from regtui.work import Cancelled, checkpoint, report
+from regtui.work import Cancelled, cancellable, checkpoint, report
 
 
 class Gate:
@@ -172,4 +173,52 @@ def test_the_worker_keeps_results_and_lets_a_quick_job_interrupt_a_long_one():
     worker = Worker(Workspace())
     assert asyncio.run(asyncio.wait_for(scene(), 60)) == "long"
     assert (gate.given_up, calls) == (["long"], ["quick"])
+    worker.close(None)
+
+
+def test_a_click_on_a_point_of_the_sample_selects_no_row(app, gate):
+    bench = app("mtcars", "mpg ~ wt")
+    bench.send("/hp\r ")
+    until(bench, "approximate", "Normal Q-Q")
+    bench.send("", *mouse_events(20, 18))
+    until(bench, "approximate")
+    assert bench.ui.row is None
+    gate.opened.set()
+    bench.settle()
+    bench.mouse(20, 18)
+    assert bench.ui.row is not None
+
+
+def test_a_typed_formula_is_saved_before_its_fit_and_keys_behind_a_stopped_one_are_dropped(
+    app, gate, monkeypatch
+):
+    monkeypatch.setattr(Analysis, "slow", False)
+    bench = app("mtcars", "mpg ~ wt")
+    bench.send("f + hp\r + qsec")
+    bench.wait_for(lambda: gate.waiting and resume()[0].snapshot.state.formula == "mpg ~ wt + hp")
+    bench.send("\x07")
+    bench.wait_for(lambda: gate.given_up)
+    bench.settle()
+    assert (bench.state.formula, bench.main.editor.text) == ("mpg ~ wt", "mpg ~ wt + hp")
+
+
+def test_an_export_that_is_stopped_at_its_very_end_replaces_nothing(tmp_path):
+    (tmp_path / "old.csv").write_text("precious")
+    stop = Event()
+    with pytest.raises(Cancelled), cancellable(stop):
+        exporting.written(Workspace(), lambda workspace, file: stop.set() or [], "old.csv")
+    assert (tmp_path / "old.csv").read_text() == "precious"
+
+
+def test_only_the_newest_results_that_hold_whole_columns_are_kept():
+    def table(workspace, number):
+        return SimpleNamespace(bulky=True)
+
+    async def scene():
+        for number in range(5):
+            await worker.result(job(table, number))
+
+    worker = Worker(Workspace())
+    asyncio.run(scene())
+    assert [worker.has(job(table, number)) for number in range(5)] == [False, False, False, True, True]
     worker.close(None)

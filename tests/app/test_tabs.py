@@ -112,3 +112,10 @@ def test_markup_and_escapes_in_names_and_cells_stay_text(app, tmp_path, keys):
     text = app("odd.csv", "y ~ `x[/]` + g").press(keys)
     assert "x[/]" in text.split("\n", 2)[2]
     assert "\x1b" not in text
+
+
+def test_an_escape_in_a_name_does_not_reach_the_terminal_through_the_editor(app, tmp_path):
+    (tmp_path / "odd.csv").write_text("y,\x1b[2Jx\n1,2\n3,5\n4,4\n")
+    text = app("odd.csv").press("yj f")
+    assert "[2Jx" in text.split("\n")[1]
+    assert "\x1b" not in text
