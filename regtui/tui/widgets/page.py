@@ -17,7 +17,7 @@ from regtui.views.pictures import Picture
 from regtui.views.registry import VIEWS, Options
 from regtui.views.teaching.maths import steps
 
-LEAST_PICTURE = 7  # lines
+LEAST_PICTURE, LEAST_ROWS = 7, 6  # lines
 
 Content = Callable[[State], Job]  # gives the job that makes a pane's blocks
 
@@ -65,7 +65,8 @@ class Page(Pane):
 
 def _steps(workspace: Workspace, state: State, viewport: Viewport) -> list[list[Block]]:
     analysis = workspace.analyse(state)
-    return analysis.model.remember(("steps", state.level, viewport.height), lambda _: steps(analysis))
+    rows = max(LEAST_ROWS, viewport.height - 9)  # what a step's words and a matrix's frame leave
+    return analysis.model.remember(("steps", state.level, rows), lambda _: steps(analysis, rows))
 
 
 def step_count(workspace: Workspace, state: State, viewport: Viewport) -> int:
