@@ -95,30 +95,30 @@ def rows(
     def in_r(name: str, work: str, peer: str, target: float, ours: Callable[[], Run]) -> Row:
         return Row(name, work, peer, target, ours, lambda: asked(r, name))
 
-    yield in_r("fit", "fit and tidy, in memory", "feols", 10, tidy(MODEL))
-    yield in_r("numeric", "ten numeric predictors", "feols", 10, tidy(NUMERIC))
-    yield in_r("absorbed", "the ten and 500 levels", "feols, absorbing", 5, tidy(f"{NUMERIC} + firm"))
+    yield in_r("fit", "fit and tidy, in memory", "feols", 20, tidy(MODEL))
+    yield in_r("numeric", "ten numeric predictors", "feols", 15, tidy(NUMERIC))
+    yield in_r("absorbed", "the ten and 500 levels", "feols, absorbing", 10, tidy(f"{NUMERIC} + firm"))
     update = after_fit(lambda fit: fit.update(". ~ . + z").tidy())
-    yield in_r("update", "update with one column", "feols again", 30, update)
-    yield in_r("augment", "augment", "broom", 10, after_fit(regtui.Fit.augment))
-    yield in_r("cluster", "500 clusters, fit included", "feols", 5, tidy(MODEL, "cluster:site"))
+    yield in_r("update", "update with one column", "feols again", 70, update)
+    yield in_r("augment", "augment", "broom", 30, after_fit(regtui.Fit.augment))
+    yield in_r("cluster", "500 clusters, fit included", "feols", 12, tidy(MODEL, "cluster:site"))
     summary = (sys.executable, "-m", "regtui", "summary")
     script = "; ".join(FREAD_AND_FEOLS.format(threads=THREADS, model=MODEL).strip().splitlines())
     yield Row(
         "csv",
         f"{large.stat().st_size / 1e6:.0f} MB of CSV to summary",
         "fread + feols",
-        2,
+        3,
         lambda: whole_process(*summary, large, MODEL),
         lambda: whole_process(rscript, "-e", script, large),
         tolerance=1e-3,
-        memory_target=0.6,
+        memory_target=0.25,
     )
     yield Row(
         "small",
         "50 rows to summary",
         "statsmodels",
-        2.5,
+        3.5,
         lambda: whole_process(*summary, small, NUMERIC),
         lambda: whole_process(sys.executable, "-c", STATSMODELS.format(model=NUMERIC), small),
         tolerance=2e-3,
