@@ -93,7 +93,8 @@ def verdicts(analyses: Sequence[Analysis], labels: Sequence[str]) -> tuple[list[
         if len(family) > 1 and all(map(math.isfinite, aic.values())):
             best, *rest = sorted(family, key=aic.__getitem__)
             behind = ", ".join(f"{labels[index]} +{aic[index] - aic[best]:.1f}" for index in rest)
-            sentences.append(f"Lowest AIC: {labels[best]}; then {behind}.")
+            among = "" if len(families) == 1 else f" of {listing(labels[index] for index in family)}"
+            sentences.append(f"Lowest AIC{among}: {labels[best]}; then {behind}.")
     return sentences, rows_differ
 
 
@@ -108,7 +109,9 @@ def _nested_tests(analyses: Sequence[Analysis], labels: Sequence[str], family: l
                 continue
             if math.isfinite(test.statistic):
                 kind = "Wald F" if estimate.model.kind.robust else "F"
-                result = f"{kind}({test.df}, {estimate.df}) = {figure(test.statistic)}, {p_phrase(test.p_value)}"
+                result = (
+                    f"{kind}({test.df}, {estimate.df}) = {figure(test.statistic)}, {p_phrase(test.p_value)}"
+                )
             else:
                 result = f"too few clusters or rows to test {test.df:,} coefficients at once"
             yield f"{labels[large]} against {labels[small]}: {result}."

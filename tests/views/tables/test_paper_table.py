@@ -236,7 +236,9 @@ def printed(journal, width=80):
 
 
 def test_long_figures_give_way_before_names_wrap_or_the_table_splits():
-    models = [f"lifeExp ~ log(gdpPercap){more}" for more in ("", " + continent", " + continent + year", " + pop")]
+    models = [
+        f"lifeExp ~ log(gdpPercap){more}" for more in ("", " + continent", " + continent + year", " + pop")
+    ]
     lines = printed(journal_of("gapminder", *models))
     assert any(line.startswith("continent: Americas vs Africa ") for line in lines)
     continents = ("Africa", "Americas", "Asia", "Europe", "Oceania")
