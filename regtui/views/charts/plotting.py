@@ -63,9 +63,6 @@ class Excluded:
         return (self.y - self.fitted) * np.sqrt(self.rows.weights())
 
 
-cell = value_text
-
-
 def excluded(analysis: Analysis) -> Excluded | None:
     if not analysis.state.excluded:
         return None

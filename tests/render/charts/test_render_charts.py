@@ -416,3 +416,10 @@ def test_the_legend_of_bubbles_counts_the_rows_that_share_a_cell():
     rows = shown(Chart("", [Points(x, x, sizes=np.ones(41))]))
     assert rows[0].split() == ["·", "1+", "•", "7+", "●", "22+"]
     assert sorted(char for row in rows[1:] for char in row if char in "·•●") == ["·", "●"]
+
+
+def test_hundreds_of_large_points_do_not_bury_the_line():
+    x, y = np.random.default_rng(0).uniform([0, 0.45], [1, 0.6], (1000, 2)).T
+    rows = canvas([Points(x, y), Curve(np.array([0.0, 1]), np.full(2, 0.53))], width=120, height=40)
+    line = max(rows, key=lambda row: sum(char >= "\u2800" for char in row))
+    assert "●" in line and np.mean([char >= "\u2800" for char in line]) > 0.5

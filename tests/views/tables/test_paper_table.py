@@ -269,3 +269,14 @@ def test_the_summary_tab_shows_each_group_and_not_the_pooled_model():
     (analysis,) = analyses_of("mtcars", {"formula": "mpg ~ wt", "each": "am"})
     blocks = everything(analysis, Options(small=True))
     assert [len(block.labels) for block in blocks if isinstance(block, Journal)] == [2]
+
+
+def test_common_rows_leave_out_what_one_model_drops_as_alone_in_its_level():
+    journal = journal_of("mtcars", "mpg ~ wt", "mpg ~ wt | carb", common_rows=True)
+    assert rows_of(journal)["N"] == ["30", "30"] and rows_of(journal)["wt"][0] == "-5.349***"
+    assert "(2) against (1): F(3, 25) = 1.020, p = 0.401." in journal.footer
+
+
+def test_a_ranking_of_only_some_models_names_them():
+    assert journal_of("mtcars", *CARS).footer[-1] == "Lowest AIC: (2); then (1) +9.4."
+    assert journal_of("mtcars", *CARS, "qsec ~ wt").footer[-1].startswith("Lowest AIC of (1), (2): (2);")

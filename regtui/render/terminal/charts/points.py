@@ -14,12 +14,14 @@ from regtui.render.terminal.lines import Viewport
 from regtui.views.pictures import Chart, Points
 
 # In points for each cell of the canvas.
-FEW = 1 / 3  # up to here each is drawn large, in front of the lines
-FEW_IN_GROUPS = 1 / 5  # groups bunch together, each on its own line
+FEW = 1 / 3  # up to here each is drawn large
 DENSE = 1.0  # from here dots would merge into one blot, so a symbol's size shows the count
-FEW_SPECKS = 100  # points in all; so few make no blot, however small the canvas
-FEWEST_ROWS = 5  # on a lower canvas, whole cells are too coarse to show a shape
 TIED = 2  # points for each dot; it does then too
+# In points altogether.
+FEW_SPECKS = 100  # so few make no blot, however small the canvas
+MOST_IN_FRONT = 200  # more large points than this would bury a line that runs through them
+
+FEWEST_ROWS = 5  # on a lower canvas, whole cells are too coarse to show a shape
 
 
 class PlacedPoints(NamedTuple):
@@ -33,20 +35,20 @@ def scatter(points: Points, x: Scale, y: Scale, viewport: Viewport) -> PlacedPoi
     totals = counts.sum(axis=2)
     filled, load = totals > 0, len(points.x) / totals.size
     tall_enough = y.cells >= FEWEST_ROWS or points.groups is not None or is_plain(viewport)
-    few = tall_enough and load <= (FEW if points.groups is None else FEW_IN_GROUPS)
+    few = tall_enough and load <= FEW
     if not points.shaded:  # they lie along a line, so it is the width that they fill
         few = few and len(points.x) <= 2 * x.cells
-    few = few or points.role == "fit"
+    on_top = (few and len(points.x) <= MOST_IN_FRONT) or points.role == "fit"
     if points.groups is not None:
         levels = shades(totals, 3) if load > DENSE else np.where(totals > 1, 2, 1)
-        if few and totals.max(initial=0) <= 3:
+        if (few or on_top) and totals.max(initial=0) <= 3:
             levels[:] = 2
-        return _around_lines(list(_grouped(leaders(counts), levels, filled, viewport)), filled, few)
+        return _around_lines(list(_grouped(leaders(counts), levels, filled, viewport)), filled, on_top)
     style = style_of(points.role)
     if points.sizes is not None:
         steps, glyphs = bubbles(points, viewport)
         levels = np.searchsorted(steps[1:], totals, "right")
-    elif few:
+    elif few or on_top:
         glyphs, levels = symbols("point", viewport), np.zeros_like(totals, np.intp)
     elif (specks := _specks(points, x, y, load, viewport)) is not None:
         # Dots that share a cell take the colour of the last drawn.
@@ -56,7 +58,7 @@ def scatter(points: Points, x: Scale, y: Scale, viewport: Viewport) -> PlacedPoi
         glyphs = symbols("density", viewport)
         levels = shades(totals, len(glyphs))
     dots = [_in_cells(filled & (levels == level), glyph, style) for level, glyph in enumerate(glyphs)]
-    return _around_lines(dots, filled, few)
+    return _around_lines(dots, filled, on_top)
 
 
 def _specks(points: Points, x: Scale, y: Scale, load: float, viewport: Viewport) -> Dots | None:
@@ -84,10 +86,10 @@ def _grouped(kinds: Indices, levels: Indices, filled: Mask, viewport: Viewport) 
             yield _in_cells(filled & (kinds == group + 1) & (levels == level), symbol, GROUP_COLOURS[group])
 
 
-def _around_lines(layers: list[Dots], filled: Mask, few: bool) -> PlacedPoints:
+def _around_lines(layers: list[Dots], filled: Mask, on_top: bool) -> PlacedPoints:
     """A cell shows a point or a line, not both. In a crowd they take turns, so that neither is buried."""
     layers = [dots for dots in layers if len(dots.x)]
-    if few:
+    if on_top:
         return PlacedPoints([], layers, filled)
     around = np.pad(filled, 1).astype(int)
     neighbours = around[:-2, 1:-1] + around[2:, 1:-1] + around[1:-1, :-2] + around[1:-1, 2:]
