@@ -13,9 +13,9 @@ _CONTROLS = bytes.maketrans(b"\a\b\x1a\x1b", b"    ")
 
 def decode(data: bytes, name: str, encoding: str = "", *, whole: bool = True) -> tuple[str, str]:
     """The text, and its encoding: the one given, or else a guess. Unless `whole`, the data may be cut off."""
-    import chardet
-
     if not encoding:
+        import chardet
+
         sample = data.translate(_CONTROLS) or b" "
         found = chardet.detect(sample, include_encodings=CODECS, compat_names=False, max_bytes=len(sample))
         encoding = found["encoding"] or ""
