@@ -10,7 +10,7 @@ import numpy as np
 
 from regtui.data.text.parts import Parser
 from regtui.data.text.structure.blocks import Block, Surveyor, unclosed_quote
-from regtui.data.text.structure.body import finer_period, table_among
+from regtui.data.text.structure.body import period_of, table_among
 from regtui.data.text.structure.labels import name_of, names_among, oddity
 from regtui.data.text.structure.records import Records, TextLine
 from regtui.data.text.structure.summaries import (
@@ -26,6 +26,7 @@ from regtui.figures import count
 
 SHORT = 2**21  # bytes, up to which a table is searched for summary rows at the least suspicion
 MOST_NAMED = 20  # summary rows in a note
+MOST_PERIODS = 2000  # rows: more than the years and quarters of any series
 MOST_NOTES = 5000  # lines under a table
 
 
@@ -92,10 +93,23 @@ def _refuse_second_table(
                 raise _stacked(parser, first, second, between)
     if header := table_among(below):
         raise _stacked(parser, blocks, header, below)
-    if blocks and (rows := finer_period(head)) is not None and rows < blocks[0].rows:
-        records = surveyor.records(blocks[0])
-        second = _numbered(records.take(records.kept(blocks[0].omitted)[rows : rows + 1]), blocks[0])[0]
-        raise _stacked(parser, [surveyor.cut(blocks[0], second.record)], second, [])
+    if blocks and (change := _change_of_period(surveyor, blocks[0], head)):
+        raise _stacked(parser, [surveyor.cut(blocks[0], change.record)], change, [])
+
+
+def _change_of_period(surveyor: Surveyor, block: Block, head: Sequence[TextLine]) -> TextLine | None:
+    """Where years give way to quarters, or those to months, as in the downloads of statistical offices."""
+    if sum(bool(period_of(line)) for line in head) < 3:
+        return None
+    records = surveyor.records(block)
+    kept = records.kept(block.omitted)
+    periods = {period_of(line) for line in (*head, *records.take(kept[-3:]))}
+    if len(periods - {""}) < 2:
+        return None
+    lines = _numbered(records.take(kept[:MOST_PERIODS]), block)
+    runs = [list(run) for period, run in groupby(lines, period_of) if period]
+    # Rows that alternate, such as each year above its quarters, cannot be cut apart.
+    return runs[1][0] if 2 <= len(runs) <= 3 and min(map(len, runs)) >= 3 else None
 
 
 def _surveyed(
@@ -214,7 +228,7 @@ def _stacked(
     rows, unit = sum(block.rows for block in first), parser.unit
     titles = [line for line in between if line.number == header.number - 1]
     title = f", under the title on {unit} {titles[0].number}" if titles else ""
-    hint = f"Give --max-rows {rows} to read the first, or --skip {header.number - 1} to read the second."
+    hint = f"Add --max-rows {rows} to read the first, or give --skip {header.number - 1} to read the second."
     if parser.surveyor.header and header.cells == parser.surveyor.header.cells:
         hint += " If they are one table, delete the lines between them."
     return UserError(

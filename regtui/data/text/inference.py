@@ -3,8 +3,6 @@
 `decide` turns the Census of all the rows into a Rule, which then converts any part of them alike.
 """
 
-import shlex
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -12,19 +10,17 @@ import numpy as np
 
 from regtui.data.columns import Column, Mask, MixedColumn, Numbers
 from regtui.data.reading import Spelling
-from regtui.data.suspects import MANY_VALUES, in_formula, missing_marks, quoted, without_codes
+from regtui.data.suspects import MANY_VALUES, in_formula, missing_marks, without_codes
 from regtui.data.table import Evidence, Rule, Typed
 from regtui.data.text.cells import NULL_MARKS, PADDING, Cells, Habits
-from regtui.data.text.census import FEW_WORDS, LOGICALS, Census, has_digit, is_qualified, kind_of
+from regtui.data.text.census import FEW_WORDS, LOGICALS, Census, is_qualified, kind_of
 from regtui.data.text.dates import DateStyle, date_style, zone_offsets
 from regtui.data.text.durations import duration_of, read_durations
 from regtui.data.text.numbers import NumberStyle, is_missing, number_style
-from regtui.errors import Remedy, UserError, listing
-from regtui.figures import count
+from regtui.data.text.strays import Complaint, Place
+from regtui.errors import listing
 
 NEARLY_ALL = 0.8
-
-Place = Callable[[int], str]  # where a row is, for a message: "on line 17"
 
 
 @dataclass(frozen=True)
@@ -53,7 +49,18 @@ class TextRule(Rule):
         if self.kind != "mixed" and not unread.any():
             return numbers
         written, doubts = cells.categories(), cells.by_row(unread, False)
-        complaint = Complaint(self, written, cells.by_row(unsure, False), place, rows_above)
+        complaint = Complaint(
+            self.name,
+            self.holds,
+            self.style,
+            self.strays,
+            self.patterned,
+            written,
+            doubts,
+            cells.by_row(unsure, False),
+            place,
+            rows_above,
+        )
         return MixedColumn(written, numbers, doubts, np.arange(len(doubts)), complaint)
 
     def read(self, cells: Cells) -> tuple[Numbers, Mask, Mask]:
@@ -260,64 +267,3 @@ def _with_style(rule: TextRule, values: int, census: Census) -> TextRule:
         for at in np.flatnonzero(~read.missing())[:1].tolist()
     ]
     return replace(rule, spelling=rule.style.spelling, notes=tuple(notes), strays=census.filled - values)
-
-
-@dataclass(frozen=True, eq=False)
-class Complaint:
-    """Makes the error for a cell that was not read."""
-
-    rule: TextRule
-    written: Column
-    unsure: Mask
-    place: Place
-    rows_above: int | None
-
-    def __call__(self, position: int) -> UserError:
-        rule, column = self.rule, in_formula(self.rule.name)
-        cell = self.written.text(position)
-        shown = cell if len(cell) <= 60 else f"{cell[:57]}..."
-        found = f"has '{shown}' {self.place(position)}"
-        if rule.style and self.unsure[position]:
-            remedies = []
-            if "--decimal ." in rule.style.hint:
-                remedies = [Remedy("The decimal mark is a point", "decimal", ".")]
-                remedies += [Remedy("The decimal mark is a comma", "decimal", ",")]
-            return UserError(
-                f"Column '{rule.name}' {found}, which {rule.style.dilemma}.",
-                rule.style.hint.replace("{name}", column),
-                remedies=remedies,
-            )
-        others = f" (and {count(rule.strays - 1, 'more cell')} like it)" if rule.strays > 1 else ""
-        held = "lengths of time" if rule.holds == "duration" else f"{rule.holds}s"
-        hint, remedies = self._way_out(cell, position)
-        return UserError(f"Column '{rule.name}' holds {held}, but {found}{others}.", hint, remedies=remedies)
-
-    def _way_out(self, cell: str, position: int) -> tuple[str, list[Remedy]]:
-        """Only cells that hold no data are offered as missing: losing any others would bias the fit."""
-        rule, column = self.rule, in_formula(self.rule.name)
-        option = f"--na={shlex.quote(cell)}" if cell[0] == "-" else f"--na {shlex.quote(cell)}"
-        missing = [Remedy(f"Treat '{cell}' as missing", "na", cell)]
-        if rule.holds == "number" and is_qualified(cell):
-            if cell[0].isdigit() or cell[0] == "-":
-                return "These are values with a flag. Remove the flags, or move them to their own column.", []
-            return (
-                "Such cells are measurements beyond a limit, and leaving them out would bias the fit. Give "
-                f"them a value, as in ifelse({column} == {quoted(cell)}, VALUE, as.numeric({column})), or "
-                f"{option} if they really are missing.",
-                missing,
-            )
-        if has_digit(cell) and (rule.patterned or rule.strays > MANY_VALUES):
-            above = "N" if self.rows_above is None else self.rows_above + position
-            return (
-                "Write these cells like the others. If another kind of row starts there, "
-                f"--max-rows {above} reads only the rows above it.",
-                [],
-            )
-        absent = option
-        if rule.holds == "number" and not rule.patterned:
-            absent = f"as.numeric({column}) or {absent}"
-        return (
-            f"Use {absent} to treat such cells as missing, factor({column}) for categories, "
-            f"or the filter {column} != {quoted(cell)}.",
-            missing,
-        )

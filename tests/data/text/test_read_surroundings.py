@@ -409,3 +409,30 @@ def test_rounded_shares_add_up_to_a_hundred():
 def test_a_last_row_of_strays_is_no_second_table():
     said = refusal(HEAD + lines(ROWS) + "Olten,pending,unknown\n")
     assert "has 'pending' on line 20" in said
+
+
+@pytest.mark.parametrize(
+    "statistics",
+    [{"Anzahl": len}, {"Mittel": mean, "Zentralwert": median}, {"Keski": mean, "Hajonta": stdev}],
+)
+def test_statistics_in_any_language_under_names_that_all_differ(statistics):
+    rows = [[chr(65 + at) + "ville", *row[1:]] for at, row in enumerate(ROWS)]
+    below = "".join(summary(label, statistic) for label, statistic in statistics.items())
+    assert table(read(HEAD + lines(rows) + below))["temp"] == EXPECTED["temp"]
+
+
+def test_years_in_a_header_may_be_flagged():
+    assert read("site,2019*,2020 p\n" + lines(ROWS)).names == ("site", "2019*", "2020 p")
+
+
+def test_a_name_with_a_space_does_not_shift_the_others_over_the_row_names():
+    printed = """\
+           Income Life Exp
+Alabama      3624    69.05
+Alaska       6315    69.31
+Arizona      4530    70.55
+New Mexico   3601    70.32
+"""
+    found = table(read(printed))
+    assert "Income" not in found
+    assert found["V2"] == [3624, 6315, 4530, 3601]

@@ -18,7 +18,12 @@ FIELDS = 60  # the first of a wide table are enough to judge its rows by
 VOTERS = 40  # rows
 
 _YEAR = re.compile(r"(1[89]|20)\d\d")
-_PART_OF_YEAR = re.compile(r"(1[89]|20)\d\d([- ]?[QM]\d\d?|[- ][A-Za-z]{3}|-\d\d)")
+_FLAGGED_YEAR = re.compile(rf"{_YEAR.pattern} ?([*†]+|[a-zA-Z]|[(\[][a-zA-Z][)\]])?")
+_PERIODS = {
+    "year": _YEAR,
+    "quarter": re.compile(rf"{_YEAR.pattern}[- ]?Q[1-4]"),
+    "month": re.compile(rf"{_YEAR.pattern}([- ]?M\d\d?|[- ][A-Za-z]{{3}}|-(0\d|1[012]))"),
+}
 # What stands under a column's name: a unit, a type, a question, or a survey tool's identifier.
 _CAPTION = re.compile(
     r"""[(\[{<].*[)\]}>] | .*[%°‰µ²³?$€£].* | \S+/\S+ | \S+\ \S+\ .+ | \d+[sdn] | [a-z]+\^?-\d
@@ -133,10 +138,10 @@ class Body:
         return (bool(self.misfits(line)) and not self.values(line)) or self.has_years(line)
 
     def has_years(self, line: TextLine) -> bool:
-        cells = [cell for field in self.kinds if kind_of(cell := line.cell(field)) in ("number", "date")]
-        if self.years or not cells or not all(map(_YEAR.fullmatch, cells)):
+        cells = [cell for field in self.kinds if is_value(kind_of(cell := line.cell(field)))]
+        if self.years or not cells or not all(map(_FLAGGED_YEAR.fullmatch, cells)):
             return False
-        steps = {int(later) - int(earlier) for earlier, later in pairwise(cells)}
+        steps = {int(later[:4]) - int(earlier[:4]) for earlier, later in pairwise(cells)}
         return all(0 < step <= 50 for step in steps) or all(-50 <= step < 0 for step in steps)
 
     def starts_table(self, line: TextLine, set_off: bool) -> bool:
@@ -189,13 +194,9 @@ def count_values(line: TextLine) -> int:
     return sum(is_value(kind_of(cell)) for cell in line.cells[:FIELDS])
 
 
-def finer_period(rows: Sequence[TextLine]) -> int | None:
-    """Where years give way to quarters or months, as in the downloads of statistical offices."""
-    years = [at for at, row in enumerate(rows) if _YEAR.fullmatch(row.cells[0])]
-    if len(years) < 3 or years[-1] - years[0] >= len(years):
-        return None
-    following = [row for row in rows[years[-1] + 1 :][:3] if _PART_OF_YEAR.fullmatch(row.cells[0])]
-    return years[-1] + 1 if len(following) == 3 else None
+def period_of(row: TextLine) -> str:
+    """What span of time its first cell names, if any."""
+    return next((period for period, label in _PERIODS.items() if label.fullmatch(row.cells[0])), "")
 
 
 def table_among(lines: Sequence[TextLine]) -> TextLine | None:

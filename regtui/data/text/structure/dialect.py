@@ -62,6 +62,8 @@ def _score_width(lines: Sequence[TextLine], width: int, dialect: TextDialect) ->
         return 0
     if dialect.aligned and (len(rows) < 0.6 * len(span) or (len(words) == len(cells) and len(lines) > 1)):
         return 0
+    if dialect.aligned and headed and _stand_left_of(rows[0], rows[1:]):
+        return 0
     if dialect.separator == GAPS and _starts_with_row_numbers(rows):
         return 0
     score = 2 + 2 * evenness + share - 2 * unsplit
@@ -78,6 +80,13 @@ def _score_width(lines: Sequence[TextLine], width: int, dialect: TextDialect) ->
 def _lines(text: bytes, dialect: TextDialect) -> list[TextLine]:
     records = Records(text, dialect)
     return [line for line in records.take(records.kept()) if not is_remark(line)]
+
+
+def _stand_left_of(header: TextLine, rows: Sequence[TextLine]) -> bool:
+    """Whether the rows' first cells have no name above them. Some name with a space must then be split."""
+    indent = len(header.written) - len(header.written.lstrip(b" "))
+    ends = (len(row.cells[0].encode()) for row in rows)
+    return bool(rows) and all(row.written[:1] != b" " for row in rows) and max(ends) < indent
 
 
 def _starts_with_row_numbers(rows: Sequence[TextLine]) -> bool:

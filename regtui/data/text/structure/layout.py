@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from regtui.data.text.cells import unescaped
 from regtui.data.text.census import kind_of
@@ -42,6 +43,7 @@ def find_layout(lines: Sequence[TextLine], dialect: TextDialect, header: TextLin
                 first -= 1
     if header:
         first = lines.index(header) + 1
+        first += _count_details(lines[first:], body)
         while first < len(lines) - 1 and _belongs_to_header(lines[first], lines[first + 1 :], body):
             first += 1
     rows = [line for line in lines[first:] if not body.is_comment(line)]
@@ -176,6 +178,18 @@ def _numbers_as_names(lines: Sequence[TextLine], first: int, body: Body) -> Text
 
 def _is_title(line: TextLine, body: Body) -> bool:
     return body.is_comment(line) or (line.filled == 1 and kind_of(line.label) == "word") or line.filled < 2
+
+
+def _count_details(lines: Sequence[TextLine], body: Body) -> int:
+    """Statistical offices list a series' code, unit and dates under its name, each with its own label."""
+
+    def is_detail(line: TextLine) -> bool:
+        unlike = 0 in body.kinds or body.familiarity(line) == "unlike"
+        return unlike and kind_of(line.cells[0]) == "word" and not body.values(line)
+
+    details = list(takewhile(is_detail, lines[:-1])) if body.kinds else []
+    worded = {tuple(line.cells[1:]) for line in details if body.misfits(line)}
+    return len(details) if len(worded) >= 3 else 0
 
 
 def _belongs_to_header(line: TextLine, below: Sequence[TextLine], body: Body) -> bool:

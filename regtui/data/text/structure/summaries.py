@@ -28,6 +28,7 @@ from regtui.data.text.structure.sums import PrintedRow, Sums
 
 ROWS_ABOVE = 5  # that arithmetic alone needs
 TAIL = 12  # rows at the end, among which a table's own summaries stand
+MOST_SORTED = 100_000  # rows, up to which a median under them is known by its arithmetic
 WINDOW = 512  # rows searched at once for the next subtotal
 
 
@@ -116,6 +117,7 @@ class _Search:
         self.sums = Sums.of(np.empty((0, len(self.fields))), self.centre)
         self.starts = [self.sums]  # the running sums at the top, and at each summary so far
         self.low, self.high = self.centre + np.inf, self.centre - np.inf
+        self.data: list[Matrix] = []  # the rows so far, unless they are too many
         self.after_summary = False
 
     def run(self, table: Iterator[NumberRows]) -> None:
@@ -171,6 +173,8 @@ class _Search:
     def _add(self, numbers: Matrix) -> None:
         if len(numbers):
             self.sums = self.sums.plus(Sums.of(numbers, self.centre))
+            if self.sums.rows <= MOST_SORTED:
+                self.data.append(numbers)
             self.low = np.fmin(self.low, np.fmin.reduce(numbers))
             self.high = np.fmax(self.high, np.fmax.reduce(numbers))
             self.after_summary = False
@@ -231,7 +235,7 @@ class _Search:
             if agrees:
                 return True
         beside_summary = listed or (at_end and self.after_summary and row.known.sum() > 1)
-        if beside_summary and any(self._is_listed_statistic(row, group) for group in groups):
+        if beside_summary and any(self._is_listed_statistic(row, group, at_end) for group in groups):
             return True
         if (at_end and self.after_summary) or statistic_of(line, self.body):
             odd = Oddity.UNLIKE
@@ -291,7 +295,9 @@ class _Search:
         """A mean, spread or count with nothing but its arithmetic to show for it."""
         if row.known.sum() < 2:
             return False
-        if odd == Oddity.UNLIKE and row.is_all(group.filled):
+        # Among names that all differ, a count must also be unlike the values, and no next row number.
+        stands_out = (row.values < self.low - 1) | (row.values > self.high + 1)
+        if row.is_all(group.filled) and (odd == Oddity.UNLIKE or stands_out.any()):
             return True
         sd = group.sd(self.centre)
         telling = row.known & (row.units < sd)
@@ -302,9 +308,16 @@ class _Search:
             return False
         return any(map(row.is_all, (group.mean, *group.spreads(self.centre))))
 
-    def _is_listed_statistic(self, row: PrintedRow, group: Sums) -> bool:
+    def _median(self, group: Sums) -> Iterator[Vector]:
+        if self.sums.rows <= MOST_SORTED and self.fields:
+            rows = np.ma.masked_invalid(np.concatenate(self.data)[-group.rows :])
+            yield np.ma.median(rows, axis=0).filled(np.nan)
+
+    def _is_listed_statistic(self, row: PrintedRow, group: Sums, at_end: bool) -> bool:
         """Beside another summary row, any of the usual statistics will do."""
         usual = [group.filled, self.low, self.high]
         if self.after_summary:
             usual += [group.mean, *group.spreads(self.centre)]
+        if self.after_summary and at_end:
+            usual += self._median(group)
         return bool(row.known.any()) and any(map(row.is_all, usual))
