@@ -88,13 +88,10 @@ def parse_dates(column: Column, format: str) -> Numbers:
         texts, codes = list(cells.levels), cells.codes
     if not re.search("%[HITXc]", format):
         texts = [re.sub(r"(T|,? +)\d\d?:\d\d.*", "", text) for text in texts]  # R ignores the time too
-    example = 'A format looks like "%d/%m/%Y".'
     try:
         moments = pd.to_datetime(texts, format=format, errors="coerce", utc=True)
     except (ValueError, re.error):
-        raise UserError(f"'{format}' is not a date format.", example) from None
-    if any(texts) and moments.isna().all():
-        raise UserError(f"Dates such as '{max(texts)}' do not follow the format '{format}'.", example)
+        raise UserError(f"'{format}' is not a date format.", 'A format looks like "%d/%m/%Y".') from None
     return Numbers(np.append(days_of(moments.tz_localize(None).to_numpy()), np.nan)[codes], "date")
 
 

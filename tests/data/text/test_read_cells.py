@@ -122,6 +122,7 @@ def test_conversions_on_request():
     assert plain(parse_numbers(cells)) == [None, 7, None, 1.5]
     assert plain(parse_dates(cells, "%d/%m/%Y")) == ["1970-01-02", None, None, None]
     assert plain(parse_numbers(Categories(np.array([-1]), []))) == [None]
-    for format in ("%Y.%m", "%Q", "%d%d"):
+    assert plain(parse_dates(cells, "%Y.%m")) == [None] * 4  # the cells of other rows may follow it
+    for format in ("%Q", "%d%d"):
         with pytest.raises(UserError, match="format"):
             parse_dates(cells, format)
