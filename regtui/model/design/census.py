@@ -147,8 +147,8 @@ class RowCensus:
             return f"Leave {factor} out of the formula."
         return f"Leave out either {factor} or the columns that cost those rows: {listing(emptiest, 4)}."
 
-    def check(self, weighting: Node | None) -> None:
-        """Raise whatever keeps these rows from being fitted."""
+    def check(self, weighting: Node | None, notes: Sequence[str] = ()) -> None:
+        """Raise whatever keeps these rows from being fitted. `notes` may say why none is left."""
         for (kind, node), (rows, first) in self.offences.items():
             if kind == "undefined":
                 raise undefined(node, rows, first)
@@ -175,8 +175,10 @@ class RowCensus:
             )
         if self.losses["uncounted"]:
             raise UserError("Every complete row has a count of zero.", "Choose other counts.")
+        causes = [*(remark for own in self.remarks.values() for remark in own), *notes]
         raise UserError(
-            f"No row is complete: of {self.selected:,}, {self.worst_gaps()}.", "Leave out the emptiest."
+            f"No row is complete: of {self.selected:,}, {self.worst_gaps()}.",
+            " ".join(causes or ["Leave out the emptiest."]),
         )
 
 

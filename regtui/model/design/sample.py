@@ -61,7 +61,8 @@ class Sample:
             if alone := self.store.keep(key, partial(lone_levels, self.groupings, self.reduce), dear=True):
                 self._adopt(replace(self.recipe, alone=alone))
         self.census = self._count(variables, companion)
-        self.census.check(weighting)
+        names = (name for node in self.nodes for name in node.names if self.source.has(name))
+        self.census.check(weighting, () if self.census.size else self.source.notes(names))
         if self.streamed:
             self._adopt(replace(self.recipe, levels=self.census.levels))
         self.size, self.gaps = self.census.size, dict(self.census.gaps)

@@ -183,10 +183,13 @@ def _check_dates(model: Model) -> None:
     """Neighbouring rows must be neighbours in time. Newest first will do, since the kernel is symmetric."""
     source = model.source
     others = [name for name in source.names if not source.may_be_text(name)]
-    if not model.sample.streamed:
+    if model.sample.selection.streams(others):
+        rules = source.reader(others, model.sample.store.executor.mapper(source)).rules
+    else:
         source.load(others)
-    for name in others:
-        if source.rule(name).kind == "date":
+        rules = tuple(map(source.rule, others))
+    for name, rule in zip(others, rules, strict=True):
+        if rule.kind == "date":
             course = model.sample.reduce(partial(Course.of, name), Course.merged, [name])
             if course.rises and course.falls:
                 raise UserError(
