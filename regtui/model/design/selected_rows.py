@@ -178,7 +178,9 @@ class SelectedRows(BatchRows):
         assert self.places is not None
         # Only with all the data in view can a mixed column be known to have lost its stray cells.
         return (
-            same_type(whole, self.places) if self.store is None else taken(whole, self.places, self._left_out)
+            same_type(whole, self.places)
+            if self.store is None
+            else taken(whole, self.places, lambda: self._left_out)
         )
 
     @cached_property

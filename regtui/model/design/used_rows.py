@@ -164,7 +164,7 @@ class UsedRows(BatchRows):
             return self.keep(what, lambda: value.take(within))
         if self.store is None:
             return self.keep(what, lambda: same_type(value, within))
-        return self.keep(what, lambda: taken(value, within, self.dropped))
+        return self.keep(what, lambda: taken(value, within, lambda: self.dropped))
 
     def carried(self, names: Sequence[str]) -> Batch:
         return self.keep(("carried", *names), lambda: self.selected.carried(names, self.within))

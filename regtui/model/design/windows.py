@@ -1,6 +1,6 @@
 """Columns that are read a block at a time and never written out, so that they take no memory."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from typing import Any, Protocol
@@ -90,9 +90,9 @@ def window(column: Numbers) -> Window:
     return column if isinstance(column, RowSubset) else column.values
 
 
-def taken(whole: Column, rows: Indices, left_out: Indices) -> Column:
-    """A column on these rows, which are in order. `left_out` are the others."""
+def taken(whole: Column, rows: Indices, left_out: Callable[[], Indices]) -> Column:
+    """A column on these rows, which are in order. `left_out` gives the others."""
     most = len(rows) >= max(LONG, SHARE * len(whole))
     if most and type(whole) is Numbers and whole.kind != "date" and not whole.unit and whole.finite:
-        return RowSubset(whole, rows, left_out)
+        return RowSubset(whole, rows, left_out())
     return whole.take(rows)

@@ -6,7 +6,8 @@ Without one they stand in the file's order, and each batch hands its ends to its
 
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
+from itertools import combinations_with_replacement
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -26,6 +27,8 @@ from regtui.work import checkpoint, spread
 DesignOf = Callable[[FittedRows], Design]
 
 COLUMNS_AT_ONCE = 16
+CHUNK = 16  # rows
+MOST_CHUNKS, MOST_CELLS = 4096, 2**20  # at once, and those times the levels
 
 
 def serial_meat(model: Model, design_of: DesignOf, lags: int) -> Matrix:
@@ -104,26 +107,26 @@ def _in_time(timeline: Timeline, rows: UsedRows, lags: int) -> tuple[Indices, Ve
 
 
 def _newey_west(design: Design, s: Vector, lags: int) -> Matrix:
-    """A column costs the same at any lags. Factors with more levels than lags go lag by lag instead."""
     meat = np.zeros((design.width, design.width))
-    wide = [part for part in design.coded if len(part.at) > lags]
-    narrow = np.setdiff1d(np.arange(design.width), [column for part in wide for column in part.at])
 
     def smooth(line: Vector) -> None:
         line *= s
         np.multiply(_smoothed(line, lags), s, out=line)
 
-    for start in range(0, len(narrow), COLUMNS_AT_ONCE):
-        at = narrow[start : start + COLUMNS_AT_ONCE]
+    for start in range(0, len(design.dense_at), COLUMNS_AT_ONCE):
+        at = design.dense_at[start : start + COLUMNS_AT_ONCE]
         scores = design.times(np.equal.outer(np.arange(design.width), at).astype(float))
         spread(smooth, list(scores))
         meat[at] = design.cross(scores)
         meat[:, at] = meat[at].T
-    for a in wide:
-        for b in wide:
-            half = _lag_by_lag(a, b, s, lags)
-            meat[np.ix_(a.at, b.at)] += half
-            meat[np.ix_(b.at, a.at)] += half.T
+    for a, b in combinations_with_replacement(design.coded, 2):
+        if lags > 2 * CHUNK + b.size // 4:
+            table = _by_chunks(a, b, s, lags)
+        else:
+            earlier = _lag_by_lag(a, b, s, lags)
+            table = earlier + (earlier if a is b else _lag_by_lag(b, a, s, lags)).T
+        meat[np.ix_(a.at, b.at)] = table[np.ix_(a.cells, b.cells)]
+        meat[np.ix_(b.at, a.at)] = meat[np.ix_(a.at, b.at)].T
     return meat
 
 
@@ -135,7 +138,53 @@ def _lag_by_lag(a: Coded, b: Coded, s: Vector, lags: int) -> Matrix:
         checkpoint()
         earlier, weight = slice(len(s) - lag), 1 - lag / (lags + 1) if lag else 0.5
         np.add.at(table, wide[lag:] + b.codes[earlier], weight * u[lag:] * v[earlier])
-    return table.reshape(a.size, b.size)[np.ix_(a.cells, b.cells)]
+    return table.reshape(a.size, b.size)
+
+
+def _by_chunks(a: Coded, b: Coded, s: Vector, lags: int) -> Matrix:
+    """Each row of `a` with the smoothed scores of every level of `b`, at a cost that the lags do not change.
+
+    The kernel is three ramps: K(d) = (R(d + w) − 2 R(d) + R(d − w))/w, with R(d) = max(d, 0), w = lags + 1.
+    So a level's smoothed score is a line that bends at, before and after each of its rows. Its height and
+    slope are carried from one chunk of rows to the next, and only bends inside a chunk are paired with rows.
+    """
+    from scipy import sparse
+
+    width = lags + 1
+    length = -(-(width + len(s)) // CHUNK) * CHUNK
+
+    def in_chunks(values: Any, start: int) -> Any:
+        line = np.zeros(length + width, values.dtype)
+        line[start : start + len(values)] = values
+        return line[:length].reshape(-1, CHUNK)
+
+    all_levels, all_scores = in_chunks(a.codes, width), in_chunks(a.scaled(EVERY, s), width)
+    ramps = [(0, 1 / width), (width, -2 / width), (2 * width, 1 / width)]
+    bends = [(in_chunks(b.codes, at), in_chunks(b.scaled(EVERY, s) * times, at)) for at, times in ramps]
+    table, steps = np.zeros((a.size, b.size)), np.arange(CHUNK)
+    heights = slopes = np.zeros((1, b.size))
+    at_once = min(max(1, MOST_CELLS // b.size), MOST_CHUNKS)
+    for first in range(0, len(all_levels), at_once):
+        checkpoint()
+        some = slice(first, first + at_once)
+        levels, scores = all_levels[some], all_scores[some]
+        chunk = np.broadcast_to(np.arange(len(levels))[:, None], levels.shape).ravel()
+        # Line 0 is where the chunks before left off, and line c + 1 is what chunk c adds.
+        turns, rises = np.zeros((2, len(levels) + 1, b.size))
+        turns[0], rises[0] = slopes[-1], heights[-1]
+        for codes, sizes in ((codes[some], sizes[some]) for codes, sizes in bends):
+            cells = (chunk + 1) * b.size + codes.ravel()
+            np.add.at(turns.ravel(), cells, sizes.ravel())
+            np.add.at(rises.ravel(), cells, (sizes * (CHUNK - steps)).ravel())
+            for gap in range(1, CHUNK):
+                pairs = levels[:, gap:] * b.size + codes[:, :-gap]
+                np.add.at(table.ravel(), pairs.ravel(), (gap * scores[:, gap:] * sizes[:, :-gap]).ravel())
+        slopes = turns.cumsum(axis=0)
+        rises[1:] += CHUNK * slopes[:-1]
+        heights = rises.cumsum(axis=0)
+        for times, line in ((scores, heights), (scores * steps, slopes)):
+            table += sparse.coo_array((times.ravel(), (levels.ravel(), chunk)), (a.size, len(line))) @ line
+    return table
 
 
 def _smoothed(v: Matrix, lags: int) -> Matrix:

@@ -8,6 +8,7 @@ import pytest
 
 import regtui
 from regtui.model.absorb import absorbed, pairs, schur
+from regtui.model.inference import serial
 
 
 def panel(shape, seed=0, workers=90, years=6):
@@ -216,3 +217,16 @@ def test_newey_west_refuses_times_too_irregular_to_have_neighbours():
 def test_what_a_factor_explains_is_the_one_that_is_aliased(right, lost):
     tidy = regtui.lm(f"y ~ {right}", panel("random").assign(educ=lambda d: d.worker % 7 + 0.5)).tidy()
     assert list(tidy.term[tidy.estimate.isna()]) == lost
+
+
+@pytest.mark.parametrize("lags", [3, 47, 48, 300])
+def test_newey_west_with_wide_factors_is_the_same_at_any_lags(lags, monkeypatch):
+    monkeypatch.setattr(serial, "MOST_CHUNKS", 5)
+    data = panel("random")
+    tidy = regtui.lm("y ~ g + factor(firm) + g:x", data, se=f"HAC:{lags}").tidy()
+    g, firm = dummies(data, ["g"]), dummies(data, ["firm"])
+    x = np.column_stack([np.ones(len(data)), g[:, 1:], firm[:, 1:], g * data.x.to_numpy()[:, None]])
+    inverse, apart = np.linalg.pinv(x), np.abs(np.subtract.outer(range(len(x)), range(len(x))))
+    scores = inverse * (data.y.to_numpy() - x @ inverse @ data.y)
+    variance = scores @ (1 - apart / (lags + 1)).clip(min=0) @ scores.T
+    np.testing.assert_allclose(tidy["std.error"] ** 2, variance.diagonal() * len(x) / (len(x) - len(tidy)))
