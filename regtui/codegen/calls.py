@@ -45,7 +45,7 @@ class CallWriter:
     def learned(self) -> Any:
         return self.translator.scope.memory[self.node]
 
-    def recoded(self, name: str, labels: Mapping[str, str]) -> str:
+    def recoded(self, name: str, labels: Mapping[str, str | float]) -> str:
         translator, node = self.translator, self.given[name]
         values = translator.constants(node, labels)
         possible = {

@@ -13,6 +13,7 @@ from regtui.data.source import Source
 from regtui.errors import UserError
 from regtui.formula.derived import inputs, layers, timeline_of
 from regtui.formula.evaluate import Memory
+from regtui.formula.functions.numeric import as_numeric
 from regtui.formula.layers import Lagged, Named
 from regtui.formula.learning import counts_in, learners
 from regtui.formula.naming import expression_in
@@ -228,9 +229,9 @@ def _derivation(layer: Source, name: str) -> Derivation:
 
 def _clock(timeline: Timeline) -> Clock:
     time, step = timeline.time, timeline.stride
-    if isinstance(timeline.times, Categories) and timeline.times.numbers is None:
+    if isinstance(timeline.times, Categories) and as_numeric(timeline.times).missing().all():
         raise UserError(
-            f"A script cannot count the quarters in {time}, which is text.",
+            f"A script cannot count the periods in {time}, which is text.",
             "Name a column of numbers with --let, and give that as --time.",
         )
     measure = instance(step.measure, t=time)

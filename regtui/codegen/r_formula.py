@@ -11,10 +11,9 @@ from regtui.codegen.translation import Constant
 from regtui.errors import UserError
 from regtui.formula.codings import Event, contrast_of, event_of
 from regtui.formula.functions.catalogue import canonical
-from regtui.formula.operators import COMPARISONS
 from regtui.formula.parser import parse_formula
 from regtui.formula.syntax import Call, Chain, Name, Node, Prefix
-from regtui.formula.terms import DOT, is_offset, sides_of_bar
+from regtui.formula.terms import DOT, is_offset, is_test, sides_of_bar
 from regtui.formula.values import as_categories, settled
 from regtui.model.design.layout import Layout
 
@@ -76,7 +75,7 @@ class RFormula:
         if node in self._written:
             return self._written[node]
         match node:
-            case Prefix("(", Chain() | Prefix() as test) if _is_test(test):
+            case Prefix("(", test) if is_test(test):
                 return self._written[Call("I", (test,))]
             case Prefix("(", inner):
                 return f"({self._spelt(inner)})"
@@ -153,8 +152,3 @@ class RFormula:
         if moved and levels[0] in r.literal(r.constants(base, levels[:1])[0]):
             return f"relevel({ordered}, ref = {quoted(levels[0])})"
         return spelt_out
-
-
-def _is_test(node: Chain | Prefix) -> bool:
-    """In brackets, a comparison is a variable, as if it stood in I()."""
-    return node.operator == "!" if isinstance(node, Prefix) else node.operators[0] in (*COMPARISONS, "&")

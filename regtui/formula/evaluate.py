@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from regtui.data.columns import Column, Mask, Numbers, Vector
+from regtui.data.columns import Categories, Column, Mask, Numbers, Vector
 from regtui.errors import UserError
 from regtui.formula.functions.catalogue import function_of
 from regtui.formula.functions.declaring import parameter_for
@@ -29,18 +29,21 @@ from regtui.work import checkpoint
 
 Memory: TypeAlias = dict[Node, Any]  # what each call has learned, as plain data
 
+CODINGS: dict[str, Value] = {
+    spelling: Contrast(kind)
+    for kind in ("treatment", "sum", "poly", "helmert")
+    for spelling in (f"contr.{kind}", kind.title())
+}
 # A column of the same name comes first.
 CONSTANTS: dict[str, Value] = {
-    "TRUE": TRUE, "True": TRUE, "T": TRUE, "FALSE": FALSE, "False": FALSE, "F": FALSE,
-    "NA": scalar(np.nan), "NA_real_": scalar(np.nan), "NA_character_": scalar(np.nan),
-    "np.nan": scalar(np.nan), "Inf": scalar(np.inf), "np.inf": scalar(np.inf),
-    "pi": scalar(np.pi), "np.pi": scalar(np.pi), "np.e": scalar(np.e),
-    **{
-        spelling: Contrast(kind)
-        for kind in ("treatment", "sum", "poly", "helmert")
-        for spelling in (f"contr.{kind}", kind.title())
-    },
-}  # fmt: skip
+    **dict.fromkeys(("TRUE", "True", "T"), TRUE),
+    **dict.fromkeys(("FALSE", "False", "F"), FALSE),
+    **dict.fromkeys(("NA", "NA_real_", "NA_integer_", "NA_character_", "np.nan"), scalar(np.nan)),
+    **dict.fromkeys(("Inf", "np.inf"), scalar(np.inf)),
+    **dict.fromkeys(("pi", "np.pi"), scalar(np.pi)),
+    "np.e": scalar(np.e),
+    **CODINGS,
+}
 LAST_DAY = 2_932_896  # 9999-12-31
 
 
@@ -133,7 +136,10 @@ class Scope:
             if function.learns
             else function.value(*arguments, **keywords)
         )
-        self._watch(node, arguments, value)
+        if not function.if_empty:
+            self._watch(node, arguments, value)
+        elif isinstance(value, Numbers | Categories) and value.missing().all():
+            self.remarks.append(f"{node} is missing in every row. {function.if_empty}")
         return value
 
     def _watch(self, node: Node, inputs: list[Value], value: Value) -> None:

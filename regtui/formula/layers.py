@@ -24,9 +24,13 @@ from regtui.formula.timeline import Timeline, timeline, too_large_to_sort
 from regtui.formula.values import PartlyUndefined, as_column, is_constant
 from regtui.work import Mapper, cached_property, in_order
 
+COARSER = (
+    "If that step is too fine, give a coarser time, such as --time 'year({0})' or --time 'as.Date({0})'."
+)
 
-def column_of(node: Node, batch: Batch, memory: Memory) -> Column:
-    scope = Scope(batch.has, batch.column, memory)
+
+def column_of(node: Node, batch: Batch, memory: Memory, remarks: list[str] | None = None) -> Column:
+    scope = Scope(batch.has, batch.column, memory, remarks=[] if remarks is None else remarks)
     value = scope.evaluate(node)
     if isinstance(value, str):
         return Categories(np.zeros(len(batch), np.int8), [value])
@@ -191,6 +195,7 @@ class Named(Layer):
         check_names(self.node, below)
         self._memory = memory if learners([self.node]) else {}
         self.teachers = teachers
+        self._noticed: list[str] = []  # on working it out for all rows at once
 
     def makes(self, name: str) -> bool:
         return name == self.column_name
@@ -218,15 +223,15 @@ class Named(Layer):
         return scope.memory
 
     def _make(self, name: str) -> Column:
-        return column_of(self.node, self.below.whole(self.inputs(name)), self.memory())
+        return column_of(self.node, self.below.whole(self.inputs(name)), self.memory(), self._noticed)
 
     def _maker(self, name: str, mapper: Mapper) -> tuple[list[str], Callable[[Batch], Column]]:
         return self.inputs(name), partial(column_of, self.node, memory=self.memory(mapper))
 
     def _remarks(self, name: str) -> list[str]:
-        return (
-            [f"{name} is not the data's own column: it was replaced by {self.node}."] if self.replaces else []
-        )
+        if self.replaces:
+            return [f"{name} is not the data's own column: it was replaced by {self.node}.", *self._noticed]
+        return self._noticed
 
 
 class Lagged(Layer):
@@ -267,6 +272,8 @@ class Lagged(Layer):
         return [], partial(_rows_of, self.column(name))
 
     def _remarks(self, name: str) -> list[str]:
+        if name in self._made and self._made[name].missing().all() and self.timeline.dated:
+            return [str(self.timeline), COARSER.format(self.timeline.time)]
         return [str(self.timeline)]
 
 

@@ -1,16 +1,20 @@
 """Matching the names in a text with the columns of the data."""
 
 import re
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
+from regtui.data.columns import Numbers
 from regtui.data.source import Source
 from regtui.errors import UserError, listing
-from regtui.formula.evaluate import CONSTANTS
+from regtui.formula.evaluate import CODINGS, CONSTANTS, Scope
 from regtui.formula.functions.catalogue import FUNCTIONS, canonical
 from regtui.formula.parser import parse_expression, parse_sides
-from regtui.formula.syntax import Call, Chain, Name, Node, Prefix, substitute
-from regtui.formula.terms import Formula
+from regtui.formula.syntax import Call, Chain, Name, Node, Number, Prefix, substitute, unbracketed
+from regtui.formula.terms import Formula, is_test, not_a_term
 
+FLAGS = ("T", "F")
+AMBIGUOUS = {*FLAGS, *CODINGS}  # constants that might be a column, in another letter case
 QUOTED = r"""`(?:[^`\\]|\\.)*`|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"""
 
 
@@ -48,25 +52,53 @@ def respelt(text: str, source: Source) -> str:
         for side in sides:
             _refuse_algebra(side, source)
     changes = {}
-    for node in (node for side in sides for node in side.walk_lags()):
-        _refuse_misreading(node, source)
-        if isinstance(node, Name) and not node.shift and node.name not in CONSTANTS and node.place:
+    for side in sides:
+        for node in side.walk_lags():
+            _refuse_misreading(node, source)
+        for name in _columns_in(side):
             try:
-                column = column_named(node.name, source)
+                column = column_named(name.name, source)
             except UserError as error:
-                raise node.blame(error) from None
-            if column != node.name:
-                changes[node.place[1:]] = str(Name(column))
-    for (start, end), name in sorted(changes.items(), reverse=True):
-        text = text[:start] + name + text[end:]
+                raise name.blame(error) from None
+            if column != name.name:
+                changes[_text_of(name)[1]] = str(Name(column))
+    if changes:
+        for (start, end), spelling in sorted(changes.items(), reverse=True):
+            text = text[:start] + spelling + text[end:]
+        sides = parse_sides(text)
+    if len(sides) == 2:
+        _refuse_division(sides[1], source)
     return text
+
+
+def _columns_in(node: Node, constants: Collection[str] = ()) -> Iterator[Name]:
+    """The names that stand for columns. T and Treatment do, but where a flag or a coding is expected."""
+    if isinstance(node, Name):
+        if node.shift:
+            yield from _columns_in(node.shift)
+        elif node.name not in CONSTANTS or (node.name in AMBIGUOUS and node.name not in constants):
+            yield node
+    for place, child in enumerate(node.children):
+        yield from _columns_in(child, _constants_expected(node, place))
+
+
+def _constants_expected(node: Node, place: int) -> Collection[str]:
+    match node:
+        case Call("C") if place > 0:
+            return CODINGS
+        case Call(function) if place > 0 or function == "c":
+            return FLAGS
+        case Chain(_, ("==" | "!=" | "&" | "|", *_)) if place > 0:
+            return FLAGS
+        case Chain(_, ("~",)):
+            return FLAGS
+    return ()
 
 
 def as_typed(formula: Formula, text: str, source: Source) -> Formula:
     """The formula read from `respelt(text)`, with its terms named in the letter case of `text`."""
-    typed = {
-        column_named(name, source): name for name in parse_sides(text)[-1].names if name not in CONSTANTS
-    }
+    names = (node.name for node in _columns_in(parse_sides(text)[-1]))
+    typed = {column_named(name, source): name for name in names}
     changes: dict[Node, Node] = {
         Name(column): Name(column, typed=name) for column, name in typed.items() if column != name
     }
@@ -120,6 +152,27 @@ def _refuse_algebra(node: Node, source: Source) -> None:
                     text=node.place.text,
                     span=span,
                 )
+
+
+def _refuse_division(node: Node, source: Source) -> None:
+    """With a factor, g/(1 + x) is a line for each level. With a number, whoever writes it means to divide."""
+    if not isinstance(node, Chain | Prefix) or is_test(node):
+        return
+    for child in node.children:
+        _refuse_division(child, source)
+    if isinstance(node, Chain) and "/" in node.operators and any(map(_adds_a_number, node.operands)):
+        nest = node.operands[0]
+        if not isinstance(nest, Name | Call):
+            raise not_a_term(node)
+        rows = source.glimpse(filter(source.has, nest.names))
+        value = Scope(rows.has, lambda name: (rows if rows.has(name) else source).column(name)).evaluate(nest)
+        if isinstance(value, Numbers) and value.kind != "logical":
+            raise not_a_term(node)
+
+
+def _adds_a_number(node: Node) -> bool:
+    node = unbracketed(node)
+    return isinstance(node, Chain) and any(isinstance(summand, Number) for summand in node.operands)
 
 
 def _leaves(node: Node) -> list[Node]:

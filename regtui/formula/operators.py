@@ -50,6 +50,8 @@ def apply(symbol: str, left: Value, right: Value, remarks: list[str]) -> Value:
         check_range(abs(last - first))
         step = 1 if last >= first else -1
         return tuple(scalar(first + step * i) for i in range(int(abs(last - first)) + 1))
+    if symbol in ARITHMETIC and type(left) is tuple and is_constant(right):  # as in 0:4 / 4
+        return tuple(apply(symbol, item, right, remarks) for item in left)
     a, b = as_numbers(left), as_numbers(right)
     if symbol in "&|":
         # One FALSE settles '&', and one TRUE settles '|', even beside a missing value.

@@ -2,6 +2,7 @@
 
 import re
 from functools import cache, lru_cache
+from importlib.util import cache_from_source
 from pathlib import Path
 from typing import Any
 
@@ -70,7 +71,10 @@ def parse_sides(text: str) -> tuple[Node, ...]:
 @cache
 def _parser() -> Lark:
     grammar = Path(__file__).with_name("grammar.lark").read_text(encoding="utf-8")
-    return Lark(grammar, parser="lalr", propagate_positions=True)
+    # Lark's tables are slow to build, so it keeps them, as a pickle. That is as good as code, and so it goes
+    # only where Python keeps this module's bytecode. If that cannot be written, Lark builds them each time.
+    tables = Path(cache_from_source(__file__)).with_suffix(".tables")
+    return Lark(grammar, parser="lalr", propagate_positions=True, cache=str(tables))
 
 
 @lru_cache(4)
@@ -154,6 +158,12 @@ def _node(tree: Any, text: str, depth: int) -> Node:
 def _call(name: str, arguments: tuple[Node, ...], keywords: Keywords, place: Place) -> Node:
     if name == "Q" and len(arguments) == 1 and isinstance(arguments[0], String):
         return Name(arguments[0].value, place=place)
+    # In these two places, R reads a bare name as a function's, and not as a column's.
+    match name, arguments, keywords:
+        case "C", (factor, Name("treatment" | "sum" | "poly" | "helmert" as kind) as coding), _:
+            arguments = (factor, Name(f"contr.{kind}", typed=kind, place=coding.place))
+        case _, _, (("FUN", Name(word) as summary),):
+            keywords = (("FUN", String(word, bare=True, place=summary.place)),)
     # A name may hold dots, so `x.mean()` arrives here as a call of `x.mean`.
     owner, _, method = name.rpartition(".")
     if owner not in ("", "np", "numpy", "pd") and method in METHODS:

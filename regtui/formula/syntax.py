@@ -91,9 +91,10 @@ class Number(Node):
 @dataclass(frozen=True)
 class String(Node):
     value: str
+    bare: bool = field(default=False, compare=False)  # typed with no quotes, as in FUN = mean
 
     def __str__(self) -> str:
-        return quote(self.value, '"')
+        return self.value if self.bare else quote(self.value, '"')
 
 
 @dataclass(frozen=True)

@@ -200,9 +200,7 @@ class _Algebra:
                 return []
             case Name() | Call():
                 return [self.bit(node)]
-            case Prefix(
-                "(", Chain(_, ("==" | "!=" | "<" | "<=" | ">" | ">=" | "&", *_)) | Prefix("!") as test
-            ):
+            case Prefix("(", test) if is_test(test):
                 return [self.bit(Call("I", (test,), place=node.place))]
             case Prefix("(" | "+", operand):
                 return self.expand(operand, adding)
@@ -217,7 +215,7 @@ class _Algebra:
                 return self.power(base, exponent, adding)
             case Chain(_, ("+" | "-" | "*" | "/" | ":" | "%in%", *_)):
                 return self.chain(node, adding)
-        raise _not_a_term(node)
+        raise not_a_term(node)
 
     def chain(self, node: Chain, adding: bool) -> list[int]:
         if node.operators[0] not in ("+", "-"):
@@ -251,21 +249,31 @@ def is_offset(variable: Node) -> bool:
     return isinstance(variable, Call) and variable.function.rpartition("::")[2] == "offset"
 
 
+def is_test(node: Node) -> bool:
+    """In brackets, a test is a variable, as if it stood in I()."""
+    match node:
+        case Prefix("!") | Chain(_, ("==" | "!=" | "<" | "<=" | ">" | ">=" | "&", *_)):
+            return True
+        case Chain((_, Call("c")), ("%in%",)):
+            return True
+        case Chain(operands, ("|", *_)):  # but (x | g) asks for a random effect
+            return all(is_test(unbracketed(operand)) for operand in operands)
+    return False
+
+
 def _refuse_arithmetic(node: Chain) -> None:
-    """R reads 1/x as no term and x/(1 + z) as x + x:z, but whoever writes them means to divide."""
+    """R reads 1/x as no term, but whoever writes it means to divide."""
     for operand in node.operands:
-        inner = unbracketed(operand)
-        summands = inner.operands if isinstance(inner, Chain) and "/" in node.operators else ()
-        if not (operand.names or isinstance(inner, Call)) or any(
-            isinstance(summand, Number) for summand in summands
-        ):
-            raise _not_a_term(node)
+        if not operand.names and not isinstance(unbracketed(operand), Call):
+            raise not_a_term(node)
 
 
 def _absent_term(before: Node, taken: Node) -> UserError:
     hint = f"For a difference, write I({before} - {taken})."
     ends = [re.fullmatch(r"(.*?)(\d+)", str(node)) for node in (before, taken)]
-    if ends[0] and ends[1] and ends[0][1] == ends[1][1]:
+    if isinstance(taken, Chain) and taken.operators[0] == ":":
+        hint = f"Leave out '- {taken}'. To have every interaction but that, join the variables with *."
+    elif ends[0] and ends[1] and ends[0][1] == ends[1][1]:
         hint = f"For a range of columns, name each: {before} + … + {taken}. {hint}"
     elif not before.names:
         hint = f"For arithmetic, write I({before} - {taken})."
@@ -290,7 +298,7 @@ def _combine(terms: dict[int, None], operator: str, right: list[int], node: Node
             added = _crossed(left, right if operator == ":" else [_union(right)])
             terms.clear()
         case _:
-            raise _not_a_term(node)
+            raise not_a_term(node)
     terms.update(dict.fromkeys(added))
     _check_count(len(terms))
 
@@ -311,7 +319,7 @@ def _check_count(terms: int) -> None:
         )
 
 
-def _not_a_term(node: Node) -> UserError:
+def not_a_term(node: Node) -> UserError:
     if isinstance(node, Chain) and "|" in node.operators:
         return node.error(
             "'|' cannot stand inside brackets: regtui fits no random effects.",

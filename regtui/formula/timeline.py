@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from regtui.data.columns import Categories, Column, Indices, Mask, MixedColumn, Numbers, Vector
 from regtui.data.source import Source
+from regtui.data.text.numbers import parse_numbers
 from regtui.errors import UserError
 from regtui.figures import count
 from regtui.formula.evaluate import Scope
@@ -22,6 +23,20 @@ DAY = 86_400_000  # milliseconds
 CLOCK_UNITS = {"day": DAY, "hour": 3_600_000, "minute": 60_000, "second": 1000, "millisecond": 1}
 SHORTEST_MONTH = 25  # days, from one month's last working day to the next's
 YEARS = range(1800, 2200)  # in which digits such as 202301 are taken for a date
+
+# Text such as 2024Q1, Q1 2024 and Stata's 2024m1: its unit, how many make a year, and its pattern.
+PERIOD_NAMES = (
+    ("quarters", 4, r"(?P<year>\d{4})[- :]?q(?P<part>[1-4])"),
+    ("quarters", 4, r"q(?P<part>[1-4])[- /]?(?P<year>\d{4})"),
+    ("months", 12, r"(?P<year>\d{4})[- :]?m(?P<part>0?[1-9]|1[0-2])"),
+)
+# Digits such as 202312: what the year is multiplied by, the most that is added, and the time that is meant.
+DATES_IN_DIGITS = (
+    (10, 4, "COLUMN %/% 10 * 4 + COLUMN %% 10"),
+    (100, 12, 'as.Date(COLUMN, "%Y%m")'),
+    (100, 53, 'as.Date(COLUMN * 10 + 1, "%G%V%u")'),
+    (10_000, 1231, 'as.Date(COLUMN, "%Y%m%d")'),
+)
 
 
 class Stride(NamedTuple):
@@ -46,6 +61,10 @@ class Timeline:
     @property
     def step(self) -> str:
         return self.stride.words
+
+    @property
+    def dated(self) -> bool:
+        return isinstance(self.times, Numbers) and self.times.kind == "date"
 
     def __str__(self) -> str:
         within = f", within each {self.unit}" if self.unit else ""
@@ -110,6 +129,8 @@ def timeline(source: Source, time: str, unit: str = "") -> Timeline:
     source.load(names)
     scope = Scope(source.has, source.column)
     times = as_column(scope.evaluate(nodes[0]))
+    if times.missing().all():
+        raise UserError(f"--time {nodes[0]}: no row has a time.", " ".join(scope.remarks))
     try:
         periods, known, step = _periods(times)
     except UserError as error:
@@ -136,15 +157,24 @@ def _periods(column: Column) -> tuple[Periods, Mask, Stride]:
     times = _as_times(column)
     known = np.isfinite(times.values)
     if not known.any():
-        raise UserError("no row has a time.")
+        raise UserError("every time is infinite.")
     values = times.values
     if times.kind == "date":
         # Noon each day is daily, even when the clocks change. Anything finer is counted in UTC.
         clock = np.rint(times.local()[known] * DAY) % DAY
-        values = np.floor(times.local() + 0.5 / DAY) if (clock == clock[0]).all() else values
+        days = np.floor(times.local() + 0.5 / DAY)
+        if (clock == clock[0]).all() or _one_a_day(values[known], days[known]):
+            values = days
     levels, codes = distinct(np.where(known, values, np.nan))
     counts, step = _calendar_steps(levels) if times.kind == "date" else _number_steps(levels, times.unit)
     return np.append(counts, 0)[codes], known, step
+
+
+def _one_a_day(moments: Vector, days: Vector) -> bool:
+    """As with closing prices, which are stamped earlier on a short day."""
+    gaps = np.diff(distinct(moments)[0])
+    daily = len(gaps) > 0 and gaps.min() > 0.5 and abs(np.median(gaps) - 1) < 0.1
+    return bool(daily and len(distinct(days)[0]) == len(gaps) + 1)
 
 
 def _as_times(column: Column) -> Numbers:
@@ -154,13 +184,18 @@ def _as_times(column: Column) -> Numbers:
         return column
     if (numbers := column.labelled_numbers()) is not None:
         return numbers
-    quarters = [re.fullmatch(r"(\d{4})[- ]?[Qq]([1-4])", level) for level in column.levels]
-    if all(quarters):
-        counts = [4.0 * int(found[1]) + int(found[2]) for found in quarters if found]
-        return Numbers(np.array([*counts, np.nan])[column.codes], unit="quarters")
+    numbers = parse_numbers(column)
+    if np.array_equal(numbers.missing(), column.missing()):
+        return numbers
+    for unit, per_year, pattern in PERIOD_NAMES:
+        names = [re.fullmatch(pattern, level, re.IGNORECASE) for level in column.levels]
+        if all(names):
+            counts = [per_year * int(name["year"]) + int(name["part"]) for name in names if name]
+            return Numbers(np.array([*counts, np.nan])[column.codes], unit=unit)
     raise UserError(
         f"the time must be numbers or dates, not text such as '{column.levels[0]}'.",
-        """Read it as dates: --time 'as.Date(COLUMN, "%d/%m/%Y")'.""",
+        """Read it as dates, with --time 'as.Date(COLUMN, "%d/%m/%Y")', or number its levels, with """
+        """--time 'factor(COLUMN, levels = c("before", "after"), labels = 1:2)'.""",
     )
 
 
@@ -181,6 +216,7 @@ def _number_steps(levels: Vector, unit: str) -> tuple[Periods, Stride]:
         _refuse_dates_in_digits(levels.astype(np.int64))
         counts, size = _steps(levels.astype(np.int64))
         return counts, step(size)
+    _refuse_dates_in_decimals(levels)
     gaps = np.diff(levels)
     if not gaps.size:
         return np.zeros(1, np.int64), step(1)
@@ -202,11 +238,7 @@ def _number_steps(levels: Vector, unit: str) -> tuple[Periods, Stride]:
 
 def _refuse_dates_in_digits(levels: Periods) -> None:
     """From 202312 to 202401 is one month, and not 89 steps."""
-    for scale, most, way_out in (
-        (10, 4, "COLUMN %/% 10 * 4 + COLUMN %% 10"),
-        (100, 12, 'as.Date(COLUMN, "%Y%m")'),
-        (10_000, 1231, 'as.Date(COLUMN, "%Y%m%d")'),
-    ):
+    for scale, most, way_out in DATES_IN_DIGITS:
         years, rest = np.divmod(levels, scale)
         dated = int(years[0]) in YEARS and int(years[-1]) in YEARS and ((rest >= 1) & (rest <= most)).all()
         if scale == 10_000:
@@ -214,10 +246,26 @@ def _refuse_dates_in_digits(levels: Periods) -> None:
         # With one value a year, or within one run of digits, counting the numbers is right.
         runs = levels // min(scale, 100)
         if dated and runs[0] != runs[-1] and len(set(rest.tolist())) > 1:
-            raise UserError(
-                f"numbers such as {levels[0]} look like dates, whose steps are not those of the digits.",
-                f"Say so: --time '{way_out}'.",
-            )
+            raise _looks_like_dates(levels[0], way_out)
+
+
+def _refuse_dates_in_decimals(levels: Vector) -> None:
+    """2023.4 may be a quarter, and 2023.12 a month."""
+    years = np.floor(levels)
+    if int(years[0]) not in YEARS or int(years[-1]) not in YEARS or years[0] == years[-1]:
+        return
+    for scale, per_year in ((10, 4), (100, 12)):
+        parts = np.unique(np.round((levels - years) * scale, 6))
+        if len(parts) > 1 and np.isin(parts, range(1, per_year + 1)).all():
+            way_out = f"floor(COLUMN) * {per_year} + round(COLUMN %% 1 * {scale})"
+            raise _looks_like_dates(levels[0], way_out)
+
+
+def _looks_like_dates(example: float, way_out: str) -> UserError:
+    return UserError(
+        f"numbers such as {example} look like dates, whose steps are not those of the digits.",
+        f"Say so: --time '{way_out}'.",
+    )
 
 
 def _calendar_steps(levels: Vector) -> tuple[Periods, Stride]:
@@ -241,6 +289,11 @@ def _calendar_steps(levels: Vector) -> tuple[Periods, Stride]:
         return counts, Stride(count(size // length, name), size, "12 * year(t) + month(t)")
     if weekly:
         return counts, Stride(count(size // 7, "week"), size, "as.Date(t)")
+    weeks = (days + 3) // 7  # from Monday to Sunday
+    if (
+        size == 1 and len(days) > 2 and np.diff(weeks).all() and np.median(np.diff(days)) == 7
+    ):  # a holiday has moved some
+        return weeks - weeks[0], Stride("1 week", 1, "(as.numeric(as.Date(t)) + 3) %/% 7")
     if size == 1 and np.is_busday(dates).all():
         working = np.busday_count(dates[0], dates).astype(np.int64)
         if working[-1] < counts[-1]:

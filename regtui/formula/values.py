@@ -11,7 +11,6 @@ from regtui.data.columns import Categories, Codes, Column, Indices, Mask, MixedC
 from regtui.errors import UserError
 
 MAX_LEVELS = 10_000
-JOINT = "\x1f"  # between the levels that make up a combination
 
 
 @dataclass(frozen=True, eq=False)
@@ -164,18 +163,6 @@ def as_categories(value: Value, limited: bool = True) -> Categories:
     if limited:
         check_levels(len(levels))
     return relabel(Categories(codes, ()), [*map(Numbers(levels, column.kind).text, range(len(levels)))])
-
-
-def crossed(columns: Sequence[Categories]) -> Categories:
-    """A level for each combination that occurs, its parts joined by JOINT."""
-    result = columns[0]
-    for column in columns[1:]:
-        size = len(column.levels)
-        pairs = result.codes * np.float64(size) + column.codes
-        found, codes = distinct(np.where(result.missing() | column.missing(), np.nan, pairs))
-        places = (divmod(int(pair), size) for pair in found.tolist())
-        result = Categories(codes, [result.levels[a] + JOINT + column.levels[b] for a, b in places])
-    return result
 
 
 def check_levels(levels: int, name: str = "This") -> None:

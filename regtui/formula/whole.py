@@ -5,14 +5,15 @@ is kept, so that every later batch, and every prediction, gets the same answer. 
 a Whole answers at once. If not, it raises Unlearned, and `learning.py` comes back after a pass.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from operator import itemgetter
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeAlias, TypeVar
 
 import numpy as np
 
-from regtui.data.columns import Categories, Column, MixedColumn, Numbers, Vector
+from regtui.data.columns import Categories, Column, Indices, Numbers, Vector
 from regtui.engine.executors import Reducer
 from regtui.engine.quantiles import QuantileSearch, finish
 from regtui.engine.reducers import Moments, Spread, Sum, SumsByKey, Totals, finite_values
@@ -22,7 +23,6 @@ from regtui.formula.values import (
     as_categories,
     as_numbers,
     check_levels,
-    crossed,
     distinct,
     in_order,
     recode,
@@ -98,21 +98,18 @@ class _SumsByKeys:
         return totals
 
 
+Keys: TypeAlias = Vector | dict[str, int]  # rising numbers, or each text's place
+
+
 class GroupMeans(NamedTuple):
-    keys: Vector | dict[str, int]  # rising numbers, or each text's place
+    """With several grouping columns, a group is a number, whose digits are places among their `margins`."""
+
+    margins: list[Keys]
+    keys: Keys
     means: Vector  # and NaN at the end, for a group that the data lacks
 
-    def of(self, groups: Sequence[Column]) -> Vector:
-        key = _group_key(groups)
-        if isinstance(self.keys, dict):
-            key = as_categories(key, limited=False)
-            places = recode(key.codes, [self.keys.get(level, -1) for level in key.levels])
-        else:
-            assert isinstance(key, Numbers)
-            values, codes = distinct(key.values)
-            found = np.searchsorted(self.keys, values)
-            places = recode(codes, np.where(np.append(self.keys, np.nan)[found] == values, found, -1))
-        return self.means.take(places)
+    def of(self, groups: Sequence[Numbers | Categories]) -> Vector:
+        return self.means.take(_places(self.keys, _group_key(groups, self.margins)))
 
 
 class Whole:
@@ -180,13 +177,16 @@ class Whole:
         check_levels(len(counts))
         return list(counts)
 
-    def group_means(self, x: Numbers, groups: Sequence[Column]) -> GroupMeans:
+    def group_means(self, x: Numbers, groups: Sequence[Numbers | Categories]) -> GroupMeans:
+        margins = []
+        if len(groups) > 1:
+            margins = [*map(_keys_of, self._totals([(group, ()) for group in groups]))]
+            if math.prod(map(len, margins)) > 2**53:
+                raise UserError("These columns have too many combinations.", "Group by fewer of them.")
         known = np.isfinite(x.values)
-        (totals,) = self._totals([(_group_key(groups), (np.where(known, x.values, 0), known.astype(float)))])
-        means = np.append(totals.sums[:, 0] / totals.sums[:, 1], np.nan)
-        if isinstance(totals.keys, Numbers):
-            return GroupMeans(totals.keys.values, means)
-        return GroupMeans({text: place for place, text in enumerate(_texts(totals.keys))}, means)
+        sums = (np.where(known, x.values, 0), known.astype(float))
+        (totals,) = self._totals([(_group_key(groups, margins), sums)])
+        return GroupMeans(margins, _keys_of(totals), np.append(totals.sums[:, 0] / totals.sums[:, 1], np.nan))
 
     def _totals(
         self, items: Sequence[tuple[Column, Sequence[Vector]]], most: int = MOST_GROUPS
@@ -207,10 +207,30 @@ def _texts(column: Categories) -> list[str]:
     return [column.levels[code] for code in column.codes.tolist()]
 
 
-def _group_key(groups: Sequence[Column]) -> Numbers | Categories:
-    if len(groups) > 1:
-        return crossed([as_categories(group, limited=False) for group in groups])
-    return groups[0].cells if isinstance(groups[0], MixedColumn) else groups[0]
+def _keys_of(totals: Totals) -> Keys:
+    if isinstance(totals.keys, Numbers):
+        return totals.keys.values
+    return {text: place for place, text in enumerate(_texts(totals.keys))}
+
+
+def _places(keys: Keys, column: Numbers | Categories) -> Indices:
+    """Each row's place among the keys, or -1."""
+    if isinstance(keys, dict):
+        texts = as_categories(column, limited=False)
+        return recode(texts.codes, [keys.get(level, -1) for level in texts.levels])
+    values, codes = distinct(as_numbers(column).values)
+    found = np.searchsorted(keys, values)
+    return recode(codes, np.where(np.append(keys, np.nan)[found] == values, found, -1))
+
+
+def _group_key(groups: Sequence[Numbers | Categories], margins: Sequence[Keys]) -> Numbers | Categories:
+    if len(groups) == 1:
+        return groups[0]
+    number = np.zeros(len(groups[0]))
+    for group, keys in zip(groups, margins, strict=True):
+        places = _places(keys, group)
+        number = np.where(places < 0, np.nan, number * len(keys) + places)
+    return Numbers(number)
 
 
 def _no_values() -> UserError:

@@ -52,6 +52,9 @@ MODELS = [
     ("y ~ x + many", {"let": {"many": "substr(stamp %% 37 + 100, 2, 3)"}}),
     ("y ~ factor(k) + g", {"where": "k > 1 & g != 'apple' | is.na(x)", "se": "HC1"}),
     ("y ~ C(g, contr.sum) + table + `2` + `é`", {"let": {"table": "x", "2": "z > 0", "é": "cut(p, 2)"}}),
+    ("y ~ rank(g) + rank(k, ties.method = 'min') + ave(x, site, FUN = mean) + C(k > 2, sum)", {}),
+    ("y ~ cut(x, quantile(x), include.lowest = TRUE) + cut(p, quantile(p, 0:3/4), labels = FALSE)", {}),
+    ("y ~ flag/(1 + x) - 1 + (k %in% c(1, 3)) + (z > 1 | p > 0.5) + grepl('^[[:upper:]]', g)", {}),
     ("Y ~ X + relevel(G, 'cherry')", {"where": "K > 1", "weights": "P", "se": "cluster:SITE"}),
 ]
 

@@ -51,6 +51,7 @@ def learned(texts, cuts):
         "scale(x)", "scale(x, FALSE)", "standardize(log(x))", "x - median(x) * max(2)", "x / sum(x) + min(k)",
         "x * cor(x, k)", "x / sd(x) / np.var(k)", "poly(x, 4)", "poly(k, 6)", "poly(stamp, 12)",
         "poly(scale(x), 2)", "ns(x, 4)", "bs(x, 5, Boundary.knots = c(0.5, 9))", "ns(stamp)", "rank(k)",
+        "rank(g)", "ave(k, x, g)", "fct_lump_n(g, -2)", "rank(k, ties.method = 'min')",
         "rank(x)", "ave(x, g)", "ave(x, k)", "ave(x, g, k)", "cut(x, 4)", "cut(x, quantile(x, c(0, .2, 1)))",
         "factor(k)", "factor(k > 3, labels = c('low', 'high'))", "relevel(g, 'e')",
         "relevel(factor(k), '11')", "C(g, Treatment(2))", "fct_lump_n(g, 3)", "interaction(g, k)",

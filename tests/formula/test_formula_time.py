@@ -69,6 +69,15 @@ def test_the_order_of_some_rows():
         ([2000, 2000.083, 2000.167, 2000.25, 2000.417], "0.0834", [0, 1, 2, 3, 5]),
         ([0.2, 0.4, 0.7], "0.1", [0, 2, 5]),
         ([202301, 202302, 202304], "1", [0, 1, 3]),
+        (Categories(np.arange(3), ["2000", "2002", "2006"]), "2", [0, 1, 3]),
+        (Categories(np.arange(3), ["2020m11", "2021m1", "2021M02"]), "1 month", [0, 2, 3]),
+        (Categories(np.arange(2), ["Q4 2020", "Q1 2021"]), "1 quarter", [0, 1]),
+        (
+            dates("2024-03-08", "2024-03-15", "2024-03-22", "2024-03-28", "2024-04-12"),
+            "1 week",
+            [0, 1, 2, 3, 5],
+        ),
+        (dates("2024-07-01T16", "2024-07-02T16", "2024-07-03T13", "2024-07-05T16"), "1 day", [0, 1, 2, 4]),
         (dates("2023-01-01", "2023-02-01", "2023-04-01"), "1 month", [0, 1, 3]),
         (dates("2023-02-01", "2023-03-01"), "1 month", [0, 1]),
         (dates("2023-12-31", "2024-01-31", "2024-02-29", "2024-04-30"), "1 month", [0, 1, 2, 4]),
@@ -140,3 +149,15 @@ def test_what_gives_no_order_is_refused(source, time, unit, name, words):
         source = with_columns(source, (), time, unit)
         source.column(respelt(name, source))
     assert words in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    "times",
+    [[2020.11, 2020.12, 2021.01], [2020.3, 2020.4, 2021.1], [202151, 202152, 202201], [20203, 20204, 20211]],
+)
+def test_the_way_out_for_dates_in_digits_counts_over_the_new_year(times):
+    source = data(t=times)
+    with pytest.raises(UserError, match="look like dates") as raised:
+        timeline_of(with_columns(source, (), "t"))
+    way_out = raised.value.hint.split("'")[1]
+    assert timeline_of(with_columns(source, (), way_out)).periods.tolist() == [0, 1, 2]

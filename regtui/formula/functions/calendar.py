@@ -31,7 +31,12 @@ def _as_date_spelt(use: Use) -> str:
     return use.dates("x", as_text(use.value("format")) if "format" in use.given else ISO)
 
 
-@function("as.Date", r=_as_date_spelt, python=_as_date_spelt)
+@function(
+    "as.Date",
+    r=_as_date_spelt,
+    python=_as_date_spelt,
+    if_empty='No cell follows the format. For 31/12/2024, it is "%d/%m/%Y".',
+)
 def as_date(x: Value, format: Value | None = None) -> Numbers:
     if isinstance(x, Numbers) and format is None:
         return Numbers(np.asarray(np.floor(x.local() + SLACK)), "date")
@@ -39,9 +44,10 @@ def as_date(x: Value, format: Value | None = None) -> Numbers:
         return replace(scalar(parse_date(x)), kind="date")
     spelling = ISO if format is None else as_text(format)
     if isinstance(x, str):
-        return replace(
-            scalar(parse_dates(Categories(np.zeros(1, int), [x]), spelling).values[0]), kind="date"
-        )
+        (day,) = parse_dates(Categories(np.zeros(1, int), [x]), spelling).values
+        if np.isnan(day):
+            raise UserError(f"'{x}' does not follow the format '{spelling}'.")
+        return replace(scalar(day), kind="date")
     return parse_dates(as_column(x), spelling)
 
 

@@ -28,6 +28,14 @@ from regtui.work import cached_property
 Arguments: TypeAlias = dict[str, Any]
 Body = TypeVar("Body", bound=Callable[..., Value])
 
+# What to write in place of some of R's keywords.
+NOT_TAKEN = {
+    "ordered": "Give the order in levels = c(…). For trends over the levels, write C(x, contr.poly).",
+    "exclude": 'To make a level of the missing values, write coalesce(x, "missing").',
+    "base": "Choose the reference with relevel(x, ref).",
+    "missing": "Put coalesce(…, value) around it, to fill the missing values.",
+}
+
 
 class Use(Protocol):
     """One call of a function, while it is being written into a script."""
@@ -47,7 +55,7 @@ class Use(Protocol):
 
     def learned(self) -> Any: ...
 
-    def recoded(self, name: str, labels: Mapping[str, str]) -> str:
+    def recoded(self, name: str, labels: Mapping[str, str | float]) -> str:
         """Code that gives the argument's levels these labels, and makes the rest missing."""
 
     def dates(self, name: str, format: str) -> str:
@@ -66,6 +74,8 @@ class Function:
     python: Spelling = ""
     # For a language with no spelling: the same thing in a formula's own terms.
     same_as: str | Callable[[Arguments], Node] = ""
+    # For a function whose NaN is a missing value, and no fault: what to say if it gives nothing else.
+    if_empty: str = ""
 
     @cached_property
     def parameters(self) -> Signature:
@@ -83,7 +93,13 @@ class Function:
                 return self.parameters.bind(*call.arguments, **keywords).arguments
         except TypeError:
             pass
-        hint = f"It takes: {', '.join(keyword_for(name) for name in self.parameters.parameters)}."
+        taken = (
+            "…" if each.kind is each.VAR_POSITIONAL else keyword_for(name)
+            for name, each in self.parameters.parameters.items()
+        )
+        hint = f"It takes: {', '.join(taken)}."
+        for keyword in keywords.keys() & NOT_TAKEN.keys():
+            hint = NOT_TAKEN[keyword]
         if call.function in ("min", "max"):
             hint = f"For row by row, use p{call.function}()."
         raise call.error(f"These arguments do not fit {call.function}().", hint)
@@ -101,10 +117,14 @@ DECLARED: dict[str, Function] = {}
 
 
 def function(
-    name: str, r: Spelling = "", python: Spelling = "", same_as: str | Callable[[Arguments], Node] = ""
+    name: str,
+    r: Spelling = "",
+    python: Spelling = "",
+    same_as: str | Callable[[Arguments], Node] = "",
+    if_empty: str = "",
 ) -> Callable[[Body], Body]:
     def declare(body: Body) -> Body:
-        DECLARED[name] = Function(body, r, python, same_as)
+        DECLARED[name] = Function(body, r, python, same_as, if_empty)
         return body
 
     return declare

@@ -11,7 +11,6 @@ from regtui.errors import UserError, suggestion
 from regtui.formula.functions.declaring import Use, function
 from regtui.formula.values import (
     FALSE,
-    JOINT,
     TRUE,
     Contrast,
     Value,
@@ -23,7 +22,7 @@ from regtui.formula.values import (
     as_text,
     as_whole,
     check_levels,
-    crossed,
+    distinct,
     is_constant,
     relabel,
     reorder,
@@ -31,6 +30,7 @@ from regtui.formula.values import (
 from regtui.formula.whole import Learn, Whole
 
 MAX_INTERVALS = 200
+JOINT = "\x1f"  # between the levels that make up a combination
 TREATMENT = Contrast("treatment")
 
 
@@ -147,6 +147,18 @@ def indicators(x: Value, var: Value | None = None, ref: Value | None = None) -> 
     )
 
 
+def _crossed(columns: Sequence[Categories]) -> Categories:
+    """A level for each combination that occurs, its parts joined by JOINT."""
+    result = columns[0]
+    for column in columns[1:]:
+        size = len(column.levels)
+        pairs = result.codes * np.float64(size) + column.codes
+        found, codes = distinct(np.where(result.missing() | column.missing(), np.nan, pairs))
+        places = (divmod(int(pair), size) for pair in found.tolist())
+        result = Categories(codes, [result.levels[a] + JOINT + column.levels[b] for a, b in places])
+    return result
+
+
 def _interaction_in_r(use: Use) -> str:
     return f"as.character(interaction({', '.join(use.each('factors', 'text'))}, drop = TRUE))"
 
@@ -159,7 +171,7 @@ def interaction(learn: Learn, *factors: Value, drop: Value = TRUE) -> Value:
     if not factors:
         raise UserError("interaction() needs the columns to combine.")
     columns = [as_categories(each) for each in factors]
-    combined = crossed(columns)
+    combined = _crossed(columns)
 
     def study(whole: Whole) -> list[str]:
         *margins, combinations = whole.level_counts(*columns, combined)
@@ -191,12 +203,15 @@ def _lump_spelt(use: Use) -> str:
 def fct_lump_n(learn: Learn, f: Value, n: Value, *, other_level: Value = "Other") -> Value:
     """The n commonest levels, with any that tie for the last place, and one level for all the rest."""
     column, other = as_categories(f, limited=False), as_text(other_level)
-    most = as_whole(n, "number of levels to keep", 1, 10_000)
+    most = as_whole(n, "number of levels to keep", -10_000, 10_000)
+    sign = -1 if most < 0 else 1  # as in forcats, a negative n keeps the rarest
 
     def study(whole: Whole) -> dict[str, str]:
         (counts,) = whole.level_counts(column)
-        least = min(sorted(counts.values(), reverse=True)[:most], default=0)
-        return {level: level if count >= least else other for level, count in counts.items()}
+        least = min(
+            sorted((sign * count for count in counts.values()), reverse=True)[: abs(most)], default=np.inf
+        )
+        return {level: level if sign * count >= least else other for level, count in counts.items()}
 
     labels = learn(study)
     lumped = relabel(column, [labels.get(level, other) for level in column.levels])
@@ -226,6 +241,7 @@ def _wants_codes(labels: Value) -> bool:
     "cut",
     r=partial(_cut_spelt, "cut({x}, {breaks:raw}, {names}, include.lowest = {lowest}, right = {closed})"),
     python=partial(_cut_spelt, "cut({x}, {breaks:raw}, {names}, include_lowest={lowest}, right={closed})"),
+    if_empty="No value lies between its breaks.",
 )
 def cut(
     learn: Learn,

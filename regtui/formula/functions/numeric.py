@@ -9,7 +9,7 @@ from regtui.data.columns import Categories, MixedColumn, Numbers, Vector
 from regtui.data.text.numbers import parse_numbers
 from regtui.errors import UserError
 from regtui.formula.functions.declaring import Use, function
-from regtui.formula.operators import apply, check_range
+from regtui.formula.operators import MAX_RANGE, apply, check_range
 from regtui.formula.values import (
     ONE,
     Value,
@@ -50,8 +50,10 @@ def combined(*items: Value) -> Value:
 
 
 @function("seq")
-def sequence(from_: Value, to: Value, by: Value = ONE) -> Value:
+def sequence(from_: Value, to: Value, by: Value = ONE, length_out: Value | None = None) -> Value:
     first, last, step = as_float(from_), as_float(to), as_float(by)
+    if length_out is not None:
+        step = (last - first) / (as_whole(length_out, "length", 2, MAX_RANGE) - 1)
     if not step or (last - first) / step < 0:
         raise UserError("These steps do not lead from the first number to the last.")
     steps = (last - first) / step + 1e-10  # as in R, so that rounding loses no last number
@@ -112,7 +114,17 @@ def rounded(x: Value, digits: Value | None = None) -> Value:
         precise = places + (np.frexp(size)[1] - 0.5) * np.log10(2) > 15
         return np.where(precise, values, np.copysign(chosen, values))
 
-    return mapped(x, nearest if places else np.rint)
+    def quickly(values: Vector) -> Vector:
+        """numpy's way is the same but near a tie, and for numbers too large to scale exactly."""
+        scaled = np.atleast_1d(values * 10.0**places)
+        steps = np.rint(scaled)
+        scaled -= steps
+        doubtful = np.flatnonzero((np.abs(scaled, out=scaled) > 0.499) | (steps > 1e12) | (steps < -1e12))
+        steps /= 10.0**places
+        steps[doubtful] = nearest(np.atleast_1d(values)[doubtful])
+        return steps.reshape(values.shape)
+
+    return mapped(x, quickly if places else np.rint)
 
 
 def _extreme_in_r(name: str, use: Use) -> str:
@@ -133,7 +145,13 @@ for _name, _change in (("pmax", np.maximum), ("pmin", np.minimum)):
     )
 
 
-@function("as.numeric", r="{x:parsed}", python="{x:parsed}")
+NO_NUMBERS = (
+    "No cell spells a number. To number the levels, write "
+    'as.numeric(factor(x, levels = c("low", "high"), labels = 1:2)), or cut(x, …, labels = FALSE).'
+)
+
+
+@function("as.numeric", r="{x:parsed}", python="{x:parsed}", if_empty=NO_NUMBERS)
 def as_numeric(x: Value) -> Numbers:
     """A labelled column gives its codes. Other text that is not a number becomes missing."""
     if isinstance(x, Categories):
@@ -141,6 +159,6 @@ def as_numeric(x: Value) -> Numbers:
     return mapped(x.numbers if isinstance(x, MixedColumn) else x, np.asarray)
 
 
-@function("as.integer", same_as="trunc(as.numeric(x))")
+@function("as.integer", same_as="trunc(as.numeric(x))", if_empty=NO_NUMBERS)
 def as_integer(x: Value) -> Value:
     return mapped(as_numeric(x), np.trunc)

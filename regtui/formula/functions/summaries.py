@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from regtui.data.columns import Numbers, Vector
+from regtui.data.columns import Categories, MixedColumn, Numbers, Vector
 from regtui.errors import UserError
 from regtui.formula.functions.declaring import Use, function
 from regtui.formula.values import (
@@ -17,10 +17,14 @@ from regtui.formula.values import (
     as_float,
     as_floats,
     as_numbers,
+    as_text,
+    distinct,
     mapped,
     scalar,
 )
 from regtui.formula.whole import Learn, Whole
+
+QUARTILES = tuple(map(scalar, (0, 0.25, 0.5, 0.75, 1)))
 
 
 def _skipping_gaps(name: str, use: Use) -> str:
@@ -58,8 +62,18 @@ for _name, (_, _method) in SUMMARIES.items():
     function(_name, _r, "{x:atom}." + _method, NOT_IN_R.get(_name, ""))(partial(_summary, _name))
 
 
-@function("quantile", r="quantile({x}, {probs}, na.rm = TRUE)", python="{x:atom}.quantile({probs})")
-def quantile(learn: Learn, x: Value, probs: Value, *, na_rm: Value = TRUE) -> Value:
+def _quantile_spelt(template: str, use: Use) -> str:
+    if "probs" not in use.given:
+        return use.fill(template, probs=as_floats(QUARTILES).tolist())
+    return use.fill(template)
+
+
+@function(
+    "quantile",
+    r=partial(_quantile_spelt, "quantile({x}, {probs}, na.rm = TRUE)"),
+    python=partial(_quantile_spelt, "{x:atom}.quantile({probs})"),
+)
+def quantile(learn: Learn, x: Value, probs: Value = QUARTILES, *, na_rm: Value = TRUE) -> Value:
     shares = as_floats(probs)
     if not ((shares >= 0) & (shares <= 1)).all():
         raise UserError("Quantiles run from 0 to 1.")
@@ -126,22 +140,53 @@ def standardize(learn: Learn, x: Value) -> Value:
     return mapped(x, lambda v: (v - middle) / spread)
 
 
-@function("rank", r='rank({x}, na.last = "keep")', python="{x:atom}.rank()")
-def rank(learn: Learn, x: Value) -> Value:
-    """Ties share their mean rank. A value that the data lacks falls halfway between its neighbours."""
+def _rank_spelt(template: str, use: Use) -> str:
+    if isinstance(use.value("x"), Categories):
+        return use.recoded("x", use.learned())
+    return use.fill(
+        template, ties=as_text(use.value("ties_method")) if "ties_method" in use.given else "average"
+    )
+
+
+@function(
+    "rank",
+    r=partial(_rank_spelt, 'rank({x}, na.last = "keep", ties.method = {ties})'),
+    python=partial(_rank_spelt, "{x:atom}.rank(method={ties})"),
+)
+def rank(learn: Learn, x: Value, *, na_last: Value = "keep", ties_method: Value = "average") -> Value:
+    """Missing values stay missing, where R ranks them last. Text ranks in the order of its levels."""
+    if as_text(na_last) != "keep":
+        raise UserError("rank() leaves missing values missing.", "To put them last, rank coalesce(x, Inf).")
+    if as_text(ties_method) not in ("average", "min", "max"):
+        raise UserError("Equal values must get equal ranks.", 'ties.method is "average", "min" or "max".')
+
+    def shared(before: Vector, through: Vector) -> Vector:
+        """The rank of equal values, from the count of rows before them, and up to the last of them."""
+        if ties_method == "average":
+            return (before + through + 1) / 2
+        return before + 1 if ties_method == "min" else through
+
+    if isinstance(x, Categories):
+
+        def study_levels(whole: Whole) -> dict[str, float]:
+            (counts,) = whole.level_counts(x)
+            below = np.cumsum([0, *counts.values()])
+            return dict(zip(counts, shared(below[:-1], below[1:]).tolist(), strict=True))
+
+        known = learn(study_levels)
+        return Numbers(np.array([*(known.get(level, np.nan) for level in x.levels), np.nan])[x.codes])
+
     column = as_numbers(as_column(x))
 
     def study(whole: Whole) -> tuple[Vector, Vector]:
         values, counts = whole.tally(column)
         return values, np.append(0, np.cumsum(counts))
 
+    # A value that the data lacks falls between its neighbours.
     values, below = learn(study)
-    # Sorted needles make the search several times quicker.
-    order = np.argsort(column.values)
-    needles, ranks = column.values[order], np.empty(len(column))
+    needles, codes = distinct(column.values)
     before, through = (below[np.searchsorted(values, needles, side)] for side in ("left", "right"))
-    ranks[order] = np.where(np.isnan(needles), np.nan, (before + through + 1) / 2)
-    return Numbers(ranks)
+    return Numbers(np.append(shared(before, through), np.nan)[codes])
 
 
 def _ave_in_r(use: Use) -> str:
@@ -154,9 +199,12 @@ def _ave_in_python(use: Use) -> str:
     return f'{use.fill("{x:atom}")}.groupby([{groups}]).transform("mean")'
 
 
-@function("ave", r=_ave_in_r, python=_ave_in_python)
-def ave(learn: Learn, x: Value, group: Value, *more: Value) -> Value:
-    """The mean of the values that x has in each row's group."""
-    column, groups = as_numbers(as_column(x)), [as_column(each) for each in (group, *more)]
+@function("ave", r=_ave_in_r, python=_ave_in_python, if_empty="No group has a value.")
+def ave(learn: Learn, x: Value, group: Value, *more: Value, FUN: Value = "mean") -> Value:
+    """The mean of x in each row's group. A row with no group gets none, where R keeps its x."""
+    if as_text(FUN) != "mean":
+        raise UserError(f"ave() gives each group's mean, and not its {as_text(FUN)}.", "Leave out FUN.")
+    column, given = as_numbers(as_column(x)), map(as_column, (group, *more))
+    groups = [each.cells if isinstance(each, MixedColumn) else each for each in given]
     means = learn(lambda whole: whole.group_means(column, groups))
     return Numbers(means.of(groups), "date" if column.kind == "date" else "number")

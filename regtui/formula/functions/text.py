@@ -1,5 +1,6 @@
 """Functions of text. Each works on a column's distinct values, not on its rows."""
 
+import re
 from collections.abc import Callable
 
 import numpy as np
@@ -20,6 +21,17 @@ from regtui.formula.values import (
 )
 
 LONGEST = 10**9
+# R's classes hold the letters of any alphabet, and RE2's only English ones. These go inside [ ].
+LETTER_CLASSES = {
+    "[:alpha:]": r"\p{L}",
+    "[:alnum:]": r"\p{L}\p{N}",
+    "[:upper:]": r"\p{Lu}",
+    "[:lower:]": r"\p{Ll}",
+    r"\w": r"\p{L}\p{N}_",
+}
+OUTSIDE_BRACKETS = {r"\w": r"[\p{L}\p{N}_]", r"\W": r"[^\p{L}\p{N}_]", r"\<": r"\b", r"\>": r"\b"}
+CLASS = r"\[:\w+:\]|\\."
+BRACKETS = rf"\[\^?\]?(?:{CLASS}|[^\]\\])*+\]"
 
 
 def _cells(x: Value) -> Categories:
@@ -45,7 +57,7 @@ def toupper(x: Value) -> Value:
 
 def _ends(start: Value, stop: Value | None) -> tuple[int, int]:
     last = LONGEST if stop is None else as_whole(stop, "last position", 0, LONGEST)
-    return max(1, as_whole(start, "first position", 0, LONGEST)), last
+    return max(1, as_whole(start, "first position", -LONGEST, LONGEST)), last
 
 
 def _substr_spelt(template: str, use: Use) -> str:
@@ -75,7 +87,9 @@ def _grepl_spelt(template: str, use: Use) -> str:
     r=lambda use: _grepl_spelt("grepl({regex}, {x:text}, perl = TRUE)", use),
     python=lambda use: _grepl_spelt("matches({x:text}, {regex})", use),
 )
-def grepl(pattern: Value, x: Value, ignore_case: Value = FALSE, *, fixed: Value = FALSE) -> Value:
+def grepl(
+    pattern: Value, x: Value, ignore_case: Value = FALSE, perl: Value = FALSE, fixed: Value = FALSE
+) -> Value:
     """By RE2, which takes linear time on any pattern. As in R, a missing value does not match."""
     import pyarrow as pa
     import pyarrow.compute as pc
@@ -98,4 +112,12 @@ def grepl(pattern: Value, x: Value, ignore_case: Value = FALSE, *, fixed: Value 
 def _regex(pattern: str, folded: bool, fixed: bool) -> str:
     if fixed:
         pattern = "".join("\\" + each if each in "\\.^$|()[]{}*+?" else each for each in pattern)
+    else:
+        pattern = re.sub(rf"{BRACKETS}|\\.", _as_in_r, pattern)
     return "(?i)" + pattern if folded else pattern
+
+
+def _as_in_r(part: re.Match[str]) -> str:
+    if part[0].startswith("["):
+        return re.sub(CLASS, lambda inner: LETTER_CLASSES.get(inner[0], inner[0]), part[0])
+    return OUTSIDE_BRACKETS.get(part[0], part[0])
