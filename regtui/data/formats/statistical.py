@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from io import BytesIO
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyreadstat
 
 from regtui.data.content import Content, parsing
+from regtui.data.formats import readstat
 from regtui.data.formats.arrays import DAY
 from regtui.data.formats.arrow import ArrowPart, ArrowTable, StoredField
 from regtui.data.origin import Origin
@@ -18,12 +19,7 @@ from regtui.data.text.cells import Arrow
 
 PART_ROWS = 1_000_000
 LONGEST = 1e12  # seconds, or about 30,000 years
-READERS: dict[str, Any] = {
-    "stata": pyreadstat.read_dta,
-    "spss": pyreadstat.read_sav,
-    "sas": pyreadstat.read_sas7bdat,
-    "xport": pyreadstat.read_xport,
-}
+READERS = {"stata": "read_dta", "spss": "read_sav", "sas": "read_sas7bdat", "xport": "read_xport"}
 TITLES = {"stata": "Stata", "spss": "SPSS", "sas": "SAS", "xport": "SAS transport"}
 
 
@@ -59,10 +55,10 @@ TIME_FORMATS: dict[str, dict[str, Any]] = {
 
 def _read(content: Content, format: str, origin: Origin, **options: Any) -> tuple[Any, Any]:
     """Columns by name, and what the file says of them. Values that it declares missing come as missing."""
-    with parsing(content.name, TITLES[format]), content.opened() as file:
-        return READERS[format](  # type: ignore[no-any-return]
-            content.path or file,
-            output_format="dict",
+    with parsing(content.name, TITLES[format]), content.opened():
+        return readstat.call(
+            READERS[format],
+            content.path or BytesIO(content.read()),
             disable_datetime_conversion=True,
             encoding=origin.encoding or None,
             **options,
@@ -145,6 +141,6 @@ def _catalogued(content: Content, about: Any) -> dict[str, dict[Any, str]]:
     for path in (content.path.with_suffix(".sas7bcat"), content.path.with_name("formats.sas7bcat")):
         if path.is_file():
             with parsing(path.name, "a SAS catalogue"):
-                known = pyreadstat.read_sas7bcat(path, output_format="dict")[1].value_labels
+                known = readstat.call("read_sas7bcat", path)[1].value_labels
             return {name: known.get(format, {}) for name, format in about.variable_to_label.items()}
     return {}

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from datetime import date, datetime, time
@@ -12,7 +13,7 @@ import pyreadstat
 import pytest
 from source_kit import cells, complaint, contents, opened
 
-from regtui.data.formats import statistical
+from regtui.data.formats import readstat, statistical
 from regtui.data.opening import frame_source
 
 MOODS = {1: "poor", 2: "fair", 5: "great"}
@@ -148,3 +149,13 @@ def test_a_missing_extra_gives_the_command(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "rdata", None)
     (path := tmp_path / "a.rds").write_bytes(b"X\n\0\0\0\3" + bytes(20))
     assert 'pip install "rdata"' in complaint(path)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
+def test_a_crash_of_readstat_is_an_error_and_the_next_file_is_read(tmp_path):
+    pyreadstat.write_sav(pd.DataFrame({"y": [1.0, 2]}), path := tmp_path / "a.sav")
+    assert contents(path) == {"y": [1, 2]}
+    helper = readstat._idle[os.getpid()][-1]
+    helper.send_signal(signal.SIGKILL)
+    assert "Cannot read a.sav as SPSS: ReadStat crashed on it." in complaint(path)
+    assert contents(path) == {"y": [1, 2]}
