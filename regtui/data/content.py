@@ -13,13 +13,13 @@ from typing import IO, Any
 
 from regtui.data.budget import ensure_room
 from regtui.errors import UserError, is_out_of_memory, listing, out_of_memory
-from regtui.work import cached_property, checkpoint
+from regtui.work import cached_property, checkpoint, report
 
 MB = 2**20
 MOST_HELD = 16 * MB  # of a pipe or an unpacked file; more goes to a temporary file
 # Tables pack 3 to 50 times smaller. Far beyond that, a small file can be made to fill any disk.
 MOST_PACKING, BOMB_SIZE = 200, 256 * MB
-MOST_STAMPED, STAMP_PIECE = 256 * MB, 2**16
+MOST_STAMPED = 4 * 10**9
 PACKINGS = {
     "gzip": rb"\x1f\x8b",
     "bz2": rb"BZh[1-9](1AY&SY|\x17rE8P)",
@@ -178,20 +178,22 @@ class Files:
 
     @cached_property
     def stamp(self) -> str:
-        """The size and a checksum: of every byte, or in huge data of pieces spread through each file."""
-        size, checksum = sum(content.size for content in self.contents), 0
-        step = STAMP_PIECE if size <= MOST_STAMPED else 4 * STAMP_PIECE * size // MOST_STAMPED
+        """The size and a checksum of every byte. Data too large for that is known by when it was written."""
+        if not self.contents:
+            return ""
+        size = sum(content.size for content in self.contents)
+        if size > MOST_STAMPED and all(content.path for content in self.contents):
+            return f"{size}-written-{zlib.crc32(self.version.encode()):08x}"
+        checksum = done = 0
         for content in self.contents:
-            starts = list(range(0, content.size, step))
-            if size > MOST_STAMPED:
-                starts.append(max(0, content.size - STAMP_PIECE))  # Parquet's statistics of each column
             with content.opened() as file:
-                for start in starts:
-                    file.seek(start)
-                    checksum = zlib.crc32(file.read(STAMP_PIECE), checksum)
+                for piece in pieces_of(file):
+                    checkpoint()
+                    checksum, done = zlib.crc32(piece, checksum), done + len(piece)
+                    report(done, size, "Checking the data")
             if len(self.contents) > 1:
                 checksum = zlib.crc32(os.fsencode(f"{content.name} {content.size}"), checksum)
-        return f"{size}-{checksum:08x}" if self.contents else ""
+        return f"{size}-{checksum:08x}"
 
 
 def missing_extra(purpose: str, extra: str, package: str) -> UserError:
