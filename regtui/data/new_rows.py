@@ -13,7 +13,7 @@ from typing import Any
 from regtui.data.columns import Categories, Column
 from regtui.data.origin import Origin
 from regtui.data.source import Source
-from regtui.data.table import Evidence, Part, Rule, Table, Typed, Wanted, rule_kind
+from regtui.data.table import Evidence, Part, Rule, Table, Typed, Wanted
 from regtui.data.text.cells import Cells, Habits
 from regtui.data.text.inference import TextEvidence, TextRule
 from regtui.work import Mapper
@@ -86,7 +86,7 @@ class _Retyped(Table):
             return super().read(wanted)
         found = []
         for (position, name), own in zip(wanted.items(), self._new.table.read(wanted), strict=True):
-            steps = self._steps(position, name, Rule(rule_kind(own.column), own.spelling, own.notes))
+            steps = self._steps(position, name, own.rule())
             column = next(self._written(position, name)) if steps.first is AS_WRITTEN else own.column
             found.append(Typed(steps.finish(column, 0), steps.spelling, steps.notes))
         return found

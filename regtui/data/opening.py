@@ -133,37 +133,37 @@ def _opened(origin: Origin, piped: bytes | None) -> tuple[Table, str]:
 
 
 def _folder(origin: Origin, pattern: bool) -> Table:
-    from regtui.data.formats.folders import Folder, files_in
+    from regtui.data.formats.folders import COLUMNAR, Folder, check_formats, deferring, files_in
 
     files, passed = files_in(origin.location, pattern)
     spool = Spool()
-    identified = [_identified(file, origin, spool) for file in files]
-    kinds = {"text": "delimited text", "parquet": "Parquet or Feather", "feather": "Parquet or Feather"}
-    first = identified[0][1].format
-    for content, reading in identified:
-        if reading.format not in kinds or kinds[reading.format] != kinds[first]:
-            problem = (
-                f"but {files[0].name} is {first}"
-                if reading.format in kinds
-                else "which is read only by itself"
-            )
-            raise UserError(
-                f"{content.name} is in the format {reading.format}, {problem}.",
-                "Files read together must all be Parquet, or all be delimited text. A quoted glob such as "
-                "'data/*.csv' chooses among them.",
-            )
+    faults: dict[str, UserError] = {}
+    identified = []
+    for file in files:
+        with deferring(file.name, faults):
+            identified.append(_identified(file, origin, spool))
+    stored = next((file.name for file, reading in identified if reading.format in COLUMNAR), "")
     # A short file may not show its separator, or whether it has a header.
-    largest = max(identified, key=lambda pair: pair[0].size)
-    model = _table(*largest, replace(origin, max_rows=None)) if first == "text" else None
+    texts = [pair for pair in identified if pair[1].format == "text"]
+    model = None
+    if texts and not stored:
+        largest = max(texts, key=lambda pair: pair[0].size)
+        model = _table(*largest, replace(origin, max_rows=None))
+        check_formats(largest[0].name, model.reading.format, stored)
     tables, left = {}, origin.max_rows
     for index, (content, reading) in enumerate(identified):
         report(index, len(identified), "Opening")
-        tables[content.name] = table = _table(content, reading, replace(origin, max_rows=left), model)
-        if table.count() and not table.parts():
-            raise UserError(f"{content.name} is {table.reading.format}, which is read only by itself.")
-        if left is not None and (left := left - table.count()) <= 0:
+        with deferring(content.name, faults):
+            check_formats(content.name, reading.format, stored)
+            table = _table(content, reading, replace(origin, max_rows=left), model)
+            check_formats(content.name, table.reading.format, stored)  # text may prove to be JSON
+            left = left and left - table.count()
+            tables[content.name] = table
+        if left == 0:
             break
-    folder = Folder(tables, passed, origin)
+    if faults and not any(table.count() for table in tables.values()):
+        raise next(iter(faults.values()))
+    folder = Folder(tables, faults, passed, origin)
     folder.files = Files(tuple(files), shared=all(content.path for content, _ in identified))
     return _with_rows(folder, origin.location)
 

@@ -19,8 +19,8 @@ from regtui.data.table import (
     Table,
     Typed,
     Wanted,
+    blank,
     distinct_names,
-    rule_kind,
     text_head,
 )
 from regtui.errors import UserError, listing, suggestion
@@ -42,7 +42,7 @@ class _Stacking:
             needed |= self.stacked
         return dict(sorted(needed.items()))
 
-    def column(self, position: int, wide: Mapping[int, Column], rows: int) -> Column:
+    def column(self, position: int, rule: Rule, wide: Mapping[int, Column], rows: int) -> Column:
         times = len(self.stacked)
         if position < len(self.kept):
             return same_type(wide[self.kept[position]], np.arange(rows).repeat(times))
@@ -50,8 +50,8 @@ class _Stacking:
             return Categories(
                 np.tile(np.arange(times, dtype=np.int32), rows), list(self.stacked.values()), True
             )
-        columns = [wide[at] for at in self.stacked]
-        if any(isinstance(column, Categories) for column in columns):
+        columns = [blank(rule, rows) if wide[at].missing().all() else wide[at] for at in self.stacked]
+        if rule.kind == "text":
             columns = [_as_text(column) for column in columns]
         elif any(isinstance(column, MixedColumn) for column in columns):
             columns = [_as_mixed(column) for column in columns]
@@ -60,13 +60,18 @@ class _Stacking:
     def rule(self, position: int, wide: Mapping[int, Rule]) -> Rule:
         if position <= len(self.kept):
             return wide[self.kept[position]] if position < len(self.kept) else Rule("text")
-        rules = [wide[at] for at in self.stacked]
-        examples = {HOLDINGS[wide[at].kind]: name for at, name in self.stacked.items()}
+        filled = [at for at in self.stacked if not wide[at].empty] or list(self.stacked)[:1]
+        rules = [wide[at] for at in filled]
+        examples = {_holding(wide[at]): self.stacked[at] for at in filled}
         if len(examples) > 1:
             holdings = listing(f"{name} holds {holding}" for holding, name in examples.items())
             raise UserError(f"These columns cannot be stacked: {holdings}.", "Stack columns of one type.")
         kind = "mixed" if any(rule.kind == "mixed" for rule in rules) else rules[0].kind
         return Rule(kind, rules[0].spelling, tuple(note for rule in rules for note in rule.notes))
+
+
+def _holding(rule: Rule) -> str:
+    return "lengths of time" if rule.spelling and rule.spelling.duration else HOLDINGS[rule.kind]
 
 
 def _as_text(column: Column) -> Categories:
@@ -101,22 +106,23 @@ class _StackedPart(Part):
         inputs = self.stacking.inputs(wanted)
         known = {at: wide for rule in rules for at, wide in rule.wide.items()}
         for columns in self.part.batches(inputs, [known[at] for at in inputs]) if inputs else [[]]:
-            wide, rows = (
-                dict(zip(inputs, columns, strict=True)),
-                len(columns[0]) if columns else self.part.rows,
-            )
-            yield [self.stacking.column(position, wide, rows) for position in wanted]
+            wide = dict(zip(inputs, columns, strict=True))
+            rows = len(columns[0]) if columns else self.part.rows
+            yield [self.stacking.column(at, rule, wide, rows) for at, rule in zip(wanted, rules, strict=True)]
+
+
+def _in_its_own_case(name: str, names: Sequence[str]) -> str:
+    alike = [other for other in names if other.casefold() == name.casefold()]
+    if len(alike) != 1:
+        raise UserError(f"There is no column named '{name}' to stack.", suggestion(name, names, "Columns"))
+    return alike[0]
 
 
 class Stacked(Table):
     def __init__(self, wide: Table, stack: Sequence[str]):
         names = distinct_names(wide.names)[0]
         positions = {name: position for position, name in enumerate(names)}
-        for name in stack:
-            if name not in positions:
-                raise UserError(
-                    f"There is no column named '{name}' to stack.", suggestion(name, names, "Columns")
-                )
+        stack = [name if name in positions else _in_its_own_case(name, names) for name in stack]
         stacked = {positions[name]: name for name in stack}
         if len(stacked) < max(2, len(stack)):
             raise UserError("--stack needs two or more different columns.", "Write: --stack before,after")
@@ -127,7 +133,7 @@ class Stacked(Table):
         self.names = [*(renamed.get(at, names[at]) for at in kept), "name", "value"]
         self._notes = tuple(f"The file's column {names[at]} is called {new}." for at, new in renamed.items())
         self.labels = {new: wide.labels[old] for new, old in enumerate(kept) if old in wide.labels}
-        self.files = wide.files
+        self.files, self.damaged = wide.files, wide.damaged
 
     @property
     def reading(self) -> Reading:  # type: ignore[override]
@@ -144,18 +150,18 @@ class Stacked(Table):
         inputs = self._stacking.inputs(wanted)
         read = dict(zip(inputs, self.wide.read(inputs), strict=True)) if inputs else {}
         wide = {at: typed.column for at, typed in read.items()}
-        known = {at: Rule(rule_kind(typed.column), typed.spelling, typed.notes) for at, typed in read.items()}
+        known = {at: typed.rule() for at, typed in read.items()}
         rules = {position: self._stacking.rule(position, known) for position in wanted}
         rows = self.wide.count()
         return [
-            Typed(self._stacking.column(at, wide, rows), rule.spelling, rule.notes)
+            Typed(self._stacking.column(at, rule, wide, rows), rule.spelling, rule.notes)
             for at, rule in rules.items()
         ]
 
     def head(self, position: int) -> Categories | None:
         kept, stacked = self._stacking.kept, self._stacking.stacked
         if position == len(kept):
-            return text_head(self._stacking.column(position, {}, 2))
+            return text_head(self._stacking.column(position, Rule("text"), {}, 2))
         head = self.wide.head(kept[position] if position < len(kept) else next(iter(stacked)))
         return None if head is None else head.take(np.arange(len(head)).repeat(len(stacked)))
 

@@ -1,5 +1,6 @@
 """A table whose names are known at once, and whose columns are read when first asked for."""
 
+import math
 from collections.abc import Iterable, Mapping
 from itertools import chain
 from pathlib import Path
@@ -71,7 +72,8 @@ class Source:
     def streamed(self) -> bool:
         """Whether the rows stay on disk, to be read again in each pass."""
         size = BYTES_PER_CELL * self.rows * min(len(self.names), TYPICAL_COLUMNS)
-        return (size > self.budget or self.rows > MOST_ROWS_KEPT) and bool(self.table.parts())
+        too_long = size > self.budget or self.rows > MOST_ROWS_KEPT
+        return (too_long or self.table.damaged) and bool(self.table.parts())
 
     @cached_property
     def partitions(self) -> tuple[Partition, ...]:
@@ -105,7 +107,8 @@ class Source:
         if not self.streamed:
             return self.whole(names).take(slice(None, None, max(1, self.rows // GLIMPSE_ROWS)))
         reader = self.reader(names)
-        chosen = self.partitions[:: -(-len(self.partitions) // GLIMPSE_PLACES)]
+        filled = [partition for partition in self.partitions if partition.rows]
+        chosen = filled[:: math.ceil(len(filled) / GLIMPSE_PLACES)]
 
         def first_rows(partition: Partition) -> Batch:
             batch = next(reader.batches(partition))

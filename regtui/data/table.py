@@ -8,13 +8,16 @@ the Rule that follows from it is handed to every Part.
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from operator import methodcaller
 from typing import Any, Literal, Self, TypeAlias
 
-from regtui.data.columns import Categories, Column, Numbers, joined
+import numpy as np
+
+from regtui.data.columns import Categories, Column, MixedColumn, Numbers, joined
 from regtui.data.content import Files
 from regtui.data.reading import Reading, Spelling
+from regtui.errors import UserError
 from regtui.work import Mapper, in_order, report
 
 HEAD_ROWS = 200
@@ -32,6 +35,10 @@ class Typed:
     notes: tuple[str, ...] = ()
     respell: bool = False  # a MixedColumn whose good cells only the rest of the file could explain
 
+    def rule(self) -> "Rule":
+        empty = not (isinstance(self.column, Numbers) and self.column.finite) and self.column.missing().all()
+        return Rule(rule_kind(self.column), self.spelling, self.notes, empty=bool(empty))
+
 
 @dataclass(frozen=True)
 class Rule:
@@ -40,6 +47,7 @@ class Rule:
     kind: Kind
     spelling: Spelling | None = None
     notes: tuple[str, ...] = ()
+    empty: bool = field(default=False, kw_only=True)  # every value is missing, so `kind` is only a guess
 
 
 class Evidence(ABC):
@@ -75,6 +83,7 @@ class Table(ABC):
     reading = Reading("memory")
     notes: tuple[str, ...] = ()
     files = Files()
+    damaged = False  # some Parts cannot be read. They come last, have no rows, and raise if they are tried
     labels: Mapping[int, str] = {}  # what the file says that the column at a position means
 
     @abstractmethod
@@ -156,3 +165,15 @@ def rule_kind(column: Column) -> Kind:
     if isinstance(column, Numbers):
         return column.kind
     return "text" if isinstance(column, Categories) else "mixed"
+
+
+def blank(rule: Rule, rows: int) -> Column:
+    """A column of missing values."""
+    cells = Categories(np.full(rows, -1, np.int8), [])
+    if rule.kind == "text":
+        return cells
+    if rule.kind != "mixed":
+        return Numbers(np.full(rows, np.nan), rule.kind)
+    kind: Any = "date" if rule.spelling and rule.spelling.date_format else "number"
+    numbers = Numbers(np.full(rows, np.nan), kind)
+    return MixedColumn(cells, numbers, np.zeros(rows, bool), np.arange(rows), lambda row: UserError(""))

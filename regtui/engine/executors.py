@@ -72,6 +72,8 @@ class Executor(ABC):
         partitions = (
             source.partitions if scan.partitions is None else scan.partitions or source.partitions[:1]
         )
+        if not partitions[-1].rows:  # a damaged file, whose error should not wait for the end of the pass
+            partitions = [partitions[-1], *partitions[:-1]]
         mapper = self.mapper(source)
         reader = source.reader(scan.names, mapper)
         done, total = 0, sum(partition.part.rows for partition in partitions)

@@ -10,6 +10,8 @@ from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from reader_kit import read, table
 from source_kit import cells, complaint, contents, opened, streamed
@@ -50,12 +52,18 @@ def test_stamps_of_the_first_release_are_known(tmp_path):
     assert opened(path).matches("8-1700000000000000000") and not opened(path).matches("8-1")
 
 
-def test_huge_data_is_stamped_by_samples_that_see_a_shift(monkeypatch):
-    monkeypatch.setattr(content, "MOST_STAMPED", 2**10)
-    monkeypatch.setattr(content, "STAMP_PIECE", 16)
+def test_one_changed_value_changes_the_stamp_at_any_size(tmp_path, monkeypatch):
     rows = [f"{row},1\n" for row in range(1000, 9000)]
-    moved = [*rows[:2000], *rows[2001:], rows[2000]]
-    assert read("x,y\n" + "".join(rows)).stamp != read("x,y\n" + "".join(moved)).stamp
+    stamp = opened(saved(tmp_path, "x,y\n" + "".join(rows))).stamp
+    rows[4321] = rows[4321].replace(",1", ",2")
+    path = saved(tmp_path, "x,y\n" + "".join(rows))
+    assert not opened(path).matches(stamp)
+    # Past the limit of checksums, any writing counts as a change.
+    monkeypatch.setattr(content, "MOST_STAMPED", 2**10)
+    stamp = opened(path).stamp
+    assert opened(path).matches(stamp)
+    os.utime(path, (1, 1))
+    assert not opened(path).matches(stamp)
 
 
 @pytest.mark.parametrize(
@@ -129,6 +137,16 @@ def test_stacking_repeats_the_other_columns(tmp_path):
     assert "before holds numbers, note holds text" in complaint(tmp_path, stack=("before", "note"))
     assert "Did you mean 'after'" in complaint(tmp_path, stack=("before", "aftr"))
     assert "two or more" in complaint(tmp_path, stack=("before", "before"))
+
+
+def test_stacking_takes_an_empty_column_and_another_letter_case_but_not_two_units(tmp_path):
+    days = pa.array([1, 2], pa.duration("s"))
+    columns = {"none": pa.nulls(2), "word": ["u", "v"], "flag": [True, False], "n": [1, 2], "took": days}
+    pq.write_table(pa.table(columns), path := tmp_path / "wide.parquet")
+    long = contents(path, stack=("none", "WORD"))
+    assert long["value"] == [None, "u", None, "v"] and long["name"] == ["none", "word"] * 2
+    assert contents(path, stack=("none", "flag"))["value"] == [None, "TRUE", None, "FALSE"]
+    assert "n holds numbers, took holds lengths of time" in complaint(path, stack=("n", "took"))
 
 
 def test_a_stray_cell_stays_an_error_when_stacked(tmp_path):

@@ -4,18 +4,18 @@ import unicodedata
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, TypeAlias
+from typing import Literal, TypeAlias
 
 import numpy as np
 import pyarrow as pa
 
-from regtui.data.columns import Categories, Column, MixedColumn, Numbers, joined
+from regtui.data.columns import Categories, Column, Numbers, joined
 from regtui.data.content import Content, parsing
 from regtui.data.formats.arrays import EXACT, as_written, categories_of, cells_of, labelled, numbers_of
 from regtui.data.origin import Origin
 from regtui.data.reading import Reading, Spelling
 from regtui.data.suspects import in_formula, without_codes
-from regtui.data.table import HEAD_ROWS, Evidence, Part, Rule, Table, Wanted, text_head
+from regtui.data.table import HEAD_ROWS, Evidence, Kind, Part, Rule, Table, Wanted, blank, text_head
 from regtui.data.text.cells import Arrow, Cells, Habits
 from regtui.data.text.inference import TextEvidence, TextRule
 from regtui.errors import UserError
@@ -23,8 +23,22 @@ from regtui.work import cached_property
 
 # As messages name them. Categories are text whose levels have an order of their own.
 Holding: TypeAlias = Literal[
-    "nothing", "numbers", "logicals", "dates", "lengths of time", "text", "categories"
+    "nothing",
+    "numbers",
+    "logicals",
+    "dates",
+    "times with a zone",
+    "lengths of time",
+    "times of day",
+    "text",
+    "categories",
 ]
+KINDS: dict[Holding, Kind] = {
+    "logicals": "logical",
+    "dates": "date",
+    "times with a zone": "date",
+    "categories": "text",
+}
 
 
 @dataclass(frozen=True)
@@ -47,15 +61,17 @@ class StoredField:
             return "categories"
         if types.is_boolean(kind):
             return "logicals"
+        if types.is_timestamp(kind) and kind.tz:
+            return "times with a zone"
         if types.is_timestamp(kind) or types.is_date(kind):
             return "dates"
-        if types.is_duration(kind) or types.is_time(kind):
+        if types.is_duration(kind):
             return "lengths of time"
-        return (
-            "numbers"
-            if types.is_integer(kind) or types.is_floating(kind) or types.is_decimal(kind)
-            else "text"
-        )
+        if types.is_time(kind):
+            return "times of day"
+        if types.is_integer(kind) or types.is_floating(kind) or types.is_decimal(kind):
+            return "numbers"
+        return "text"
 
 
 @dataclass(frozen=True)
@@ -99,19 +115,18 @@ class StoredEvidence(Evidence):
             plain = decided.kind == "number" and decided.spelling == Spelling()
             if plain and not self.field.loose:
                 return StoredRule("text", None, (stored_as_text(name),))
-            return StoredRule(decided.kind, decided.spelling, decided.notes, decided)
+            return StoredRule(decided.kind, decided.spelling, decided.notes, decided, empty=not self.filled)
         if self.inexact:
             note = f"{name} has more digits than a number can hold, so it is read as codes."
             return StoredRule("text", None, (note,))
         if self.field.labels and self.filled and not self.unlabelled:
             return StoredRule("text", labels=self.field.labels)
-        if holding == "lengths of time":
-            unit = "days" if pa.types.is_duration(self.field.type) else "seconds"
+        if holding in ("lengths of time", "times of day"):
+            unit = "days" if holding == "lengths of time" else "seconds"
             note = f"{name} is a length of time, and is read in {unit}."
             return StoredRule("number", Spelling(duration=True), (note,))
         notes = (f"{name} is counted in {self.field.unit}.",) if self.field.unit else ()
-        kinds: dict[str, Any] = {"logicals": "logical", "dates": "date", "categories": "text"}
-        return StoredRule(kinds.get(holding, "number"), None, notes)
+        return StoredRule(KINDS.get(holding, "number"), None, notes, empty=not self.filled)
 
 
 @dataclass(frozen=True)
@@ -257,15 +272,3 @@ def batch_rows(columns: int) -> int:
 
 def _is_wide_integer(kind: Arrow) -> bool:
     return bool(pa.types.is_integer(kind) and kind.bit_width == 64)
-
-
-def blank(rule: Rule, rows: int) -> Column:
-    """A column of missing values."""
-    cells = Categories(np.full(rows, -1, np.int8), [])
-    if rule.kind == "text":
-        return cells
-    if rule.kind != "mixed":
-        return Numbers(np.full(rows, np.nan), rule.kind)
-    kind: Any = "date" if rule.spelling and rule.spelling.date_format else "number"
-    numbers = Numbers(np.full(rows, np.nan), kind)
-    return MixedColumn(cells, numbers, np.zeros(rows, bool), np.arange(rows), lambda row: UserError(""))

@@ -4,6 +4,7 @@ import glob
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -13,9 +14,8 @@ import numpy as np
 
 from regtui.data.columns import Categories, Column, same_type
 from regtui.data.content import Content, unreadable
-from regtui.data.formats.arrow import blank
 from regtui.data.origin import Origin
-from regtui.data.table import Evidence, Part, Rule, Table, Wanted, distinct_names, rule_kind, text_head
+from regtui.data.table import Evidence, Part, Rule, Table, Wanted, blank, distinct_names, text_head
 from regtui.data.text.cells import Cells, Habits
 from regtui.data.text.inference import infer
 from regtui.errors import UserError, listing
@@ -26,7 +26,8 @@ from regtui.work import checkpoint
 COMPANIONS = (
     r"(?i)(readme|licen[cs]e)\b.*|.*\.(md|json|ya?ml|toml|xml|html|pdf|png|log|py|r|sql|sh|crc|md5|sha\d*)"
 )
-NO_KEY = "__HIVE_DEFAULT_PARTITION__"  # how Hive and Spark spell a missing key
+NO_KEY = ("__HIVE_DEFAULT_PARTITION__", "NULL")  # a missing key, from Hive or Spark, and from DuckDB
+COLUMNAR = ("parquet", "feather")
 MOST_FILES = 100_000
 
 
@@ -47,7 +48,7 @@ def files_in(location: str, pattern: bool) -> tuple[list[Content], list[str]]:
                     continue
                 if file != top and re.fullmatch(COMPANIONS, file.name):
                     passed.append("/".join(steps))
-                elif (content := Content.at(file, "/".join(steps))).size:
+                elif not _is_blank(content := Content.at(file, "/".join(steps))):
                     found[steps] = content
                 if len(found) > MOST_FILES:
                     raise UserError(f"{location} has more than {MOST_FILES:,} files.", "Name fewer.")
@@ -80,13 +81,41 @@ def _walk(folder: Path) -> Iterator[Path]:
         yield from (Path(parent, name) for name in names)
 
 
+def _is_blank(content: Content) -> bool:
+    """pandas writes an empty frame as a line break, and others as a byte-order mark."""
+    return content.size <= 8 and not content.read().strip(b' \t\r\n"\xef\xbb\xbf')
+
+
 def _is_marker(name: str) -> bool:
     return name.startswith(("_", ".")) and "=" not in name and name != ".."
 
 
 def _keys(file: str) -> dict[str, str]:
     pairs = (step.split("=", 1) for step in file.split("/")[:-1] if "=" in step[1:])
-    return {unquote(key): "" if value == NO_KEY else unquote(value) for key, value in pairs}
+    return {unquote(key): "" if value in NO_KEY else unquote(value) for key, value in pairs}
+
+
+def check_formats(file: str, format: str, columnar: str) -> None:
+    """`columnar` is a Parquet or Feather file of the same folder, if there is one."""
+    if format in COLUMNAR or (format == "text" and not columnar):
+        return
+    problem = f"but {columnar} is not" if format == "text" else "which is read only by itself"
+    raise UserError(
+        f"{file} is in the format {format}, {problem}.",
+        "Files read together must all be Parquet, or all be delimited text. A quoted glob such as "
+        "'data/*.csv' chooses among them.",
+    )
+
+
+@contextmanager
+def deferring(file: str, faults: dict[str, UserError]) -> Iterator[None]:
+    """Keep for later the fault of a file that a filter on its keys may yet rule out."""
+    try:
+        yield
+    except UserError as fault:
+        if not _keys(file):
+            raise
+        faults[file] = fault
 
 
 @dataclass(frozen=True)
@@ -119,14 +148,16 @@ class _FileEvidence(Evidence):
 
 @dataclass(frozen=True)
 class _FilePart(Part):
-    part: Part
+    part: Part | UserError  # for a file that could not be opened, the error that reading it raises
     rows: int
     places: Mapping[int, int]  # where the folder's columns stand in this file
     keys: Mapping[int, tuple[Column, Rule]]  # the value of each key, as a column of one row
 
     def examine(self, wanted: Wanted) -> list[Evidence]:
         own = self._own(wanted)
-        found = dict(zip(own, self.part.examine(own), strict=True)) if own else {}
+        found = {}
+        if own and isinstance(self.part, Part):
+            found = dict(zip(own, self.part.examine(own), strict=True))
         return [
             _Settled(self.keys[at][1])
             if at in self.keys
@@ -135,6 +166,8 @@ class _FilePart(Part):
         ]
 
     def batches(self, wanted: Wanted, rules: Sequence[Any]) -> Iterator[list[Column]]:
+        if isinstance(self.part, UserError):
+            raise self.part
         own, by_position = self._own(wanted), dict(zip(wanted, rules, strict=True))
         folder_position = {place: at for at, place in self.places.items()}
         positions = [folder_position[place] for place in own]
@@ -155,38 +188,55 @@ class _FilePart(Part):
 class Folder(Table):
     """Columns are matched by name. One that a file lacks is missing in its rows."""
 
-    def __init__(self, tables: Mapping[str, Table], passed: Sequence[str], origin: Origin):
-        """`tables` are by the names of their files."""
+    def __init__(
+        self,
+        tables: Mapping[str, Table],
+        faults: Mapping[str, UserError],
+        passed: Sequence[str],
+        origin: Origin,
+    ):
+        """`tables` and `faults` are by the names of their files."""
         self._tables = tables
         first = next(iter(tables.values()))
         self.reading = replace(first.reading, repair=first.reading.repair or "several files")
         columns = {file: distinct_names(table.names)[0] for file, table in tables.items()}
         stored = list(dict.fromkeys(name for names in columns.values() for name in names))
-        keys = [_keys(file) for file in tables]
-        key_names = [
-            name for name in dict.fromkeys(key for each in keys for key in each) if name not in stored
-        ]
+        files = [*tables, *faults]
+        keys = [_keys(file) for file in files]
+        key_names = list(dict.fromkeys(key for each in keys for key in each))
+        # A key may be in the files too. Their values are the finer, but only the key can rule a file out.
+        for name in [name for name in key_names if name in stored]:
+            everywhere = all(name in each for each in keys)
+            if everywhere and (faults or any(name not in names for names in columns.values())):
+                stored.remove(name)
+            else:
+                key_names.remove(name)
         self.names = [*stored, *key_names]
         self._notes = _unshared_columns(columns, stored)
+        self.damaged = bool(faults)
+        if faults:
+            self._notes.append(f"Rows are counted without {listing(faults, 3)}, which cannot be read.")
         if passed:
             self._notes.append(f"Not read, since they are not tables: {listing(passed, 4)}.")
         self._keys = {
-            len(stored) + index: _typed_keys(
-                [each.get(name, "") for each in keys], name, list(tables), origin
-            )
+            len(stored) + index: _typed_keys([each.get(name, "") for each in keys], name, files, origin)
             for index, name in enumerate(key_names)
         }
         positions = {name: position for position, name in enumerate(self.names)}
         self.labels = {positions[next(iter(columns.values()))[at]]: text for at, text in first.labels.items()}
         self._parts: list[_FilePart] = []
         self._files: list[int] = []  # that each part comes from
-        for index, (file, table) in enumerate(tables.items()):
-            places = {positions[name]: place for place, name in enumerate(columns[file])}
+        for index, file in enumerate(files):
             own = {
                 at: (same_type(key, slice(index, index + 1)), rule) for at, (key, rule) in self._keys.items()
             }
-            self._parts += [_FilePart(part, part.rows, places, own) for part in table.parts()]
-            self._files += [index] * len(table.parts())
+            names = columns.get(file, ())
+            places = {positions[name]: at for at, name in enumerate(names) if name not in key_names}
+            parts = tables[file].parts() if file in tables else ()
+            self._parts += [_FilePart(part, part.rows, places, own) for part in parts]
+            if file in faults:
+                self._parts.append(_FilePart(faults[file], 0, places, own))
+            self._files += [index] * (len(self._parts) - len(self._files))
 
     @property
     def notes(self) -> tuple[str, ...]:  # type: ignore[override]
@@ -218,7 +268,7 @@ def _typed_keys(values: list[str], name: str, files: list[str], origin: Origin) 
     if all(re.fullmatch(r"\d{0,2}", value) for value in values):
         values = [value and str(int(value)) for value in values]  # month=01 is a number, padded to sort
     typed = infer(Cells.of(values), name, lambda index: f"in {files[index]}", Habits(".", na=origin.na))
-    return typed.column, Rule(rule_kind(typed.column), typed.spelling, typed.notes)
+    return typed.column, typed.rule()
 
 
 def _unshared_columns(columns: Mapping[str, Sequence[str]], every: list[str]) -> list[str]:
@@ -226,14 +276,15 @@ def _unshared_columns(columns: Mapping[str, Sequence[str]], every: list[str]) ->
     (first, expected), lacking = next(iter(columns.items())), dict[str, list[str]]()
     for file, names in columns.items():
         own = set(names)
-        if len(own) == len(every):
+        if own.issuperset(every):
             continue
         extra, absent = [n for n in names if n not in set(expected)], [n for n in expected if n not in own]
         respelt = {name.casefold() for name in extra} & {name.casefold() for name in absent}
         if respelt or (extra and absent and 2 * len(absent) >= len(expected)):
             raise UserError(
                 f"{first} has {listing(absent, 4)}, but {file} has {listing(extra, 4)} instead.",
-                "Give the columns the same names, or choose the files of one table with a quoted glob.",
+                "Give the files the same separator and the same names, or choose those of one table with a "
+                "quoted glob.",
             )
         for name in every:
             if name not in own:

@@ -203,7 +203,9 @@ def _values(column: Column, respell: bool = False) -> Any:
         return _times(column)
     if column.kind == "logical":
         return values.astype(bool) if column.finite else pd.arrays.BooleanArray(values == 1, column.missing())
-    if column.finite and (np.trunc(values) == values).all() and (abs(values) < EXACT).all():
+    # The first few values mostly show a fraction, which spares a look at the rest.
+    whole = all((np.trunc(some) == some).all() for some in (values[:HEAD_ROWS], values))
+    if whole and column.finite and (abs(values) < EXACT).all():
         return values.astype(np.int64)
     return values.astype(np.float32 if column.coarse else np.float64)
 

@@ -7,6 +7,8 @@ import pytest
 from reader_kit import plain, read
 from source_kit import cells, complaint, contents, opened
 
+import regtui
+
 
 def folder(root, files):
     for name, data in files.items():
@@ -24,6 +26,7 @@ def test_files_come_in_name_order_with_columns_matched_by_name(tmp_path):
         "a.csv": "y,g\n1,a\n2,b\n",
         "c.csv": "y,g\n",
         "d.csv": "",
+        "e.csv": "\n",
     }
     markers = {"_SUCCESS": "ok", ".a.csv.crc": "?", "_temporary/x.csv": "y,g\n9,z\n", "README.md": "# Data"}
     path = folder(tmp_path, files | markers)
@@ -47,6 +50,24 @@ def test_key_value_folders_are_columns(tmp_path):
     assert batch.positions.tolist() == [2] and plain(batch.column("month")) == [11]
 
 
+def test_a_key_serves_the_files_that_do_not_store_it(tmp_path):
+    files = {"k=1/a": {"k": [1], "y": [5]}, "k=2/a": {"y": [6]}, "k=NULL/a": {"y": [7]}}
+    assert contents(folder(tmp_path, files)) == {"y": [5, 6, 7], "k": [1, 2, None]}
+
+
+@pytest.mark.parametrize("memory", [None, 0])
+@pytest.mark.parametrize("damage", [b"PAR1\0 cut off", b"not a table", bytes(range(256))])
+def test_a_damaged_file_matters_only_if_the_filter_leaves_it_in(tmp_path, damage, memory):
+    rows = {"x": [0, 1, 2, 3], "y": [1.0, 3, 2, 6]}
+    path = folder(tmp_path, {"k=1/a": damage, "k=2/a": rows, "k=3/a": rows})
+    fit = regtui.lm("y ~ x", path, where="k == 2 & x < 9", memory=memory)
+    assert fit.tidy()["estimate"].tolist() == pytest.approx([0.9, 1.4])
+    assert "Rows are counted without k=1/a, which cannot be read." in opened(path).notes([])
+    for where in ("", "k < 3", "k == 1", "k == 2 | x > 1"):
+        with pytest.raises(regtui.UserError, match="k=1/a"):
+            regtui.lm("y ~ x", path, where=where, memory=memory).tidy()
+
+
 def test_types_and_columns_that_appear_late(tmp_path):
     first = {"y": [1, 2], "x": pa.nulls(2), "g": pa.array([None, None], pa.float64())}
     path = folder(tmp_path, {"a": first, "b": {"y": [0.5], "x": [True], "g": ["new"], "z": [7]}})
@@ -59,6 +80,15 @@ def test_types_and_columns_that_appear_late(tmp_path):
     ("files", "said"),
     [
         ({"a": {"x": [1.0]}, "b": {"x": ["one"]}}, "'x' holds numbers in a, but text in b"),
+        (
+            {"a": {"t": pa.array([1], pa.duration("s"))}, "b": {"t": pa.array([1], pa.time32("s"))}},
+            "day in b",
+        ),
+        (
+            {"a": {"t": pa.array([1], pa.timestamp("s", "UTC"))}, "b": {"t": pa.array([1], pa.date32())}},
+            "zone in a",
+        ),
+        ({"a.csv": "x\n1\n2\n3\n4\n5\n6\n", "b.txt": '[{"x": 1}]'}, "b.txt is in the format json"),
         ({"a.csv": "n,x\n1,1.5\n2,2.5\n3,3.5\n", "b.csv": "n,x\n4,low\n"}, "line 2 of b.csv"),
         ({"a.csv": "y,x\n1,2\n", "b.csv": "p,q\n1,2\n"}, "a.csv has y, x, but b.csv has p, q instead"),
         ({"a": {"y": [1], "z": [1], "x": [1]}, "b": {"y": [1], "z": [1], "X": [1]}}, "has x, but b has X"),
