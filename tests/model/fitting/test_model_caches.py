@@ -128,3 +128,14 @@ def test_excluding_the_lowest_row_of_long_data_uncovers_a_code_for_missing():
     fit = regtui.lm("y ~ x", {"x": x, "y": np.arange(len(x))})
     with pytest.raises(regtui.UserError, match="-999"):
         fit.update(drop_rows=[1])
+
+
+def test_long_data_keeps_products_apart_by_weights_and_by_group():
+    x, noise, w = np.random.default_rng(0).uniform(size=(3, 2 * work.LONG + 50))
+    data = pd.DataFrame({"x": np.rint(2 * x), "y": np.rint(x + noise), "w": w, "g": np.arange(len(x)) % 2})
+    fit = regtui.lm("y ~ x - 1", data)
+    pd.testing.assert_frame_equal(
+        fit.update(weights="w").tidy(), regtui.lm(fit.formula, data, weights="w").tidy()
+    )
+    slopes = [own.x @ own.y / (own.x @ own.x) for _, own in data.groupby("g")]
+    np.testing.assert_allclose(fit.each(column="g").tidy().estimate, slopes)

@@ -8,7 +8,7 @@ import pytest
 
 import regtui
 from regtui.model.absorb import absorbed, pairs, schur
-from regtui.model.inference import serial
+from regtui.model.inference import clusters, serial
 
 
 def panel(shape, seed=0, workers=90, years=6):
@@ -230,3 +230,21 @@ def test_newey_west_with_wide_factors_is_the_same_at_any_lags(lags, monkeypatch)
     scores = inverse * (data.y.to_numpy() - x @ inverse @ data.y)
     variance = scores @ (1 - apart / (lags + 1)).clip(min=0) @ scores.T
     np.testing.assert_allclose(tidy["std.error"] ** 2, variance.diagonal() * len(x) / (len(x) - len(tidy)))
+
+
+def test_a_later_effect_is_zero_at_the_first_level_of_each_connected_group():
+    effects = regtui.lm("y ~ x | worker + firm", panel("islands")).effects()
+    firms = effects[effects.effect == "firm"]
+    assert list(firms.level[firms.estimate == 0]) == ["0", "10", "20"]
+
+
+def test_nesting_is_judged_on_all_the_rows(monkeypatch):
+    data = panel("random").sort_values("worker")
+    data.loc[data.index[-1], "region"] = 0  # one worker changes region, in the last row
+    expected = regtui.lm("y ~ x | worker", data, se="cluster:region")._analysis
+    assert expected.estimate.parameters == expected.model.rank
+    monkeypatch.setattr(clusters, "GLANCE", 20)
+    assert (
+        regtui.lm("y ~ x | worker", data, se="cluster:region")._analysis.estimate.parameters
+        == expected.model.rank
+    )

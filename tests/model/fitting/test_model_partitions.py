@@ -158,3 +158,34 @@ def test_the_rows_on_hand_are_a_sample_and_the_true_extremes(tmp_path, monkeypat
     np.testing.assert_array_equal(model.sample.column("other").values, model.sample.rows)
     np.testing.assert_allclose(model.residual_quartiles(), np.quantile(e, [0, 0.25, 0.5, 0.75, 1]))
     np.testing.assert_allclose(regtui.lm("y ~ x", tmp_path, memory=0).augment()[".resid"], e, atol=1e-10)
+
+
+def test_a_level_in_two_clusters_is_noticed_although_each_file_has_it_in_one(tmp_path):
+    data = table(0).assign(half=np.arange(ROWS) // 60)
+    settings = {"formula": "y ~ x | firm", "se": "cluster:half"}
+    folder = in_parts(data, [60, 120, 180], tmp_path)
+    assert_same(answers(data=folder, memory=0, **settings), answers(data=data, **settings))
+
+
+@pytest.mark.parametrize("rows", [[0, 1], [ROWS - 2, ROWS - 1]])
+def test_a_code_for_missing_is_found_in_any_file(rows, tmp_path):
+    data = table(0)
+    data.loc[rows, "x"] = -999
+    assert "code for missing" in answers("y ~ x", in_parts(data, [100, 200], tmp_path), memory=0)
+
+
+def test_a_filter_that_learns_skips_no_folder_by_what_the_keys_alone_would_teach(tmp_path):
+    data = table(0)
+    data = data[(data.year > 2003) | (data.index % 20 == 0)]
+    data.to_parquet(tmp_path, partition_cols=["year"], index=False)
+    model = analysis(tmp_path, "y ~ x", where="year < mean(year)").model
+    assert model.n == np.count_nonzero(data.year < data.year.mean())
+
+
+def test_a_glimpse_gives_a_model_that_is_marked_and_keeps_the_settings(tmp_path):
+    data = table(0)
+    settings = {"let": (("twice", "2 * x"),), "where": "z < 1", "excluded": frozenset([2, 3]), "se": "HC1"}
+    exact = analysis(in_parts(data, [100], tmp_path), "y ~ twice + g", **settings)
+    quick = exact.sampled()
+    assert (quick.approximate, exact.approximate) == (True, False)
+    np.testing.assert_allclose(quick.estimate.errors, exact.estimate.errors)  # so few rows are all glimpsed

@@ -148,3 +148,18 @@ def test_common_rows_leave_out_another_models_singletons():
     )
     lengths = regtui.load("penguins").flipper_len.dropna()
     assert pooled.model.n == absorbed.model.n == lengths.duplicated(keep=False).sum()
+
+
+def test_rows_are_the_same_if_their_numbers_are_whatever_chose_them():
+    filters = ["year == 2007", "year < 2008", "year == 2007 | is.na(year)"]
+    first, second, third = (
+        each.model for each in analyses(*({"formula": "year ~ 1", "where": w} for w in filters))
+    )
+    assert first.same_rows(second) and first.same_rows(third)
+    one, other = (
+        each.model
+        for each in analyses(
+            *({"formula": "year ~ 1", "excluded": frozenset(rows)} for rows in ([1, 4], [2, 3]))
+        )
+    )
+    assert not one.same_rows(other)
