@@ -113,9 +113,9 @@ def test_spread_keeps_order_nests_and_passes_on_a_fault():
 
 
 def test_excluding_rows_one_by_one_from_long_data_gives_what_fresh_fits_give():
-    x, noise = np.random.default_rng(0).normal(size=(2, work.LONG + 50))
+    x, noise = np.random.default_rng(0).normal(size=(2, work.LONG + 5000))
     data = pd.DataFrame({"x": x, "y": x + noise, "g": pd.Categorical(np.arange(len(x)) % 7)})
-    fit, gone = regtui.lm("y ~ x + scale(x^2) + g", data, where="x < 3"), []
+    fit, gone = regtui.lm("y ~ x + scale(x^2):I(x > 0) + g", data, where="x < 3"), []
     for row in (70_000, 1, 70_001, len(data)):
         gone.append(row)
         fresh = regtui.lm(fit.formula, data.drop(np.array(gone) - 1), where="x < 3")
