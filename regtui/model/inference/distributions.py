@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from numpy.polynomial import Chebyshev
 from scipy import special
 
 
@@ -55,7 +54,9 @@ class StudentisedRange:
 
     def __init__(self, means: int, df: float) -> None:
         self.means, self.df = means, df
-        self._log_range_tail = Chebyshev.interpolate(self._log_tail_given_sd, 200, (0, self.WIDEST))
+        self._log_range_tail = np.polynomial.Chebyshev.interpolate(
+            self._log_tail_given_sd, 200, (0, self.WIDEST)
+        )
 
     def _log_tail_given_sd(self, w: Any) -> Any:
         """P(range > w) = k ∫ φ(z) (Φ(z)^(k-1) - (Φ(z) - Φ(z - w))^(k-1)) dz, for z the largest of k."""
