@@ -85,9 +85,17 @@ def _candidates(source: Source, nodes: Sequence[Node]) -> list[str]:
 
 
 def _some_rows(model: Model, names: Sequence[str]) -> Batch:
-    """These columns and the residuals. Data on disk is judged by its first rows, to spare a pass."""
+    """These columns and the residuals. For data on disk, the first rows often spare a pass."""
+    if model.sample.size <= MOST_ROWS:
+        return _first_rows(model, names)
+    if model.sample.streamed and not _may_hide_units(rows := _first_rows(model, names), names):
+        return rows
+    return _spread_rows(model, names)
+
+
+def _first_rows(model: Model, names: Sequence[str]) -> Batch:
     batches, rows = [], 0
-    for batch in model.stream(partial(_gathered, names, model.sample.streamed), names):
+    for batch in model.stream(partial(_start_of, names), names):
         batches.append(batch.take(slice(MOST_ROWS - rows)))
         rows += len(batches[-1])
         if rows == MOST_ROWS:
@@ -95,12 +103,34 @@ def _some_rows(model: Model, names: Sequence[str]) -> Batch:
     return Batch.joined(batches)
 
 
-def _gathered(names: Sequence[str], from_the_start: bool, rows: FittedRows) -> Batch:
-    if from_the_start or rows.size <= MOST_ROWS:
-        places = np.arange(min(rows.size, MOST_ROWS))
-    else:  # runs of rows find small units that stand together
-        runs = np.random.default_rng(0).choice(rows.size // RUN, MOST_ROWS // RUN, replace=False)
-        places = (RUN * np.sort(runs)[:, None] + np.arange(RUN)).ravel()
+def _may_hide_units(first_rows: Batch, names: Sequence[str]) -> bool:
+    """In a panel sorted by time, no unit comes twice in the first rows; sorted by unit, they may hold few."""
+    for name in names:
+        column = first_rows.column(name)
+        assert isinstance(column, Numbers | Categories)
+        codes = numbered(column)[1]
+        units = len(np.unique(codes))
+        if len(codes) - units < FEWEST_UNITS or (units < FEWEST_UNITS and _sounds_like_a_unit(name)):
+            return True
+    return False
+
+
+def _spread_rows(model: Model, names: Sequence[str]) -> Batch:
+    """From all over the data, in runs, which find small units that stand together."""
+    every = model.source.rows // RUN
+    runs = np.random.default_rng(0).choice(every, every * MOST_ROWS // model.sample.size, replace=False)
+    return Batch.joined(list(model.stream(partial(_runs_of, names, runs), names)))
+
+
+def _start_of(names: Sequence[str], rows: FittedRows) -> Batch:
+    return _gathered(names, rows, np.arange(min(rows.size, MOST_ROWS)))
+
+
+def _runs_of(names: Sequence[str], runs: Indices, rows: FittedRows) -> Batch:
+    return _gathered(names, rows, np.flatnonzero(np.isin(rows.rows // RUN, runs)))
+
+
+def _gathered(names: Sequence[str], rows: FittedRows, places: Indices) -> Batch:
     columns = {name: _identifiers(rows.column(name)) for name in names}
     return detached(Batch({**columns, RESIDUAL: Numbers(rows.weighted_residuals)}, rows.rows).take(places))
 

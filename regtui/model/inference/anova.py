@@ -59,6 +59,8 @@ def marginal(fit: Estimate) -> TermTests:
     interactions = [term for term in terms if len(term) > 1]
 
     def lost(term: Term) -> Vector:
+        if not interactions and not fit.kept[fit.model.layout.columns[term]].any():
+            return np.zeros(3)  # wholly aliased, as most terms are if there are more columns than rows
         containing = [
             other for other in interactions if all(node in other for node in term) and other != term
         ]

@@ -12,6 +12,7 @@ from regtui.formula.syntax import Call, Name, Node
 from regtui.formula.terms import Term
 from regtui.model.design.facts import moments, quantiles, tally
 from regtui.model.inference.predict import NewRows
+from regtui.model.inference.ties import free_behind, free_predictors, ties
 from regtui.model.solve.fit import Model
 
 MOST_LEVELS = 1_000_000
@@ -86,9 +87,9 @@ def landmarks(model: Model, name: str) -> Column:
 
 
 def columns_of(model: Model, term: Term) -> list[str]:
-    """The columns of the data that a term is made from."""
-    names = dict.fromkeys(name for variable in term for name in variable.names)
-    return [name for name in names if model.source.has(name)]
+    """The columns of the data that a term is made from, and the free predictors that those follow."""
+    names = [name for variable in term for name in variable.names if model.source.has(name)]
+    return list(dict.fromkeys([*names, *free_behind(model, names)]))
 
 
 def terms_using(model: Model, name: str) -> list[Term]:
@@ -104,9 +105,10 @@ def _terms_by_column(model: Model) -> dict[str, list[Term]]:
 
 
 def partners(model: Model, name: str) -> list[str]:
-    """The other predictors that share a term with this one, in the formula's order."""
-    found = {other for term in terms_using(model, name) for other in columns_of(model, term)} - {name}
-    return sorted(found, key=model.formula.predictors.index)
+    """The other free predictors that share a term with this one, in the formula's order."""
+    found = {other for term in terms_using(model, name) for other in columns_of(model, term)}
+    found -= {*ties(model), *free_behind(model, [name])}
+    return sorted(found, key=model.predictors.index)
 
 
 def column_behind(model: Model, text: str) -> tuple[str, Node | None]:
@@ -134,10 +136,10 @@ def grid(model: Model, varied: Mapping[str, Column], strict: bool = False) -> Ne
 
 
 def filled_in(model: Model, given: Mapping[str, Column], strict: bool = False) -> NewRows:
-    """The given rows, with the other predictors at typical values."""
+    """The given rows, with the other free predictors at typical values."""
     size = max(map(len, given.values()), default=1)
     columns = dict(given)
-    for name in model.predictors:
+    for name in free_predictors(model):
         if name not in columns:
             columns[name] = typical(model, name).take(np.zeros(size, np.intp))
     return NewRows(model, columns, size, strict)

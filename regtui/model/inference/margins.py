@@ -21,6 +21,7 @@ from regtui.model.inference.grid import (
     levels,
 )
 from regtui.model.inference.nesting import cell_weights, check_size, nests
+from regtui.model.inference.ties import free_behind
 from regtui.model.solve.fit import Model
 
 AVERAGES = ("equal", "proportional")
@@ -134,7 +135,8 @@ def _averaged(model: Model, cells: Cells, average: str) -> tuple[Matrix, Vector]
     check_size(size * model.layout.width)
 
     def spread_over(term: Term) -> tuple[str, ...]:
-        names = _with_nests((name for name in columns_of(model, term) if has_levels(model, name)), within)
+        free = free_behind(model, columns_of(model, term))
+        names = _with_nests((name for name in free if has_levels(model, name)), within)
         return tuple(sorted(set(names) - set(cells)))
 
     columns: dict[tuple[str, ...], list[int]] = {}

@@ -6,12 +6,14 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from regtui.data.batches import Batch
 from regtui.data.columns import Categories, Column, Indices, Mask, MixedColumn, Numbers, Vector
 from regtui.data.text.dates import parse_date
 from regtui.errors import UserError, listing, suggestion
 from regtui.formula.derived import inputs
 from regtui.formula.evaluate import Scope
 from regtui.formula.functions.catalogue import canonical
+from regtui.formula.layers import column_of
 from regtui.formula.syntax import Call, Node
 from regtui.formula.terms import Term, group_label
 from regtui.formula.values import as_categories, as_column, as_numbers, reorder
@@ -21,6 +23,7 @@ from regtui.model.design.layout import design_variables
 from regtui.model.design.matrix import Design
 from regtui.model.inference.distributions import t_critical
 from regtui.model.inference.estimate import Estimate
+from regtui.model.inference.ties import ties
 from regtui.model.solve.fit import Model
 from regtui.model.solve.predictor import filled
 from regtui.work import cached_property
@@ -40,9 +43,14 @@ class NewRows:
     first: int = 0  # the position of the first row in its file
 
     def column(self, name: str) -> Column:
-        if name not in self.columns:
+        """As given; or for a named column that follows other predictors, made from those."""
+        if name in self.columns:
+            return conformed(name, self.columns[name], self.model.sample.column(name))
+        if name not in ties(self.model):
             raise lacking(self.model, name)
-        return conformed(name, self.columns[name], self.model.sample.column(name))
+        named = ties(self.model)[name].column
+        given = Batch({each: self.column(each) for each in named.inputs(name)}, range(self.size))
+        return column_of(named.node, given, named.memory())
 
     def value(self, node: Node) -> tuple[Variable, Mask]:
         """One of the model's expressions, and the rows in which it has no value."""

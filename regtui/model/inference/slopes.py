@@ -7,7 +7,7 @@ from math import prod
 import numpy as np
 
 from regtui.data.columns import Categories, Column, Matrix, Numbers, Vector
-from regtui.errors import UserError, suggestion
+from regtui.errors import UserError, listing, suggestion
 from regtui.formula.syntax import Name, Node
 from regtui.formula.values import as_numbers
 from regtui.model.design.facts import moments
@@ -25,6 +25,7 @@ from regtui.model.inference.grid import (
 from regtui.model.inference.margins import Margins
 from regtui.model.inference.nesting import check_size
 from regtui.model.inference.predict import NewRows
+from regtui.model.inference.ties import free_behind, free_predictors, ties
 from regtui.model.solve.fit import Model
 
 # Weights of the values at -2 … 2 steps, and at 1 … 5 steps, that give the slope at 0. Exact up to quartics.
@@ -35,16 +36,19 @@ SIDE = ".side"  # the column that tells the slope below the mean from that above
 
 def quantities(model: Model) -> list[str]:
     """The predictors that have a slope."""
-    sloped = {
-        name for node in model.layout.variables if node not in model.layout.levels for name in node.names
-    }
-    return [name for name in model.predictors if name in sloped and not is_factor(model, name)]
+    numeric = tuple(node for node in model.layout.variables if node not in model.layout.levels)
+    sloped = set(columns_of(model, numeric))
+    return [name for name in free_predictors(model) if name in sloped and not is_factor(model, name)]
 
 
 def _uses(model: Model, name: str) -> list[Node]:
     """The variables and offsets that are made from this column."""
     nodes = [*(node for term in terms_using(model, name) for node in term), *model.formula.offsets]
-    return [node for node in dict.fromkeys(nodes) if name in node.names]
+    return [node for node in dict.fromkeys(nodes) if name in columns_of(model, (node,))]
+
+
+def _offsets_using(model: Model, name: str) -> tuple[Node, ...]:
+    return tuple(node for node in _uses(model, name) if node in model.formula.offsets)
 
 
 def straight_in(model: Model, name: str) -> Node | None:
@@ -71,6 +75,12 @@ def slopes_in(estimate: Estimate, of: str) -> Margins:
     """The slope in a column, or in a variable that stands for it, such as `log(x)`."""
     model = estimate.model
     name, variable = column_behind(model, of)
+    if name in ties(model):
+        follows = ties(model)[name].follows
+        raise UserError(
+            f"{name} is made from {listing(follows)}, so it cannot change while the rest stay fixed.",
+            f"Ask for the slope in {follows[0]}.",
+        )
     if name not in model.remember("quantities", lambda model: set(quantities(model))):
         known = quantities(model)
         hint = suggestion(of, known, "Its numbers") if known else "For a factor, ask for its means."
@@ -79,8 +89,8 @@ def slopes_in(estimate: Estimate, of: str) -> Margins:
         variable in model.layout.levels or not isinstance(model.layout.variables[variable], Numbers)
     ):
         raise UserError(f"{of} is not one column of numbers, with a slope.", f"Ask for the slope in {name}.")
-    offsets = tuple(node for node in model.formula.offsets if name in node.names)
-    others = [other for other in (*partners(model, name), *columns_of(model, offsets)) if other != name]
+    in_offsets = free_behind(model, columns_of(model, _offsets_using(model, name)))
+    others = [other for other in (*partners(model, name), *in_offsets) if other != name]
     at = {other: landmarks(model, other) for other in others}
 
     if is_straight(model, of):
@@ -118,7 +128,7 @@ def _rows_at(
     design, void = new.design(terms_using(model, name))
     rows = np.zeros((size, model.layout.width + 2))
     rows[:, :-2] = design.group_sums(np.ones(size), np.arange(size), size).T
-    rows[:, -2] = new.offsets([node for node in model.formula.offsets if name in node.names])
+    rows[:, -2] = new.offsets(_offsets_using(model, name))
     if variable:
         rows[:, -1] = new.numbers(variable)
     rows[void] = np.nan

@@ -1,6 +1,7 @@
 """What people try to add up by hand: adjusted means, slopes within groups, and contrasts."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from math import prod
 
 import numpy as np
@@ -14,6 +15,7 @@ from regtui.model.inference.hypotheses import hypotheses
 from regtui.model.inference.margins import Margins, Means
 from regtui.model.inference.nesting import nests
 from regtui.model.inference.slopes import SIDE, is_straight, natural_scale, quantities, slopes_in
+from regtui.model.inference.ties import free_predictors
 from regtui.session.analysis import Analysis
 from regtui.views.blocks import Block, Cells, Prose, Table
 from regtui.views.naming import MANY_LEVELS, column_name, value_text, variable_name
@@ -29,19 +31,21 @@ CORRECTIONS = {
 }
 
 
-def _table(
-    analysis: Analysis,
-    title: str,
-    keys: Mapping[str, Cells],
-    figures: Mapping[str, Vector],
-    remarks: list[str],
-) -> Table:
+def _table(title: str, keys: Mapping[str, Cells], figures: Mapping[str, Vector], remarks: list[str]) -> Table:
     if np.isnan(figures["estimate"]).any():
         remarks = [
             *remarks,
             "NA: the data do not determine it, as where a combination of levels never occurs.",
         ]
-    return Table({**keys, **figures}, title, [" ".join([*remarks, *footer(analysis, intervals=True)])])
+    return Table({**keys, **figures}, title, [" ".join(remarks)] if remarks else [])
+
+
+def _with_footer(analysis: Analysis, tables: Sequence[Table]) -> list[Block]:
+    """What holds for all the tables is said once, under the last."""
+    if not tables:
+        return []
+    *earlier, last = tables
+    return [*earlier, replace(last, footer=[" ".join([*last.footer, *footer(analysis, intervals=True)])])]
 
 
 def _keys(at: Mapping[str, Column], taken: Sequence[str], suffix: str) -> dict[str, Cells]:
@@ -68,7 +72,7 @@ def means(analysis: Analysis, options: Options) -> list[Block]:
         names = [_first_with_control(analysis, names, options.versus)]
     if options.folded:
         names = [name for name in names if _size(analysis, [name]) <= MANY_LEVELS]
-    return [table for name in names for table in _means_of(analysis, name, options)]
+    return _with_footer(analysis, [table for name in names for table in _means_of(analysis, name, options)])
 
 
 def _first_with_control(analysis: Analysis, names: list[str], control: str) -> str:
@@ -93,20 +97,24 @@ def _means_of(analysis: Analysis, factor: str, options: Options) -> list[Table]:
         tables = [_levels(analysis, found, options)]
         if not options.records and np.bincount(found.groups).max() <= MANY_LEVELS:
             tables.append(_differences(analysis, found, options))
-    name = next(iter(found.at))
-    others = [other for other in partners(analysis.model, name) if other not in found.at]
+    others = _averaged_partners(analysis, found)
     if others and not found.by and not options.records:
-        tables += _simple_effects(analysis, name, others, options)
+        tables += _simple_effects(analysis, next(iter(found.at)), others, options)
     return tables
+
+
+def _averaged_partners(analysis: Analysis, found: Means) -> list[str]:
+    """The predictors with which the differences change. Those nested in the factor are part of it."""
+    name, within = next(iter(found.at)), nests(analysis.model)
+    others = [other for other in partners(analysis.model, name) if other not in found.at]
+    return [other for other in others if name not in within.get(other, [])]
 
 
 def _simple_effects(analysis: Analysis, name: str, others: list[str], options: Options) -> list[Table]:
     """An average can hide a difference that is large at one level of a partner, and nil at the next."""
-    within = nests(analysis.model)
-    others = [other for other in others if name not in within.get(other, [])]
     size = _size(analysis, [name])
     pairs = size - 1 if options.versus else size * (size - 1) // 2
-    if not others or pairs * _size(analysis, others) > MOST_SIMPLE_EFFECTS:
+    if pairs * _size(analysis, others) > MOST_SIMPLE_EFFECTS:
         return []
     return [_differences(analysis, margins.means(analysis.estimate, name, others, options.average), options)]
 
@@ -118,7 +126,7 @@ def _levels(analysis: Analysis, found: Means, options: Options) -> Table:
         del figures["statistic"], figures["p.value"]
     response = variable_name(analysis, analysis.formula.response)
     title = f"Adjusted means of {response} by {_names(analysis, [*found.at])}"
-    return _table(analysis, title, keys, figures, _held(analysis, found, options.average))
+    return _table(title, keys, figures, _held(analysis, found, options.average))
 
 
 def _differences(analysis: Analysis, found: Means, options: Options) -> Table:
@@ -131,19 +139,19 @@ def _differences(analysis: Analysis, found: Means, options: Options) -> Table:
         remarks.append(CORRECTIONS[compared.correction].format(family))
     if quartiles := [other for other in found.by if not has_levels(analysis.model, other)]:
         remarks.append(f"{_names(analysis, quartiles)}: at the quartiles.")
-    if others := [other for other in partners(analysis.model, name) if other not in found.at]:
+    if others := _averaged_partners(analysis, found):
         remarks.append(f"These are averages: the differences change with {listing(others, MOST_NAMED)}.")
     keys = {"contrast": compared.names, **_keys(compared.at, ["contrast", *compared.table], ".level")}
     figures = dict(compared.table)
     if not options.records:  # so that the table fits 80 columns
         del figures["statistic"]
-    return _table(analysis, title, keys, figures, remarks)
+    return _table(title, keys, figures, remarks)
 
 
 def _held(analysis: Analysis, found: Means, average: str) -> list[str]:
     """What was done with the other predictors."""
     model = analysis.model
-    rest = [name for name in model.predictors if name not in found.at]
+    rest = [name for name in free_predictors(model) if name not in found.at]
     averaged = [name for name in rest if has_levels(model, name)]
     held = [f"{name} = {value_text(typical(model, name), 0)}" for name in rest if not has_levels(model, name)]
     remarks = []
@@ -173,8 +181,9 @@ def slopes(analysis: Analysis, options: Options) -> list[Block]:
     if options.records and not options.x:
         return [_all_slopes(analysis, found)]
     single = {of: slope for of, slope in found.items() if not slope.at}
-    tables: list[Block] = [_single_slopes(analysis, single)] if single else []
-    return tables + [_slopes_within(analysis, of, slope) for of, slope in found.items() if slope.at]
+    tables = [_single_slopes(analysis, single)] if single else []
+    tables += [_slopes_within(analysis, of, slope) for of, slope in found.items() if slope.at]
+    return _with_footer(analysis, tables)
 
 
 def _stacked(analysis: Analysis, found: Mapping[str, Margins]) -> dict[str, Vector]:
@@ -198,16 +207,14 @@ def _slope_title(analysis: Analysis, of: str) -> str:
 
 def _single_slopes(analysis: Analysis, found: Mapping[str, Margins]) -> Table:
     title = _slope_title(analysis, next(iter(found)) if len(found) == 1 else "each number")
-    return _table(
-        analysis, title, {"term": [*found]}, _stacked(analysis, found), _where_taken(analysis, [*found])
-    )
+    return _table(title, {"term": [*found]}, _stacked(analysis, found), _where_taken(analysis, [*found]))
 
 
 def _slopes_within(analysis: Analysis, of: str, slope: Margins) -> Table:
     figures, remarks = slope.table(analysis.state.level), _where_taken(analysis, [of])
     if SIDE in slope.at:
         remarks.append("The fit turns a corner there, so it has one slope just below and another just above.")
-    return _table(analysis, _slope_title(analysis, of), _keys(slope.at, [*figures], ".at"), figures, remarks)
+    return _table(_slope_title(analysis, of), _keys(slope.at, [*figures], ".at"), figures, remarks)
 
 
 def _all_slopes(analysis: Analysis, found: Mapping[str, Margins]) -> Table:
@@ -225,9 +232,11 @@ def contrast(analysis: Analysis, options: Options) -> list[Block]:
     texts = [text.strip() for text in given.split(";") if text.strip()]
     found = hypotheses(analysis.estimate, texts)
     figures = found.table(analysis.state.level)
-    remarks = ["The estimate is the left side less the right."]
+    remarks = []
+    if any("=" in text for text in texts):
+        remarks.append("The estimate is the left side less the right.")
     if not found.linear:
-        remarks.append("Where that is not linear, its error is an approximation, by the delta method.")
+        remarks.append("Where an estimate is not linear, its error is an approximation, by the delta method.")
     if len(texts) > 1:
         f, df, p = found.joint_test()
         joint = {"statistic": f, "p.value": p}

@@ -26,6 +26,7 @@ from regtui.model.inference.predict import (
     predict,
 )
 from regtui.model.inference.scoring import Doubts, Scoring
+from regtui.model.inference.ties import free_predictors
 from regtui.session.analysis import Analysis
 from regtui.views.blocks import Block, Cells, Columns, Prose, Table, streamed
 from regtui.views.naming import value_text, variable_name
@@ -37,16 +38,16 @@ UNSEEN = ("error", "missing")
 
 
 def inputs(analysis: Analysis) -> list[str]:
-    """The columns that a prediction may be given: the predictors, and those behind the weights."""
+    """The columns that a prediction may be given: the free predictors, and those behind the weights."""
     weighting = analysis.model.sample.weighting
     behind = filter(analysis.source.has, weighting.names) if weighting else ()
-    return list(dict.fromkeys([*analysis.model.predictors, *behind]))
+    return list(dict.fromkeys([*free_predictors(analysis.model), *behind]))
 
 
 def given_values(analysis: Analysis, at: tuple[tuple[str, str], ...]) -> dict[str, Column]:
     """A name given several times takes each of its values."""
     model, texts = analysis.model, defaultdict[str, list[str]](list)
-    known = [*inputs(analysis), *absorbed_columns(model)]
+    known = [*model.predictors, *inputs(analysis), *absorbed_columns(model)]
     known += [raw for name in known for raw in derived.inputs(model.source, name) if raw != name]
     for typed, text in at:
         name = column_named(typed, model.source)
@@ -75,7 +76,7 @@ def _given_rows(analysis: Analysis, at: tuple[tuple[str, str], ...]) -> dict[str
             if name in model.predictors and made.has(name):
                 columns[name] = made.column(name)
     # What is given must be used: a named column needs all its inputs, and effects stand or fall together.
-    spare = set(columns).difference(inputs(analysis))
+    spare = set(columns).difference(model.predictors, inputs(analysis))
     for name in [*model.predictors, *absorbed_columns(model)]:
         wanted = derived.inputs(model.source, name) if name in model.predictors else absorbed_columns(model)
         if name not in columns and spare.intersection(wanted):

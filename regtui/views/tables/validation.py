@@ -28,8 +28,6 @@ from regtui.views.naming import variable_name
 from regtui.views.registry import Options
 from regtui.views.tables.broom import footer
 
-COUNTED = "The copies of a counted row cannot be dealt into different folds; name a column of folds instead."
-
 
 def _criterion(state: State) -> str:
     """The criterion that chose this formula; nothing if a person did."""
@@ -84,10 +82,9 @@ def held_out_error(analysis: Analysis) -> float:
     try:
         if _rows_stand_alone(analysis):
             accuracy = analysis.model.remember("leave one out", leave_one_out)
-        elif plan := plan_folds(analysis.model, Options.folds):
-            accuracy = _folded(analysis, plan, _criterion(analysis.state)).accuracy
         else:
-            return np.nan
+            plan = plan_folds(analysis.model, Options.folds)
+            accuracy = _folded(analysis, plan, _criterion(analysis.state)).accuracy
     except UserError:
         return np.nan
     # A model must not look better for having no prediction in its hardest rows.
@@ -98,17 +95,12 @@ def validate(analysis: Analysis, options: Options) -> list[Block]:
     model, criterion = analysis.model, _criterion(analysis.state)
     plan = plan_folds(model, options.folds)
     found = {"fitted": in_sample(model)}
-    remarks: list[str] = []
-    warnings: list[str] = []
     if _rows_stand_alone(analysis) and model.has_leverage:
         found["leave-one-out"] = model.remember("leave one out", leave_one_out)
-    if plan:
-        held_out = _folded(analysis, plan, criterion)
-        found["folds"] = held_out.accuracy
-        remarks += _plan_remarks(plan, held_out, criterion)
-        warnings += _fold_warnings(analysis, held_out)
-    else:
-        warnings.append(COUNTED)
+    held_out = _folded(analysis, plan, criterion)
+    found["folds"] = held_out.accuracy
+    remarks = list(_plan_remarks(plan, held_out, criterion))
+    warnings = list(_fold_warnings(analysis, held_out))
     if options.new is not None:
         found["new"] = on_new_rows(analysis.estimate, options.new)
     reasons = {"leave-one-out": "leverage is 1", "new": "a value is missing, or a level is new"}
@@ -192,8 +184,6 @@ def _path(whole: Analysis, found: Selected, criterion: str) -> Table:
 
 def _gain(whole: Analysis, found: Selected, criterion: str, options: Options) -> list[Block]:
     plan = plan_folds(whole.model, options.folds)
-    if plan is None:
-        return _warnings([COUNTED])
     chosen = _folded(whole, plan, criterion)
     rows = {"whole": _folded(whole, plan, "").accuracy, "chosen": chosen.accuracy}
     remarks = [*_plan_remarks(plan, chosen, criterion)]

@@ -194,3 +194,34 @@ def test_a_hypothesis_that_follows_from_the_others_adds_no_degree_of_freedom():
 def test_type_3_has_no_test_for_a_term_that_another_repeats():
     found = regtui.lm("mpg ~ factor(cyl) * factor(am) + cyl", "mtcars").anova(type=3).set_index("term")
     assert list(found.statistic.isna()) == [True, False, True, False, True]
+
+
+@pytest.mark.parametrize(
+    ("named", "let", "written"),
+    [
+        ("wt + square", {"square": "wt^2"}, "wt + I(wt^2)"),
+        ("wt + hp + both", {"both": "wt * hp"}, "wt * hp"),
+        ("wt + am + vs + both", {"both": "am * vs"}, "wt + am * vs"),
+        ("wt + square", {"z": "wt - mean(wt)", "square": "z^2"}, "wt + I(wt^2)"),
+        ("wt + offset(twice)", {"twice": "2 * wt"}, "wt"),
+        ("wt + heavy", {"heavy": "wt > 3"}, "wt + I(wt > 3)"),
+    ],
+)
+def test_a_named_column_moves_with_the_predictors_that_it_is_made_from(named, let, written):
+    first = regtui.lm(f"mpg ~ factor(cyl) + {named}", "mtcars", let=let)
+    second = regtui.lm(f"mpg ~ factor(cyl) + {written}", "mtcars")
+    pd.testing.assert_frame_equal(first.slopes(), second.slopes(), rtol=1e-6)
+    pd.testing.assert_frame_equal(first.means("cyl"), second.means("cyl"))
+    found, expected = (fit.show("predict", at=(("wt", "2"),)).frame() for fit in (first, second))
+    assert list(found[".fitted"]) == pytest.approx(list(expected[".fitted"]))
+
+
+def test_a_named_column_that_follows_another_predictor_has_no_slope_of_its_own():
+    with pytest.raises(regtui.UserError, match="square is made from wt"):
+        regtui.lm("mpg ~ wt + square", "mtcars", let={"square": "wt^2"}).slopes("square")
+
+
+@pytest.mark.parametrize("let", [{"other": "hp / wt"}, {"other": "wt^2", "wt": "wt + qsec"}])
+def test_a_named_column_with_an_input_outside_the_model_is_free(let):
+    fit = regtui.lm("mpg ~ wt + other", "mtcars", let=let)
+    assert list(fit.slopes().estimate) == pytest.approx(list(coefficients(fit)[1:]))

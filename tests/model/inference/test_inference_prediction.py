@@ -205,10 +205,21 @@ def test_folds_follow_time_whatever_their_names():
     assert "no prediction" not in said
 
 
-def test_counted_rows_are_not_dealt_into_folds():
-    fit = regtui.lm("mpg ~ wt", "mtcars", counts="carb")
-    assert list(fit.validate().method) == ["fitted", "leave-one-out"]
-    assert "name a column of folds" in flat(fit.show("validate"))
+@pytest.mark.parametrize("memory", [None, 0])
+@pytest.mark.parametrize("settings", [{}, {"where": "hp < 250", "weights": "drat"}])
+def test_counted_rows_are_dealt_into_the_folds_of_the_rows_repeated(memory, settings):
+    cars = regtui.load("mtcars")
+    formula, let = "mpg ~ ns(wt, 2) + typical + qsec + vs", {"typical": "ave(mpg, gear)"}
+    counted = regtui.lm(formula, "mtcars", counts="carb - 1", let=let, memory=memory, **settings)
+    repeated = regtui.lm(formula, cars.loc[cars.index.repeat(cars.carb - 1)], let=let, **settings)
+    pd.testing.assert_frame_equal(counted.validate(), repeated.validate())
+    pd.testing.assert_frame_equal(counted.step().validate(), repeated.step().validate())
+
+
+def test_copies_too_many_to_write_out_stay_together():
+    fit = regtui.lm("lifeExp ~ year", "gapminder", counts="pop")
+    assert fit.validate().nobs.nunique() == 1
+    assert "copies of a counted row stay together" in flat(fit.show("validate"))
 
 
 def test_a_model_that_cannot_predict_many_rows_has_no_error_to_be_compared_by():

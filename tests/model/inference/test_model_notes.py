@@ -99,6 +99,15 @@ def test_units_of_a_few_rows_are_noticed_in_long_data():
     assert kinds("I(x + e + shared) ~ x", data) == ["repeated-units"]
 
 
+@pytest.mark.parametrize("units", [np.arange(200_000) % 50_000, np.arange(200_000) // 8_000])
+def test_units_that_the_first_rows_do_not_show_are_noticed_in_streamed_data(units, tmp_path):
+    chance = np.random.default_rng(0)
+    data = sound(200_000, chance).assign(firm_id=units, shared=chance.normal(size=50_000)[units])
+    data.to_parquet(tmp_path / "panel.parquet")
+    fit = regtui.lm("I(x + e + shared) ~ x", tmp_path / "panel.parquet", memory=0)
+    assert "Rows of one firm_id" in fit.notes()[0]
+
+
 def test_unequal_variance_that_lies_in_a_few_far_rows_is_noticed():
     model = regtui.lm("lifeExp ~ gdpPercap", "gapminder")._analysis.model  # HC3 errors are 4 times as large
     assert verdicts(model)[1].text == "changes with gdpPercap"

@@ -16,6 +16,7 @@ from regtui.formula.syntax import Node
 from regtui.model.inference.estimate import Estimate
 from regtui.model.inference.predict import NewRows
 from regtui.model.inference.scoring import Scoring
+from regtui.model.inference.validation.copies import written_out
 from regtui.model.inference.validation.folds import Plan, Training
 from regtui.model.solve.fit import Model
 from regtui.model.solve.fitted import FittedRows
@@ -95,6 +96,8 @@ class HeldOut:
 
 def cross_validate(model: Model, plan: Plan, choose: Callable[[Model], Model] | None = None) -> HeldOut:
     """Fit without each fold, and predict it. `choose` makes a fold's model from the whole one in its rows."""
+    if plan.of_copies:
+        model = written_out(model) or model
     total, failures = Accuracy(), []
     for fold in range(1 if plan.forward else 0, plan.folds.size):
         checkpoint()

@@ -21,6 +21,7 @@ from regtui.formula.terms import Term, group_label
 from regtui.formula.values import as_column, as_numbers
 from regtui.model.design.facts import quantiles, tally
 from regtui.model.inference.nesting import places_among
+from regtui.model.inference.validation.copies import written_out
 from regtui.model.solve.fit import Model
 from regtui.model.solve.fitted import FittedRows
 
@@ -48,6 +49,7 @@ class Plan:
     folds: Folds
     description: str
     forward: bool = False  # each fold is predicted from those before it, and not from all the others
+    of_copies: bool = False  # the folds part the rows of `written_out(model)`
 
 
 @dataclass(frozen=True)
@@ -66,8 +68,8 @@ class Training:
         return (folds >= 0) & (folds < self.fold if self.plan.forward else folds != self.fold)
 
 
-def plan_folds(model: Model, asked: int | str) -> Plan | None:
-    """`asked` is a number or a column. None if rows are counted: the copies of one cannot be parted."""
+def plan_folds(model: Model, asked: int | str) -> Plan:
+    """`asked` is a number or a column."""
     if isinstance(asked, str) and (model.source.has(asked) or not asked.strip().lstrip("-").isdecimal()):
         return _by_column(model, column_named(asked, model.source))
     if (
@@ -80,7 +82,12 @@ def plan_folds(model: Model, asked: int | str) -> Plan | None:
         return _by_time(model, int(asked))
     if model.clustering:
         return _at_random(model, int(asked), model.clustering[0])
-    return None if model.sample.counting else _at_random(model, int(asked), ())
+    if not model.sample.counting:
+        return _at_random(model, int(asked), ())
+    if copies := written_out(model):
+        return replace(_at_random(copies, int(asked), ()), of_copies=True)
+    plan = _at_random(model, int(asked), ())
+    return replace(plan, description=f"{plan.description} The copies of a counted row stay together.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -201,7 +208,7 @@ def _at_random(model: Model, size: int, cluster: Term) -> Plan:
     """Rows, or whole clusters, are shuffled by their keys and dealt out evenly."""
     names = tuple(name for node in cluster for name in node.names if model.source.has(name))
     key = partial(_keys, [_Expression.of(model, node) for node in cluster])
-    keys = distinct_keys(model, cluster) if cluster or model.n <= MOST_DEALT else None
+    keys = distinct_keys(model, cluster) if cluster or model.sample.size <= MOST_DEALT else None
     if keys is None:
         ends = np.arange(1, size, dtype=np.uint64) * np.uint64(2**64 // size)
     else:
