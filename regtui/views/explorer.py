@@ -30,6 +30,7 @@ from regtui.views.tables import groups
 from regtui.views.tables.broom import beside_data, diagnostics, footer, percent, variables
 from regtui.views.tables.summary import coefficient_places, coefficient_rows
 from regtui.views.tables.words import sentences
+from regtui.work import checkpoint, report
 
 MOST_BARS, FEW_VALUES = 15, 6
 LEADING = (".fitted", ".resid", ".std.resid", ".cooksd", ".hat")
@@ -120,14 +121,17 @@ def glimpse(analysis: Analysis, options: Options) -> list[Block]:
 
 def aic_gains(analysis: Analysis, names: Sequence[str]) -> dict[str, float]:
     """For each column, AIC with it less AIC without it: below zero it helps, whether it is in or out."""
-    formula = analysis.formula
     if analysis.state.each:
         return {}
-    return {
-        name: analysis.model.remember(("AIC gain", name), partial(_aic_gain, name))
-        for name in names
-        if name not in formula.response.roots
-    }
+    if not analysis.source.streamed:
+        analysis.source.load(names)  # in one pass, not one for each
+    found = {}
+    for done, name in enumerate(names):
+        checkpoint()
+        if name not in analysis.formula.response.roots:
+            found[name] = analysis.model.remember(("AIC gain", name), partial(_aic_gain, name))
+        report(done + 1, len(names), "Trying each")
+    return found
 
 
 def _aic_gain(name: str, model: Model) -> float:
