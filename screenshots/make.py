@@ -16,7 +16,7 @@ from terminal_kit import Terminal  # noqa: E402
 # Keys, and for how many seconds the screen that they lead to is shown.
 WALK = (
     ("", 1.5), ("F", 0.5), ("year", 0.3), ("==2002", 0.8), ("\r", 0.5), ("j", 0.2), ("j", 0.2), ("j", 0.5),
-    ("y", 1.2), ("j", 0.2), ("j", 0.4), (" ", 2.2), ("p", 0.7), ("t", 1), ("l", 2.2), ("p", 0.7), ("*", 0.8),
+    ("\r", 1.6), ("j", 0.2), ("j", 0.4), ("\r", 2.2), ("p", 0.7), ("t", 1), ("l", 2.2), ("p", 0.7), ("*", 0.8),
     ("kk", 0.2), ("kk", 0.5), ("*", 2.2), ("p", 0.7), ("n", 2.5), ("x", 2.5), ("u", 1.2), ("7", 4),
 )  # fmt: skip
 TABS = {
@@ -26,14 +26,20 @@ TABS = {
     "augment": "4",
     "data": "6",
     "predict": "8",
-    "maths": "9]]",
+    "maths": "9\r\r",
+}
+# The charts that need a model of their own. The rest are of PENGUINS.
+MODELS = {
+    "interaction": "penguins 'body_mass ~ species * sex'",
+    "event": "gapminder 'lifeExp ~ i(year, continent == \"Asia\", ref = 1972) | country + year'",
+    "forest": "gapminder 'lifeExp ~ log(gdpPercap)' --each continent",
 }
 PENGUINS = "penguins 'body_mass ~ flipper_len * species + bill_len'"
 
 
 def shot(terminal: Terminal, keys: str, light: bool = False) -> Image.Image:
     terminal.send(keys)
-    terminal.settle(0.5)
+    terminal.settle(1)
     return picture(terminal.screen, light)
 
 
@@ -43,8 +49,9 @@ def save(image: Image.Image, name: str) -> None:
 
 
 def main(folder: str) -> None:
-    def opened(arguments: str, ready: str, size: tuple[int, int] = (80, 24)) -> Terminal:
-        terminal = Terminal(arguments, size, screen=Screen, XDG_STATE_HOME=folder)
+    def opened(arguments: str, ready: str, size: tuple[int, int] = (80, 24), light: bool = False) -> Terminal:
+        ground, sessions = "0;15" if light else "15;0", tempfile.mkdtemp(dir=folder)
+        terminal = Terminal(arguments, size, screen=Screen, XDG_STATE_HOME=sessions, COLORFGBG=ground)
         terminal.expect(ready)
         return terminal
 
@@ -55,11 +62,18 @@ def main(folder: str) -> None:
         save(picture(terminal.screen), "compare")
         for name, keys in TABS.items():
             save(shot(terminal, keys), name)
-        save(shot(terminal, "?"), "help")
+        save(shot(terminal, "1jjjj?"), "help")
     with opened(PENGUINS, "Normal Q-Q") as terminal:
         for place, kind in enumerate(CHARTS):
-            save(shot(terminal, ">" if place else "5"), f"charts/{kind}")
-    with opened(PENGUINS, "Normal Q-Q", (160, 48)) as terminal:
+            image = shot(terminal, ">" if place else "5")
+            if kind not in MODELS:
+                save(image, f"charts/{kind}")
+    for kind, arguments in MODELS.items():
+        with opened(arguments, "q quit") as terminal:
+            save(shot(terminal, f"5\r{kind.upper()}\r"), f"charts/{kind}")
+    with opened("cars 'dist ~ speed'", "Normal Q-Q") as terminal:
+        save(shot(terminal, ""), "simple")
+    with opened(PENGUINS, "Normal Q-Q", (160, 48), light=True) as terminal:
         save(shot(terminal, "n", light=True), "wide")
     with opened("lesson least-squares", "Galton") as terminal:
         save(shot(terminal, "]]]]" + "+" * 9), "lesson")

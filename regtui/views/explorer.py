@@ -121,7 +121,7 @@ def glimpse(analysis: Analysis, options: Options) -> list[Block]:
 
 def aic_gains(analysis: Analysis, names: Sequence[str]) -> dict[str, float]:
     """For each column, AIC with it less AIC without it: below zero it helps, whether it is in or out."""
-    if analysis.state.each:
+    if analysis.state.each or analysis.model.perfect:  # a perfect fit has no AIC
         return {}
     if not analysis.source.streamed:
         analysis.source.load(names)  # in one pass, not one for each
