@@ -94,9 +94,9 @@ GROUPS = {
     "On tab 7": (
         _on_table("x", Comparison.hide_row, "hide the row", "hide"),
         _on_table("X", Comparison.show_every_row, "show every row", "show all"),
-        _on_table("r", Comparison.rename_row, "rename the row", "rename"),
+        _on_table("r", Comparison.rename_row, "rename the row", "rename row"),
         _on_table("J K", Comparison.move_row, "move the row {down|up}", "move down", 1, -1),
-        _on_table("R", Comparison.label_model, "label the model", "label"),
+        _on_table("R", Comparison.label_model, "label the model", "label it"),
         _on_table("< >", Comparison.move_model, "move the model {left|right}", "move right", -1, 1),
         _on_table("P", Comparison.remove_model, "remove the model", "unpin"),
     ),

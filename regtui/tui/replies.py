@@ -21,6 +21,7 @@ class Item(NamedTuple):
     label: str
     detail: str
     act: Action
+    also: str = ""  # another name by which typing finds it
     key: str = ""  # in a menu of letters, the one that picks this
 
 

@@ -162,7 +162,8 @@ def group_table(analysis: Analysis, room: int) -> tuple[list[str], dict[str, Vec
     with suppress(UserError):
         tests = groups.group_tests(analysis)
         p = p_figure((tests.slopes or tests.everything).p_value)
-        verdict = f"Test that the groups share {'the slopes' if tests.slopes else 'the fit'}: p {p}"
+        relation = f"< {p[1:]}" if p.startswith("<") else f"= {p}"
+        verdict = f"Same {'slopes' if tests.slopes else 'fit'} in every group? p {relation}"
     numbers = {key: np.array([row[2][key] for row in rows]) for key in numbers}
     return [f"{level}: {name}" for name, level, _ in rows], numbers, verdict
 

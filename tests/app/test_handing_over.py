@@ -65,7 +65,7 @@ def test_common_rows_are_offered_when_the_rows_differ(app):
 
 
 def test_word_gets_a_real_table(pinned):
-    assert "Saved compare.docx" in pinned.press("edocx\r\r\r")
+    assert "Saved compare.docx" in pinned.press("edocx\r\r")
     cells = [cell.text for row in docx.Document("compare.docx").tables[0].rows for cell in row.cells]
     assert any(text.replace("−", "-").startswith("-5.344") for text in cells)
 

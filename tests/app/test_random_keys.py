@@ -25,8 +25,8 @@ PHRASES = [
     "f + \t\t\r\x07", "F\x15\t\t == \t\r\x07", "F\x15\r\x07",
     "w\x15\t\t\r\x07", "w\x15\r\x07",
     "b\x15\t\t\r\x07", "c\t\t\r\x07", "/1\r\x07", "8\r3\r\x07", ":und\r", "5>>>l", "6\t\tls",
-    ":means\r\r\r\x07", ":Validate\r\x07", ":step:\r\r\x07", ":anova\rj\r\x07", "ej\rj\r\x07\x07", "=n = \t\t\r\x07",
-    "Tj\r\r\x07\x07", "!\r\x07", "7RA\r\x07",
+    ":means\r\r\r\x07", ":Validate\r\x07", ":step:\r\r\x07", ":anova\rj\r\x07", "ej\rj\r\x07\x07",
+    "=n = \t\t\r\x07", "Tj\r\r\x07\x07", "!\r\x07", "7RA\r\x07",
 ]  # fmt: skip
 
 

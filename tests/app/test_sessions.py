@@ -108,7 +108,7 @@ def test_opening_data_that_has_an_analysis_offers_to_resume_it_with_its_tab_and_
     app("d.csv", "y ~ x").press("pip7")
     app("cars")  # a glance at other data
     bench = app("d.csv")
-    assert "O resumes your last analysis of this data: y ~ x - 1, with 2 pins" in bench.text
+    assert "O resumes your last analysis of this data: 2 pins and y ~ x - 1" in bench.text
     assert re.search(r"\(1\) +\(2\)", bench.press("O"))
     bench.press("uu")
     assert (bench.state.formula, len(bench.ui.pins)) == ("y ~ x", 1)
@@ -119,8 +119,17 @@ def test_the_start_screen_offers_the_last_analysis_first(app, data):
     app("cars", "dist ~ speed").press("p")
     app("d.csv", "y ~ x").press("3")
     bench = app()
-    assert re.search(r"Resume d\.csv +y ~ x.*\n.*Resume cars +dist ~ speed, with 1 pin", bench.text)
+    assert re.search(r"Resume d\.csv +y ~ x.*\n.*Resume cars +1 pin and dist ~ speed", bench.text)
     assert "std.error" in bench.press("\r")
+
+
+def test_the_start_screen_says_that_a_damaged_session_was_skipped_and_finds_lessons_by_name(app):
+    folder().mkdir(parents=True)
+    (folder() / "session-1-1.json").write_text("{")
+    bench = app()
+    assert "A damaged session was skipped" in bench.text
+    bench.press("reading-a-fit\r")
+    assert bench.ui.lesson == "reading-a-fit"
 
 
 def test_touching_the_data_keeps_the_exclusions(app, data):

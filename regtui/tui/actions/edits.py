@@ -124,7 +124,7 @@ async def choose_transform(main: MainScreen) -> Reply:
     with suppress(UserError):
         response = name in (await ui.formula()).response.names
     items = [
-        Item(words, _example(name, key), partial(transform, ui, name, key), key)
+        Item(words, _example(name, key), partial(transform, ui, name, key), key=key)
         for key, (words, _, _) in edits.TRANSFORMS.items()
         if not response or key in edits.FOR_RESPONSE + edits.NEED_TIME
     ]

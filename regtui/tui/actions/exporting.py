@@ -2,6 +2,7 @@
 
 import io
 import os
+import shlex
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -198,9 +199,12 @@ def _choose_place(main: MainScreen, export: Export) -> Reply:
         doubt = "If it has not arrived, your terminal or tmux does not allow OSC 52."
         return " ".join(["Sent to the clipboard.", *(advice or [doubt])])
 
-    places = [Item("file", f"save as {name}, or another name", partial(_ask_for_path, ui, name, save))]
-    if not export.name.endswith(".docx"):
-        places.append(Item("clipboard", "copy, also over SSH", copy))
+    if export.name.endswith(".docx"):  # no clipboard takes that
+        return _ask_for_path(ui, name, save)
+    places = (
+        Item("file", f"save as {name}, or another name", partial(_ask_for_path, ui, name, save)),
+        Item("clipboard", "copy, also over SSH", copy),
+    )
     return Menu("Export to", places)
 
 
@@ -213,7 +217,7 @@ async def save_analysis(main: MainScreen) -> Reply:
         with replacing(path) as file:
             file.write(text)
         ui.analysis_path = path
-        return f"Saved {path}. To open it again: regtui {path}"
+        return f"Saved {path}. To open it again: regtui {shlex.quote(path)}"
 
     usual = ui.analysis_path or _safe_name(ui, with_suffix(stem if stem.isidentifier() else "analysis"))
     return _ask_for_path(ui, usual, save, with_suffix)

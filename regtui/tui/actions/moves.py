@@ -36,6 +36,8 @@ async def shift(step: int, main: MainScreen) -> Reply:
 
 
 def shift_hint(main: MainScreen) -> str:
+    if isinstance(main.pane, Comparison):
+        return "model"
     return "predictor" if isinstance(main.pane, ChartPane) else "column"
 
 

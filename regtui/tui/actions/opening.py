@@ -25,6 +25,7 @@ from regtui.tui.replies import Browser, Item, Menu, Reply
 from regtui.tui.screens.main import NUMBERED, MainScreen
 from regtui.tui.tabs.model import ModelTab
 
+UNDO = "u undoes that."
 NO_DATA = History(Snapshot(State(Origin(""))))
 
 
@@ -93,7 +94,7 @@ async def resume(main: MainScreen, saved: Saved) -> Reply:
             await _play(main, saved.lesson, saved.step, saved.seed)
         ui.travel(history)
     if changed:
-        main.say(f"{changed} u excludes them again.", "warning")
+        main.say(f"{changed} {UNDO}", "warning")
     elif ui.resumable:
         main.say(f"O resumes your last analysis of this data: {_summary(ui.resumable)}.")
     return await offers.question_of(ui) if main.opening and state.formula else None
@@ -140,7 +141,7 @@ async def open_data(main: MainScreen, origin: Origin) -> Reply:
         history, changed = await ui.afresh(_reconciled, ui.history)
         ui.travel(history)
         await main.show(ModelTab)
-        return f"{changed} u excludes them again." if changed else None
+        return f"{changed} {UNDO}" if changed else None
     await _look_for_last(main, origin)
     state = State(origin, settings(origin)[0].formula if family(origin) else "")
     ui.analysis_path = ""
@@ -167,7 +168,7 @@ def _summary(saved: Saved) -> str:
     if saved.lesson:
         return f"lesson {os.path.basename(saved.lesson)}, step {saved.step + 1}"
     formula = state.formula or "no model"
-    return f"{formula}, with {count(len(pins), 'pin')}" if pins else formula
+    return f"{count(len(pins), 'pin')} and {formula}" if pins else formula
 
 
 def _on_offer(workspace: Workspace, origin: Origin) -> tuple[list[Saved], dict[str, Origin], list[str]]:
@@ -176,22 +177,31 @@ def _on_offer(workspace: Workspace, origin: Origin) -> tuple[list[Saved], dict[s
     return analyses, _parts(workspace, origin), [read_lesson(name).title for name in BUNDLED]
 
 
+def _damage(workspace: Workspace) -> str:
+    skipped: list[UserError] = []
+    last_of("", skipped)
+    return f"A damaged session was skipped. {skipped[0].message}" if skipped else ""
+
+
 async def browse(main: MainScreen) -> Reply:
     origin = main.ui.state.origin
     analyses, parts, titles = await main.ui.afresh(_on_offer, origin)
+    damage = await main.ui.afresh(_damage) if main.opening else ""
     items = [Item(name, "of the open file", partial(open_data, main, part)) for name, part in parts.items()]
     for saved in analyses:
         name = os.path.basename(saved.snapshot.state.origin.location.rstrip("/"))
         items.append(Item(f"Resume {name}", _summary(saved), partial(_take_up, main, saved)))
     items += [Item(name, each.description, partial(open_path, main, name)) for name, each in DATASETS.items()]
     for name, title in zip(BUNDLED, titles, strict=True):
-        items.append(Item(name, f"Lesson: {title}", partial(_play, main, name)))
+        items.append(Item("lesson", title, partial(_play, main, name), also=name))
     for name, simulation in SIMULATIONS.items():
         items.append(Item(PREFIX + name, simulation.description, partial(open_path, main, PREFIX + name)))
     first_steps = (
         "Open some data",
         "Pick a line with ↑, ↓ and Enter, or type part of its name, or a file's path. Tab moves to the"
-        " folders. cars is the simplest place to start, and reading-a-fit the first lesson.",
+        " folders. cars is the simplest place to start, and the lessons teach the rest.",
     )
     help = partial(main.open_help, first_steps)
-    return Browser("Open data, or a lesson", items, open_path=partial(open_path, main), help=help)
+    return Browser(
+        "Open data, or a lesson", items, preface=damage, open_path=partial(open_path, main), help=help
+    )

@@ -233,12 +233,15 @@ def choose_errors(main: MainScreen) -> Reply:
     async def plain(kind: str) -> None:
         ui.change(await _checked(ui, replace(ui.state, se=kind), "se"))
 
+    def clustered(text: str) -> State:
+        if not text:
+            raise UserError("Type the column to cluster by.", "Tab lists the columns.")
+        return replace(ui.state, se=f"cluster:{text}")
+
     def cluster() -> Question:
         help = "A column, such as firm. firm + year clusters both ways, and firm^year on their pairs."
         text = argument if kind == "cluster" else ""
-        return question(
-            main, "se", ("cluster by:", help), lambda t: replace(ui.state, se=f"cluster:{t}"), text
-        )
+        return question(main, "se", ("cluster by:", help), clustered, text)
 
     async def serial() -> Question:
         usual = await ui.need(lags, jobs.without_model(ui.state))

@@ -46,10 +46,10 @@ def matching(items: list[Item], text: str) -> list[Item]:
     wanted = text.casefold()
 
     def rank(item: Item) -> tuple[bool, ...]:
-        label = item.label.casefold()
+        label = (item.also or item.label).casefold()
         return item.label != text, label != wanted, not label.startswith(wanted), wanted not in label
 
-    found = [item for item in items if wanted in f"{item.label} {item.detail}".casefold()]
+    found = [item for item in items if wanted in f"{item.label} {item.detail} {item.also}".casefold()]
     return sorted(found, key=rank) if text else found
 
 

@@ -114,7 +114,7 @@ class Painter:
         self._say(refusal)
         tab.fault = self.fault
         heading.state, heading.rows_used, heading.warning = shown, rows, ""
-        if shown.formula and (refusal or self.fault):
+        if shown.formula and (self.fault or (refusal and main.editor.text.strip())):
             differs = shown.formula != (main.editor.text if refusal else wanted.formula)
             heading.warning = f"still showing {shown.formula if differs else 'the last good model'}"
         await tab.draw(shown, faint=bool(self.fault and shown.formula))

@@ -76,6 +76,8 @@ class StartScreen(MenuScreen):
         with Horizontal(id="start"):
             with Vertical(id="offers") as box:
                 box.border_title = self.menu.title
+                if self.menu.preface:
+                    yield Static(Content(self.ui.terminal.spell(self.menu.preface)), id="preface")
                 yield self.narrower
                 yield self.choice
             yield self.folders

@@ -209,7 +209,7 @@ class Comparison(Pane):
 class CompareTab(TabBody):
     heading = "The models side by side"
     file_name = "compare"
-    keys = "enter x r J R > P e"
+    keys = "enter l R r x J > P e"
 
     def __init__(self, ui: UiState) -> None:
         self.table = Comparison(ui)

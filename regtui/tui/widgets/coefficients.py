@@ -176,7 +176,9 @@ class Coefficients(ListPane):
         for place in self.rows_in_view:
             row = self.table.rows[place]
             lines.append(restyled(row, "cursor") if self.has_focus and place == self.cursor else row)
-        return [*lines, *self.table.below]
+        # Half an equation would mislead, so what stands below shows whole or not at all.
+        fits = self.best_height <= self.room.height or self.count < 2
+        return [*lines, *self.table.below] if fits else lines
 
 
 def figures(workspace: Workspace, state: State, before: State | None) -> list[tuple[str, str, str]]:

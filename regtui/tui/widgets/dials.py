@@ -110,13 +110,14 @@ class Dials(ListPane):
         lines = [[Span(heading, STYLES["quiet"])]]
         for place in self.rows_in_view:
             dial, here = self.dials[place], place == self.cursor
+            span = f"  {spell(dial.span)}"  # whole or not at all, since half a number would mislead
             value = pad(shorten(spell(dial.value), values), values, ">")
             lines.append(
                 [
                     Span("> " if here else "  ", STYLES["key"]),
                     Span(pad(shorten(spell(dial.name), names), names + 1)),
                     Span(value, STYLES["cursor" if here and self.has_focus else "heading"]),
-                    Span("  " + shorten(spell(dial.span), width - names - values - 5), STYLES["quiet"]),
+                    Span(span if cell_len(span) <= width - names - values - 3 else "", STYLES["quiet"]),
                 ]
             )
         return lines
