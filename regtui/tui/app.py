@@ -11,6 +11,7 @@ from rich.console import Console
 from rich.text import Text
 from textual import events
 from textual.app import App, ComposeResult
+from textual.binding import Binding
 from textual.driver import Driver
 from textual.filter import LineFilter
 from textual.widgets import Static
@@ -23,6 +24,8 @@ from regtui.tui.tty import FATAL_SIGNALS
 
 if TYPE_CHECKING:
     from regtui.tui.controls import ControlledScreen
+
+ARROWS = {"↓": "Down", "↑": "Up", "←": "Left", "→": "Right"}
 
 
 class Explorer(App[None], inherit_bindings=False):
@@ -52,6 +55,11 @@ class Explorer(App[None], inherit_bindings=False):
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         return [*super().get_line_filters(), self._filter]
+
+    def get_key_display(self, binding: Binding) -> str:
+        """In ASCII an arrow would be spelt v or >, which are other keys."""
+        shown = super().get_key_display(binding)
+        return ARROWS.get(shown, shown) if self._filter.ascii else shown
 
     def post_display_hook(self) -> None:
         self.pacer.displayed()

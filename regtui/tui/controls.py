@@ -93,7 +93,8 @@ class ControlledScreen(MainScreen, inherit_bindings=False):
         found = {key: command_for(key, self) for key in [*keys, "?", "q"]}
         hints = [binding(key, match[0].hinted(match[1], self)) for key, match in found.items() if match]
         while (
-            len(hints) > 2 and sum(len(f" {h.key_display} {h.description} ") for h in hints) > self.size.width
+            len(hints) > 2
+            and sum(len(f" {self.app.get_key_display(h)} {h.description} ") for h in hints) > self.size.width
         ):
             del hints[-3]
         return {hint.key: ActiveBinding(self, hint, True) for hint in hints}

@@ -73,9 +73,9 @@ async def _means_options(main: MainScreen, now: Options) -> Menu:
         items.append(item("overall", f"not by {now.by_factor}", by_factor=""))
     items.append(Item("versus a control", "each level against one", controls))
     if now.pairs or now.versus:
-        items.append(item("means", "the means themselves", pairs=False, versus=""))
+        items.append(item("means", "the means too", pairs=False, versus=""))
     if not now.pairs:
-        items.append(item("pairs", "every difference", pairs=True, versus=""))
+        items.append(item("pairs", "the differences alone", pairs=True, versus=""))
     if now.adjust == "holm":
         items.append(item("tukey", "adjust p-values and intervals", adjust="tukey"))
     else:

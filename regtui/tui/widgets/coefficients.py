@@ -37,7 +37,7 @@ NUMBERS = 27  # columns that an estimate, its error and its p-value usually take
 LEAST_BAR, MOST_BAR = 19, 41
 FIRST_STEP = (
     "What do you want to explain?",
-    "Move to it with ↑ and ↓ and press Enter, or click its box.",
+    "Move to it with the arrow keys and press Enter, or click its box.",
     "Or press f and type a formula: y ~ x + z.",
 )
 SECOND_STEP = (
