@@ -198,8 +198,8 @@ async def browse(main: MainScreen) -> Reply:
         items.append(Item(PREFIX + name, simulation.description, partial(open_path, main, PREFIX + name)))
     first_steps = (
         "Open some data",
-        "Pick a line with the arrow keys and Enter, or type part of its name, or a file's path. Tab moves to the"
-        " folders. cars is the simplest place to start, and the lessons teach the rest.",
+        "Pick a line with the arrow keys and Enter, or type part of its name, or a file's path. Tab"
+        " moves to the folders. cars is the simplest place to start, and the lessons teach the rest.",
     )
     help = partial(main.open_help, first_steps)
     return Browser(

@@ -90,7 +90,7 @@ class ModelTab(TabBody):
         await self.variables.draw(state)
         self.fresh.add(self.variables)
         width = self.screen.size.width
-        most = max(min(26, width - 10), width * 2 // 5 + 3)
+        most = max(min(26, width - 10), width * 9 // 20)
         best = min(most, self.variables.best_width + self.variables.gutter.width)
         self.variables.styles.width = width if self.variables.is_maximized else best
         if not self.current.is_maximized:  # before the layout, so that the table is written once

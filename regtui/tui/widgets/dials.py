@@ -102,7 +102,7 @@ class Dials(ListPane):
         spell, width = self.viewport.spell, self.viewport.width
 
         def widest(least: int, texts: list[str]) -> int:
-            return min(width // 3, max([least, *(cell_len(spell(text)) for text in texts)]))
+            return min(width * 9 // 20, max([least, *(cell_len(spell(text)) for text in texts)]))
 
         names = widest(9, [dial.name for dial in self.dials])
         values = widest(7, [text for dial in self.dials for text in (dial.value, *dial.levels[:50])])
