@@ -9,6 +9,8 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
+from functools import partial
+from itertools import chain
 from typing import Any
 from uuid import uuid4
 
@@ -23,6 +25,7 @@ from regtui.work import Mapper, alone, cached_property, checkpoint, in_order
 PATIENCE = 3  # seconds, for the scheduler to answer, and for its first worker to appear
 REPLACEMENT = 30  # seconds, for a worker to come when all have been lost in mid-pass
 FILES_CHECKED = 20
+MOST_BUNDLED, BUNDLE_BYTES = 32, 2**20  # partitions in one task, and the size of their results
 
 _clients: dict[str, Any] = {}  # by address; Dask closes them when the process ends
 
@@ -48,15 +51,17 @@ class Cluster(Executor):
         with self._talking():  # a wrong address is an error even for data that is worked on here
             return _is_shared(scan.source) or super().streams(scan)
 
-    def mapper(self, source: Source) -> Mapper:
+    def mapper(self, source: Source, bulky: bool = False) -> Mapper:
         if not _is_shared(source):
             return in_order
         if source.version not in self._checked:
             self._check_files(source)
             self._checked.add(source.version)
-        return self.map
+        return partial(self.map, most_bundled=1) if bulky else self.map
 
-    def map(self, task: Callable[[Any], Any], items: Sequence[Any]) -> Iterator[Any]:
+    def map(
+        self, task: Callable[[Any], Any], items: Sequence[Any], most_bundled: int = MOST_BUNDLED
+    ) -> Iterator[Any]:
         """A lost worker's tasks are run again by Dask, and each result is used once, in its turn."""
         import cloudpickle
 
@@ -65,13 +70,19 @@ class Cluster(Executor):
             ahead = 4 * max(1, sum(client.nthreads().values()))
             # As bytes, so that Dask takes none of our objects for tasks of its own, and sent once.
             shared = client.submit(bytes, cloudpickle.dumps(task), key=f"regtui-task-{uuid4().hex}")
+            sent, heaviest = 0, 0  # items, and the bytes of one result
             try:
-                for start in range(0, len(items), ahead):
-                    packed = [cloudpickle.dumps(item) for item in items[start : start + ahead]]
-                    key = f"regtui-{uuid4().hex}"
-                    waiting += client.map(_run, packed, key=key, task=shared, version=regtui.__version__)
-                    while len(waiting) > (ahead if start + ahead < len(items) else 0):
-                        yield from self._next_results(waiting)
+                while sent < len(items) or waiting:
+                    if sent < len(items) and len(waiting) <= ahead:
+                        size = _bundle_size(min(most_bundled, (len(items) - sent) // ahead), heaviest)
+                        starts = range(sent, min(sent + ahead * size, len(items)), size)
+                        bundles = [cloudpickle.dumps(items[start : start + size]) for start in starts]
+                        key, sent = f"regtui-{uuid4().hex}", starts[-1] + size
+                        waiting += client.map(_run, bundles, key=key, task=shared, version=regtui.__version__)
+                    else:
+                        for result in chain.from_iterable(self._next_results(waiting)):
+                            heaviest = max(heaviest, len(result))
+                            yield pickle.loads(result)
             finally:
                 for future in (shared, *waiting):
                     future.release()  # the scheduler drops work that nobody waits for
@@ -187,10 +198,22 @@ def _other_version(who: str, theirs: str, ours: str) -> UserError:
     )
 
 
-def _run(item: bytes, task: bytes, version: str) -> Any:
+def _bundle_size(most: int, heaviest: int) -> int:
+    """How many items go in one Dask task, which costs the scheduler a millisecond or two.
+
+    Just one until the size of a result is known.
+    """
+    if not heaviest:
+        return 1
+    return max(1, min(most, BUNDLE_BYTES // heaviest))
+
+
+def _run(bundle: bytes, task: bytes, version: str) -> list[bytes]:
     """On a worker, which may have joined since the others were checked."""
+    import cloudpickle
+
     if version != regtui.__version__:
         raise _other_version("A worker", regtui.__version__, version)
     reuse_freed_memory()
     with alone():
-        return pickle.loads(task)(pickle.loads(item))
+        return [cloudpickle.dumps(result) for result in map(pickle.loads(task), pickle.loads(bundle))]

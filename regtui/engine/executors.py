@@ -42,8 +42,8 @@ class Executor(ABC):
     def map(self, task: Callable[[Any], Any], items: Sequence[Any]) -> Iterator[Any]:
         """`task` of each item, in order, with few results held at once."""
 
-    def mapper(self, source: Source) -> Mapper:
-        """What runs tasks that read this data."""
+    def mapper(self, source: Source, bulky: bool = False) -> Mapper:
+        """What runs tasks that read this data. They are `bulky` if they may give back whole partitions."""
         return self.map
 
     def streams(self, scan: Scan) -> bool:
@@ -74,7 +74,7 @@ class Executor(ABC):
         )
         if not partitions[-1].rows:  # a damaged file, whose error should not wait for the end of the pass
             partitions = [partitions[-1], *partitions[:-1]]
-        mapper = self.mapper(source)
+        mapper = self.mapper(source, bulky=isinstance(task, _Collect))
         reader = source.reader(scan.names, mapper)
         done, total = 0, sum(partition.part.rows for partition in partitions)
         report(done, total)

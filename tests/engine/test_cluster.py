@@ -52,6 +52,10 @@ def summarised(executor, source, before=lambda batch: None):
     return executor.run(Scan(source, ["x"]), lambda batch: before(batch) or batch, reducers)
 
 
+def test_bundled_items_each_come_back_once_and_in_order(client):
+    assert list(executor_for(client).map(lambda item: -item, range(333))) == list(range(0, -333, -1))
+
+
 def test_workers_give_the_very_answer_of_threads(client, source):
     expected = summarised(Threads(), source)
     assert expected[1] == list(range(0, 1000, 50))
