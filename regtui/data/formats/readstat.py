@@ -39,14 +39,14 @@ def _free_helper() -> "subprocess.Popen[bytes]":
     try:
         return _idle[os.getpid()].pop()
     except IndexError:
-        # -P keeps this folder's modules from hiding others, and a new session keeps Ctrl+C for us.
+        # -P keeps this folder's modules from hiding others, and a group of its own keeps Ctrl+C for us.
         return subprocess.Popen(
             [sys.executable, "-P", __file__],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
-            start_new_session=True,
+            process_group=0,
         )
 
 
