@@ -2,7 +2,6 @@
 
 import io
 import os
-import re
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -12,7 +11,7 @@ from threading import Lock
 from typing import IO, Any
 
 from regtui.data.budget import ensure_room
-from regtui.errors import UserError, is_out_of_memory, listing, out_of_memory
+from regtui.errors import UserError, is_out_of_memory, out_of_memory
 from regtui.work import cached_property, checkpoint, report
 
 MB = 2**20
@@ -20,13 +19,6 @@ MOST_HELD = 16 * MB  # of a pipe or an unpacked file; more goes to a temporary f
 # Tables pack 3 to 50 times smaller. Far beyond that, a small file can be made to fill any disk.
 MOST_PACKING, BOMB_SIZE = 200, 256 * MB
 MOST_STAMPED = 4 * 10**9
-PACKINGS = {
-    "gzip": rb"\x1f\x8b",
-    "bz2": rb"BZh[1-9](1AY&SY|\x17rE8P)",
-    "xz": rb"\xfd7zXZ\0",
-    "zstd": rb"\x28\xb5\x2f\xfd",
-    "zip": rb"PK(\x03\x04|\x05\x06)",
-}
 
 
 @dataclass(frozen=True)
@@ -231,42 +223,3 @@ def parsing(name: str, format: str) -> Iterator[None]:
         raise UserError(
             f"Cannot read {name} as {format}: {reason}.", "It may be damaged or cut off."
         ) from None
-
-
-def packing_of(head: bytes) -> str:
-    return next((packing for packing, magic in PACKINGS.items() if re.match(magic, head)), "")
-
-
-def unpacked(content: Content, packing: str, spool: Spool) -> Content:
-    def checked(pieces: Iterable[bytes]) -> Iterator[bytes]:
-        size = 0
-        for piece in pieces:
-            size += len(piece)
-            ensure_unpackable(size, content)
-            yield piece
-
-    with parsing(content.name, packing), content.opened() as file:
-        # Arrow closes the file when its stream goes, so the stream must outlive this block.
-        stream = _unpacker(file, packing, content.name)
-        return spool.keep(content.name, checked(pieces_of(stream)))
-
-
-def _unpacker(file: IO[bytes], packing: str, name: str) -> Any:
-    if packing == "zip":
-        from zipfile import ZipFile
-
-        archive = ZipFile(file)
-        # Leave out folders, and the hidden files that macOS adds.
-        members = [member for member in archive.namelist() if not re.search(r"/$|(^|/)(\.|__MACOSX)", member)]
-        if len(members) != 1:
-            raise UserError(
-                f"{name} holds {listing(members, 4) or 'nothing'}.", "Unpack the one table to read."
-            )
-        return archive.open(members[0])
-    if packing == "xz":
-        import lzma
-
-        return lzma.open(file)
-    import pyarrow as pa
-
-    return pa.CompressedInputStream(pa.PythonFile(file, "r"), packing)

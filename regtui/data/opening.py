@@ -10,8 +10,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from regtui.data.content import Content, Files, Spool, packing_of, parsing, pieces_of, unpacked, unreadable
+from regtui.data.content import Content, Files, Spool, parsing, pieces_of, unreadable
 from regtui.data.datasets import DATASETS
+from regtui.data.formats.packed import packing_of, unpacked
 from regtui.data.origin import FRAME, STDIN, Origin, is_path, is_pattern
 from regtui.data.reading import DECIMALS, SEPARATORS, SPACES, Reading
 from regtui.data.source import Source
@@ -30,7 +31,7 @@ FORMATS = {
     "spss": rb"\$FL[23]@",
     "sas": rb"\0{12}\xc2\xea\x81\x60\xb3\x14\x11\xcf",
     "xport": rb"HEADER RECORD\*{7}LIB(RARY|V8  ) HEADER RECORD",
-    "rds": rb"[XB]\n(\0\0\0[\2\3]|[\2\3]\0\0\0)",
+    "rds": rb"[XB]\n(\0\0\0[\2\3]|[\2\3]\0\0\0)|A\r?\n[23]\r?\n\d{6}\r?\n(131840|197888)\r?\n",
     "sqlite": rb"SQLite format 3\0",
     "excel": rb"\xd0\xcf\x11\xe0",
 }

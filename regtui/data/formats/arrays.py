@@ -22,6 +22,8 @@ from regtui.errors import UserError
 DAY = 86_400
 EXACT = 2**53  # whole numbers from here up are rounded in a float
 PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
+INTERVAL: Any = np.dtype([("months", np.int32), ("days", np.int32), ("ns", np.int64)])
+DAYS_IN_MONTH = 30  # of an interval, as in DuckDB and PostgreSQL
 
 
 def numbers_of(array: Arrow) -> Numbers:
@@ -35,6 +37,10 @@ def numbers_of(array: Arrow) -> Numbers:
         letter = "f" if types.is_floating(kind) else "u" if types.is_unsigned_integer(kind) else "i"
         values = _floats(array, np.dtype(f"{letter}{kind.byte_width}").type)
         return Numbers(values, coarse=letter == "f" and kind.byte_width < 8 and has_fractions(values))
+    if types.is_interval(kind):
+        spans = values_of(array, INTERVAL)
+        days = DAYS_IN_MONTH * spans["months"] + spans["days"] + spans["ns"] / (DAY * PER_SECOND["ns"])
+        return Numbers(np.where(nulls_of(array), np.nan, days), unit="days")
     ticks = _floats(array, np.int64 if kind.byte_width == 8 else np.int32)
     if types.is_date(kind):
         return Numbers(ticks / (1000 * DAY) if types.is_date64(kind) else ticks, "date")

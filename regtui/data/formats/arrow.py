@@ -65,7 +65,7 @@ class StoredField:
             return "times with a zone"
         if types.is_timestamp(kind) or types.is_date(kind):
             return "dates"
-        if types.is_duration(kind):
+        if types.is_duration(kind) or types.is_interval(kind):
             return "lengths of time"
         if types.is_time(kind):
             return "times of day"

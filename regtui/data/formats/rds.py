@@ -98,7 +98,8 @@ def _labelled(values: Any, attributes: Attributes) -> Any:
     """From haven, which keeps what a Stata or SPSS file said."""
     about = {"label": str(attributes["label"][0])} if "label" in attributes else {}
     if np.asarray(values).dtype.kind not in "if":
-        return _Described(values, about)
+        absent = set(attributes.get("na_values", ()))
+        return _Described(pd.array([None if cell in absent else cell for cell in values], "str"), about)
     numbers, named = _floats(values), attributes.get("labels")
     low, high = attributes.get("na_range", (np.inf, np.inf))
     declared = np.isin(numbers, attributes.get("na_values", ())) | ((low <= numbers) & (numbers <= high))

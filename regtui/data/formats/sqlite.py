@@ -21,6 +21,8 @@ from regtui.work import checkpoint, is_cancelled
 
 FETCH_CELLS = 2**18
 READING = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE}
+# What SQLite asks leave for when it opens json_each or a full-text table. Neither writes anything.
+FOR_VIRTUAL_TABLES = {(sqlite3.SQLITE_UPDATE, "sqlite_master"), (sqlite3.SQLITE_PRAGMA, "data_version")}
 
 
 @contextmanager
@@ -46,8 +48,9 @@ def _connected(content: Content) -> Iterator[sqlite3.Connection]:
         raise UserError(f"SQLite cannot read {content.name}: {str(error).rstrip('.')}.") from None
 
 
-def _authorise(action: int, *details: Any) -> int:
-    return sqlite3.SQLITE_OK if action in READING else sqlite3.SQLITE_DENY
+def _authorise(action: int, subject: str | None, *details: Any) -> int:
+    allowed = action in READING or (action, subject) in FOR_VIRTUAL_TABLES
+    return sqlite3.SQLITE_OK if allowed else sqlite3.SQLITE_DENY
 
 
 def table_names(content: Content) -> list[str]:

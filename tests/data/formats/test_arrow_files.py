@@ -139,3 +139,8 @@ def test_a_stream_that_is_no_table():
         arrow_source(pa.chunked_array([[1]]))
     with pytest.raises(UserError, match="no rows"):
         arrow_source(pa.table({"x": pa.array([], pa.int8())}))
+
+
+def test_an_sql_interval_is_days():
+    spans = pa.array([(9, 9, 9), (0, 2, 12 * 3600 * 10**9), None, (1, 1, 0)], pa.month_day_nano_interval())
+    assert cells(arrow_source(pa.table({"took": spans[1:]})), ["took"]) == {"took": [2.5, None, 31]}

@@ -88,3 +88,15 @@ def test_an_endless_query_can_be_stopped(tmp_path):
     Timer(0.05, stop.set).start()
     with cancellable(stop), pytest.raises(Cancelled):
         opened(database(tmp_path), query=endless)
+
+
+def test_virtual_tables_can_be_read_and_the_schema_still_not_written(tmp_path):
+    with closing(sqlite3.connect(path := tmp_path / "notes.db")) as connection:
+        connection.executescript(
+            "CREATE VIRTUAL TABLE notes USING fts5(line); INSERT INTO notes VALUES ('hi')"
+        )
+    before = path.read_bytes()
+    assert contents(path, table="notes") == {"line": ["hi"]}
+    assert contents(path, query="SELECT value FROM json_each('[3, 5]')") == {"value": [3, 5]}
+    assert "may not be modified" in complaint(path, query="UPDATE sqlite_master SET sql = ''")
+    assert path.read_bytes() == before

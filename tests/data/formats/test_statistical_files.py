@@ -115,14 +115,17 @@ def test_data_frames_from_r(tmp_path):
         d$mood <- structure(c(5, NA, 1), labels = c(poor = 1, great = 5), label = "Mood",
                             class = "haven_labelled")
         d$age <- structure(c(30, 85, 40), labels = c(old = 85), class = "haven_labelled")
+        d$sex <- structure(c("M", "X", NA), labels = c(male = "M"), na_values = "X",
+                           class = c("haven_labelled_spss", "haven_labelled"))
         d$income <- scale(c(2, 4, 6), FALSE, 2)
         class(d) <- c("tbl_df", "tbl", "data.frame")
         setwd(commandArgs(TRUE)); saveRDS(d, "d.rds"); saveRDS(d, "xz.rds", compress = "xz", version = 2)
+        saveRDS(d, "ascii.rds", ascii = TRUE)
         saveRDS(1:3, "vector.rds"); save(d, file = "all.RData")
         """,
         tmp_path,
     )
-    for name in ("d.rds", "xz.rds"):
+    for name in ("d.rds", "xz.rds", "ascii.rds"):
         source = opened(tmp_path / name)
         assert cells(source, source.names) == {
             "V1": ["a", "b", "c"],
@@ -136,6 +139,7 @@ def test_data_frames_from_r(tmp_path):
             "lap": [2, None, 5],
             "mood": ["great", None, "poor"],
             "age": [30, 85, 40],
+            "sex": ["M", None, None],
             "income": [1, 2, 3],
         }
     assert list(source.column("dose").levels) == ["low", "high"] and source.column("lap").unit == "minutes"
