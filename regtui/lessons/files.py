@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from regtui.data.origin import FRAME, STDIN, Origin, anywhere, relocated, within
-from regtui.data.simulations import is_simulation, settings
 from regtui.errors import UserError, suggestion
 from regtui.lessons.steps import Lesson, Play, Slide, Step
 from regtui.session.settings import READER, SETTINGS, STATE, Setting
@@ -33,7 +32,8 @@ MODEL_KEYS |= {"let": [str], "na": [str], "stack": [str]}
 SWITCHES = ("segments", "bands", "squares", "means", "raw")
 SLIDE_KEYS = MODEL_KEYS | dict.fromkeys((*SWITCHES, "shuffle"), bool)
 SLIDE_KEYS |= {"view": [str], "also": [dict], "cite": [dict], "x": str, "at": dict, "interval": str}
-SLIDE_KEYS |= {"rows": int, "columns": [str], "bin_width": float, "draws": int, "keep": [str], "drop": [str]}
+SLIDE_KEYS |= {"rows": int, "columns": [str], "bin_width": float, "draws": int}
+SLIDE_KEYS |= {"keep": [str], "drop": [str], "stats": [str]}
 SINCE_VERSION_2: dict[str, Any] = {"ask": str, "answer": str, "try": str, "reveal": dict}
 STEP_KEYS = SLIDE_KEYS | SINCE_VERSION_2 | {"text": str, "knob": str}
 LESSON_KEYS = MODEL_KEYS | {"version": int, "title": str, "summary": str, "step": [dict]}
@@ -127,7 +127,11 @@ def _slide(table: Keys, folder: Path | None, answered: bool) -> Slide:
         at=tuple((name, str(value)) for name, value in table.get("at", {}).items()),
         interval=table.get("interval", ""),
         labels=labels if any(model.get("label") for model in models) else (),
-        table=TableSettings(keep=tuple(table.get("keep", ())), drop=tuple(table.get("drop", ()))),
+        table=TableSettings(
+            keep=tuple(table.get("keep", ())),
+            drop=tuple(table.get("drop", ())),
+            stats=tuple(table["stats"]) if "stats" in table else None,
+        ),
         bin_width=table.get("bin_width"),
         **{switch: table.get(switch, False) for switch in SWITCHES},
     )
@@ -150,12 +154,10 @@ def _play(table: Keys, views: Sequence[str], state: State, answered: bool) -> Pl
     if draws is not None and not 0 <= draws <= most:
         raise UserError(f"'draws' must be from 0 to {most:,}.")
     if "guess" in views and table["version"] == 1 and state.formula.partition("~")[2].strip() != "1":
-        return Guess(height=0, changed="slope", tried=(0, 0))  # its line was pinned to the means
+        return Guess(height=0, changed="slope", tried=(0, 0), pinned=True)
     if "guess" in views:
         return Guess(revealed=answered)
-    if "coverage" in views:
-        if table["version"] == 1 and draws is None and is_simulation(state.origin):
-            draws = min(int(settings(state.origin)[1]["seed"]), most)  # it drew each seed up to its own
+    if "coverage" in views and table["version"] > 1:
         return Intervals(draws or 1)
     if draws is None and not table.get("shuffle"):
         return None

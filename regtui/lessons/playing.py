@@ -49,7 +49,7 @@ def played(analysis: Analysis, options: Options, play: Play) -> list[Block]:
             return guessed(analysis, options, play)
         case Draws():
             return redrawn(analysis, options, play)
-    return covering(analysis, play)
+    return covering(analysis, play.count)
 
 
 def exhibit(workspace: Workspace, slide: Slide) -> list[Block]:

@@ -62,7 +62,8 @@ def _value(analysis: Analysis, slide: Slide, name: str, of: str | None) -> float
         column = _chosen(coefficients(analysis), name, "column of tidy")
         return float(_chosen(dict(zip(analysis.model.layout.names, column, strict=True)), of, "coefficient"))
     if name in ("samples", "covered"):
-        _, true, low, high = intervals(analysis, slide.play.count if isinstance(slide.play, Intervals) else 1)
+        samples = slide.play.count if isinstance(slide.play, Intervals) else None
+        _, true, low, high = intervals(analysis, samples)
         return len(low) if name == "samples" else int(np.count_nonzero((low <= true) & (true <= high)))
     if name.startswith("draws"):
         if not isinstance(slide.play, Draws):

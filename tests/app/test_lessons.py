@@ -30,7 +30,7 @@ def test_every_question_and_answer_fits_the_screen(app, name):
             assert ("A: " in text) == answered
             assert not re.search("little room|No room|has a bug|[{}]|changed model", text), text
             assert "…" not in text or "correlation" in step.slide.views, text
-            assert pane.length <= pane.room.height or "compare" in step.slide.views, text
+            assert pane.length <= pane.room.height, text
             assert all(panel.height >= 4 for panel in pane.drawing.panels), text
             assert pane.drawing.panels or len(pane.drawing.lines) > 1
             bench.press(" ")

@@ -8,23 +8,25 @@ from pathlib import Path
 import pytest
 import tomli_w
 
+import regtui
 from regtui.cli import main
 from regtui.data.origin import Origin
 from regtui.errors import UserError
 from regtui.lessons import files
 from regtui.lessons.files import BUNDLED, STEP_KEYS, lesson_text, read_lesson
 from regtui.lessons.markup import paragraphs
-from regtui.lessons.playing import exhibit, handout
+from regtui.lessons.playing import exhibit, handout, said
 from regtui.lessons.sentences import written
 from regtui.render.terminal.lines import Viewport, to_string
 from regtui.render.terminal.text import render
 from regtui.session.state import State
 from regtui.session.workspace import Workspace
 from regtui.views.blocks import Prose
-from regtui.views.pictures import Curve, Mark
+from regtui.views.pictures import Curve, Mark, Picture
 from regtui.views.registry import VIEWS
 
 OPENING = 'version = 2\ndata = "cars"\nformula = "dist ~ speed"\n[[step]]\ntext = "One."\n'
+DECIMAL = r"-?\d+\.\d+"
 RELEASED = Path(__file__).parents[1] / "session" / "released"
 
 
@@ -50,9 +52,24 @@ def words(blocks):
 @pytest.mark.parametrize("name", BUNDLED)
 def test_every_bundled_step_asks_and_neither_names_a_key_nor_types_a_result(name):
     for step in read_lesson(name).steps:
-        said = re.sub(r"\{.*?\}", "", f"{step.text} {step.ask} {step.answer} {step.invitation}")
+        typed = re.sub(r"\{.*?\}", "", f"{step.text} {step.ask} {step.answer} {step.invitation}")
         assert step.ask and step.answer
-        assert not re.search(r"\d\.\d|\b([Pp]ress|key|[Tt]ab)\b", said), said
+        assert not re.search(r"\d\.\d|\b([Pp]ress|key|[Tt]ab)\b", typed), typed
+
+
+@pytest.mark.parametrize("name", BUNDLED)
+def test_no_later_step_of_a_sheet_prints_the_figure_that_a_question_asks_for(name):
+    printed = [block for block in handout(name) if not isinstance(block, Picture)]
+    pages = re.split(r"(?m)^Step \d+$", to_string(render(printed, Viewport(80, 24))))[1:]
+    numbers = [[float(each) for each in re.findall(DECIMAL, page)] for page in pages]
+    workspace = Workspace()
+    for place, step in enumerate(read_lesson(name).steps):
+        answer = " ".join(paragraph.text for paragraph in said(workspace, step, "answer"))
+        for asked in re.findall(DECIMAL, answer)[:1]:
+            decimals = len(asked.partition(".")[2])
+            shown = [float(asked) in [round(each, decimals) for each in page] for page in numbers]
+            assert any(shown[: place + 1]) or not any(shown), answer
+    assert len(pages) == place + 1
 
 
 def test_what_the_lessons_claim_of_real_data():
@@ -190,6 +207,18 @@ def test_version_1_opens_whole_and_its_text_is_plain(lesson):
     assert re.search(r"(?s)a\*b\*c - d.*slope 3\.93.*30 samples", words(handout(lesson(old))))
     with pytest.raises(UserError, match="'ask' belongs to version 2"):
         read_lesson(lesson(old + '\nask = "Why?"'))
+
+
+def test_version_1_has_an_interval_for_each_seed_and_a_guess_that_rises_to_the_best_slope(lesson):
+    old = 'version = 1\ndata = "sim:line,seed=30"\nformula = "y ~ x"\n'
+    old += '[[step]]\nview = "coverage"\nlevel = 0.5\ntext = "{covered} of {samples}"\n'
+    old += '[[step]]\nview = "guess"\ndata = "mtcars"\nformula = "mpg ~ wt"\ntext = "Tilt it."'
+    fits = [regtui.lm("y ~ x", f"sim:line,seed={seed}", level=0.5).tidy().iloc[1] for seed in range(1, 31)]
+    covered = sum(fit["conf.low"] <= 2 <= fit["conf.high"] for fit in fits)
+    assert f"\n{covered} of 30\n" in words(handout(lesson(old)))
+    first = words(exhibit(Workspace(), read_lesson(lesson(old)).steps[1].slide))
+    height, slope = map(float, re.search(r"height (\S+), slope (\S+);", first).groups())
+    assert height == 20.09 and slope < -5.344  # the mean of mpg, and R's slope
 
 
 def test_a_lesson_made_from_pins_keeps_every_setting(lesson, tmp_path):

@@ -22,7 +22,6 @@ from regtui.views.teaching import guessing, moving
 from regtui.views.teaching.moving import Moves, Point
 from regtui.views.teaching.redrawing import (
     Draws,
-    Intervals,
     covering,
     drawn_figures,
     drawn_from,
@@ -218,7 +217,7 @@ def test_the_title_counts_the_intervals_that_miss_on_either_side():
     _, true, low, high = intervals(analysis, 40)
     assert (high < true).any() and (low > true).any()
     missed = np.sum(high < true) + np.sum(low > true)
-    assert covering(analysis, Intervals(40))[0].title.endswith(f"{40 - missed} of 40")
+    assert covering(analysis, 40)[0].title.endswith(f"{40 - missed} of 40")
 
 
 def test_a_factor_is_shuffled_against_its_f():

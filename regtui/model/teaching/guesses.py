@@ -20,8 +20,11 @@ class Line(NamedTuple):
 class Bowl:
     """Σw(y - height - slope·u)² = least + Σw·(height - best)² + Σwu²·(slope - best)², with u = x - mean."""
 
-    def __init__(self, x: Vector | None, y: Vector, weights: Vector) -> None:
-        """Without `x`, only the height is guessed."""
+    def __init__(self, x: Vector | None, y: Vector, weights: Vector, pinned: bool = False) -> None:
+        """Without `x`, only the height is guessed.
+
+        A `pinned` line starts at the means, and well below the best slope.
+        """
         self.centre = 0.0 if x is None else float(np.average(x, weights=weights))
         u = np.zeros(len(y)) if x is None else x - self.centre
         mean = float(np.average(y, weights=weights))
@@ -32,14 +35,18 @@ class Bowl:
         self.best = Line(mean, float(weights @ (u * (y - mean))) / (self._spread or 1))
         self.least = float(weights @ (y - mean - self.best.slope * u) ** 2)
         self.step = Line(_round_step(total / self._mass), _round_step(total / (self._spread or total)))
-        self._origin = round(mean / self.step.height)
+        # Counted in steps, so that whole steps give round numbers.
+        height, slope = mean / self.step.height, self.best.slope / self.step.slope
+        self._start = Line(height, round(slope) - STEPS_PER_SD) if pinned else Line(round(height), 0)
 
     def line(self, height: float, slope: float) -> Line:
-        """So many steps from a level line near the mean."""
-        return Line((self._origin + height) * self.step.height, slope * self.step.slope)
+        """So many steps from the start, which is usually a level line near the mean."""
+        start, step = self._start, self.step
+        return Line((start.height + height) * step.height, (start.slope + slope) * step.slope)
 
     def steps(self, line: Line) -> tuple[float, float]:
-        return line.height / self.step.height - self._origin, line.slope / self.step.slope
+        start, step = self._start, self.step
+        return line.height / step.height - start.height, line.slope / step.slope - start.slope
 
     def heights(self, line: Line, x: Vector) -> Vector:
         return line.height + line.slope * (x - self.centre)

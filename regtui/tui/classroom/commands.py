@@ -59,6 +59,10 @@ def _tilt_hint(main: MainScreen) -> str:
     return "" if main.ui.state.formula.partition("~")[2].strip() == "1" else "{tilt up|down}"
 
 
+def _lesson_hint(main: MainScreen) -> str:
+    return "leave" if presenting(main) else "lesson"
+
+
 moving, guessing = playing_at(Moves), playing_at(Guess)
 forward, back = partial(turn, 1), partial(turn, -1)
 
@@ -110,7 +114,7 @@ COMMANDS = (
     Command(("left", "pageup"), (back,) * 2, "lesson: go back", "back", presenting),
     each("] [", turn, (1, -1), "from any tab, go {on|back}", "{next|back}", when=in_lesson),
     one("C", playing.list_steps, "list the lesson's steps", "steps", when=lambda main: bool(main.ui.lesson)),
-    one("L", playing.leave_or_rejoin, "leave or rejoin the lesson", "lesson"),
+    one("L", playing.leave_or_rejoin, "leave or rejoin the lesson", _lesson_hint),
     each("+ -", playing.change_bins, (1, -1), "{more|fewer} bins", "{more bins|fewer}", when=shows_histogram),
     each(
         "+ -", playing.turn_knob, (1, -1), "{raise|lower} the true value", playing.knob_hint, when=simulating

@@ -9,7 +9,6 @@ from textual import events
 from textual.app import ComposeResult
 
 from regtui.errors import UserError
-from regtui.figures import brief
 from regtui.lessons.playing import exhibit
 from regtui.lessons.steps import Play, Slide
 from regtui.render.terminal.charts.drawing import Drawing, draw
@@ -66,15 +65,11 @@ def _compact(picture: Picture, height: int) -> Picture:
         return _without_repeat(picture)
     if isinstance(picture, Heatmap) or picture.bare:
         return picture
-    cells = picture.cells
-    ranges = {(cell.x.reach, cell.y.reach) for cell in cells}
-    across, up = next(iter(ranges))
-    if len(cells) in (3, 4) and height < TWO_ROWS and len(ranges) == 1 and across and up:
-        # Two rows of panels would be too flat to show a shape. One row has no room for ticks.
-        ends = [brief(end, 2) for end in (*across, *up)]
-        caption = "Every panel has the same axes: {} to {} across, and {} to {} up.".format(*ends)
-        return replace(picture, columns=len(cells), bare=True, caption=caption)
-    return replace(picture, cells=[_without_repeat(cell) for cell in cells])
+    cells = [_without_repeat(cell) for cell in picture.cells]
+    if len(cells) in (3, 4) and height < TWO_ROWS:  # two rows would be too flat to show a shape
+        unnamed = [replace(cell, y=replace(cell.y, label="")) for cell in cells]
+        return replace(picture, cells=unnamed, columns=len(cells))
+    return replace(picture, cells=cells)
 
 
 def _without_repeat(chart: Chart) -> Chart:

@@ -13,7 +13,7 @@ from regtui.views.blocks import Prose
 from regtui.views.pictures import Picture
 
 MARKS = {"strong": "bold", "em": "italic", "code": STYLES["accent"]}
-ROOMY_PICTURE = 20  # lines
+ROOMY_PICTURE, MOST_PADDING = 20, 2  # lines
 
 
 def narration(workspace: Workspace, step: Step, answered: bool, viewport: Viewport) -> list[Line]:
@@ -39,8 +39,10 @@ def narration(workspace: Workspace, step: Step, answered: bool, viewport: Viewpo
         after = after[1:]
     longest = max(len(_joined(each, gap)) for each in (before, after))
     lines = _joined(after if answered else before, gap)
-    if step.slide == step.revealed or (pictures and step.slide.state == step.revealed.state):
-        lines += [[]] * (longest - len(lines))
+    padding = longest - len(lines)
+    same_model = pictures and step.slide.state == step.revealed.state
+    if step.slide == step.revealed or (same_model and padding <= MOST_PADDING):
+        lines += [[]] * padding
     return [*lines, []] if longest < spare else lines
 
 

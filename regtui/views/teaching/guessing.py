@@ -32,6 +32,7 @@ class Guess:
     changed: Literal["height", "slope"] = "height"
     tried: tuple[float, float] = (FIRST_HEIGHT, FIRST_HEIGHT)
     revealed: bool = False
+    pinned: bool = False  # to the means, as in a lesson of version 1
 
     def with_part(self, part: Literal["height", "slope"], steps: float) -> Self:
         steps = max(-MOST_STEPS, min(steps, MOST_STEPS))
@@ -40,7 +41,7 @@ class Guess:
         return replace(self, height=height, slope=slope, changed=part, tried=(min(seen), max(seen)))
 
 
-def _bowl(analysis: Analysis, options: Options) -> Bowl:
+def _bowl(analysis: Analysis, options: Options, guess: Guess) -> Bowl:
     model = analysis.model
     check_size(model)
     if not model.predictors:
@@ -48,12 +49,12 @@ def _bowl(analysis: Analysis, options: Options) -> Bowl:
     scene = scene_of(analysis, options)
     if not scene.numeric:
         raise UserError(f"A line can be guessed only along a number, and {scene.chart.x.label} is not one.")
-    return Bowl(scene.points.x, scene.points.y, scene.refit.masses)
+    return Bowl(scene.points.x, scene.points.y, scene.refit.masses, guess.pinned)
 
 
 def pulled_to(analysis: Analysis, options: Options, guess: Guess, x: float, y: float) -> Guess:
     """Through this place on the chart: raised if that is near its middle, and otherwise tilted."""
-    bowl = _bowl(analysis, options)
+    bowl = _bowl(analysis, options, guess)
     if not analysis.model.predictors:
         return guess.with_part("height", bowl.steps(Line(x, 0))[0])
     line, away = bowl.line(guess.height, guess.slope), x - bowl.centre
@@ -63,7 +64,7 @@ def pulled_to(analysis: Analysis, options: Options, guess: Guess, x: float, y: f
 
 
 def guessed(analysis: Analysis, options: Options, guess: Guess) -> list[Block]:
-    bowl, sloped = _bowl(analysis, options), bool(analysis.model.predictors)
+    bowl, sloped = _bowl(analysis, options, guess), bool(analysis.model.predictors)
     line = bowl.line(guess.height, guess.slope)
 
     def described(line: Line) -> str:

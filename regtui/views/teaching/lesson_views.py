@@ -23,7 +23,7 @@ from regtui.views.tables.broom import coefficients, figures
 from regtui.views.tables.validation import held_out_error
 from regtui.views.teaching.guessing import Guess, guessed
 from regtui.views.teaching.maths import tails_chart
-from regtui.views.teaching.redrawing import Intervals, covering
+from regtui.views.teaching.redrawing import covering
 from regtui.views.teaching.sandbox import scene_of
 
 SHOWN = 8  # rows and columns of a design matrix
@@ -178,4 +178,4 @@ def t_curves(analysis: Analysis, options: Options) -> list[Block]:
 
 
 def coverage(analysis: Analysis, options: Options) -> list[Block]:
-    return covering(analysis, Intervals())
+    return covering(analysis, None)

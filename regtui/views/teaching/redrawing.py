@@ -7,7 +7,8 @@ from functools import lru_cache, partial
 import numpy as np
 
 from regtui.data.columns import Matrix, Vector
-from regtui.data.simulations import is_simulation, later_draw, simulate, truth
+from regtui.data.origin import Origin
+from regtui.data.simulations import adjusted, is_simulation, later_draw, settings, simulate, truth
 from regtui.errors import UserError
 from regtui.figures import brief, count, p_figure
 from regtui.model.design.sample import Sample
@@ -185,14 +186,23 @@ def _edges(pilot: Vector, mark: float | None, from_zero: bool) -> Vector:
     return np.linspace(min(ends), max(ends), BINS + 1)
 
 
-def intervals(analysis: Analysis, samples: int) -> tuple[str, float, Vector, Vector]:
-    """The simulation's chief coefficient, its truth, and the ends of its interval in so many samples."""
+def _samples(origin: Origin, number: int | None) -> list[Origin]:
+    """With no number, as in a lesson of version 1, there is one for each seed up to the present."""
+    if number is not None:
+        return [later_draw(origin, draw) for draw in range(number)]
+    last = int(settings(origin)[1]["seed"])
+    seeds = range(1, last + 1)[-MOST_INTERVALS:] or [0]
+    return [adjusted(origin, "seed", value=seed) for seed in seeds]
+
+
+def intervals(analysis: Analysis, samples: int | None) -> tuple[str, float, Vector, Vector]:
+    """The simulation's chief coefficient, its truth, and the ends of its interval in each sample."""
     state = analysis.state
     known = truth(state.origin)[1] if is_simulation(state.origin) else {}
     term = next((name for name in known if name in analysis.model.layout.names), None)
     if term is None:
         raise UserError("Coverage needs a simulation, and a coefficient whose true value it knows.")
-    origins = (later_draw(state.origin, number) for number in range(max(1, min(samples, MOST_INTERVALS))))
+    origins = _samples(state.origin, samples)
     low, high = np.array([_interval(replace(state, origin=origin, stamp=""), term) for origin in origins]).T
     return term, known[term], low, high
 
@@ -206,8 +216,8 @@ def _interval(state: State, term: str) -> tuple[float, float]:
     return tidy["conf.low"][column], tidy["conf.high"][column]
 
 
-def covering(analysis: Analysis, wanted: Intervals) -> list[Block]:
-    term, true, low, high = intervals(analysis, wanted.count)
+def covering(analysis: Analysis, samples: int | None) -> list[Block]:
+    term, true, low, high = intervals(analysis, samples)
     x, hit = np.arange(1.0, len(low) + 1), (low <= true) & (true <= high)
     far_end = np.where(low > true, high, low)
     layers: list[Layer] = [
