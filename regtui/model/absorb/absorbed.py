@@ -14,7 +14,7 @@ import numpy as np
 
 from regtui.data.columns import Column, Indices, Mask, Vector
 from regtui.formula.syntax import Node
-from regtui.model.absorb.levels import Levels
+from regtui.model.absorb.levels import EffectLevels
 from regtui.model.absorb.leverage import MOST_LEVELS, EffectLeverage
 from regtui.model.absorb.pairs import Pairs
 from regtui.model.absorb.schur import EffectSolver
@@ -195,12 +195,14 @@ class Absorbed:
         return [located[effect] for effect in self._order]
 
     @cached_property
-    def known_levels(self) -> Levels:
+    def known_levels(self) -> EffectLevels:
         pairs, places = self._solver.pairs, [self._place(effect) for effect in range(len(self.terms))]
         components = {
             (a, b): pairs.labels(places[a], places[b]) for a, b in combinations(range(len(places)), 2)
         }
-        return Levels(self.groupings, [pairs.weights[place] > 0 for place in places], self._order, components)
+        return EffectLevels(
+            self.groupings, [pairs.weights[place] > 0 for place in places], self._order, components
+        )
 
     def locate(self, values: Mapping[Node, Column]) -> list[Indices]:
         """The level of each effect in new rows, from its variables; -1 if the fit has not seen it."""

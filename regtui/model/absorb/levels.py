@@ -12,7 +12,7 @@ from regtui.model.design.groups import Grouping, Key
 
 
 @dataclass(frozen=True, eq=False)
-class Levels:
+class EffectLevels:
     """The effects stand in the formula's order."""
 
     groupings: Sequence[Grouping]

@@ -42,11 +42,13 @@ def serial_meat(model: Model, design_of: DesignOf, lags: int) -> Matrix:
     if not model.sample.streamed:
         return _newey_west(*_repeated(design_of(model.on_hand), model.on_hand), lags)
     ensure_room(16 * lags * model.layout.width, f"Newey–West with {lags:,} lags")
-    run: Run = model.reduce(partial(Run.of, design_of, lags), partial(Run.merged, lags=lags))
+    run: SerialSums = model.reduce(
+        partial(SerialSums.of, design_of, lags), partial(SerialSums.merged, lags=lags)
+    )
     return run.meat
 
 
-class Run(NamedTuple):
+class SerialSums(NamedTuple):
     """Some consecutive rows: their own sums, and the scores of the first and the last few."""
 
     meat: Matrix
@@ -54,18 +56,20 @@ class Run(NamedTuple):
     tail: Matrix
 
     @staticmethod
-    def of(design_of: DesignOf, lags: int, rows: FittedRows) -> "Run":
+    def of(design_of: DesignOf, lags: int, rows: FittedRows) -> "SerialSums":
         design, s = _repeated(design_of(rows), rows)
         first = np.arange(min(lags, design.rows))
         ends = (first, design.rows - len(first) + first)
         head, tail = (design.take(end).written_out() * s[end, None] for end in ends)
-        return Run(_newey_west(design, s, lags), head, tail)
+        return SerialSums(_newey_west(design, s, lags), head, tail)
 
-    def merged(self, later: "Run", lags: int) -> "Run":
+    def merged(self, later: "SerialSums", lags: int) -> "SerialSums":
         reach = _smoothed(np.vstack([self.tail, np.zeros_like(later.head)]), lags)[len(self.tail) :]
         across = reach.T @ later.head
         head, tail = np.vstack([self.head, later.head]), np.vstack([self.tail, later.tail])
-        return Run(self.meat + later.meat + across + across.T, head[:lags], tail[max(0, len(tail) - lags) :])
+        return SerialSums(
+            self.meat + later.meat + across + across.T, head[:lags], tail[max(0, len(tail) - lags) :]
+        )
 
 
 def _repeated(design: Design, rows: FittedRows) -> tuple[Design, Vector]:

@@ -9,7 +9,7 @@ from regtui.data.columns import Categories, Indices, Mask, Matrix, Numbers, Vect
 from regtui.formula.evaluate import Memory, Scope
 from regtui.formula.syntax import Node
 from regtui.formula.values import Basis, as_categories, as_numbers, reorder
-from regtui.model.absorb.levels import Levels
+from regtui.model.absorb.levels import EffectLevels
 from regtui.model.design.expressions import Variable, evaluate
 from regtui.model.design.matrix import Design
 from regtui.model.solve.fitted import FittedRows
@@ -24,7 +24,7 @@ class Predictor:
     slack: Vector  # how far from zero each null combination may be in a row that the data determine
     complete: bool  # whether those are all the null combinations
     memory: Memory
-    levels: Levels | None
+    levels: EffectLevels | None
 
     def __call__(self, design: Design, effects: Sequence[Indices] | None = None) -> tuple[Vector, Mask]:
         """The fitted values without offsets, and the rows that the data do not determine, which are NaN."""
