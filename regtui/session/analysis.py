@@ -61,7 +61,10 @@ class Analysis:
         state, source = self.state, self.source
         if state.stamp and not self.store.source.matches(state.stamp):
             raise UserError(
-                f"{source.name} has changed since rows were excluded from this model.", "Exclude them afresh."
+                f"{source.name} has changed since its rows {listing(map(str, sorted(state.excluded)))} were "
+                "excluded, so they may now be other rows.",
+                "Open the analysis in the app, which puts them back and lets you exclude them again, "
+                "and then save it.",
             )
         where = str(Name(state.where.strip())) if state.where.strip() in source.names else state.where.strip()
         counting = expression_in(state.counts, source) if state.counts.strip() else None

@@ -15,7 +15,7 @@ from regtui.model.design.matrix import Coded, Design, add_by, ones
 from regtui.model.design.used_rows import UsedRows, fingerprint
 from regtui.work import LONG, spread
 
-SECTIONS = 8
+SECTIONS = 4  # more would make excluding a row quicker, and adding a column slower
 MOST_SECTION_CELLS = 2**19  # a wider model keeps its products whole
 SPARE_COLUMNS = 1000
 SPARE_BYTES = 8 * 2**20
@@ -50,8 +50,12 @@ class Products:
         beside = [(a, i) for a, i in beside if (a.key, keys[i]) not in self.tables]
         crossed = [(a, b) for a, b in crossed if (a.key, b.key) not in self.tables]
         if len(new) or beside or crossed:
+            one_more = len(new) == 1 and not crossed and all(i == new[0] for _, i in beside)
             with np.errstate(all="ignore"):
-                dense, *tables = _sums(design, rows, root, new, beside, crossed)
+                if one_more:
+                    dense, *tables = _sums_with_one(design, rows, root, new[0], [a for a, _ in beside])
+                else:
+                    dense, *tables = _sums(design, rows, root, new, beside, crossed)
             self.dense[np.ix_(places[new], places)] = dense
             self.dense[np.ix_(places, places[new])] = dense.T
             fresh = [(a.key, keys[i]) for a, i in beside] + [(a.key, b.key) for a, b in crossed]
@@ -159,3 +163,25 @@ def _sums(
             entries = values[b]
             add_by([total], codes, [ones(len(codes)) if entries is None else entries], values[a])
     return [dense, *first, *second]
+
+
+def _sums_with_one(
+    design: Design, rows: slice, root: Vector | None, new: int, coded: list[Coded]
+) -> list[Matrix]:
+    """The same for one new column, which is not worth loading the others into a block for."""
+    line = design.dense[new][rows]
+    if root is not None:
+        line *= root[rows] ** 2
+    dense, buffer = np.empty((1, len(design.dense))), np.empty(len(line))
+    by_cell: dict[Hashable, Vector] = {}  # the columns of one factor share a table
+    for place, part in enumerate(design.dense):
+        if part.codes is None:
+            part.load(rows, buffer)
+            dense[0, place] = np.dot(buffer, line)
+            continue
+        family = id(part.codes), id(part.values), part.shift
+        if family not in by_cell:
+            scaled = line if part.values is None else (part.values[rows] - part.shift) * line
+            by_cell[family] = np.bincount(part.codes[rows], scaled).astype(float)
+        dense[0, place] = by_cell[family][part.cell : part.cell + 1].sum()
+    return [dense, *(np.bincount(a.codes[rows], a.scaled(rows, line), a.size).astype(float) for a in coded)]

@@ -139,3 +139,12 @@ def test_long_data_keeps_products_apart_by_weights_and_by_group():
     )
     slopes = [own.x @ own.y / (own.x @ own.x) for _, own in data.groupby("g")]
     np.testing.assert_allclose(fit.each(column="g").tidy().estimate, slopes)
+
+
+@pytest.mark.parametrize("weights", [None, "drat"])
+@pytest.mark.parametrize("added", ["qsec", "I(qsec > 18)", "wt:qsec"])
+def test_one_more_column_gives_what_a_fresh_fit_gives(added, weights):
+    formula = "mpg ~ wt * factor(cyl) + factor(carb):hp + factor(carb)"
+    fresh = regtui.lm(f"{formula} + {added}", "mtcars", weights=weights)
+    updated = regtui.lm(formula, "mtcars", weights=weights).update(f"{formula} + {added}")
+    pd.testing.assert_frame_equal(updated.tidy(), fresh.tidy(), rtol=1e-8)
