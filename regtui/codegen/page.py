@@ -2,13 +2,14 @@
 
 import re
 import textwrap
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import count, pairwise
 from typing import NamedTuple
 
 WIDTH = 88
 LONGEST_NAME = 32
 INDENT = "    "
+HELPERS_USED = {"number": "words", "newey_west": "lagged"}  # by other helpers, in either language
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|`(?:[^`\\]|\\.)*`|#.*|, | [-+*/&|] |.')
 
 
@@ -37,9 +38,18 @@ def comment(text: str) -> list[str]:
     return textwrap.wrap(safe, WIDTH, initial_indent="# ", subsequent_indent="# ", break_on_hyphens=False)
 
 
-def without_text(code: str) -> str:
-    """With no strings, quoted names or comments."""
-    return "".join(token for token in _TOKEN.findall(code.replace("\n", "\n ")) if token[0] not in '"`#')
+def called(code: str) -> set[str]:
+    """The names that stand before a bracket or a point, outside quotes and comments."""
+    tokens = _TOKEN.findall(code.replace("\n", "\n "))
+    bare = "".join(token for token in tokens if token[0] not in '"`#')
+    return set(re.findall(r"(?<![\w.$])(\w+)[(.]", bare))
+
+
+def definitions(helpers: Mapping[str, str], code: str) -> list[str]:
+    """Those that the code calls, and those that they use in turn."""
+    wanted = called(code) & helpers.keys()
+    wanted |= {HELPERS_USED[name] for name in wanted if name in HELPERS_USED}
+    return [text for name, text in helpers.items() if name in wanted]
 
 
 def page(paragraphs: Iterable[Sequence[str]]) -> str:

@@ -3,10 +3,13 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from regtui.codegen import python_script, r_script
 from regtui.codegen.intake import Intake
 from regtui.codegen.page import comment, page
 from regtui.codegen.plan import ScriptPlan, plans_for
+from regtui.codegen.python import reading as python_reading
+from regtui.codegen.python import script as python_script
+from regtui.codegen.r import reading as r_reading
+from regtui.codegen.r import script as r_script
 from regtui.data.origin import Origin
 from regtui.errors import UserError
 from regtui.session.analysis import Analysis
@@ -26,16 +29,22 @@ class Language(NamedTuple):
 
 LANGUAGES = {
     "r": Language(
-        "<-", "", r_script.reading, r_script.model, r_script.preamble, "fits <- list()", r_script.keep
+        assign="<-",
+        copy="",
+        reading=r_reading.reading,
+        model=r_script.model,
+        preamble=r_script.preamble,
+        start="fits <- list()",
+        keep=r_script.keep,
     ),
     "python": Language(
-        "=",
-        ".copy()",
-        python_script.reading,
-        python_script.model,
-        python_script.preamble,
-        "fits = {}",
-        python_script.keep,
+        assign="=",
+        copy=".copy()",
+        reading=python_reading.reading,
+        model=python_script.model,
+        preamble=python_script.preamble,
+        start="fits = {}",
+        keep=python_script.keep,
     ),
 }
 

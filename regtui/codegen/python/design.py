@@ -10,9 +10,9 @@ from collections.abc import Collection
 from functools import reduce
 from itertools import groupby
 
-from regtui.codegen import helpers
 from regtui.codegen.page import call, fresh_name
-from regtui.codegen.python_expressions import Python, quoted
+from regtui.codegen.python.expressions import Python, quoted
+from regtui.codegen.python.helpers import HELPERS
 from regtui.formula.codings import Coding, event_of
 from regtui.formula.syntax import Name, Node
 from regtui.formula.values import Basis
@@ -22,7 +22,7 @@ from regtui.model.design.layout import INTERCEPT, Layout
 OWN_NAMES = (
     "np pd pa pc pf sm pyreadstat stats BSpline data about X y Q R weights counts groups used fit fits"
 )
-TAKEN = {*OWN_NAMES.split(), "Intercept", *helpers.PYTHON, *keyword.kwlist, *dir(builtins)}
+TAKEN = {*OWN_NAMES.split(), "Intercept", *HELPERS, *keyword.kwlist, *dir(builtins)}
 
 
 def python_name(label: str, taken: Collection[str]) -> str:

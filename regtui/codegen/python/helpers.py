@@ -1,64 +1,6 @@
-"""The definitions that a script carries, if it calls them."""
+"""The functions that a Python script defines, if it calls them."""
 
-import re
-from collections.abc import Mapping
-
-from regtui.codegen.page import without_text
-
-R = {
-    "days": r"""# Dates count days from 1970-01-01.
-days <- function(x, ...) {
-    if (is.character(x)) x <- sub("(:\\d\\d[.0-9]* ?[-+]\\d\\d):", "\\1", x)
-    as.numeric(as.POSIXct(x, tz = "UTC", ...)) / 86400
-}""",
-    "calendar": """\
-calendar <- function(days, part) {
-    as.numeric(format(.POSIXct(round(days * 86400, 3), tz = "UTC"), part))
-}""",
-    "words": """\
-words <- function(text, missing) {
-    text <- trimws(text)
-    replace(text, text %in% missing, NA)
-}""",
-    "number": r"""# Reads numbers with grouped digits, currency signs, units or accounting brackets.
-number <- function(text, missing, decimal = ".") {
-    text <- replace(text, trimws(text) %in% missing, NA)
-    if (decimal == ",") text <- chartr(".,", ",.", text)
-    text <- gsub("(?<=\\d)[^\\d.eE+-](?=\\d)", "", text, perl = TRUE)
-    size <- sub("^.*?((?:(?<![a-z])\\.)?\\d[\\d.]*(?:[eE][-+]?\\d+)?).*$", "\\1", text, perl = TRUE)
-    ifelse(grepl("(?<!\\d[eE])[-(\u2212\u2013]", text, perl = TRUE), -1, 1) * as.numeric(size)
-}""",
-    "digits": """\
-digits <- function(x, format = "%.15g") {
-    ifelse(is.na(x), NA, sprintf(format, x + 0))
-}""",
-    "group_means": """\
-group_means <- function(x, ...) {
-    means <- ave(as.numeric(x), ..., FUN = function(x) mean(x, na.rm = TRUE))
-    replace(means, !complete.cases(...), NA)
-}""",
-    "lagged": """\
-# The value of x in the same unit, k periods before.
-lagged <- function(x, k, period, unit = 1) {
-    rows <- match(paste(unit, period - k), paste(unit, period))
-    x[replace(rows, is.na(period) | is.na(unit), NA)]
-}""",
-    "newey_west": """\
-# Rows are paired by their distance in periods, and only within a unit.
-newey_west <- function(fit, lags, df, period, unit = 1) {
-    scores <- sandwich::estfun(fit)
-    meat <- crossprod(scores)
-    for (k in seq_len(lags)) {
-        before <- lagged(seq_along(period), k, period, unit)
-        pairs <- crossprod(scores[!is.na(before), , drop = FALSE], scores[na.omit(before), , drop = FALSE])
-        meat <- meat + (1 - k / (lags + 1)) * (pairs + t(pairs))
-    }
-    bread <- sandwich::bread(fit) / nobs(fit)
-    bread %*% meat %*% bread * nobs(fit) / df
-}""",
-}
-
-PYTHON = {
+HELPERS = {
     "days": '''\
 def days(x, format="ISO8601"):
     """Dates count days from 1970-01-01."""
@@ -160,16 +102,3 @@ def newey_west(fit, lags, period, unit=1):
     bread = np.asarray(fit.normalized_cov_params)
     return bread @ meat.to_numpy() @ bread * fit.nobs / fit.df_resid''',
 }
-USES = {"number": "words", "newey_west": "lagged"}
-
-
-def called(code: str) -> set[str]:
-    """The names that stand before a bracket or a point, outside quotes and comments."""
-    return set(re.findall(r"(?<![\w.$])(\w+)[(.]", without_text(code)))
-
-
-def definitions(helpers: Mapping[str, str], code: str) -> list[str]:
-    """Those that the code calls, and those that they use in turn."""
-    wanted = called(code) & helpers.keys()
-    wanted |= {USES[name] for name in wanted if name in USES}
-    return [text for name, text in helpers.items() if name in wanted]

@@ -1,12 +1,11 @@
 """A model as Python: statsmodels, or pyfixest for absorbed effects and multi-way clusters."""
 
-from regtui.codegen import helpers, python_reading
 from regtui.codegen.intake import Intake
-from regtui.codegen.page import call, comment
+from regtui.codegen.page import call, called, comment, definitions
 from regtui.codegen.plan import DELICATE, OVERLAP, Clock, Derivation, ScriptPlan
-from regtui.codegen.python_design import PythonDesign, python_name
-from regtui.codegen.python_expressions import Python, quoted
-from regtui.codegen.translation import NO_ROWS
+from regtui.codegen.python.design import PythonDesign, python_name
+from regtui.codegen.python.expressions import Python, quoted
+from regtui.codegen.python.helpers import HELPERS
 from regtui.errors import UserError, listing
 from regtui.formula.terms import Term, group_label
 
@@ -26,14 +25,10 @@ IMPORTS = {
 
 
 def preamble(code: str) -> list[list[str]]:
-    definitions = "\n\n\n".join(helpers.definitions(helpers.PYTHON, code))
-    used = helpers.called(f"{definitions}\n{code}")
+    helpers = "\n\n\n".join(definitions(HELPERS, code))
+    used = called(f"{helpers}\n{code}")
     imports = [line for name, line in IMPORTS.items() if name in used]
-    return [imports, [f"\n{definitions}\n"] if definitions else []]
-
-
-def reading(intake: Intake) -> list[str]:
-    return python_reading.reading(intake, Python(NO_ROWS))
+    return [imports, [f"\n{helpers}\n"] if helpers else []]
 
 
 def keep(title: str) -> str:

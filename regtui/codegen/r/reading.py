@@ -3,7 +3,8 @@
 from regtui.codegen.fragments import Code
 from regtui.codegen.intake import STATISTICAL, Field, Intake, unreadable
 from regtui.codegen.page import call
-from regtui.codegen.r_expressions import R, identifier, quoted
+from regtui.codegen.r.expressions import R, identifier, quoted
+from regtui.codegen.translation import NO_ROWS
 from regtui.data.reading import SPACES
 
 READERS = {
@@ -19,7 +20,8 @@ READERS = {
 }
 
 
-def reading(intake: Intake, r: R) -> list[str]:
+def reading(intake: Intake) -> list[str]:
+    r = R(NO_ROWS)
     lines, path = intake.location()
     file, found = quoted(path), intake.reading
     if intake.format == "text":

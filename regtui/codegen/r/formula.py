@@ -3,10 +3,10 @@
 import re
 from collections.abc import Collection, Sequence
 
-from regtui.codegen import helpers
 from regtui.codegen.fragments import Binding
-from regtui.codegen.page import call, fresh_name
-from regtui.codegen.r_expressions import R, identifier, quoted
+from regtui.codegen.page import call, called, fresh_name
+from regtui.codegen.r.expressions import R, identifier, quoted
+from regtui.codegen.r.helpers import HELPERS
 from regtui.codegen.translation import Constant
 from regtui.errors import UserError
 from regtui.formula.codings import Event, contrast_of, event_of
@@ -53,9 +53,7 @@ class RFormula:
 
     def _safe(self, code: str, node: Node) -> str:
         """fixest gives its own meaning to a^b and to .[x], even in quotes, so it gets only simple terms."""
-        simple = (
-            re.fullmatch(r"([\w. ,()=<>+*/-]|\^\d)*", code) and not helpers.called(code) & helpers.R.keys()
-        )
+        simple = re.fullmatch(r"([\w. ,()=<>+*/-]|\^\d)*", code) and not called(code) & HELPERS.keys()
         return code if simple or not self.for_fixest else self.column_for(code, node)
 
     def preparation(self) -> list[str]:

@@ -4,14 +4,13 @@ import re
 from collections.abc import Sequence
 from math import ceil, log10
 
-from regtui.codegen import helpers, r_reading
 from regtui.codegen.fragments import Binding
 from regtui.codegen.intake import Intake
-from regtui.codegen.page import call, comment
+from regtui.codegen.page import call, called, comment, definitions
 from regtui.codegen.plan import DELICATE, OVERLAP, Clock, Derivation, ScriptPlan
-from regtui.codegen.r_expressions import R, identifier, quoted
-from regtui.codegen.r_formula import RFormula
-from regtui.codegen.translation import NO_ROWS
+from regtui.codegen.r.expressions import R, identifier, quoted
+from regtui.codegen.r.formula import RFormula
+from regtui.codegen.r.helpers import HELPERS
 from regtui.errors import listing
 from regtui.formula.codings import event_of
 from regtui.formula.naming import respelt
@@ -28,17 +27,13 @@ LIBRARIES = {
 
 
 def preamble(code: str) -> list[list[str]]:
-    called = helpers.called(code)
-    lines = [f"library({name})" for name, functions in LIBRARIES.items() if functions & called]
-    if not code.isascii() or "number" in called or "fileEncoding" in code:
+    used = called(code)
+    lines = [f"library({name})" for name, functions in LIBRARIES.items() if functions & used]
+    if not code.isascii() or "number" in used or "fileEncoding" in code:
         lines.append('if (!l10n_info()[["UTF-8"]]) invisible(Sys.setlocale("LC_CTYPE", "C.UTF-8"))')
     if re.search('format = "[^"]*%[aAbBp]', code):
         lines.append('invisible(Sys.setlocale("LC_TIME", "C"))  # the dates are in English')
-    return [lines, *([text] for text in helpers.definitions(helpers.R, code))]
-
-
-def reading(intake: Intake) -> list[str]:
-    return r_reading.reading(intake, R(NO_ROWS))
+    return [lines, *([text] for text in definitions(HELPERS, code))]
 
 
 def keep(title: str) -> str:

@@ -3,7 +3,8 @@
 from regtui.codegen.fragments import Code
 from regtui.codegen.intake import LAID_OUT, Field, Intake, unreadable
 from regtui.codegen.page import call
-from regtui.codegen.python_expressions import Python, quoted
+from regtui.codegen.python.expressions import Python, quoted
+from regtui.codegen.translation import NO_ROWS
 from regtui.data.reading import SPACES
 
 READERS = {
@@ -15,7 +16,8 @@ READERS = {
 READSTAT = {"stata": "read_dta", "spss": "read_sav", "sas": "read_sas7bdat", "xport": "read_xport"}
 
 
-def reading(intake: Intake, python: Python) -> list[str]:
+def reading(intake: Intake) -> list[str]:
+    python = Python(NO_ROWS)
     lines, path = intake.location()
     found = intake.reading
     if intake.format in LAID_OUT:
