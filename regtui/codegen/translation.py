@@ -80,7 +80,9 @@ class Translator(ABC):
 
     @abstractmethod
     def cast(self, code: Code, change: str) -> Code:
-        """`change` is one of: logical to number, logical to text, text to number, text to text."""
+        """`change` is one of: logical to number, logical to text, date to text, text to number,
+        text to text.
+        """
 
     @abstractmethod
     def mapped(self, code: Code, values: list[Constant], results: list[Constant]) -> Code:
@@ -176,7 +178,10 @@ class Translator(ABC):
         if is_constant(value := self.value(inner)):
             return Code(self.MISSING_TEXT if self.has_gaps(inner) else self.literal(as_text(value)))
         if kind == "date":
-            raise self.refusal(node, "it would take dates as text")
+            dates = as_numbers(value)
+            if dates.offset is not None or np.nansum(dates.values % 1) or not self.rows.complete:
+                raise self.refusal(node, "it would take times as text")
+            return self.cast(self.code(inner), "date to text")
         if kind == "number":
             return Code(f"digits({self.code(inner)})")
         return self.cast(self.code(inner), "logical to text" if kind == "logical" else "text to text")
@@ -245,7 +250,7 @@ class Translator(ABC):
         if text := self.spelt(node):
             return Code(text)
         if callable(function.same_as):
-            return self.code(function.same_as(given))
+            return self.code(function.same_as(given, self.value))
         if not function.same_as:
             raise self.refusal(node, "it has no such function")
         return self.code(instance(function.same_as, **given))

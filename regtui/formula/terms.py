@@ -98,14 +98,14 @@ def read_formula(text: str, others: Callable[[Node], Sequence[Node]] | None = No
         taken = {Name(name) for name in absorbed.names} if absorbed else set()
         return [(variable,) for variable in others(response) if variable not in taken] if others else []
 
-    return replace(_Algebra(dot).formula(response, right), effects=effects)
+    return replace(_TermAlgebra(dot).formula(response, right), effects=effects)
 
 
 def updated(old: Formula, text: str) -> Formula:
     """R's `update`: '.' stands for what was there. Effects stay unless the text has a '|' of its own."""
     left, right = parse_formula(". " + text if text.lstrip().startswith("~") else text)
     right, absorbed = sides_of_bar(right)
-    algebra = _Algebra(lambda: [*old.terms, *zip(old.offsets)], strict=False)
+    algebra = _TermAlgebra(lambda: [*old.terms, *zip(old.offsets)], strict=False)
     algebra.intercept = old.intercept or DOT not in right.walk()
     new = algebra.formula(substitute(left, {DOT: old.response}), right)
     return replace(new, effects=_groups(absorbed, old.effects) if absorbed else old.effects)
@@ -161,7 +161,7 @@ def _not_groups(node: Node) -> UserError:
     )
 
 
-class _Algebra:
+class _TermAlgebra:
     """A term is a bit set here, with a bit for each variable in order of first mention."""
 
     def __init__(self, dot: Callable[[], Sequence[Term]], strict: bool = True) -> None:

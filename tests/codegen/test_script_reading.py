@@ -182,3 +182,39 @@ def test_what_cannot_be_repeated_is_refused(tmp_path, lang, text, formula, said)
     fit = regtui.lm(formula, path)
     with pytest.raises(regtui.UserError, match=said):
         fit.code(lang)
+
+
+@pytest.mark.parametrize(
+    ("text", "formula", "said"),
+    [
+        (
+            "y,d\n1,01/02/2024\n2,01/13/2024\n4,01/04/2024\n3,02/04/2024\n",
+            "y ~ as.Date(d, '%d/%m/%Y')",
+            "another order",
+        ),
+        (
+            "y,x\n" + "".join(f"{n % 7},{n if n % 20 else f'lost {n}'}\n" for n in range(2400)),
+            "y ~ as.numeric(x)",
+            "stray text",
+        ),
+        ("y  x  who\n1  1  Al Bo\n2  3  Cy\n4  4  Di Em\n", "y ~ x", "aligned columns"),
+    ],
+    ids=["dates", "strays", "aligned"],
+)
+def test_cells_that_other_readers_would_take_otherwise_are_refused(tmp_path, lang, text, formula, said):
+    (path := tmp_path / "data").write_text(text)
+    fit = regtui.lm(formula, path)
+    with pytest.raises(regtui.UserError, match=said):
+        fit.code(lang)
+
+
+def test_r_is_not_asked_to_read_weeks(tmp_path):
+    (path := tmp_path / "data").write_text("y,week\n1,2021511\n2,2021521\n4,2022011\n")
+    with pytest.raises(regtui.UserError, match="numbers of weeks"):
+        regtui.lm("y ~ as.Date(week, '%G%V%u')", path).code("r")
+
+
+def test_a_stored_na_is_text(tmp_path, assert_repeats):
+    table = pd.DataFrame({"y": [1.0, 2, 4, 7, 5, 9] * 2, "g": ["NA", "NA", "EU", "EU", None, "NA"] * 2})
+    table.to_json(path := tmp_path / "data.jsonl", orient="records", lines=True)
+    assert_repeats(regtui.lm("y ~ g", path))

@@ -55,6 +55,7 @@ MODELS = [
     ("y ~ rank(g) + rank(k, ties.method = 'min') + ave(x, site, FUN = mean) + C(k > 2, sum)", {}),
     ("y ~ cut(x, quantile(x), include.lowest = TRUE) + cut(p, quantile(p, 0:3/4), labels = FALSE)", {}),
     ("y ~ flag/(1 + x) - 1 + (k %in% c(1, 3)) + (z > 1 | p > 0.5) + grepl('^[[:upper:]]', g)", {}),
+    ("y ~ x^1 + substr(day, 1, 4) + case_when(F ~ 9, z < 0 ~ p, T ~ 2)", {}),
     ("Y ~ X + relevel(G, 'cherry')", {"where": "K > 1", "weights": "P", "se": "cluster:SITE"}),
 ]
 
@@ -134,7 +135,7 @@ def test_each_group_gets_its_own_fit(saved, lang, request):
     ("formula", "said"),
     [
         ("y ~ I(g > site)", "depends on the locale"),
-        ("y ~ substr(day, 1, 4)", "dates as text"),
+        ("y ~ substr(moment, 1, 4)", "times as text"),
         ("y ~ ifelse(TRUE, x, z)", "same in every row"),
         ("y ~ cut(flag, 2)", "only numbers"),
         ("y ~ as.numeric(ifelse(flag, '$1', '$2'))", "same numbers"),

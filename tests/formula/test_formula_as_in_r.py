@@ -117,3 +117,32 @@ def test_the_parsers_tables_may_be_damaged_or_unwritable(tmp_path, monkeypatch, 
     tables.write_bytes(tables.read_bytes()[:500])
     assert parses() and tables.stat().st_size > 500
     assert not capsys.readouterr().err
+
+
+@pytest.mark.parametrize("memory", [None, 0])
+def test_substr_never_cuts_a_date_in_another_layout_than_the_files(tmp_path, memory):
+    (path := tmp_path / "d.csv").write_text(
+        "y,iso,dmy\n1,2023-01-13,13/01/2023\n2,2024-01-14,14/01/2024\n4,2024-02-15,15/02/2024\n"
+    )
+    assert regtui.lm("y ~ substr(iso, 1, 4)", path, memory=memory).tidy()["estimate"][1] == pytest.approx(2)
+    with pytest.raises(regtui.UserError, match="read as dates"):
+        regtui.lm("y ~ substr(dmy, 7, 10)", path, memory=memory)
+
+
+@pytest.mark.parametrize(
+    ("formula", "settings", "words"),
+    [
+        ("y ~ as.Date(treatment, '%Y')", {}, "No cell follows the format"),
+        ("y ~ day", {"let": {"day": "as.Date(treatment, '%Y')"}}, "No cell follows the format"),
+        ("y ~ as.numeric(cut(x, 3))", {}, "labels = FALSE"),
+        ("y ~ lag(x, 99)", {"time": "as.Date(rank(x))"}, "steps of 1 day. If that step is too fine"),
+    ],
+)
+def test_a_column_that_comes_out_empty_says_why(formula, settings, words):
+    with pytest.raises(regtui.UserError, match=words):
+        regtui.lm(formula, DATA, **settings)
+
+
+def test_a_misspelt_level_in_a_named_column_gets_a_note():
+    fit = regtui.lm("y ~ z", DATA, let={"z": "ifelse(treatment == 'A', 0, x)"})
+    assert "Did you mean 'a'?" in str(fit.summary())

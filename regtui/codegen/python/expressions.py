@@ -19,6 +19,7 @@ SPECIAL = {"nan": "np.nan", "inf": "np.inf", "-inf": "-np.inf", repr(np.pi): "np
 CASTS = {
     "logical to number": "{}.astype(float)",
     "logical to text": '{}.map({{True: "TRUE", False: "FALSE"}})',
+    "date to text": 'pd.to_datetime({}, unit="D").dt.strftime("%Y-%m-%d")',
     "text to number": 'pd.to_numeric({}, errors="coerce").astype(float)',
     "text to text": "{}",
 }

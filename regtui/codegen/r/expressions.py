@@ -10,6 +10,7 @@ from regtui.codegen.fragments import Binding, Code, infix
 from regtui.codegen.intake import Field, unreadable
 from regtui.codegen.page import call
 from regtui.codegen.translation import Constant, Translator
+from regtui.errors import UserError
 from regtui.formula.functions.catalogue import function_of
 from regtui.formula.syntax import Call, Chain, Node, Number
 from regtui.formula.values import as_numbers
@@ -21,6 +22,7 @@ LARGEST_INTEGER = 2**31 - 1
 CASTS = {
     "logical to number": "as.numeric({})",
     "logical to text": "as.character({})",
+    "date to text": "format(.Date({}))",
     "text to number": "suppressWarnings(as.numeric(as.character({})))",
     "text to text": "as.character({})",  # it may be a factor, whose codes ifelse() would take
 }
@@ -101,6 +103,8 @@ class R(Translator):
     def days(self, text: str, format: str = "") -> str:
         if format == "ISO8601":
             raise unreadable("dates that are spelt in several ways")
+        if re.search("%[GVUW]", format):
+            raise UserError("R does not read dates from the numbers of weeks.", "Ask for the Python script.")
         if format and not re.search("%[dj]", format):
             if "%m" not in format and not re.search("%[bB]", format):
                 text, format = f"paste({text}, 1)", f"{format} %m"

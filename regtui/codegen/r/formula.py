@@ -12,7 +12,7 @@ from regtui.errors import UserError
 from regtui.formula.codings import Event, contrast_of, event_of
 from regtui.formula.functions.catalogue import canonical
 from regtui.formula.parser import parse_formula
-from regtui.formula.syntax import Call, Chain, Name, Node, Prefix
+from regtui.formula.syntax import Call, Chain, Name, Node, Number, Prefix
 from regtui.formula.terms import DOT, is_offset, is_test, sides_of_bar
 from regtui.formula.values import as_categories, settled
 from regtui.model.design.layout import Layout
@@ -79,6 +79,8 @@ class RFormula:
                 return f"({self._spelt(inner)})"
             case Prefix(sign, inner):
                 return sign + self._spelt(inner)
+            case Chain((base, Number(1)), ("^",)):  # which R refuses
+                return self._spelt(base)
             case Chain(operands):
                 rest = ((op if op in ":^" else f" {op} ") + self._spelt(part) for op, part in node.links())
                 return self._spelt(operands[0]) + "".join(rest)

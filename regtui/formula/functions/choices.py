@@ -1,5 +1,7 @@
 """Functions that test values, and choose between them."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from regtui.data.columns import Categories, Mask, MixedColumn, Numbers
@@ -77,14 +79,15 @@ def ifelse(test: Value, yes: Value, no: Value) -> Value:
     return _chosen([np.abs(truth) > 0, truth == 0], [yes, no])
 
 
-def _case_when_nested(given: Arguments) -> Node:
+def _case_when_nested(given: Arguments, evaluate: Callable[[Node], Value]) -> Node:
     result: Node = given.get("_default", Number(np.nan))
     for case in reversed(given["cases"]):
         test, value = case.operands
-        if test.names in (("TRUE",), ("True",)) and not test.children:
-            result = value
-        else:
+        truth = as_numbers(evaluate(test))
+        if not is_constant(truth):
             result = Call("ifelse", (Chain((test, Number(1)), ("%in%",)), value, result))
+        elif truth.values == 1:
+            result = value
     return result
 
 
@@ -100,7 +103,7 @@ def case_when(*cases: Value, _default: Value = MISSING) -> Value:
     return _chosen([*tests, np.array(True)], [*values, _default])
 
 
-def _coalesce_nested(given: Arguments) -> Node:
+def _coalesce_nested(given: Arguments, _: Callable[[Node], Value]) -> Node:
     nodes: list[Node] = [given["x"], *given.get("more", ())]
     result = nodes.pop()
     for node in reversed(nodes):

@@ -65,6 +65,8 @@ class Use(Protocol):
 
 
 Spelling: TypeAlias = str | Callable[[Use], str]
+# An expression of the parameters, or a function that makes one from the arguments and a way to evaluate them.
+Rewriting: TypeAlias = str | Callable[[Arguments, Callable[[Node], Value]], Node]
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,7 @@ class Function:
     r: Spelling = ""
     python: Spelling = ""
     # For a language with no spelling: the same thing in a formula's own terms.
-    same_as: str | Callable[[Arguments], Node] = ""
+    same_as: Rewriting = ""
     # For a function whose NaN is a missing value, and no fault: what to say if it gives nothing else.
     if_empty: str = ""
 
@@ -120,7 +122,7 @@ def function(
     name: str,
     r: Spelling = "",
     python: Spelling = "",
-    same_as: str | Callable[[Arguments], Node] = "",
+    same_as: Rewriting = "",
     if_empty: str = "",
 ) -> Callable[[Body], Body]:
     def declare(body: Body) -> Body:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from regtui.data.columns import Categories, MixedColumn
+from regtui.data.columns import Categories, MixedColumn, Numbers
 from regtui.errors import UserError
 from regtui.formula.functions.declaring import Use, function
 from regtui.formula.values import (
@@ -36,6 +36,11 @@ BRACKETS = rf"\[\^?\]?(?:{CLASS}|[^\]\\])*+\]"
 
 def _cells(x: Value) -> Categories:
     column = as_column(x)
+    if isinstance(column, Numbers) and column.format and not column.format.startswith(("%Y-%m", "ISO")):
+        raise UserError(
+            "This column was read as dates, so its text is no longer the file's.",
+            "Use year(x), quarter(x), month(x) or weekday(x).",
+        )
     return column.cells if isinstance(column, MixedColumn) else as_categories(column, limited=False)
 
 
