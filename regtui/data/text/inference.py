@@ -153,7 +153,8 @@ def decide(census: Census, name: str, habits: Habits, numeric: bool = False) -> 
     """If `numeric`, words are strays however many they are."""
     marks = tuple(sorted({shape.strip(PADDING) for shape in census.marks} - {"", "NA"}))
     if not census.filled and all(mark in NULL_MARKS for mark in marks):
-        return TextRule("number", name=name, holds="number", style=number_style({}, 0, habits), na=habits.na)
+        style = number_style({}, 0, habits)
+        return TextRule("number", name=name, holds="number", style=style, na=habits.na, empty=True)
     rule = (
         _as_logicals(census)
         or _as_durations(census, name, habits)

@@ -9,6 +9,7 @@ from statistics import mean, median, stdev
 import pytest
 from reader_kit import plain, read, refusal, table
 
+from regtui.data.text import extent
 from regtui.errors import UserError
 
 _draw = random.Random(4)
@@ -436,3 +437,18 @@ New Mexico   3601    70.32
     found = table(read(printed))
     assert "Income" not in found
     assert found["V2"] == [3624, 6315, 4530, 3601]
+
+
+def test_a_common_level_is_not_checked_in_every_row(monkeypatch):
+    draw, checked = random.Random(5), []
+    rows = [[draw.choice(["Average", "Good"]), draw.randint(1, 99), draw.randint(1, 99)] for _ in range(5000)]
+    take = extent._line_at
+    monkeypatch.setattr(extent, "_line_at", lambda *where: checked.append(where) or take(*where))
+    assert read(HEAD + lines(rows) + summary("Total", sum, rows)).rows == 5000
+    assert len(checked) < 1000
+
+
+@pytest.mark.parametrize("ending", [grouped(""), HEAD + lines(ROWS) + summary("Hajonta", stdev)])
+def test_a_long_table_is_searched_if_its_last_label_stands_out(monkeypatch, ending):
+    monkeypatch.setattr(extent, "SHORT", 10)
+    assert table(read(ending)) == EXPECTED

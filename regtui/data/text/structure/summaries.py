@@ -29,6 +29,7 @@ from regtui.data.text.structure.sums import PrintedRow, Sums
 ROWS_ABOVE = 5  # that arithmetic alone needs
 TAIL = 12  # rows at the end, among which a table's own summaries stand
 MOST_SORTED = 100_000  # rows, up to which a median under them is known by its arithmetic
+PATIENCE = 100  # named rows that prove to be data, after which the name is taken for a level
 WINDOW = 512  # rows searched at once for the next subtotal
 
 
@@ -66,15 +67,21 @@ def may_end_in_summary(head: Sequence[TextLine], tail: Sequence[TextLine], body:
         statistic_of(line, body) or name_of(line) for line in (*head[:1], *tail[-3:]) if oddity(line, body)
     ):
         return True
+    fields, labels = numeric_fields(body), [words_of(line) for line in tail]
     suspects = [line for line in tail[-3:] if oddity(line, body)]
-    if not suspects or len(fields := numeric_fields(body)) < 2:
+    if not suspects or len(fields) < 2:
         return False
-    sample = np.ma.masked_invalid(
-        [PrintedRow.of(line, fields, decimal).values for line in head[:-TAIL] or head[:1]]
-    )
+    # In a sorted table the last labels are unlike the first too, but they repeat.
+    if any(
+        oddity(line, body) == Oddity.UNLIKE and labels.count(words_of(line)) == 1 for line in suspects[-1:]
+    ):
+        return True
+    first_rows = [PrintedRow.of(line, fields, decimal).values for line in head[:-TAIL] or head[:1]]
+    sample = np.ma.masked_invalid(first_rows)
     for line in suspects:
         values = np.ma.masked_invalid(PrintedRow.of(line, fields, decimal).values)
-        large = abs(values) > abs(sample).max(axis=0)
+        # A subtotal among the first rows would raise the maximum, but hardly the mean.
+        large = abs(values) > np.minimum(abs(sample).max(axis=0), 3 * abs(sample).mean(axis=0))
         central = abs(values - sample.mean(axis=0)) <= sample.std(axis=0) / 2
         if (large | central).filled(True).all() and (large.sum() or oddity(line, body) == Oddity.UNLIKE):
             return True
@@ -119,6 +126,7 @@ class _Search:
         self.low, self.high = self.centre + np.inf, self.centre - np.inf
         self.data: list[Matrix] = []  # the rows so far, unless they are too many
         self.after_summary = False
+        self.patience = PATIENCE
 
     def run(self, table: Iterator[NumberRows]) -> None:
         for index, rows in enumerate(table):
@@ -134,41 +142,62 @@ class _Search:
         for heading in reversed(self.headings):
             group = end.plus(heading.including, -1)
             rest, end = rest.plus(group), heading.above
-            row = PrintedRow.of(heading.summary.line, self.fields, self.decimal)
-            agreeing = max(int((row.adds_up(sums) & (sums.nonzero > 2)).sum()) for sums in (group, rest))
-            if 2 * agreeing >= max(1, row.known.sum()):
+            if self._is_headed(group, heading) or self._is_headed(rest, heading):
                 yield heading.summary
             else:
                 rest = rest.plus(heading.including.plus(heading.above, -1))
+
+    def _is_headed(self, group: Sums, heading: _Heading) -> bool:
+        row = PrintedRow.of(heading.summary.line, self.fields, self.decimal)
+        agreeing = (row.adds_up(group) & (group.nonzero > 2)).sum()
+        return bool(2 * agreeing >= max(1, row.known.sum()))
 
     def _search(self, index: int, rows: NumberRows) -> None:
         size = len(rows.numbers)
         end = size + rows.below
         tail, signed_off = range(max(0, end - TAIL), size), self._named_ending() if rows.below < TAIL else 0
-        marked = np.zeros(size, bool)
-        marked[[*rows.named, *tail]] = True
+        named = np.zeros(size, bool)
+        named[list(rows.named)] = True
         row = 0
         while row < size:
-            if not (self.after_summary or marked[row]):
-                ahead = rows.numbers[row : row + WINDOW]
-                hits = np.flatnonzero(marked[row : row + WINDOW] | self._near_sum(ahead))
-                passed = int(hits[0]) if len(hits) else len(ahead)
-                self._add(ahead[:passed])
-                row += passed
-                if not len(hits):
-                    continue
+            if not self.after_summary and row not in tail:
+                stop = min(row + WINDOW, tail.start, size)
+                if self.patience > 0 and named[row:stop].any():
+                    stop = row + int(named[row:stop].argmax())
+                row += self._pass_over(rows.numbers[row:stop])
+                if row == size:
+                    break
             line = rows.line(row)
             below = self.tail[len(self.tail) + row + 1 - end :] if row in tail else None
             if row >= end - signed_off or self._is_summary(line, below):
                 self.found.append(SummaryRow(index, row, line))
                 self.starts = [self.starts[0], *self.starts[1:][-30:], self.sums]
                 self.after_summary = True
+                self.patience += 2
             else:
-                above = self.sums
-                self._add(rows.numbers[row : row + 1])
-                if name_of(line) and oddity(line, self.body):
-                    self.headings.append(_Heading(SummaryRow(index, row, line), above, self.sums))
+                self._keep(SummaryRow(index, row, line), rows.numbers[row : row + 1])
             row += 1
+
+    def _pass_over(self, numbers: Matrix) -> int:
+        """Add the rows above the first that might be a subtotal, and count them."""
+        near = np.flatnonzero(self._near_sum(numbers)) if len(numbers) else ()
+        passed = int(near[0]) if len(near) else len(numbers)
+        self._add(numbers[:passed])
+        return passed
+
+    def _keep(self, row: SummaryRow, numbers: Matrix) -> None:
+        """Add a row that does not sum up those above it."""
+        above = self.sums
+        self._add(numbers)
+        if not name_of(row.line):
+            return
+        self.patience -= 1
+        if oddity(row.line, self.body):
+            if self.headings and self._is_headed(
+                above.plus(self.headings[-1].including, -1), self.headings[-1]
+            ):
+                self.patience += 2
+            self.headings.append(_Heading(row, above, self.sums))
 
     def _add(self, numbers: Matrix) -> None:
         if len(numbers):
@@ -220,7 +249,7 @@ class _Search:
         ):
             return True
         row = PrintedRow.of(line, self.fields, self.decimal)
-        groups = [self.sums.plus(start, -1) for start in self.starts if start.rows < self.sums.rows]
+        groups = [self.sums.plus(start, -1) for start in self.starts[::-1] if start.rows < self.sums.rows]
         if name:
             agrees = any(self._bears_out_name(row, group, name) for group in groups)
             if (
