@@ -16,6 +16,7 @@ from regtui.formula.values import as_numbers
 from regtui.model.design.facts import tally
 from regtui.model.diagnostics.influence import studentised
 from regtui.model.inference.distributions import f_tail, normal_quantile, t_tails
+from regtui.model.inference.ties import free_behind
 from regtui.model.solve.fit import Model
 
 ALPHA = 0.008
@@ -196,10 +197,11 @@ def collinear(model: Model) -> list[Finding]:
     others = int(solution.kept.sum()) - layout.intercept - 1
     if not model.has_constant or not model.df or others < 1:
         return []
-    uses = Counter(name for term in terms for node in term for name in node.names)
+    behind = {node: free_behind(model, node.names) for node in model.formula.variables}
+    uses = Counter(name for term in terms for node in term for name in behind[node])
     found = []
     for term, at in layout.columns.items():
-        alone = len(at) == 1 and all(uses[name] == 1 for node in term for name in node.names)
+        alone = len(at) == 1 and all(uses[name] == 1 for node in term for name in behind[node])
         if alone and term[0] not in layout.levels and solution.kept[at[0]]:
             vif = float(np.sum(solution.root.thin[at[0]] ** 2) * model.centred_squares[at[0]])
             f = (vif - 1) * (model.df + 1) / others

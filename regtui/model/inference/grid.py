@@ -108,7 +108,7 @@ def partners(model: Model, name: str) -> list[str]:
     """The other free predictors that share a term with this one, in the formula's order."""
     found = {other for term in terms_using(model, name) for other in columns_of(model, term)}
     found -= {*ties(model), *free_behind(model, [name])}
-    return sorted(found, key=model.predictors.index)
+    return sorted(found, key=model.formula.predictors.index)
 
 
 def column_behind(model: Model, text: str) -> tuple[str, Node | None]:

@@ -12,6 +12,7 @@ from regtui.errors import UserError
 from regtui.model.design.groups import Dictionary
 from regtui.model.design.used_rows import UsedRows
 from regtui.model.inference.grid import columns_of, has_levels, levels, terms_using
+from regtui.model.inference.ties import ties
 from regtui.model.solve.fit import Model
 
 MOST_CELLS = 20_000_000
@@ -75,4 +76,4 @@ def _nests(model: Model) -> dict[str, list[str]]:
 
 def _written_within(model: Model, inner: str, outer: str) -> bool:
     """As in `outer / inner`, where every nest may use the same labels."""
-    return set(terms_using(model, inner)) < set(terms_using(model, outer))
+    return inner not in ties(model) and set(terms_using(model, inner)) < set(terms_using(model, outer))

@@ -22,6 +22,7 @@ def ties(model: Model) -> dict[str, Tie]:
 
 def _ties(model: Model) -> dict[str, Tie]:
     found: dict[str, Tie] = {}
+    in_terms = set(model.formula.predictors)
     for layer in layers(model.source):
         if not isinstance(layer, Named):
             continue
@@ -34,7 +35,7 @@ def _ties(model: Model) -> dict[str, Tie]:
             found = {other: tie for other, tie in found.items() if other not in stale}
             continue
         inputs = layer.inputs(name)
-        if inputs and all(each in found or each in model.predictors for each in inputs):
+        if inputs and all(each in found or each in in_terms for each in inputs):
             found[name] = Tie(layer, _untied(inputs, found))
     return found
 

@@ -225,3 +225,11 @@ def test_a_named_column_that_follows_another_predictor_has_no_slope_of_its_own()
 def test_a_named_column_with_an_input_outside_the_model_is_free(let):
     fit = regtui.lm("mpg ~ wt + other", "mtcars", let=let)
     assert list(fit.slopes().estimate) == pytest.approx(list(coefficients(fit)[1:]))
+
+
+def test_a_factor_is_nested_in_a_named_column_that_groups_its_levels():
+    formula, cars = "mpg ~ wt + factor(carb) + many", regtui.load("mtcars")
+    named = regtui.lm(formula, cars, let={"many": "carb > 2"})
+    stored = regtui.lm(formula, cars.assign(many=cars.carb > 2))
+    for factor in ("many", "carb"):
+        pd.testing.assert_frame_equal(named.means(factor), stored.means(factor))
