@@ -123,9 +123,12 @@ class ModelTab(TabBody):
         self.fresh.add(self.figures)
 
     async def share_room(self, state: State) -> None:
-        room = self.screen.size.height - 5 - len(self.notes.lines)
+        room = self.screen.size.height - 5  # less the top three lines, the figures and the footer
         wanted = max(self.variables.length, self.coefficients.best_height) + self.coefficients.gutter.height
-        self.set_height(self._upper, min(wanted, room * 12 // 25) if self._has_charts else max(1, room))
+        self.set_height(
+            self._upper,
+            min(wanted, room * 9 // 20) if self._has_charts else max(1, room - len(self.notes.lines)),
+        )
         await self.choose_charts(state)
 
     @property

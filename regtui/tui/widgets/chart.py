@@ -53,6 +53,9 @@ class Plot(Pane):
     async def content(self) -> Job:
         return self.shows(self.ui.state)
 
+    def measure(self) -> None:
+        """It never scrolls."""
+
     async def click(self, column: int, line: int) -> Reply:
         row = self.drawing.row_at(column, line) if self.drawing and not self._approximate else None
         if row is not None:
