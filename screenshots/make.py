@@ -18,7 +18,7 @@ WALK = (
     ("", 1.5), ("F", 0.5), ("year", 0.3), ("==2002", 0.8), ("\r", 0.5), ("j", 0.2), ("j", 0.2), ("j", 0.5),
     ("\r", 1.6), ("j", 0.2), ("j", 0.4), ("\r", 2.2), ("p", 0.7), ("t", 1), ("l", 2.2), ("p", 0.7),
     ("*", 0.8), ("kk", 0.2), ("kk", 0.5), ("*", 2.2), ("p", 0.7), ("n", 2.5), ("x", 2.5), ("u", 1.2),
-    ("7", 4),
+    ("5", 4),
 )  # fmt: skip
 TABS = {
     "model": "1n",
@@ -40,7 +40,7 @@ PENGUINS = "penguins 'body_mass ~ flipper_len * species + bill_len'"
 
 def shot(terminal: Terminal, keys: str, light: bool = False) -> Image.Image:
     terminal.send(keys)
-    terminal.settle(1)
+    terminal.settle(1.5)
     return picture(terminal.screen, light)
 
 
@@ -60,7 +60,6 @@ def main(folder: str) -> None:
         first, *rest = (shot(terminal, keys).quantize(64, dither=Image.Dither.NONE) for keys, _ in WALK)
         durations = [1000 * seconds for _, seconds in WALK]
         first.save(HERE / "walk.gif", save_all=True, append_images=rest, duration=durations, loop=0)
-        save(picture(terminal.screen), "compare")
         for name, keys in TABS.items():
             save(shot(terminal, keys), name)
         save(shot(terminal, "1jjjj?"), "help")
@@ -72,12 +71,14 @@ def main(folder: str) -> None:
     for kind, arguments in MODELS.items():
         with opened(arguments, "q quit") as terminal:
             save(shot(terminal, f"5\r{kind.upper()}\r"), f"charts/{kind}")
+    with opened("gapminder", "Afghanistan", (100, 50)) as terminal:
+        save(shot(terminal, "".join(keys for keys, _ in WALK) + "7"), "compare")
     with opened("cars 'dist ~ speed'", "Normal Q-Q") as terminal:
         save(shot(terminal, ""), "simple")
     with opened(PENGUINS, "Normal Q-Q", (160, 48), light=True) as terminal:
         save(shot(terminal, "n", light=True), "wide")
     with opened("lesson least-squares", "Galton") as terminal:
-        save(shot(terminal, "]]]]" + "+" * 9), "lesson")
+        save(shot(terminal, " " * 6 + "+++"), "lesson")
 
 
 if __name__ == "__main__":

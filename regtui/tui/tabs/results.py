@@ -11,7 +11,7 @@ from regtui.tui import jobs
 from regtui.tui.replies import Action, Item, Menu, Reply, reply_of
 from regtui.tui.tabs.base import PaneRow, TabBody, view
 from regtui.tui.ui_state import UiState
-from regtui.tui.widgets.chart import LINED, ChartPane, Plot
+from regtui.tui.widgets.chart import LINED, OF_A_PREDICTOR, OF_ANY_COLUMN, ChartPane, Plot
 from regtui.tui.widgets.dials import Dials
 from regtui.tui.widgets.name_strip import NameStrip
 from regtui.tui.widgets.page import Content, Maths, Page
@@ -84,7 +84,18 @@ class ChartsTab(TabBody):
     def hints(self) -> list[str]:
         own = {"histogram": ["+"], **dict.fromkeys(LINED, ("A", "R"))}.get(self.chart.kind, ())
         play = ["m", "d"] if self.chart.kind == "fit" else []
-        return [">", "enter", "l", *own[:1], *play, *own[1:], "x" if self.ui.inspecting else "n", "b", "e"]
+        shifts = ["l"] if self.chart.kind in (*OF_A_PREDICTOR, *OF_ANY_COLUMN) else []
+        return [
+            ">",
+            "enter",
+            *shifts,
+            *own[:1],
+            *play,
+            *own[1:],
+            "x" if self.ui.inspecting else "n",
+            "b",
+            "e",
+        ]
 
     async def draw_at_once(self, state: State) -> None:
         self._kinds.mark(CHARTS.index(self.chart.kind))
