@@ -203,6 +203,8 @@ def _roomy(bare: Scale, ticks: Ticks, direction: Direction) -> bool:
         least = 1 if gaps == {1} or bare.cells <= 6 else int(_spacing(bare, "y"))
         return all(gap >= least for gap in gaps)
     longest = max((len(label) for _, label in ticks), default=0)
+    if len(ticks) == 2:  # one alone would give no scale
+        return all(gap > longest for gap in gaps)
     return all(gap >= int(max(_spacing(bare, "x"), 1.25 * longest + 2)) for gap in gaps)
 
 

@@ -29,6 +29,7 @@ from regtui.model.inference.grid import (
     typical,
 )
 from regtui.model.inference.predict import NewRows, Prediction, predict
+from regtui.model.inference.ties import free_predictors
 from regtui.model.solve.fit import Model
 from regtui.session.analysis import Analysis
 from regtui.views.charts.plotting import (
@@ -111,7 +112,7 @@ class Lines:
         self.varied = {self.across.name: self.across.sweep(self.given.get(self.across.name))}
         if self.splitter:
             self.varied[self.splitter] = landmarks(self.model, self.splitter)
-        others = [name for name in self.model.predictors if name not in self.varied]
+        others = [name for name in free_predictors(self.model) if name not in self.varied]
         self.held = {name: self.given.get(name) or typical(self.model, name) for name in others}
         self.groups = self._groups()
         self.count = max(1, len(self.groups.names))
@@ -120,7 +121,7 @@ class Lines:
     def _splitter(self) -> str:
         """The user's choice of colour, else a partner in an interaction, else a factor."""
         model, name = self.model, self.across.name
-        others = [other for other in model.predictors if other != name]
+        others = [other for other in free_predictors(model) if other != name]
         chosen = [other for other in others if other == self.analysis.state.by]
         for other in [*chosen, *partners(model, name), *(each for each in others if is_factor(model, each))]:
             if len(landmarks(model, other)) <= MOST_GROUPS:

@@ -17,6 +17,7 @@ from regtui.model.design.sample import Sample
 from regtui.model.diagnostics.plotted.distributions import representative
 from regtui.model.diagnostics.smooth import MOST_ROWS, loess
 from regtui.model.inference.predict import NewRows, logarithm, predict
+from regtui.model.inference.ties import free_predictors
 from regtui.model.solve.fit import Model, expression
 from regtui.session.analysis import Analysis
 from regtui.views.naming import value_text, variable_name
@@ -121,7 +122,8 @@ def focus(model: Model, options: Options) -> str:
         hint = suggestion(options.x, model.predictors, "Its predictors")
         raise UserError(f"{options.x} is not a predictor of this model.", hint)
     numbers = [node for node in model.layout.variables if node not in model.layout.levels]
-    names = (name for node in numbers for name in node.names if name in model.predictors)
+    free = free_predictors(model)
+    names = (name for node in numbers for name in node.names if name in free)
     return next(names, model.predictors[0])
 
 

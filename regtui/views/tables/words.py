@@ -15,6 +15,7 @@ from regtui.model.design.facts import moments, tally
 from regtui.model.inference.estimate import Estimate
 from regtui.model.inference.estimate import estimate as estimate_of
 from regtui.model.inference.predict import logarithm
+from regtui.model.inference.ties import free_behind
 from regtui.model.solve.fit import Model
 from regtui.session.analysis import Analysis
 from regtui.views.blocks import Block, Prose
@@ -91,7 +92,7 @@ def _shape(model: Model, node: Node) -> str:
     if node in layout.levels:
         return ""
     columns = {
-        other: [*filter(model.source.has, other.names)]
+        other: free_behind(model, filter(model.source.has, other.names))
         for other in layout.variables
         if other not in layout.levels
     }

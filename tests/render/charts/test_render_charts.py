@@ -423,3 +423,25 @@ def test_hundreds_of_large_points_do_not_bury_the_line():
     rows = canvas([Points(x, y), Curve(np.array([0.0, 1]), np.full(2, 0.53))], width=120, height=40)
     line = max(rows, key=lambda row: sum(char >= "\u2800" for char in row))
     assert "●" in line and np.mean([char >= "\u2800" for char in line]) > 0.5
+
+
+def test_no_stem_is_lost_among_thousands():
+    x, y = np.linspace(0, 1, 5000), np.full(5000, 0.1)
+    y[2501] = 0.99
+    assert canvas([Segments(x, 0 * x, x, y)])[0].strip()
+
+
+def test_svg_labels_keep_clear_of_one_another():
+    picture = svg(Chart("", [Mark(0.5, 0.5, "first"), Mark(0.5, 0.5, "second")], UNIT, UNIT))
+    places = re.findall(r'<text x="([\d.]+)" y="([\d.]+)"[^>]*>(?:first|second)<', picture)
+    assert len(set(places)) == 2
+
+
+def test_a_bare_grid_in_svg_has_no_ticks():
+    cells = [Chart("", [Points(np.arange(3.0), np.arange(3.0))])] * 4
+    assert "<text" in svg(Grid(cells, 2)) and "<text" not in svg(Grid(cells, 2, bare=True))
+
+
+def test_a_narrow_chart_still_has_two_ticks():
+    x = np.array([3168.0, 5572])
+    assert shown(Chart("", [Points(x, x)]), width=21)[-1].split() == ["4000", "5000"]

@@ -16,6 +16,7 @@ from regtui.errors import UserError
 from regtui.model.diagnostics.plotted.normal_scores import envelope, normal_scores
 from regtui.views.pictures import Mark, Points
 from regtui.views.registry import VIEWS, Options
+from regtui.views.tables.words import sentences
 
 DATA = made_up(80)
 TRUE = least_squares(DATA.y, DATA.x, DATA.z)
@@ -364,3 +365,35 @@ def test_the_points_outside_the_envelope_are_marked():
     points, low, high = (table[table.layer == name] for name in ("points", "envelope low", "envelope high"))
     beyond = (points.y.values < low.y.values) | (points.y.values > high.y.values)
     assert beyond.any() and table[table.layer == "alert"].y.tolist() == points.y[beyond].tolist()
+
+
+def test_bubbles_merge_near_points_whatever_their_units():
+    x = np.array([0, 1e-9, 5e-4, 1e-3])
+    table = plotted(regtui.lm("y ~ x", {"x": x, "y": [0, 1e-9, 9e-4, 1e-3]}), "bubble")
+    assert sorted(layer(table, "count")[1]) == [1, 1, 2]
+
+
+def test_each_groups_line_spans_its_own_data_and_the_errors_are_named():
+    data = made_up(90)
+    fit = regtui.lm("y ~ x + g", data, se="HC3")
+    table, step = plotted(fit, "fit"), np.ptp(data.x) / 59
+    for name, rows in data.groupby("g"):
+        x, _ = layer(table, "fit", group=name)
+        assert rows.x.min() - step <= x.min() <= rows.x.min()
+        assert rows.x.max() <= x.max() <= rows.x.max() + step
+    assert "Errors:" in fit.plot(width=200) and "Errors:" not in regtui.lm("y ~ x", data).plot(width=200)
+
+
+def test_whole_numbers_get_a_bar_each_in_long_data():
+    table = plotted(regtui.lm("y ~ x", made_up(3000)), "histogram", x="w")
+    assert layer(table, "bars")[0].tolist() == [1, 2, 3, 4]
+
+
+@pytest.mark.parametrize("rest", ["", " + z + g"])
+def test_a_named_column_moves_with_the_predictor_that_it_is_made_from(rest):
+    data = made_up(60)
+    named = regtui.lm(f"y ~ x2 + x{rest}", data, let={"x2": "x^2"})
+    written = plotted(regtui.lm(f"y ~ x + I(x^2){rest}", data), "fit")
+    for name in ("fit", "points"):
+        assert_layer(plotted(named, "fit"), name, *layer(written, name))
+    assert dict(sentences(named._analysis.model))["x2"].startswith("part of a curve in x")

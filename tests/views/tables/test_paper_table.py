@@ -280,3 +280,14 @@ def test_common_rows_leave_out_what_one_model_drops_as_alone_in_its_level():
 def test_a_ranking_of_only_some_models_names_them():
     assert journal_of("mtcars", *CARS).footer[-1] == "Lowest AIC: (2); then (1) +9.4."
     assert journal_of("mtcars", *CARS, "qsec ~ wt").footer[-1].startswith("Lowest AIC of (1), (2): (2);")
+
+
+def test_rows_are_hidden_by_rs_name():
+    journal = journal_of("mtcars", "mpg ~ factor(cyl)", hidden=("factor(cyl)6",))
+    assert names_of(journal) == ["cyl: 8 vs 4", "(Intercept)"]
+
+
+def test_large_estimates_give_up_decimals_before_names_wrap():
+    columns = {"estimate": np.array([-1376.124, -26.924]), "std.error": np.array([38.218, 45.425])}
+    lines = printed(Table({"contrast": ["Adelie - Gentoo", "Adelie - Chinstrap"], **columns}), width=39)
+    assert [line.split()[-2:] for line in lines[1:]] == [["-1376.1", "38.2"], ["-26.9", "45.4"]]

@@ -29,7 +29,7 @@ from regtui.render.terminal.lines import (
 from regtui.views.pictures import Chart, Grid, Heatmap, Picture, Points, topmost
 
 LEAST_WIDTH, LEAST_HEIGHT = 12, 3
-AXES_WIDTH, AXES_HEIGHT = 20, 5  # in less room than this, a chart goes without ticks
+AXES_WIDTH, AXES_HEIGHT = 18, 5  # in less room than this, a chart goes without ticks
 TALL = 24  # from this height up, the name of the x axis gets a line of its own
 
 QUIET, RULE = STYLES["quiet"], STYLES["rule"]
@@ -195,7 +195,9 @@ def _framed(chart: Chart, viewport: Viewport, x_name: str) -> Drawing | None:
     lines = plot(shapes_of(chart, x, y, viewport), x, y, margin, viewport)
     if x_name:
         # Written into the right end of the axis, where it costs no line.
-        name = f" {shorten(x_name, x.cells * 2 // 3)} →"
+        if cell_len(x_name) > x.cells // 2:
+            x_name = x_name.replace("(log scale)", "(log)")
+        name = f" {shorten(x_name, x.cells - 3)} →"
         lines[-2] = [*crop(lines[-2], 0, viewport.width - cell_len(name)), Span(name, QUIET)]
     return Drawing(lines, [Panel(chart, margin, 0, x, y)])
 

@@ -19,7 +19,7 @@ DENSE = 1.0  # from here dots would merge into one blot, so a symbol's size show
 TIED = 2  # points for each dot; it does then too
 # In points altogether.
 FEW_SPECKS = 100  # so few make no blot, however small the canvas
-MOST_IN_FRONT = 200  # more large points than this would bury a line that runs through them
+MOST_IN_FRONT = 80  # more large points than this would bury a line that runs through them
 
 FEWEST_ROWS = 5  # on a lower canvas, whole cells are too coarse to show a shape
 
