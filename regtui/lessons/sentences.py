@@ -47,7 +47,7 @@ def written(models: Sequence[Analysis], slide: Slide, placeholder: str) -> str:
         return value
     if parts["form"] == "%":
         return f"{value:.0%}" if np.isfinite(value) else "NA"
-    if parts["name"] in ("p.value", "draws.p"):
+    if parts["name"] == "p.value":
         return p_figure(value, 2)
     return f"{value:,}" if isinstance(value, int) else brief(value, int(parts["form"] or 3))
 

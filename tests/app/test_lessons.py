@@ -66,6 +66,10 @@ def test_the_guess_traces_its_way_to_the_least_squared_error(app):
     assert f"squared error {errors[-1]:g}" in bench.press(" ") and "Best:  68.09" in bench.text
 
 
+def test_the_footer_has_room_for_every_key_of_a_guess(app):
+    assert re.search("height.*tilt.*Enter the best", app("cars", "dist ~ speed").press("Y"))
+
+
 def test_a_teacher_can_change_the_model_leave_and_go_on(app):
     bench = app(lesson="reading-a-fit")
     text = bench.press(" f\x15sqrt(dist) ~ speed\r")

@@ -56,7 +56,7 @@ def _by_play(kind: type, field: str, yes: str, no: str) -> Callable[[MainScreen]
 
 
 def _tilt_hint(main: MainScreen) -> str:
-    return "" if main.ui.state.formula.partition("~")[2].strip() == "1" else "{tilt up|down}"
+    return "" if main.ui.state.formula.partition("~")[2].strip() == "1" else "- tilt"
 
 
 def _lesson_hint(main: MainScreen) -> str:
@@ -86,7 +86,7 @@ COMMANDS = (
         partial(sandbox.move_guess, "height"),
         (1, -1),
         "{raise|lower} the guess",
-        "raise (↓ lower)",
+        "↓ height",
         when=guessing,
     ),
     each(

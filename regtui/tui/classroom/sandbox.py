@@ -8,7 +8,8 @@ from regtui.errors import UserError
 from regtui.lessons.steps import Play, Slide
 from regtui.session.analysis import Analysis
 from regtui.session.state import State
-from regtui.tui.classroom.stage import Stage, StageTab, edited
+from regtui.session.workspace import Workspace
+from regtui.tui.classroom.stage import Stage, StageTab
 from regtui.tui.screens.main import MainScreen
 from regtui.tui.tabs.base import TabBody
 from regtui.tui.ui_state import UiState, require_model
@@ -42,7 +43,7 @@ def hints(play: Play | None) -> list[str]:
         case Moves():
             return ["up", "m", "a", "x"]
         case Guess():
-            return ["up", "+", "-", "enter"]
+            return ["up", "+", "enter"]
         case Draws():
             return ["d", "D", "s"]
     return ["d", "D"] if play else []
@@ -102,8 +103,8 @@ def refuse_pin(main: MainScreen) -> None:
 # Moving points
 
 
-def _picked_up(analysis: Analysis, options: Options, play: Play | None) -> Moves:
-    return moving.first_moves(analysis, options)
+def _picked_up(workspace: Workspace, slide: Slide) -> Moves:
+    return moving.first_moves(workspace.analyse(slide.state), slide.options)
 
 
 async def pick_up(main: MainScreen) -> None:
@@ -112,7 +113,7 @@ async def pick_up(main: MainScreen) -> None:
     if isinstance(play := stage.play, Moves):
         await stage.go_on_to(replace(play, held=not play.held), "move")
     else:
-        await _open(main, stage, await main.ui.need(edited, stage.slide_of(main.ui.state), _picked_up))
+        await _open(main, stage, await main.ui.need(_picked_up, stage.slide_of(main.ui.state)))
 
 
 def _nudged(analysis: Analysis, options: Options, moves: Moves, across: float, up: float) -> Moves:

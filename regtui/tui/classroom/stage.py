@@ -79,12 +79,8 @@ def _without_repeat(chart: Chart) -> Chart:
     return replace(chart, y=replace(chart.y, label=""))
 
 
-def edited(workspace: Workspace, slide: Slide, edit: Edit, *more: object) -> Play:
+def _edited(workspace: Workspace, slide: Slide, edit: Edit, *more: object) -> Play:
     return edit(workspace.analyse(slide.state), slide.options, slide.play, *more)
-
-
-def _tried(workspace: Workspace, slide: Slide) -> None:
-    exhibit(workspace, slide)
 
 
 class Stage(Page):
@@ -130,7 +126,7 @@ class Stage(Page):
 
     async def go_on_to(self, play: Play, gesture: str = "") -> None:
         """Unless it cannot be shown. Steps of one `gesture` are undone together."""
-        await self.ui.need(_tried, self.slide_of(self.ui.state, play))
+        await self.ui.need(exhibit, self.slide_of(self.ui.state, play))
         self._plays, self._played_on = self._plays_for(self.ui.state), self.ui.state
         if gesture and gesture == self._gesture and self._plays:
             self._plays.pop()
@@ -138,7 +134,7 @@ class Stage(Page):
         self._gesture = gesture
 
     async def edit(self, edit: Edit, *more: object, gesture: str = "") -> None:
-        await self.go_on_to(await self.ui.need(edited, self.slide_of(self.ui.state), edit, *more), gesture)
+        await self.go_on_to(await self.ui.need(_edited, self.slide_of(self.ui.state), edit, *more), gesture)
 
     def undo(self) -> None:
         self._plays, self._gesture = self._plays_for(self.ui.state)[:-1], ""

@@ -10,7 +10,7 @@ from regtui.data.columns import Matrix, Vector
 from regtui.data.origin import Origin
 from regtui.data.simulations import adjusted, is_simulation, later_draw, settings, simulate, truth
 from regtui.errors import UserError
-from regtui.figures import brief, count, p_figure
+from regtui.figures import brief, count
 from regtui.model.design.sample import Sample
 from regtui.model.teaching.draws import Bootstrap, Drawn, Shuffle, Simulated, scatter_of
 from regtui.session.analysis import Analysis
@@ -104,7 +104,7 @@ def _heading(scene: Scene, drawn: Drawn, figures: dict[str, float]) -> str:
     drew = {name.removeprefix("draws."): brief(value, 3) for name, value in figures.items()}
     error, low, high = (brief(tidy[name][scene.column], 3) for name in ("std.error", "conf.low", "conf.high"))
     if isinstance(drawn, Shuffle) and number:
-        p = p_figure(figures["draws.p"], 2)
+        p = brief(figures["draws.p"], 2)
         return f"{figures['draws.beyond']:,.0f} of {what} fit as well as the real order: p = {p}."
     if isinstance(drawn, Simulated) and number > 1:
         return f"{what}: mean {drew['mean']}, sd {drew['sd']}. The first one's std. error: {error}."
