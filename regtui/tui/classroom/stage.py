@@ -83,6 +83,11 @@ def _edited(workspace: Workspace, slide: Slide, edit: Edit, *more: object) -> Pl
     return edit(workspace.analyse(slide.state), slide.options, slide.play, *more)
 
 
+def _tried(workspace: Workspace, slide: Slide) -> None:
+    """For its errors alone: a result would be kept, with all its points."""
+    exhibit(workspace, slide)
+
+
 class Stage(Page):
     """What is played lives here alone, and never in the State: so it cannot be pinned, saved or printed."""
 
@@ -126,7 +131,7 @@ class Stage(Page):
 
     async def go_on_to(self, play: Play, gesture: str = "") -> None:
         """Unless it cannot be shown. Steps of one `gesture` are undone together."""
-        await self.ui.need(exhibit, self.slide_of(self.ui.state, play))
+        await self.ui.need(_tried, self.slide_of(self.ui.state, play))
         self._plays, self._played_on = self._plays_for(self.ui.state), self.ui.state
         if gesture and gesture == self._gesture and self._plays:
             self._plays.pop()
