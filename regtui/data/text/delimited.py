@@ -32,7 +32,7 @@ from regtui.work import cached_property, in_order, report, spread
 
 BOM = b"\xef\xbb\xbf"
 MOST_COLUMNS = 100_000
-BLOCKS_IN_PART = 4
+BLOCKS_IN_PART = 2
 
 _BOX = {code: "|" if chr(code) in "│┃┆┇┊┋║╎╏" else "-" for code in range(0x2500, 0x2580)}
 

@@ -13,7 +13,7 @@ from regtui.data.text.structure.records import Records, TextDialect, TextLine
 from regtui.errors import UserError
 from regtui.work import cached_property, in_order
 
-BLOCK = 2**21  # bytes: the passes over a block find it still in the processor's cache
+BLOCK = 2**22  # bytes: smaller blocks keep the threads waiting for each other, and larger ones take memory
 LONGEST_QUOTE = 2**22  # bytes
 MOST_SUSPECTS = 200  # lines of a block that are taken apart to see if they start another table
 

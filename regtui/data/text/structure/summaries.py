@@ -180,8 +180,8 @@ class _Search:
 
     def _pass_over(self, numbers: Matrix) -> int:
         """Add the rows above the first that might be a subtotal, and count them."""
-        near = np.flatnonzero(self._near_sum(numbers)) if len(numbers) else ()
-        passed = int(near[0]) if len(near) else len(numbers)
+        near = self._near_sum(numbers)
+        passed = int(near.argmax()) if near.any() else len(numbers)
         self._add(numbers[:passed])
         return passed
 
@@ -339,8 +339,9 @@ class _Search:
 
     def _median(self, group: Sums) -> Iterator[Vector]:
         if self.sums.rows <= MOST_SORTED and self.fields:
-            rows = np.ma.masked_invalid(np.concatenate(self.data)[-group.rows :])
-            yield np.ma.median(rows, axis=0).filled(np.nan)
+            columns = np.concatenate(self.data)[-group.rows :].T
+            known = (column[np.isfinite(column)] for column in columns)
+            yield np.array([np.median(values) if len(values) else np.nan for values in known])
 
     def _is_listed_statistic(self, row: PrintedRow, group: Sums, at_end: bool) -> bool:
         """Beside another summary row, any of the usual statistics will do."""
