@@ -146,6 +146,8 @@ def test_stacking_takes_an_empty_column_and_another_letter_case_but_not_two_unit
     long = contents(path, stack=("none", "WORD"))
     assert long["value"] == [None, "u", None, "v"] and long["name"] == ["none", "word"] * 2
     assert contents(path, stack=("none", "flag"))["value"] == [None, "TRUE", None, "FALSE"]
+    blank = saved(tmp_path, "n,none,day\n1,,2024-01-05\n2,,2024-01-06\n")
+    assert contents(blank, stack=("none", "day"))["value"] == [None, "2024-01-05", None, "2024-01-06"]
     assert "n holds numbers, took holds lengths of time" in complaint(path, stack=("n", "took"))
 
 
