@@ -18,7 +18,7 @@ MB = 2**20
 MOST_HELD = 16 * MB  # of a pipe or an unpacked file; more goes to a temporary file
 # Tables pack 3 to 50 times smaller. Far beyond that, a small file can be made to fill any disk.
 MOST_PACKING, BOMB_SIZE = 200, 256 * MB
-MOST_STAMPED = 4 * 10**9
+MOST_STAMPED = 10**9  # bytes, which take about a second to check
 
 
 @dataclass(frozen=True)
