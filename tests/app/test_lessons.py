@@ -66,6 +66,15 @@ def test_the_guess_traces_its_way_to_the_least_squared_error(app):
     assert f"squared error {errors[-1]:g}" in bench.press(" ") and "Best:  68.09" in bench.text
 
 
+def test_anscombes_panels_stand_in_a_row_with_the_same_ticks(app):
+    bench = app(lesson="residuals")
+    bench.press("  ")
+    panels = bench.main.pane.drawing.panels
+    assert len(panels) == 4 and len({panel.top for panel in panels}) == 1
+    assert panels[0].x.ticks and panels[0].y.ticks
+    assert all((panel.x, panel.y) == (panels[0].x, panels[0].y) for panel in panels)
+
+
 def test_the_footer_has_room_for_every_key_of_a_guess(app):
     assert re.search("height.*tilt.*Enter the best", app("cars", "dist ~ speed").press("Y"))
 
