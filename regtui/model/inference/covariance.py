@@ -21,7 +21,7 @@ from regtui.model.solve.fitted import FittedRows
 from regtui.work import cached_property
 
 SINGULAR = 1e-10
-CANCELLED = 1e-13  # a smaller share of the terms that it is summed from is rounding
+CANCELLED = 1e-3  # times that: a variance below this share of the terms that it is summed from is rounding
 UNEVEN = 1e-6  # the ratio of the least variance to the greatest, below which the least has lost digits
 MOST_RECOMPUTED, MOST_OPERATIONS = 200, 2e10  # columns, and rows × columns², for which it is worked out again
 
@@ -87,7 +87,7 @@ class Sandwich:
         variances: Vector = np.einsum("ij,ij->i", mixed, loadings)
         terms = np.abs(loadings) @ np.sqrt(np.abs(self.middle.diagonal()))
         return np.where(
-            variances < self.noise**2 * _squares(loadings) + CANCELLED * terms**2, np.nan, variances
+            variances < self.noise**2 * _squares(loadings) + CANCELLED * self.singular * terms**2, np.nan, variances
         )
 
     @cached_property
@@ -141,7 +141,7 @@ class Robust(NamedTuple):
     covariance: Sandwich | RootedSandwich
     middle: Matrix
     meat: Meat
-    repaired: bool = False
+    repaired: int = 0  # how many negative eigenvalues were raised to zero
 
 
 def robust_covariance(model: Model) -> Robust:
@@ -158,9 +158,10 @@ def robust_covariance(model: Model) -> Robust:
     affordable = 0 < size <= MOST_RECOMPUTED and model.sample.size * size**2 <= MOST_OPERATIONS
     if size and (affordable or ways > 1):
         variances, axes = np.linalg.eigh(middle)
-        if ways > 1 and variances[0] < -max(SINGULAR * variances[-1], noise**2):
+        negative = int(np.count_nonzero(variances < -max(SINGULAR * variances[-1], noise**2)))
+        if ways > 1 and negative:
             middle = _repaired(model, middle)
-            return Robust(Sandwich(basis, middle, noise, UNEVEN), middle, meat, repaired=True)
+            return Robust(Sandwich(basis, middle, noise, UNEVEN), middle, meat, negative)
         if affordable and variances[0] < max(UNEVEN * variances[-1], noise**2):
             # Along its own axes, the small variances are summed from small scores and keep their digits.
             turned = robust_meat(model, partial(_turned, basis.root.times(axes))).matrix

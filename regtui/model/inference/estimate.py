@@ -32,8 +32,12 @@ class Estimate:
         self.df, self.description, self.repaired = model.df, "classical", False
         self.clusters: tuple[int, ...] = ()  # how many there are, for each way
         self.parameters = model.rank  # the K of the small-sample factor
+        self._most_tested = np.inf  # restrictions at once, beyond which the covariance is singular
         if model.kind.robust:
-            self.spread, self.middle, meat, self.repaired = robust_covariance(model)
+            self.spread, self.middle, meat, zeroed = robust_covariance(model)
+            self.repaired = zeroed > 0
+            if meat.clusters:
+                self._most_tested = min(meat.df, self.rank - zeroed)
             self.df, self.description, self.clusters = meat.df, meat.description, meat.clusters
             self.parameters = meat.parameters or model.rank
 
@@ -122,7 +126,7 @@ class Estimate:
 
     def wald(self, estimates: Vector, loadings: Matrix) -> float:
         """e′V⁻¹e; NaN where V is singular, as it is with fewer clusters than restrictions."""
-        if self.clusters and len(estimates) > self.df:
+        if len(estimates) > self._most_tested:
             return np.nan
         return self.spread.wald(estimates, loadings[:, : self.rank])
 

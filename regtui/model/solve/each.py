@@ -8,6 +8,7 @@ import numpy as np
 
 from regtui.data.batches import Batch
 from regtui.data.columns import Categories, Mask, MixedColumn, Numbers
+from regtui.data.source import Source
 from regtui.engine.cache import CachedSource
 from regtui.engine.executors import Executor, Recipe, Reducers, Scan
 from regtui.errors import UserError
@@ -118,8 +119,8 @@ class Replay(Executor):
     def map(self, task: Callable[[Any], Any], items: Sequence[Any]) -> Iterator[Any]:
         return self._executor.map(task, items)
 
-    def mapper(self, source: Any) -> Mapper:
-        return self._executor.mapper(source)
+    def mapper(self, source: Source, bulky: bool = False) -> Mapper:
+        return self._executor.mapper(source, bulky)
 
     def streams(self, scan: Scan) -> bool:
         return self._executor.streams(scan)

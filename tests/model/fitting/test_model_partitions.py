@@ -144,6 +144,7 @@ def test_all_the_groups_share_each_pass(tmp_path, passes):
     for level, group in groups:
         alone = regtui.lm("y ~ scale(x) + z | person", data[data.g == level], se="HC1").tidy()
         np.testing.assert_allclose(group.estimate.errors, alone["std.error"])
+        assert sum(group.model.stream(lambda rows: rows.size)) == group.model.n
 
 
 def test_the_rows_on_hand_are_a_sample_and_the_true_extremes(tmp_path, monkeypatch):
