@@ -87,7 +87,9 @@ class Sandwich:
         variances: Vector = np.einsum("ij,ij->i", mixed, loadings)
         terms = np.abs(loadings) @ np.sqrt(np.abs(self.middle.diagonal()))
         return np.where(
-            variances < self.noise**2 * _squares(loadings) + CANCELLED * self.singular * terms**2, np.nan, variances
+            variances < self.noise**2 * _squares(loadings) + CANCELLED * self.singular * terms**2,
+            np.nan,
+            variances,
         )
 
     @cached_property

@@ -157,13 +157,14 @@ class Estimate:
         """
         at = np.concatenate([np.empty(0, np.intp), *(self.model.layout.columns[term] for term in terms)])
         aliased, null = self.aliasing
-        null = null[:, ~np.isin(aliased, at)]
+        outside = ~np.isin(aliased, at)
         at = at[self.kept[at]]
         estimates, loadings, norms = self.coefficients[at], self.loadings[at], self._solution.norms[at]
         sizes = np.where(norms > 0, norms, 1)  # centring leaves nothing of a constant
-        null = null[at][:, null[at].any(axis=0)] * sizes[:, None]
+        null = null[at][:, outside & null[at].any(axis=0)] * sizes[:, None]
         if null.size:
-            left, strengths, _ = np.linalg.svd(null / np.linalg.norm(null, axis=0))
+            is_tall = len(null) > null.shape[1]  # only then does the thin SVD lack some of `left`
+            left, strengths, _ = np.linalg.svd(null / np.linalg.norm(null, axis=0), full_matrices=is_tall)
             testable = left[:, np.count_nonzero(strengths > 1e-9) :].T * sizes
             return testable @ estimates, testable @ loadings
         return estimates, loadings
