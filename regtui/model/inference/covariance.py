@@ -21,7 +21,7 @@ from regtui.model.solve.fitted import FittedRows
 from regtui.work import cached_property
 
 SINGULAR = 1e-10
-CANCELLED = 1e-3  # times that: a variance below this share of the terms that it is summed from is rounding
+CANCELLED = 1e-13  # a smaller share of the terms that it is summed from is rounding
 UNEVEN = 1e-6  # the ratio of the least variance to the greatest, below which the least has lost digits
 MOST_RECOMPUTED, MOST_OPERATIONS = 200, 2e10  # columns, and rows × columns², for which it is worked out again
 
@@ -77,7 +77,7 @@ class Sandwich:
     basis: OrthonormalBasis
     middle: Matrix
     noise: float
-    singular: float = SINGULAR  # the share of a typical variance below which a direction has none
+    repaired: bool = False  # then it is good to fewer digits
 
     def between(self, loadings: Matrix) -> Matrix:
         return loadings @ self.middle @ loadings.T
@@ -87,7 +87,8 @@ class Sandwich:
         variances: Vector = np.einsum("ij,ij->i", mixed, loadings)
         terms = np.abs(loadings) @ np.sqrt(np.abs(self.middle.diagonal()))
         return np.where(
-            variances < self.noise**2 * _squares(loadings) + CANCELLED * self.singular * terms**2,
+            variances
+            < self.noise**2 * _squares(loadings) + (UNEVEN if self.repaired else CANCELLED) * terms**2,
             np.nan,
             variances,
         )
@@ -106,7 +107,8 @@ class Sandwich:
             lower = np.linalg.cholesky(np.block([[a, z[:, None]], [z, np.array(1e300)]]))
         except np.linalg.LinAlgError:
             return np.nan
-        least = max(self.singular * float(np.median(self.middle.diagonal())), self.noise**2)
+        typical = float(np.median(self.middle.diagonal()))
+        least = max((UNEVEN if self.repaired else SINGULAR) * typical, self.noise**2)
         return float(lower[-1, :-1] @ lower[-1, :-1]) if (lower.diagonal() ** 2 > least).all() else np.nan
 
 
@@ -163,7 +165,7 @@ def robust_covariance(model: Model) -> Robust:
         negative = int(np.count_nonzero(variances < -max(SINGULAR * variances[-1], noise**2)))
         if ways > 1 and negative:
             middle = _repaired(model, middle)
-            return Robust(Sandwich(basis, middle, noise, UNEVEN), middle, meat, negative)
+            return Robust(Sandwich(basis, middle, noise, repaired=True), middle, meat, negative)
         if affordable and variances[0] < max(UNEVEN * variances[-1], noise**2):
             # Along its own axes, the small variances are summed from small scores and keep their digits.
             turned = robust_meat(model, partial(_turned, basis.root.times(axes))).matrix

@@ -99,7 +99,9 @@ class Estimate:
             )
         if self.model.kind.robust and (void := np.flatnonzero(self.kept & np.isnan(self.errors))).size:
             cause = "the model fits the rows behind it exactly"
-            if self.clusters and not self.model.perfect:
+            if self.repaired:
+                cause = "it was negative before the repair"
+            elif self.clusters and not self.model.perfect:
                 cause = "the model fits each cluster's own mean, so the residuals cancel within every cluster"
             names = listing((self.names[column] for column in void.tolist()), 3)
             remarks.append(
