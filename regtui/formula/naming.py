@@ -65,7 +65,7 @@ def respelt(text: str, source: Source) -> str:
     if changes:
         for (start, end), spelling in sorted(changes.items(), reverse=True):
             text = text[:start] + spelling + text[end:]
-        sides = parse_sides(text)
+        return respelt(text, source)  # as it now stands, it may read in two ways
     if len(sides) == 2:
         _refuse_division(sides[1], source)
     return text
@@ -148,10 +148,16 @@ def _refuse_algebra(node: Node, source: Source) -> None:
             if span[0] in starts and span[1] in ends and span not in spans:
                 raise UserError(
                     f"{name} is the name of a column, but it also reads as a formula's own signs.",
-                    f"For the column, write {Name(name)}. For arithmetic, write I({name}).",
+                    f"For the column, write {Name(name)}. {_other_reading(name)}",
                     text=node.place.text,
                     span=span,
                 )
+
+
+def _other_reading(name: str) -> str:
+    if re.fullmatch(r"[\w.]+([:*][\w.]+)+", name):
+        return f"For the interaction, put in spaces: {re.sub('[:*]', lambda sign: f' {sign[0]} ', name)}."
+    return f"For arithmetic, write I({name})."
 
 
 def _refuse_division(node: Node, source: Source) -> None:

@@ -257,7 +257,8 @@ def is_test(node: Node) -> bool:
         case Chain((_, Call("c")), ("%in%",)):
             return True
         case Chain(operands, ("|", *_)):  # but (x | g) asks for a random effect
-            return all(is_test(unbracketed(operand)) for operand in operands)
+            varying = [unbracketed(operand) for operand in operands if operand.names]
+            return bool(varying) and all(map(is_test, varying))
     return False
 
 

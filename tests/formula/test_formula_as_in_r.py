@@ -32,6 +32,7 @@ DATA = pd.DataFrame(
         "y": DRAW.normal(size=30),
         "x": DRAW.normal(size=30),
         "t": np.arange(30) % 3,
+        "x:t": 1.0,
         "treatment": list("ab") * 15,
     }
 )
@@ -93,7 +94,9 @@ def test_formulas(formula, terms):
 @pytest.mark.parametrize(
     ("formula", "words"),
     [
-        ("y ~ x + t - x:t", "Leave out '- x:t'"),
+        ("y ~ x + t - t:x", "Leave out '- t:x'"),
+        ("y ~ (t == 1 | 2)", r"t %in% c\(1, 2\)"),
+        ("y ~ X:T", "put in spaces: x : t"),
         ("y ~ ave(x, t, FUN = median)", "not its median"),
         ("y ~ rank(x, ties.method = 'first')", "equal ranks"),
         ("y ~ factor(t, ordered = TRUE)", "contr.poly"),
