@@ -54,6 +54,8 @@ def panel(tmp_path_factory):
         ("y ~ lag(x) + diff(w, 5)", {"time": "day"}),
         ("y ~ x + g", {"time": "day", "se": "HAC:3", "weights": "w"}),
         ("y ~ x", PANEL | {"se": "HAC:2"}),
+        ("y ~ diff(x > 3) + I(!lag(w > 1))", PANEL | {"where": "!lag(x > 5)"}),
+        ("y ~ lag(x)", {"time": "as.Date(rank(day) * 7 - (rank(day) %% 9 == 0))"}),
     ],
 )
 def test_the_script_repeats_the_model(panel, assert_repeats, formula, settings):
@@ -89,3 +91,9 @@ def test_fixest_is_never_handed_text_that_it_would_run(panel, assert_repeats):
     assert_repeats(regtui.lm("y ~ I(odd == '.[stop()]') + ns(x^w, 2) + ave(x, g) | firm", panel, let=let))
     with pytest.raises(regtui.UserError, match="as code"):
         regtui.lm("y ~ i(odd)", panel, let=let).code("r")
+
+
+def test_a_time_that_is_text_is_refused(lang):
+    frame = pd.DataFrame({"t": [f"2020Q{q}" for q in "1234"], "y": [1, 3, 2, 7]})
+    with pytest.raises(regtui.UserError, match="cannot count the periods"):
+        regtui.lm("y ~ lag(y)", frame, time="t").code(lang)

@@ -26,6 +26,15 @@ SAVERS = {
     "money": lambda frame, path: frame.assign(
         y=[f"${y * 1000:,.2f}" if y > 8 else f"(${abs(y) * 1000:,.2f})" for y in frame["y"]]
     ).to_csv(path, index=False),
+    "european with gaps": lambda frame, path: frame.assign(g=frame["g"].fillna("none")).to_csv(
+        path, sep=";", decimal=",", na_rep="n/a", index=False
+    ),
+    "spaces": lambda frame, path: frame.drop(columns="moment").to_csv(
+        path, sep=" ", na_rep="NA", index=False
+    ),
+    "numbered": lambda frame, path: path.write_text(
+        frame.to_csv(index_label=False).replace("\n", "\n,,\n", 5), encoding="utf-8"
+    ),
     "sheet.xlsx": lambda frame, path: frame.to_excel(path, index=False, startrow=2, startcol=1),
     "parquet": lambda frame, path: frame.astype({"g": "category", "z": "float32"}).to_parquet(path),
     "plain.xlsx": lambda frame, path: frame.to_excel(path, index=False),
@@ -218,3 +227,29 @@ def test_a_stored_na_is_text(tmp_path, assert_repeats):
     table = pd.DataFrame({"y": [1.0, 2, 4, 7, 5, 9] * 2, "g": ["NA", "NA", "EU", "EU", None, "NA"] * 2})
     table.to_json(path := tmp_path / "data.jsonl", orient="records", lines=True)
     assert_repeats(regtui.lm("y ~ g", path))
+
+
+def test_data_that_no_file_holds_as_it_is_fitted_is_refused(frame, tmp_path, lang):
+    (path := tmp_path / "data").write_text("value,a,b\n1,1,5\n2,3,4\n4,4,9\n")
+    stacked = regtui.lm("value ~ .", path, stack=["a", "b"])
+    with pytest.raises(regtui.UserError, match="--stack has renamed"):
+        stacked.code(lang)
+    with pytest.raises(regtui.UserError, match="no name of its own"):
+        regtui.lm("y ~ .", frame[["y", "x", "z"]].set_axis(["y", "x", "x"], axis=1)).code(lang)
+
+
+def test_a_missing_code_in_a_plain_file(frame, tmp_path, assert_repeats):
+    frame[["y", "x"]].fillna(-999).to_csv(path := tmp_path / "coded.csv", index=False)
+    assert_repeats(regtui.lm("y ~ x", path, na=["-999"]))
+
+
+def test_logicals_in_any_letter_case(frame, tmp_path, assert_repeats):
+    frame.assign(flag=frame["flag"].astype(str).str.lower()).to_csv(path := tmp_path / "d.csv", index=False)
+    assert_repeats(regtui.lm("y ~ I(flag * x)", path, where="flag | k > 1"))
+
+
+def test_two_codes_may_share_a_label(frame, tmp_path, assert_repeats):
+    labels = {"k": {1: "low", 2: "middle", 3: "middle", 4: "high"}}
+    pyreadstat.write_dta(frame[["y", "k"]], path := tmp_path / "data.dta", variable_value_labels=labels)
+    assert_repeats(regtui.lm("y ~ k", path))
+    assert_repeats(regtui.lm("k ~ y", path))

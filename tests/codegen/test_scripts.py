@@ -56,6 +56,10 @@ MODELS = [
     ("y ~ cut(x, quantile(x), include.lowest = TRUE) + cut(p, quantile(p, 0:3/4), labels = FALSE)", {}),
     ("y ~ flag/(1 + x) - 1 + (k %in% c(1, 3)) + (z > 1 | p > 0.5) + grepl('^[[:upper:]]', g)", {}),
     ("y ~ x^1 + substr(day, 1, 4) + case_when(F ~ 9, z < 0 ~ p, T ~ 2)", {}),
+    ("y ~ I(flag + (z > 0)) + I(-(p > 0.5)) + factor(g, levels = c('cherry', 'apple')) + factor(site)", {}),
+    ("y ~ x + p - x", {}),
+    ("y ~ C(k, contr.sum) + ifelse(k > 1, p, NA)", {}),
+    ("y ~ as.Date(digits %/% 1e4, '%Y') + I(pi * x)", {"let": {"pi": "p"}}),
     ("Y ~ X + relevel(G, 'cherry')", {"where": "K > 1", "weights": "P", "se": "cluster:SITE"}),
 ]
 
@@ -188,3 +192,19 @@ def test_an_ordinary_model_is_ordinary_r():
 )
 def test_r_is_told_what_it_would_do_differently(saved, formula, settings, expected):
     assert expected in " ".join(regtui.lm(formula, saved, **settings).code("r").split())
+
+
+def test_the_heading_shows_the_model(saved, lang):
+    assert "# y ~ x + g\n" in regtui.lm("y ~ x + g", saved).code(lang)
+
+
+def test_too_many_groups_are_refused(saved, lang, monkeypatch):
+    monkeypatch.setattr("regtui.codegen.scripts.MOST_MODELS", 3)
+    with pytest.raises(regtui.UserError, match="4 models"):
+        script(regtui.lm("y ~ x", saved).each(column="k")._analysis, lang)
+
+
+def test_the_order_of_text_is_never_listed_from_a_glimpse(saved, lang, monkeypatch):
+    monkeypatch.setattr("regtui.data.source.SMALL", 0)
+    with pytest.raises(regtui.UserError, match="depends on the locale"):
+        regtui.lm("y ~ I(site > 'f')", saved, memory=0).code(lang)
