@@ -22,6 +22,7 @@ from regtui.views.registry import CHARTS, VIEWS
 
 SIZES = (50, 10_000, 1_000_000)
 MOST_CELLS = 60_000_000  # of the table with 300 predictors
+OF_OTHER_MODELS = ("event", "forest", "interaction")
 FORMATS = ("text", "csv", "json", "markdown", "html", "latex")
 
 
@@ -44,9 +45,12 @@ def commands(data: pd.DataFrame) -> Iterator[Job]:
     yield Job("contrast", fit, lambda fit: fit.contrast("x1 = x2", "x3 = 0"))
     yield Job("predict, every row", fit, lambda fit: fit.predict(data, "prediction"))
     yield Job("compare, second fit included", fit, lambda fit: regtui.compare(fit, fit.update(". ~ . + z")))
-    for se in ("HC1", "HC3", "cluster:site", "HAC:4"):
+    yield Job("validate", fit, regtui.Fit.validate)
+    yield Job("step", fit, regtui.Fit.step)
+    yield Job("each of 20 groups", fit, lambda fit: fit.update(". ~ . - g").each("g").tidy())
+    for se in ("HC1", "HC3", "cluster:site", "cluster:site+firm", "HAC:4", "HAC:40"):
         yield Job(f"refit with {se}", fit, lambda fit, se=se: fit.update(se=se).tidy())
-    for kind in CHARTS:
+    for kind in [kind for kind in CHARTS if kind not in OF_OTHER_MODELS]:
         yield Job(f"chart {kind}", fit, partial(regtui.Fit.plot, kind=kind, width=80))
     yield Job("chart residuals, and as svg", fit, lambda fit: fit.plot("residuals", width=80).to("svg"))
 
@@ -97,6 +101,10 @@ def shapes(data: pd.DataFrame, folder: Path) -> Iterator[Job]:
     yield shape("missing values", MODEL, gaps)
     yield shape("weights", MODEL, weights="exp(z)")
     yield shape("a filter", MODEL, where="z > 0 & g != 'g03'")
+    yield shape("two absorbed effects", f"{NUMERIC} | firm + site")
+    yield shape("named columns", f"{NUMERIC} + r + m", let={"r": "x1 * z", "m": "ave(z, firm)"})
+    yield shape("counts", MODEL, counts="1 + (z > 0)")
+    yield shape("a lag", f"{NUMERIC} + lag(x1)", lambda: data.assign(t=random.permutation(rows)), time="t")
     yield shape("splines", "y ~ ns(x1, 5) + bs(x2, 8) + poly(x3, 4) + g")
     yield shape("an aliased column", f"{MODEL} + I(x1 + x2)")
     yield shape("the QR path", f"{MODEL} + I(x2 + z/1e6)")
