@@ -17,7 +17,7 @@ from bench_setup import MODEL, NUMERIC, factor, np, pd, saved, table
 
 import regtui
 from regtui.render.export import export
-from regtui.render.terminal.lines import Viewport
+from regtui.render.lines import Viewport
 from regtui.views.registry import CHARTS, VIEWS
 
 SIZES = (50, 10_000, 1_000_000)

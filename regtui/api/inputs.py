@@ -9,9 +9,9 @@ import pandas as pd
 
 from regtui.api.keywords import with_reader_settings
 from regtui.data.budget import parse_size
-from regtui.data.new_rows import origin_like
 from regtui.data.opening import arrow_source, frame_source
 from regtui.data.origin import FRAME, Origin
+from regtui.data.reshaping.new_rows import origin_like
 from regtui.data.source import Source
 from regtui.errors import UserError
 from regtui.session.workspace import Workspace

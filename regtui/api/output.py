@@ -13,7 +13,7 @@ from regtui.data.columns import Column
 from regtui.data.formats.frames import frame_of
 from regtui.errors import UserError
 from regtui.render.export import export, format_for_file, formats_for, records_of, write
-from regtui.render.terminal.lines import Viewport
+from regtui.render.lines import Viewport
 from regtui.session.writing import refuse_data, replacing
 from regtui.views.blocks import Block, Cells, Columns
 from regtui.work import LONG, spread

@@ -3,7 +3,7 @@
 import sys
 
 from regtui.cli.arguments import OPEN
-from regtui.cli.parsing import Call
+from regtui.cli.parsing import Invocation
 from regtui.cli.terminal import is_dumb, print_chunks
 from regtui.data.origin import Origin
 from regtui.errors import UserError
@@ -14,7 +14,7 @@ from regtui.session.stored import Saved, is_analysis, read_saved
 from regtui.work import importing
 
 
-def carry_out(call: Call) -> int:
+def carry_out(call: Invocation) -> int:
     interactive = sys.stdout.isatty() and not (call.format or call.output or call.answers or is_dumb())
     if call.command == "completion":
         from regtui.cli.completion import completion_script
@@ -34,7 +34,7 @@ def carry_out(call: Call) -> int:
     return 0
 
 
-def _start(call: Call) -> tuple[Saved, str]:
+def _start(call: Invocation) -> tuple[Saved, str]:
     """The work that the call names, with its options applied, and anything to say about it."""
     if call.resume:
         from regtui.session.saved import resume
@@ -57,7 +57,7 @@ def _with_option(snapshot: Snapshot, option: str, text: str) -> Snapshot:
     return snapshot.map(lambda state: state.with_option(option, text))
 
 
-def _print_teaching(call: Call) -> None:
+def _print_teaching(call: Invocation) -> None:
     from regtui.cli.output import show
     from regtui.lessons import catalogue
 

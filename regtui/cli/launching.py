@@ -2,14 +2,14 @@
 
 import sys
 
-from regtui.cli.parsing import Call
+from regtui.cli.parsing import Invocation
 from regtui.cli.terminal import viewport_of
 from regtui.data.origin import STDIN
 from regtui.session.stored import Saved, at, is_analysis
 from regtui.tui.launch import Launch, run
 
 
-def open_app(call: Call, saved: Saved, message: str) -> int:
+def open_app(call: Invocation, saved: Saved, message: str) -> int:
     """`saved` is the work that the call names: a new model, a saved analysis or a resumed session."""
     state = saved.snapshot.state
     if call.name:

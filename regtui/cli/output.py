@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, BinaryIO, cast
 
-from regtui.cli.parsing import Call
+from regtui.cli.parsing import Invocation
 from regtui.cli.progress import progress_bar
 from regtui.cli.terminal import print_chunks, remark, viewport_of
 from regtui.errors import UserError
@@ -15,7 +15,7 @@ from regtui.session.writing import replacing
 from regtui.views.blocks import Block, Prose
 
 
-def show(blocks: Sequence[Block], call: Call, title: str = "") -> None:
+def show(blocks: Sequence[Block], call: Invocation, title: str = "") -> None:
     """With a `title`, HTML is a whole page and not a fragment."""
     format = call.format or "text"
     # A long table is still being worked out while it is written.
@@ -32,13 +32,13 @@ def show(blocks: Sequence[Block], call: Call, title: str = "") -> None:
     remark([Prose(text, "note") for text in advice], call)
 
 
-def show_text(text: str, call: Call) -> None:
+def show_text(text: str, call: Invocation) -> None:
     with _destination(call) as file:
         file.write(text.encode("utf-8", "replace"))
 
 
 @contextmanager
-def _destination(call: Call) -> Iterator[BinaryIO]:
+def _destination(call: Invocation) -> Iterator[BinaryIO]:
     if call.output:
         with replacing(call.output) as file:
             yield file

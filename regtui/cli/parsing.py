@@ -17,7 +17,7 @@ from regtui.session.stored import is_analysis
 SCRIPT_SUFFIXES = {".r": "r", ".py": "python"}
 
 
-class Call(argparse.Namespace):
+class Invocation(argparse.Namespace):
     """An option that was not given, or that the command lacks, reads as its default here."""
 
     command = OPEN
@@ -83,7 +83,7 @@ def parser_for(command: str, saved: bool) -> argparse.ArgumentParser:
     return parser
 
 
-def parse(argv: list[str]) -> Call:
+def parse(argv: list[str]) -> Invocation:
     """The first word that is not an option or its value names the command, or else the data."""
     if argv[:1] == ["help"] and not os.path.exists("help"):
         return parse([*argv[1:2], "--help"])
@@ -93,7 +93,7 @@ def parse(argv: list[str]) -> Call:
         command = argv.pop(places[0])
         places = _plain_words(argv, command)
     parser = parser_for(command, saved=bool(places) and is_analysis(argv[places[0]]))
-    call = Call(command=command, settings=[])
+    call = Invocation(command=command, settings=[])
     extra = parser.parse_known_intermixed_args(argv, call)[1]
     mistake = _not_data(command, call.data) or (extra and _surplus(call, extra[0])) or _clash(call)
     if mistake or (mistake := _take_format_from_name(call)):
@@ -137,7 +137,7 @@ def _not_data(command: str, data: str) -> str:
     return ""
 
 
-def _surplus(call: Call, word: str) -> str:
+def _surplus(call: Invocation, word: str) -> str:
     known = arguments_of(call.command)
     option = word.partition("=")[0]
     if option.removeprefix("--") in SETTINGS:
@@ -156,7 +156,7 @@ def _surplus(call: Call, word: str) -> str:
     return f"{word!r} was not expected; {hint}"
 
 
-def _clash(call: Call) -> str:
+def _clash(call: Invocation) -> str:
     """What is wrong with options that are each sound alone."""
     given = vars(call)
     for option, uses in Counter(option for option, _ in call.settings).items():
@@ -171,7 +171,7 @@ def _clash(call: Call) -> str:
     return ""
 
 
-def _take_format_from_name(call: Call) -> str:
+def _take_format_from_name(call: Invocation) -> str:
     """Complete the call from the name of its output. Returns what is wrong with that name."""
     suffix, formats = os.path.splitext(call.output)[1].lower(), formats_of(call.command)
     if call.command == "code" and suffix in SCRIPT_SUFFIXES:

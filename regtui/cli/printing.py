@@ -5,7 +5,7 @@ from dataclasses import fields, replace
 
 from regtui.cli.arguments import BY_GROUP, OPEN, WITHOUT_MODEL
 from regtui.cli.output import show, show_text
-from regtui.cli.parsing import Call
+from regtui.cli.parsing import Invocation
 from regtui.cli.progress import progress_bar
 from regtui.cli.terminal import is_dumb, remark
 from regtui.data.origin import STDIN
@@ -26,7 +26,7 @@ OF_EVERY_PIN = ("compare", "report", "code")
 USUAL_FORMATS = {"report": "html", "clean": "csv"}
 
 
-def print_view(call: Call, saved: Saved, message: str) -> None:
+def print_view(call: Invocation, saved: Saved, message: str) -> None:
     states = _states(call, saved.snapshot)
     _check(call, states)
     if message:
@@ -53,7 +53,7 @@ def print_view(call: Call, saved: Saved, message: str) -> None:
         remark(note_blocks(notes), call)
 
 
-def _states(call: Call, snapshot: Snapshot) -> list[State]:
+def _states(call: Invocation, snapshot: Snapshot) -> list[State]:
     """The models that the command is about."""
     state = snapshot.state
     if call.command in WITHOUT_MODEL:
@@ -66,7 +66,7 @@ def _states(call: Call, snapshot: Snapshot) -> list[State]:
     return states + [replace(state, formula=formula, label="") for formula in getattr(call, "others", ())]
 
 
-def _check(call: Call, states: list[State]) -> None:
+def _check(call: Invocation, states: list[State]) -> None:
     locations = [state.origin.location for state in states]
     if not locations[0]:
         needed = "a terminal that can move its cursor" if is_dumb() and sys.stdout.isatty() else "a terminal"
@@ -84,7 +84,7 @@ def _check(call: Call, states: list[State]) -> None:
         refuse_data(call.output, [*locations, call.data, getattr(call, "new", "")])
 
 
-def _view_name(call: Call, state: State) -> str:
+def _view_name(call: Invocation, state: State) -> str:
     if call.command == OPEN:
         return "summary" if state.formula else "describe"
     if call.command == "plot":
@@ -92,13 +92,13 @@ def _view_name(call: Call, state: State) -> str:
     return call.command
 
 
-def _options(call: Call, workspace: Workspace, analysis: Analysis) -> Options:
+def _options(call: Invocation, workspace: Workspace, analysis: Analysis) -> Options:
     given = {field.name: getattr(call, field.name) for field in fields(Options) if field.name in call}
     given = {name: tuple(value) if isinstance(value, list) else value for name, value in given.items()}
     if "column" in call:
         given["x"] = call.column
     if "new" in given:
-        from regtui.data.new_rows import origin_like
+        from regtui.data.reshaping.new_rows import origin_like
 
         given["new"] = workspace.store(origin_like(analysis.source, call.new)).source
     if len(given.get("labels", ())) == 1 and (given.get("others") or not call.formula):
@@ -106,7 +106,7 @@ def _options(call: Call, workspace: Workspace, analysis: Analysis) -> Options:
     return Options(**given, records=call.format in ("csv", "json"))
 
 
-def _notes(analyses: list[Analysis], call: Call, thorough: bool) -> list[Note]:
+def _notes(analyses: list[Analysis], call: Invocation, thorough: bool) -> list[Note]:
     """A summary gets every note; other commands those that change how their numbers are to be read."""
     first, notes = analyses[0], []
     if unusual := first.source.reading.unusual():

@@ -5,9 +5,9 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from regtui.cli.parsing import Call
+from regtui.cli.parsing import Invocation
 from regtui.cli.terminal import is_dumb, viewport_of
-from regtui.render.terminal.lines import Span, Viewport, to_string
+from regtui.render.lines import Span, Viewport, to_string
 from regtui.work import Progress, watching
 
 PATIENCE = 0.5  # seconds before the bar appears
@@ -41,7 +41,7 @@ class ProgressBar:
 
 
 @contextmanager
-def progress_bar(call: Call, wanted: bool = True) -> Iterator[None]:
+def progress_bar(call: Invocation, wanted: bool = True) -> Iterator[None]:
     """Nothing else may write to the terminal inside this block."""
     if not wanted or not sys.stderr.isatty() or is_dumb():
         yield

@@ -7,9 +7,9 @@ import sys
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, TextIO
 
-from regtui.cli.parsing import Call
+from regtui.cli.parsing import Invocation
 from regtui.errors import UserError
-from regtui.render.terminal.lines import STYLES, Line, Span, Viewport, ascii_locale, shade_of, to_string, wrap
+from regtui.render.lines import STYLES, Line, Span, Viewport, ascii_locale, shade_of, to_string, wrap
 
 if TYPE_CHECKING:
     from regtui.views.blocks import Block
@@ -21,7 +21,7 @@ def is_dumb() -> bool:
     return os.environ.get("TERM") == "dumb"
 
 
-def viewport_of(call: Call, stream: TextIO | None) -> Viewport:
+def viewport_of(call: Invocation, stream: TextIO | None) -> Viewport:
     """For a stream, or with None for a file, which is written the same way whatever the terminal."""
     on_terminal = stream is not None and stream.isatty()
     size = _size_of(stream) if stream and on_terminal else os.terminal_size((80, 24))
@@ -52,7 +52,7 @@ def print_chunks(chunks: Iterable[str]) -> None:
     sys.stdout.writelines(chunks)
 
 
-def remark(blocks: "Sequence[Block]", call: Call) -> None:
+def remark(blocks: "Sequence[Block]", call: Invocation) -> None:
     from regtui.render.terminal.text import render
 
     if blocks:
@@ -61,7 +61,7 @@ def remark(blocks: "Sequence[Block]", call: Call) -> None:
         print(to_string(render(blocks, viewport), viewport.colour), file=sys.stderr)
 
 
-def complain(error: UserError, call: Call) -> None:
+def complain(error: UserError, call: Invocation) -> None:
     """Lines are wrapped only for a person to read, so that a log keeps one line for each."""
     viewport = viewport_of(call, sys.stderr)
 

@@ -12,7 +12,7 @@ from regtui.data.columns import Categories, Column, MixedColumn, Numbers
 from regtui.data.datasets import DATASETS
 from regtui.data.origin import TALLY
 from regtui.data.reading import GAPS, Spelling
-from regtui.data.reshaping import unstacked
+from regtui.data.reshaping.stacking import unstacked
 from regtui.data.source import Source
 from regtui.data.text.census import kind_of
 from regtui.data.text.numbers import is_missing

@@ -11,17 +11,17 @@ from regtui.data.batches import Batch
 from regtui.data.columns import Categories, Numbers
 from regtui.data.source import Source
 from regtui.errors import UserError
-from regtui.formula.derived import inputs, layers, timeline_of
+from regtui.formula.derived.columns import inputs, layers, timeline_of
+from regtui.formula.derived.layers import Lagged, Named
+from regtui.formula.derived.shifts import Shift, shift_named, shift_parts
+from regtui.formula.derived.timeline import Timeline
 from regtui.formula.evaluate import Memory
 from regtui.formula.functions.numeric import as_numeric
-from regtui.formula.layers import Lagged, Named
 from regtui.formula.learning import counts_in, learners
 from regtui.formula.naming import expression_in
 from regtui.formula.parser import parse_expression
-from regtui.formula.shifts import Shift, shift_named, shift_parts
 from regtui.formula.syntax import Call, Chain, Node, Number, String
 from regtui.formula.terms import Term
-from regtui.formula.timeline import Timeline
 from regtui.session.analysis import Analysis
 from regtui.work import cached_property
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from regtui.data.columns import Column, Indices, Mask, joined, same_type
-from regtui.data.table import Part, Rule, Wanted
+from regtui.data.table import ColumnRule, Part, Wanted
 from regtui.work import cached_property, checkpoint
 
 
@@ -63,7 +63,7 @@ class Reader:
     """Reads the same columns, with the same types, from any partition. It can be sent to a worker."""
 
     wanted: Wanted
-    rules: tuple[Rule, ...]
+    rules: tuple[ColumnRule, ...]
 
     def batches(self, partition: Partition) -> Iterator[Batch]:
         if not self.wanted:

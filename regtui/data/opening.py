@@ -16,7 +16,7 @@ from regtui.data.formats.packed import packing_of, unpacked
 from regtui.data.origin import FRAME, STDIN, Origin, is_path, is_pattern
 from regtui.data.reading import DECIMALS, SEPARATORS, SPACES, Reading
 from regtui.data.source import Source
-from regtui.data.table import Table
+from regtui.data.table import StoredTable
 from regtui.errors import UserError, suggestion
 from regtui.work import report
 
@@ -105,17 +105,17 @@ def choices_in(origin: Origin) -> tuple[str, list[str]]:
     return "", []
 
 
-def _source(table: Table, origin: Origin, name: str, memory: int | None = None) -> Source:
+def _source(table: StoredTable, origin: Origin, name: str, memory: int | None = None) -> Source:
     if not table.names:
         raise UserError(f"{name} has no columns.")
     if origin.stack:
-        from regtui.data.reshaping import Stacked
+        from regtui.data.reshaping.stacking import Stacked
 
         table = Stacked(table, origin.stack)
     return Source(table, origin, name, memory=memory)
 
 
-def _opened(origin: Origin, piped: bytes | None) -> tuple[Table, str]:
+def _opened(origin: Origin, piped: bytes | None) -> tuple[StoredTable, str]:
     location, origin = origin.location, _checked(origin)
     is_folder = os.path.isdir(os.path.expanduser(location)) and location not in DATASETS
     if is_folder or (is_pattern(location) and "://" not in location):
@@ -133,7 +133,7 @@ def _opened(origin: Origin, piped: bytes | None) -> tuple[Table, str]:
     return table if reading.format in ("text", "excel") else _with_rows(table, content.name), content.name
 
 
-def _folder(origin: Origin, pattern: bool) -> Table:
+def _folder(origin: Origin, pattern: bool) -> StoredTable:
     from regtui.data.formats.folders import COLUMNAR, Folder, check_formats, deferring, files_in
 
     files, passed = files_in(origin.location, pattern)
@@ -254,7 +254,7 @@ def _is_workbook(content: Content) -> bool:
     return is_workbook(content)
 
 
-def _table(content: Content, reading: Reading, origin: Origin, like: Any = None) -> Table:
+def _table(content: Content, reading: Reading, origin: Origin, like: Any = None) -> StoredTable:
     """Each format's library is imported only when it is needed."""
     if reading.format == "excel":
         from regtui.data.formats.workbooks import read_workbook
@@ -283,7 +283,7 @@ def _table(content: Content, reading: Reading, origin: Origin, like: Any = None)
     return Delimited(content, reading, origin, like)
 
 
-def _with_rows(table: Table, name: str) -> Table:
+def _with_rows(table: StoredTable, name: str) -> StoredTable:
     if not table.count():
         raise UserError(f"{name} has no rows of data.")
     return table

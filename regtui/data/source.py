@@ -14,7 +14,7 @@ from regtui.data.columns import Categories, Column
 from regtui.data.origin import Origin
 from regtui.data.reading import Reading, Spelling
 from regtui.data.suspects import KEEP
-from regtui.data.table import Memory, Rule, Table, Typed, distinct_names, rule_kind, text_head
+from regtui.data.table import ColumnRule, Memory, StoredTable, Typed, distinct_names, rule_kind, text_head
 from regtui.errors import UserError, listing, suggestion
 from regtui.work import Mapper, cached_property, in_order, spread
 
@@ -32,13 +32,13 @@ SMALL = 64 * 2**20  # bytes, which can be had for a step that needs whole column
 class Source:
     """One thread uses it at a time."""
 
-    def __init__(self, table: Table, origin: Origin, name: str, memory: int | None = None):
+    def __init__(self, table: StoredTable, origin: Origin, name: str, memory: int | None = None):
         self.budget = default_budget() if memory is None else memory  # in bytes
         self.origin, self.name, self.table = origin, name, table
         self.names, self._twins = distinct_names(table.names)
         self._positions = {name: position for position, name in enumerate(self.names)}
         self._read: dict[str, Typed] = {}
-        self._rules: dict[str, Rule] = {}
+        self._rules: dict[str, ColumnRule] = {}
 
     @property
     def rows(self) -> int:
@@ -144,13 +144,13 @@ class Source:
     def column(self, name: str) -> Column:
         return self._typed(name).column
 
-    def rule(self, name: str) -> Rule:
+    def rule(self, name: str) -> ColumnRule:
         """A column's type and the story of it, without keeping its rows if the data is streamed."""
         if self.streamed:
             return self.reader([name]).rules[0]
         column = self.column(name)
         typed = self._read.get(name, Typed(column))
-        return Rule(rule_kind(column), typed.spelling, typed.notes)
+        return ColumnRule(rule_kind(column), typed.spelling, typed.notes)
 
     def spelling(self, name: str) -> Spelling | None:
         return self.rule(name).spelling

@@ -1,8 +1,8 @@
 """What a Source asks of each file format.
 
-A Table can be read whole, a column at a time. One that lies on disk may also offer Parts, to be read one by
-one. A column must have one type in all of them, so each Part is first examined, the Evidence is merged, and
-the Rule that follows from it is handed to every Part.
+A StoredTable can be read whole, a column at a time. One that lies on disk may also offer Parts, to be read
+one by one. A column must have one type in all of them, so each Part is first examined, the Evidence is
+merged, and the ColumnRule that follows from it is handed to every Part.
 """
 
 from abc import ABC, abstractmethod
@@ -35,13 +35,13 @@ class Typed:
     notes: tuple[str, ...] = ()
     respell: bool = False  # a MixedColumn whose good cells only the rest of the file could explain
 
-    def rule(self) -> "Rule":
+    def rule(self) -> "ColumnRule":
         empty = not (isinstance(self.column, Numbers) and self.column.finite) and self.column.missing().all()
-        return Rule(rule_kind(self.column), self.spelling, self.notes, empty=bool(empty))
+        return ColumnRule(rule_kind(self.column), self.spelling, self.notes, empty=bool(empty))
 
 
 @dataclass(frozen=True)
-class Rule:
+class ColumnRule:
     """How one column is read in every Part. A format may subclass it, with plain data only."""
 
     kind: Kind
@@ -58,12 +58,12 @@ class Evidence(ABC):
         """With the evidence of the rows that follow, which may be in another file."""
 
     @abstractmethod
-    def rule(self, name: str) -> Rule:
+    def rule(self, name: str) -> ColumnRule:
         """The decision, once all the evidence is in."""
 
 
 class Part(ABC):
-    """Consecutive rows of a Table. It says where they are and holds none, so it can be sent to a worker."""
+    """Consecutive rows of a table. It says where they are and holds none, so it can be sent to a worker."""
 
     rows: int
 
@@ -73,10 +73,10 @@ class Part(ABC):
 
     @abstractmethod
     def batches(self, wanted: Wanted, rules: Sequence[Any]) -> Iterator[list[Column]]:
-        """These columns, each read by its Rule, in one or more runs of rows."""
+        """These columns, each read by its ColumnRule, in one or more runs of rows."""
 
 
-class Table(ABC):
+class StoredTable(ABC):
     """Columns by position. Names are as written: they may be empty or repeated."""
 
     names: Sequence[str]
@@ -116,7 +116,7 @@ class Table(ABC):
         """By position, the columns that are constant in each Part, with one row for each."""
         return {}
 
-    def rules(self, wanted: Wanted, mapper: Mapper) -> list[Rule]:
+    def rules(self, wanted: Wanted, mapper: Mapper) -> list[ColumnRule]:
         """Examine every Part, wherever `mapper` runs its tasks."""
         merged: Sequence[Evidence] = ()
         parts = self.parts()
@@ -126,7 +126,7 @@ class Table(ABC):
         return [evidence.rule(name) for evidence, name in zip(merged, wanted.values(), strict=True)]
 
 
-class Memory(Table):
+class Memory(StoredTable):
     def __init__(self, columns: Mapping[str, Column]):
         self.names, self.columns = list(columns), list(columns.values())
 
@@ -167,7 +167,7 @@ def rule_kind(column: Column) -> Kind:
     return "text" if isinstance(column, Categories) else "mixed"
 
 
-def blank(rule: Rule, rows: int) -> Column:
+def blank(rule: ColumnRule, rows: int) -> Column:
     """A column of missing values."""
     cells = Categories(np.full(rows, -1, np.int8), [])
     if rule.kind == "text":

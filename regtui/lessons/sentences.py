@@ -15,8 +15,8 @@ from regtui.formula.values import as_float
 from regtui.lessons.steps import Slide
 from regtui.model.diagnostics.influence import next_influential
 from regtui.model.inference.distributions import t_critical
-from regtui.model.inference.grid import grid
-from regtui.model.inference.predict import Prediction, predict
+from regtui.model.inference.marginal.grid import grid
+from regtui.model.inference.prediction.predict import Prediction, predict
 from regtui.model.inference.validation.accuracy import in_sample
 from regtui.session.analysis import Analysis
 from regtui.views.registry import Options

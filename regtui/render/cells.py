@@ -10,7 +10,7 @@ from rich.cells import cell_len
 
 from regtui.data.columns import Categories, Indices, Mask, Numbers, Vector
 from regtui.figures import brief, p_figure, scientific, stars
-from regtui.render.terminal.lines import Viewport
+from regtui.render.lines import Viewport
 from regtui.views.blocks import Cells, Table
 
 SAMPLE = 200  # a longer column is measured from this many rows and its extremes

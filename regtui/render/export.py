@@ -11,7 +11,7 @@ from regtui.render.documents.html import page as page
 from regtui.render.documents.latex import NEEDS_UNICODE, latex_chunks
 from regtui.render.documents.markdown import markdown_chunks
 from regtui.render.documents.records import csv_chunks, json_chunks
-from regtui.render.terminal.lines import Viewport, to_string
+from regtui.render.lines import Viewport, to_string
 from regtui.render.terminal.text import stream
 from regtui.views.blocks import Block, Journal, Table
 from regtui.views.pictures import Picture

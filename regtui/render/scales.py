@@ -12,7 +12,7 @@ from rich.cells import cell_len
 
 from regtui.data.columns import Vector
 from regtui.figures import brief
-from regtui.render.terminal.lines import Viewport, shorten
+from regtui.render.lines import Viewport, shorten
 from regtui.views.pictures import Bars, Chart, Direction, extent
 
 Ticks: TypeAlias = list[tuple[float, str]]

@@ -10,14 +10,14 @@ from regtui.data.source import GLIMPSE_ROWS, Source, source_of
 from regtui.engine.cache import CachedSource
 from regtui.errors import UserError, listing
 from regtui.figures import count
-from regtui.formula.derived import with_columns
+from regtui.formula.derived.columns import with_columns
 from regtui.formula.naming import as_typed, expression_in, respelt
 from regtui.formula.parser import parse_formula
 from regtui.formula.syntax import Name, Node
 from regtui.formula.terms import DOT, Formula, Term, group_label, read_formula
-from regtui.model.design.on_hand import ROWS_ON_HAND
-from regtui.model.design.sample import Sample
-from regtui.model.design.selection import Selection
+from regtui.model.design.rows.on_hand import ROWS_ON_HAND
+from regtui.model.design.rows.sample import Sample
+from regtui.model.design.rows.selection import Selection
 from regtui.model.diagnostics.notes import Note, dropped, notes, response_coding, selection_notes
 from regtui.model.inference.error_kind import read_error_kind
 from regtui.model.inference.estimate import Estimate, estimate

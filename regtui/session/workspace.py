@@ -5,7 +5,7 @@ from dataclasses import replace
 from regtui.data.budget import parse_size
 from regtui.data.opening import open_source
 from regtui.data.origin import FRAME, STDIN, TALLY, Origin
-from regtui.data.reshaping import tally
+from regtui.data.reshaping.tally import tally
 from regtui.data.simulations import is_simulation, simulate
 from regtui.data.source import Source
 from regtui.engine.cache import CachedSource

@@ -12,7 +12,7 @@ from textual.content import Content
 from textual.widgets import Input
 
 from regtui.errors import UserError
-from regtui.render.terminal.lines import pad
+from regtui.render.lines import pad
 from regtui.session.state import State
 from regtui.session.workspace import Workspace
 from regtui.tui import jobs

@@ -9,7 +9,7 @@ import numpy as np
 from regtui.data.columns import Categories
 from regtui.data.origin import Origin
 from regtui.errors import UserError
-from regtui.formula.derived import timeline_of
+from regtui.formula.derived.columns import timeline_of
 from regtui.formula.syntax import Node
 from regtui.formula.terms import Formula
 from regtui.model.design.facts import tally

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from regtui.data.origin import FRAME, STDIN
 from regtui.errors import UserError
-from regtui.render.terminal.lines import Viewport, ascii_locale, shade_of, to_string
+from regtui.render.lines import Viewport, ascii_locale, shade_of, to_string
 from regtui.session.history import Snapshot
 from regtui.session.state import State
 from regtui.session.stored import Saved

@@ -14,7 +14,7 @@ from textual.color import Color
 from textual.driver import Driver
 from textual.filter import LineFilter
 
-from regtui.render.terminal.spelling import to_ascii
+from regtui.render.spelling import to_ascii
 
 PATIENCE = 0.06  # seconds that a frame waits for results, so that a quick refit is painted once and not twice
 BYTES_PER_CELL = 7  # in a second, while a key is held: at 80×24, a little under 128 kbit/s

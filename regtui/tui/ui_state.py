@@ -8,7 +8,7 @@ from typing import Any, Concatenate, TypeVar, cast
 from regtui.errors import UserError
 from regtui.formula.parser import parse_formula
 from regtui.formula.terms import DOT, Formula, read_formula
-from regtui.render.terminal.lines import Viewport
+from regtui.render.lines import Viewport
 from regtui.session.history import History
 from regtui.session.state import State
 from regtui.session.stored import Saved

@@ -13,7 +13,7 @@ from regtui.data.simulations import is_simulation, truth
 from regtui.engine.reducers import largest
 from regtui.errors import UserError, listing
 from regtui.figures import brief, count, figure, p_figure
-from regtui.formula import derived
+from regtui.formula.derived import columns as derived
 from regtui.formula.edits import absorbed, is_absorbed, is_used, toggled
 from regtui.formula.terms import Formula
 from regtui.model.diagnostics.influence import dfbetas, studentised

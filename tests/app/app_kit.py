@@ -7,7 +7,7 @@ from rich.console import Console
 from textual import events
 
 from regtui.data.origin import Origin
-from regtui.render.terminal.lines import Viewport
+from regtui.render.lines import Viewport
 from regtui.session.history import Snapshot
 from regtui.session.state import State
 from regtui.session.stored import Saved

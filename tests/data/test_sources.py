@@ -17,13 +17,13 @@ from reader_kit import read, table
 from source_kit import cells, complaint, contents, opened, streamed
 
 import regtui
-from regtui.data import budget, content, reshaping
+from regtui.data import budget, content
 from regtui.data import source as sources
 from regtui.data.formats import columnar
-from regtui.data.new_rows import origin_like, typed_like
 from regtui.data.opening import frame_source, open_source
 from regtui.data.origin import Origin
-from regtui.data.reshaping import tally
+from regtui.data.reshaping.new_rows import origin_like, typed_like
+from regtui.data.reshaping.tally import tally
 from regtui.errors import UserError
 
 
@@ -174,7 +174,7 @@ def test_a_tally_counts_each_distinct_row(tmp_path, monkeypatch, memory, fractio
     expected = Counter(zip(*table(frame_source(frame)).values(), strict=True))
     assert sorted(found["x"]) == found["x"] and len(found["x"]) == len(expected)
     assert {tuple(row): count for *row, count in zip(*found.values(), strict=True)} == expected
-    monkeypatch.setattr(reshaping, "MOST_SORTED", 2)
+    monkeypatch.setattr("regtui.data.reshaping.tally.MOST_SORTED", 2)
     found = table(tally(opened(path, memory), Origin("tally:data")))
     assert [(tuple(row), count) for *row, count in zip(*found.values(), strict=True)] == list(
         expected.items()

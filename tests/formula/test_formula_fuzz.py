@@ -10,7 +10,7 @@ from regtui.data.origin import Origin
 from regtui.data.source import source_of
 from regtui.engine.reducers import detached
 from regtui.errors import UserError
-from regtui.formula.derived import with_columns
+from regtui.formula.derived.columns import with_columns
 from regtui.formula.evaluate import Scope
 from regtui.formula.functions.catalogue import FUNCTIONS, NAMES
 from regtui.formula.learning import learn

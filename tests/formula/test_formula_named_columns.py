@@ -15,8 +15,8 @@ from regtui.data.opening import open_source
 from regtui.data.origin import Origin
 from regtui.data.source import source_of
 from regtui.errors import UserError
-from regtui.formula import derived
-from regtui.formula.derived import with_columns
+from regtui.formula.derived import columns as derived
+from regtui.formula.derived.columns import with_columns
 from regtui.formula.naming import as_typed, respelt
 from regtui.formula.terms import label, read_formula
 

@@ -9,7 +9,7 @@ from regtui.data.columns import Categories, Numbers
 from regtui.data.origin import Origin
 from regtui.data.source import source_of
 from regtui.errors import UserError
-from regtui.formula.derived import timeline_of, with_columns
+from regtui.formula.derived.columns import timeline_of, with_columns
 from regtui.formula.naming import respelt
 
 

@@ -17,7 +17,7 @@ from regtui.lessons.files import BUNDLED, STEP_KEYS, lesson_text, read_lesson
 from regtui.lessons.markup import paragraphs
 from regtui.lessons.playing import exhibit, handout, said
 from regtui.lessons.sentences import written
-from regtui.render.terminal.lines import Viewport, to_string
+from regtui.render.lines import Viewport, to_string
 from regtui.render.terminal.text import render
 from regtui.session.state import State
 from regtui.session.workspace import Workspace

@@ -15,7 +15,17 @@ from regtui.data.formats.arrays import EXACT, as_written, categories_of, cells_o
 from regtui.data.origin import Origin
 from regtui.data.reading import Reading, Spelling
 from regtui.data.suspects import in_formula, without_codes
-from regtui.data.table import HEAD_ROWS, Evidence, Kind, Part, Rule, Table, Wanted, blank, text_head
+from regtui.data.table import (
+    HEAD_ROWS,
+    ColumnRule,
+    Evidence,
+    Kind,
+    Part,
+    StoredTable,
+    Wanted,
+    blank,
+    text_head,
+)
 from regtui.data.text.cells import Arrow, Cells, Habits
 from regtui.data.text.inference import TextEvidence, TextRule
 from regtui.errors import UserError
@@ -75,7 +85,7 @@ class StoredField:
 
 
 @dataclass(frozen=True)
-class StoredRule(Rule):
+class StoredRule(ColumnRule):
     text: TextRule | None = None  # if text is read as something else
     labels: Mapping[float, str] = field(default_factory=dict)  # if every value has one
 
@@ -168,7 +178,7 @@ class ArrowPart(Part):
                 found[position] = found[position].merge(more) if position in found else more
         return [found[position] for position in wanted]
 
-    def batches(self, wanted: Wanted, rules: Sequence[Rule]) -> Iterator[list[Column]]:
+    def batches(self, wanted: Wanted, rules: Sequence[ColumnRule]) -> Iterator[list[Column]]:
         first = self.first
         for arrays in self._runs(list(wanted)):
             columns = zip(wanted, arrays, rules, strict=True)
@@ -198,7 +208,7 @@ class ArrowPart(Part):
             )
         return replace(found, inexact=_is_wide_integer(column.type) and bool((abs(values) >= EXACT).any()))
 
-    def _column(self, column: StoredField, array: Arrow, rule: Rule, first: int) -> Column:
+    def _column(self, column: StoredField, array: Arrow, rule: ColumnRule, first: int) -> Column:
         if array.null_count == len(array):
             return blank(rule, len(array))
         if column.holding == "categories":
@@ -225,7 +235,7 @@ class ArrowPart(Part):
         return cells_of(array, self.content.name, self.origin)
 
 
-class ArrowTable(Table):
+class ArrowTable(StoredTable):
     def __init__(self, fields: Sequence[StoredField], parts: Sequence[ArrowPart], reading: Reading):
         self.fields, self.reading = fields, reading
         self.names = [unicodedata.normalize("NFC", column.name.strip()) for column in fields]

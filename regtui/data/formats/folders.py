@@ -15,7 +15,16 @@ import numpy as np
 from regtui.data.columns import Categories, Column, same_type
 from regtui.data.content import Content, unreadable
 from regtui.data.origin import Origin
-from regtui.data.table import Evidence, Part, Rule, Table, Wanted, blank, distinct_names, text_head
+from regtui.data.table import (
+    ColumnRule,
+    Evidence,
+    Part,
+    StoredTable,
+    Wanted,
+    blank,
+    distinct_names,
+    text_head,
+)
 from regtui.data.text.cells import Cells, Habits
 from regtui.data.text.inference import infer
 from regtui.errors import UserError, listing
@@ -122,12 +131,12 @@ def deferring(file: str, faults: dict[str, UserError]) -> Iterator[None]:
 class _Settled(Evidence):
     """Of a column that comes from the folders' names, whose type is known without reading a row."""
 
-    decided: Rule
+    decided: ColumnRule
 
     def merge(self, later: "_Settled") -> "_Settled":
         return self
 
-    def rule(self, name: str) -> Rule:
+    def rule(self, name: str) -> ColumnRule:
         return self.decided
 
 
@@ -142,8 +151,8 @@ class _FileEvidence(Evidence):
             return later if self.found is None else self
         return _FileEvidence(self.found.merge(later.found))
 
-    def rule(self, name: str) -> Rule:
-        return self.found.rule(name) if self.found else Rule("number")
+    def rule(self, name: str) -> ColumnRule:
+        return self.found.rule(name) if self.found else ColumnRule("number")
 
 
 @dataclass(frozen=True)
@@ -151,7 +160,7 @@ class _FilePart(Part):
     part: Part | UserError  # for a file that could not be opened, the error that reading it raises
     rows: int
     places: Mapping[int, int]  # where the folder's columns stand in this file
-    keys: Mapping[int, tuple[Column, Rule]]  # the value of each key, as a column of one row
+    keys: Mapping[int, tuple[Column, ColumnRule]]  # the value of each key, as a column of one row
 
     def examine(self, wanted: Wanted) -> list[Evidence]:
         own = self._own(wanted)
@@ -185,12 +194,12 @@ class _FilePart(Part):
         return dict(sorted((self.places[at], name) for at, name in wanted.items() if at in self.places))
 
 
-class Folder(Table):
+class Folder(StoredTable):
     """Columns are matched by name. One that a file lacks is missing in its rows."""
 
     def __init__(
         self,
-        tables: Mapping[str, Table],
+        tables: Mapping[str, StoredTable],
         faults: Mapping[str, UserError],
         passed: Sequence[str],
         origin: Origin,
@@ -263,7 +272,7 @@ class Folder(Table):
         return None
 
 
-def _typed_keys(values: list[str], name: str, files: list[str], origin: Origin) -> tuple[Column, Rule]:
+def _typed_keys(values: list[str], name: str, files: list[str], origin: Origin) -> tuple[Column, ColumnRule]:
     """A key's value for each file."""
     if all(re.fullmatch(r"\d{0,2}", value) for value in values):
         values = [value and str(int(value)) for value in values]  # month=01 is a number, padded to sort

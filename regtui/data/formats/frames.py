@@ -20,7 +20,7 @@ from regtui.data.formats.arrow import stored_as_text
 from regtui.data.origin import Origin
 from regtui.data.reading import Reading, Spelling
 from regtui.data.suspects import without_codes
-from regtui.data.table import HEAD_ROWS, Table, Typed, Wanted, text_head
+from regtui.data.table import HEAD_ROWS, StoredTable, Typed, Wanted, text_head
 from regtui.data.text.cells import FEW, Cells, Habits, Levels
 from regtui.data.text.inference import infer
 from regtui.data.text.numbers import written
@@ -31,8 +31,8 @@ Series: TypeAlias = "pd.Series[Any]"
 ABOUT = "regtui"  # in `attrs`: {"na": [...], "columns": {name: {"label", "numbers", "unit", "format"}}}
 
 
-class Frame(Table):
-    def __init__(self, frame: pd.DataFrame, origin: Origin, reading: Reading = Table.reading):
+class Frame(StoredTable):
+    def __init__(self, frame: pd.DataFrame, origin: Origin, reading: Reading = StoredTable.reading):
         self._about: Mapping[str, Any] = frame.attrs.get(ABOUT, {}).get("columns", {})
         # Copy-on-write keeps the caller's later edits out of this shallow copy.
         self._frame = frame = frame.iloc[: origin.max_rows].copy(deep=False)

@@ -13,7 +13,7 @@ from regtui.data.content import Content, Files
 from regtui.data.formats.columnar import read_feather, spooled
 from regtui.data.origin import Origin
 from regtui.data.reading import Reading
-from regtui.data.table import Table
+from regtui.data.table import StoredTable
 from regtui.data.text.cells import Arrow
 from regtui.data.text.numbers import written
 from regtui.errors import Remedy, UserError, listing, suggestion
@@ -89,7 +89,7 @@ class _Widened(Exception):
     """A late row did not fit the type that the first rows suggested."""
 
 
-def read_sqlite(content: Content, reading: Reading, origin: Origin) -> Table:
+def read_sqlite(content: Content, reading: Reading, origin: Origin) -> StoredTable:
     rows = _fetched(content, origin)
     table = read_feather(rows, replace(reading, repair="a query of a database"), origin)
     table.files = Files((rows,), content.path)

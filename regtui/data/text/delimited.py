@@ -1,4 +1,4 @@
-"""Delimited text as a Table. Its top is read at once, and its rows when they are first needed."""
+"""Delimited text as a StoredTable. Its top is read at once, and its rows when they are first needed."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,7 +13,7 @@ from regtui.data.content import MB, Content, Spool
 from regtui.data.origin import Origin
 from regtui.data.reading import Reading, Spelling
 from regtui.data.suspects import without_codes
-from regtui.data.table import HEAD_ROWS, Part, Table, Typed, text_head
+from regtui.data.table import HEAD_ROWS, Part, StoredTable, Typed, text_head
 from regtui.data.text.cells import Cells, Habits
 from regtui.data.text.census import habits_of, shape_of
 from regtui.data.text.encoding import decode, recoded
@@ -37,7 +37,7 @@ BLOCKS_IN_PART = 2
 _BOX = {code: "|" if chr(code) in "│┃┆┇┊┋║╎╏" else "-" for code in range(0x2500, 0x2580)}
 
 
-class Delimited(Table):
+class Delimited(StoredTable):
     def __init__(self, content: Content, reading: Reading, origin: Origin, like: "Delimited | None" = None):
         """`like` is another file of the same folder, which knows better how they are all written."""
         self._extent: Extent | None = None

@@ -1,6 +1,6 @@
 """What a column of text holds: numbers, dates, logicals, categories, or something the user must settle.
 
-`decide` turns the Census of all the rows into a Rule, which then converts any part of them alike.
+`decide` turns the Census of all the rows into a ColumnRule, which then converts any part of them alike.
 """
 
 from dataclasses import dataclass, replace
@@ -11,7 +11,7 @@ import numpy as np
 from regtui.data.columns import Column, Mask, MixedColumn, Numbers
 from regtui.data.reading import Spelling
 from regtui.data.suspects import MANY_VALUES, in_formula, missing_marks, without_codes
-from regtui.data.table import Evidence, Rule, Typed
+from regtui.data.table import ColumnRule, Evidence, Typed
 from regtui.data.text.cells import NULL_MARKS, PADDING, Cells, Habits
 from regtui.data.text.census import FEW_WORDS, LOGICALS, Census, is_qualified, kind_of
 from regtui.data.text.dates import DateStyle, date_style, zone_offsets
@@ -24,7 +24,7 @@ NEARLY_ALL = 0.8
 
 
 @dataclass(frozen=True)
-class TextRule(Rule):
+class TextRule(ColumnRule):
     """How to convert the cells of one column."""
 
     name: str = ""

@@ -17,7 +17,7 @@ import pyarrow as pa
 from regtui.data.columns import Column, Matrix, Numbers, Vector
 from regtui.data.content import parsing
 from regtui.data.suspects import without_codes
-from regtui.data.table import Part, Rule, Wanted
+from regtui.data.table import ColumnRule, Part, Wanted
 from regtui.data.text.cells import Arrow, Cells, Habits, nulls_of, values_of
 from regtui.data.text.census import Census
 from regtui.data.text.inference import ShortRows, TextEvidence, TextRule, prepared
@@ -188,8 +188,8 @@ class TextPart(Part):
         evidence = (TextEvidence.in_file(censuses[at], parser.habits, parser.name) for at in fields)
         return [replace(each, short_rows=short_rows) for each in evidence]
 
-    def batches(self, wanted: Wanted, rules: Sequence[Rule]) -> Iterator[list[Column]]:
-        # A Rule that is not ours asks for the cells as they are written.
+    def batches(self, wanted: Wanted, rules: Sequence[ColumnRule]) -> Iterator[list[Column]]:
+        # A ColumnRule that is not ours asks for the cells as they are written.
         by_field = {
             position + self.margin: rule
             if isinstance(rule, TextRule)

@@ -21,8 +21,8 @@ from regtui.model.absorb.schur import EffectSolver
 from regtui.model.design.groups import Grouping
 from regtui.model.design.layout import meaning
 from regtui.model.design.matrix import DenseColumn, Design, add_by
-from regtui.model.design.sample import Sample
-from regtui.model.design.used_rows import UsedRows
+from regtui.model.design.rows.sample import Sample
+from regtui.model.design.rows.used_rows import UsedRows
 from regtui.work import cached_property
 
 Kept = TypeVar("Kept")

@@ -11,8 +11,8 @@ import numpy as np
 from regtui.data.columns import Indices, Vector
 from regtui.model.design.groups import Grouping
 from regtui.model.design.passes import add
-from regtui.model.design.singletons import group_sizes
-from regtui.model.design.used_rows import UsedRows
+from regtui.model.design.rows.singletons import group_sizes
+from regtui.model.design.rows.used_rows import UsedRows
 
 # Levels of one effect × levels of another: a numpy array if most pairs occur, else one of scipy.sparse's.
 PairTable: TypeAlias = Any

@@ -13,8 +13,8 @@ from regtui.errors import UserError
 from regtui.formula.syntax import Node
 from regtui.formula.values import Basis, as_numbers, in_order
 from regtui.model.design.passes import one_of
-from regtui.model.design.sample import Sample
-from regtui.model.design.used_rows import UsedRows
+from regtui.model.design.rows.sample import Sample
+from regtui.model.design.rows.used_rows import UsedRows
 
 COUNTS = attrgetter("counts")
 MOST_GUESSED = 20_000  # rows from which quantiles are guessed, before they are found

@@ -19,10 +19,10 @@ from regtui.formula.learning import learners
 from regtui.formula.syntax import Node
 from regtui.formula.terms import Formula, Term, label
 from regtui.formula.values import Basis, as_categories, reorder
-from regtui.model.design.census import RowCensus
 from regtui.model.design.expressions import Variable
 from regtui.model.design.matrix import Coded, DenseColumn, Design
-from regtui.model.design.used_rows import UsedRows
+from regtui.model.design.rows.census import RowCensus
+from regtui.model.design.rows.used_rows import UsedRows
 from regtui.model.design.windows import ByLevel, Multiplied, Window, window
 from regtui.work import cached_property
 

@@ -8,15 +8,15 @@ import numpy as np
 from regtui.data.source import Source
 from regtui.data.suspects import CodeCensus, check_codes, check_levels, may_hold_code
 from regtui.errors import UserError
-from regtui.formula.derived import layers
+from regtui.formula.derived.columns import layers
+from regtui.formula.derived.layers import Named
 from regtui.formula.functions.catalogue import canonical
-from regtui.formula.layers import Named
 from regtui.formula.syntax import Call, Name
-from regtui.model.design.census import AS_CATEGORIES
 from regtui.model.design.facts import tally
 from regtui.model.design.passes import Reduction
-from regtui.model.design.sample import Sample
-from regtui.model.design.used_rows import UsedRows
+from regtui.model.design.rows.census import AS_CATEGORIES
+from regtui.model.design.rows.sample import Sample
+from regtui.model.design.rows.used_rows import UsedRows
 
 
 def check_values(sample: Sample) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from regtui.data.columns import Categories, Indices
 from regtui.errors import Remedy, listing
 from regtui.figures import brief, count, figure
-from regtui.formula.derived import timeline_of
+from regtui.formula.derived.columns import timeline_of
 from regtui.formula.edits import absorbed, transformed
 from regtui.formula.syntax import Call, Name
 from regtui.formula.terms import group_label
@@ -18,7 +18,7 @@ from regtui.model.diagnostics.influence import next_influential
 from regtui.model.diagnostics.units import repeated_unit
 from regtui.model.inference.covariance import advised_errors
 from regtui.model.inference.estimate import estimate
-from regtui.model.inference.predict import improbable, models_probability
+from regtui.model.inference.prediction.predict import improbable, models_probability
 from regtui.model.solve.fit import Model
 from regtui.model.solve.fitted import FittedRows
 

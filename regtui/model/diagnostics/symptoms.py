@@ -16,7 +16,7 @@ from regtui.formula.values import as_numbers
 from regtui.model.design.facts import tally
 from regtui.model.diagnostics.influence import studentised
 from regtui.model.inference.distributions import f_tail, normal_quantile, t_tails
-from regtui.model.inference.ties import free_behind
+from regtui.model.inference.prediction.ties import free_behind
 from regtui.model.solve.fit import Model
 
 ALPHA = 0.008

@@ -12,7 +12,7 @@ from regtui.data.columns import Categories, Column, Indices, MixedColumn, Number
 from regtui.data.source import Source
 from regtui.engine.reducers import detached
 from regtui.errors import UserError
-from regtui.formula.derived import timeline_of
+from regtui.formula.derived.columns import timeline_of
 from regtui.formula.syntax import Node
 from regtui.formula.terms import Formula
 from regtui.model.diagnostics.symptoms import ALPHA

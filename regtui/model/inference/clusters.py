@@ -12,10 +12,10 @@ from regtui.data.columns import Indices, Mask, Matrix, Vector
 from regtui.errors import UserError
 from regtui.figures import count
 from regtui.formula.terms import group_label
-from regtui.model.design.finding_groups import groupings_of
 from regtui.model.design.groups import Grouping
 from regtui.model.design.matrix import EVERY, Design
 from regtui.model.design.passes import Reduction
+from regtui.model.design.rows.finding_groups import groupings_of
 from regtui.model.inference.serial import DesignOf
 from regtui.model.solve.fit import Model
 from regtui.model.solve.fitted import FittedRows

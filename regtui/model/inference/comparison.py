@@ -7,7 +7,7 @@ import numpy as np
 from regtui.data.columns import Matrix, Vector
 from regtui.engine.reducers import priority
 from regtui.errors import UserError
-from regtui.formula.derived import layers
+from regtui.formula.derived.columns import layers
 from regtui.formula.terms import Formula, Term
 from regtui.model.inference.distributions import f_tail
 from regtui.model.inference.estimate import Estimate

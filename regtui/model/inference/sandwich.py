@@ -8,7 +8,7 @@ import numpy as np
 from regtui.data.columns import Matrix
 from regtui.errors import Remedy, UserError
 from regtui.figures import count
-from regtui.formula.derived import timeline_of
+from regtui.formula.derived.columns import timeline_of
 from regtui.model.absorb.leverage import MOST_LEVELS
 from regtui.model.inference.clusters import clustered_meat, described
 from regtui.model.inference.serial import DesignOf, serial_meat

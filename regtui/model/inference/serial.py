@@ -15,11 +15,11 @@ from regtui.data.budget import ensure_room
 from regtui.data.columns import Indices, Matrix, Numbers, Vector
 from regtui.errors import Remedy, UserError
 from regtui.figures import count
-from regtui.formula.derived import timeline_of
+from regtui.formula.derived.columns import timeline_of
+from regtui.formula.derived.timeline import Timeline, too_large_to_sort
 from regtui.formula.syntax import Name
-from regtui.formula.timeline import Timeline, too_large_to_sort
 from regtui.model.design.matrix import EVERY, Coded, Design
-from regtui.model.design.used_rows import UsedRows
+from regtui.model.design.rows.used_rows import UsedRows
 from regtui.model.solve.fit import Model
 from regtui.model.solve.fitted import FittedRows
 from regtui.work import checkpoint, spread

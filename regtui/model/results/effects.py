@@ -7,7 +7,7 @@ import numpy as np
 
 from regtui.data.columns import Indices, Vector
 from regtui.formula.terms import Term
-from regtui.model.design.singletons import group_sizes
+from regtui.model.design.rows.singletons import group_sizes
 from regtui.model.solve.fit import Model
 
 

@@ -11,7 +11,7 @@ from regtui.data.columns import Matrix, Vector
 from regtui.model.design.layout import Layout
 from regtui.model.design.matrix import DenseColumn, Design
 from regtui.model.design.passes import Then, add
-from regtui.model.design.used_rows import UsedRows
+from regtui.model.design.rows.used_rows import UsedRows
 from regtui.model.solve.equations import Equations, response_column
 from regtui.model.solve.fitted import FittedRows
 from regtui.model.solve.products import products

@@ -18,8 +18,8 @@ from regtui.formula.values import as_column
 from regtui.model.design.facts import tally
 from regtui.model.design.groups import Dictionary, Key
 from regtui.model.design.passes import one_of
-from regtui.model.design.sample import Sample
-from regtui.model.design.selection import Selection
+from regtui.model.design.rows.sample import Sample
+from regtui.model.design.rows.selection import Selection
 from regtui.work import Mapper, checkpoint, report
 
 Result = TypeVar("Result")

@@ -16,10 +16,10 @@ from regtui.formula.syntax import Node
 from regtui.formula.terms import Formula, Term
 from regtui.model.design.facts import thinned
 from regtui.model.design.passes import Reduction, Then, add, one_of
-from regtui.model.design.sample import Wanted
-from regtui.model.design.selected_rows import RowRule
-from regtui.model.design.selection import Selection
-from regtui.model.design.used_rows import UsedRows, fingerprint
+from regtui.model.design.rows.sample import Wanted
+from regtui.model.design.rows.selected_rows import RowRule
+from regtui.model.design.rows.selection import Selection
+from regtui.model.design.rows.used_rows import UsedRows, fingerprint
 from regtui.model.solve import auxiliary
 from regtui.model.solve.fitted import FittedRows, Fitter
 from regtui.model.solve.predictor import Predictor

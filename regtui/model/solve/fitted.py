@@ -7,7 +7,7 @@ import numpy as np
 
 from regtui.data.columns import Indices, Vector
 from regtui.model.design.matrix import Design
-from regtui.model.design.used_rows import UsedRows
+from regtui.model.design.rows.used_rows import UsedRows
 from regtui.model.solve.equations import Equations
 from regtui.model.solve.factorisation import OrthonormalBasis
 from regtui.model.solve.system import System

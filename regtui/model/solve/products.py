@@ -12,7 +12,7 @@ import numpy as np
 from regtui.data.columns import Indices, Matrix, Vector
 from regtui.formula.learning import learners
 from regtui.model.design.matrix import Coded, Design, add_by, ones
-from regtui.model.design.used_rows import UsedRows, fingerprint
+from regtui.model.design.rows.used_rows import UsedRows, fingerprint
 from regtui.work import LONG, spread
 
 SECTIONS = 4  # more would make excluding a row quicker, and adding a column slower

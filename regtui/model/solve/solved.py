@@ -9,7 +9,7 @@ import numpy as np
 
 from regtui.data.columns import Matrix, Vector
 from regtui.data.source import Source
-from regtui.formula.derived import timeline_of
+from regtui.formula.derived.columns import timeline_of
 from regtui.formula.naming import expression_in, respelt
 from regtui.formula.syntax import Chain, Name, Node
 from regtui.formula.terms import Formula, Term, read_groups
@@ -17,8 +17,8 @@ from regtui.model.absorb.absorbed import Absorbed
 from regtui.model.design.facts import tally
 from regtui.model.design.layout import Layout, design_variables
 from regtui.model.design.passes import Then, add
-from regtui.model.design.sample import Sample
-from regtui.model.design.selection import Selection
+from regtui.model.design.rows.sample import Sample
+from regtui.model.design.rows.selection import Selection
 from regtui.model.design.suspect_values import check_values
 from regtui.model.solve.equations import Equations
 from regtui.model.solve.solution import Solution

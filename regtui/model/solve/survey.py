@@ -12,9 +12,9 @@ from regtui.data.columns import Mask, Vector
 from regtui.engine.executors import Reducers
 from regtui.engine.quantiles import QuantileSearch, finish
 from regtui.engine.reducers import Top
-from regtui.formula.derived import timeline_of
-from regtui.model.design.on_hand import drawing
+from regtui.formula.derived.columns import timeline_of
 from regtui.model.design.passes import Reduction
+from regtui.model.design.rows.on_hand import drawing
 from regtui.model.solve.fitted import FittedRows
 
 if TYPE_CHECKING:

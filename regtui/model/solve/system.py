@@ -13,11 +13,11 @@ from regtui.formula.learning import learners
 from regtui.formula.terms import Formula
 from regtui.formula.values import as_numbers
 from regtui.model.absorb.absorbed import Demeaner
-from regtui.model.design.census import RowCensus
 from regtui.model.design.layout import Layout, meaning, middle
 from regtui.model.design.matrix import DenseColumn, Design
 from regtui.model.design.passes import Reduction, add
-from regtui.model.design.used_rows import UsedRows
+from regtui.model.design.rows.census import RowCensus
+from regtui.model.design.rows.used_rows import UsedRows
 from regtui.model.design.windows import Window, window
 from regtui.model.solve.equations import Equations, response_column
 from regtui.model.solve.products import kept_products

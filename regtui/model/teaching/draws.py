@@ -8,8 +8,8 @@ import numpy as np
 from regtui.data.columns import Indices, Matrix, Vector
 from regtui.errors import UserError
 from regtui.model.design.groups import numbered, paired
-from regtui.model.design.sample import Sample
-from regtui.model.inference.predict import NewRows
+from regtui.model.design.rows.sample import Sample
+from regtui.model.inference.prediction.predict import NewRows
 from regtui.model.solve.fit import Model
 from regtui.model.teaching.refits import masses, refitter, shift_of
 from regtui.work import checkpoint

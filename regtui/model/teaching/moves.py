@@ -6,7 +6,7 @@ import numpy as np
 
 from regtui.data.columns import Indices, Vector
 from regtui.errors import UserError
-from regtui.model.inference.predict import NewRows
+from regtui.model.inference.prediction.predict import NewRows
 from regtui.model.solve.fit import Model
 from regtui.model.teaching.refits import refitter, shift_of
 

@@ -9,9 +9,9 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 
 from regtui.render.documents.tabular import Tabular, margins, tabular_of
+from regtui.render.lines import Viewport, printable, to_string
 from regtui.render.row_style import RowStyle, joints
-from regtui.render.terminal.lines import Viewport, printable, to_string
-from regtui.render.terminal.spelling import GREEK, spell_out, to_ascii
+from regtui.render.spelling import GREEK, spell_out, to_ascii
 from regtui.render.terminal.text import render
 from regtui.views.blocks import Block, Journal, Prose
 from regtui.views.pictures import Chart, Grid

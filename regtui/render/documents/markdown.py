@@ -7,8 +7,8 @@ from itertools import chain
 from rich.cells import cell_len
 
 from regtui.render.documents.tabular import Tabular, tabular_of
+from regtui.render.lines import Viewport, pad, to_string
 from regtui.render.row_style import RowStyle, joints, line_of
-from regtui.render.terminal.lines import Viewport, pad, to_string
 from regtui.render.terminal.text import render
 from regtui.views.blocks import Block, Prose
 from regtui.views.pictures import Chart, Grid

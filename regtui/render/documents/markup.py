@@ -2,7 +2,7 @@
 
 from html import escape
 
-from regtui.render.terminal.lines import printable
+from regtui.render.lines import printable
 
 
 def markup(text: str) -> str:

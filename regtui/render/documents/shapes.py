@@ -8,6 +8,7 @@ from rich.cells import cell_len
 
 from regtui.data.columns import Mask, Vector
 from regtui.render.documents.markup import markup
+from regtui.render.lines import shorten
 from regtui.render.raster import (
     Raster,
     leaders,
@@ -19,7 +20,6 @@ from regtui.render.raster import (
     upright_runs,
 )
 from regtui.render.scales import Scale
-from regtui.render.terminal.lines import shorten
 from regtui.views.pictures import (
     Band,
     Bars,

@@ -19,8 +19,8 @@ from regtui.render.documents.shapes import (
     stroke,
     text,
 )
+from regtui.render.lines import Viewport, shorten, wrap
 from regtui.render.scales import bare_scale, scales
-from regtui.render.terminal.lines import Viewport, shorten, wrap
 from regtui.views.pictures import Band, Chart, Curve, Grid, Heatmap, Picture, Points, topmost
 
 WIDTH, HEIGHT, EDGE = 784, 480, 16

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from regtui.render.cells import Format, format_of, heading, length_of
 from regtui.render.journal import journal_parts
+from regtui.render.lines import Viewport
 from regtui.render.row_style import RowStyle
 from regtui.render.rows import measurable, styled_rows
 from regtui.render.terminal.arrays import array_cells, array_title
-from regtui.render.terminal.lines import Viewport
 from regtui.render.terminal.tables import footnotes
 from regtui.views.blocks import Array, Journal, Table
 from regtui.views.pictures import Heatmap

@@ -14,8 +14,8 @@ from docx.shared import Inches, Pt, RGBColor
 
 from regtui.errors import UserError
 from regtui.render.documents.tabular import Row, Tabular, margins, tabular_of
+from regtui.render.lines import Viewport, printable, to_string
 from regtui.render.rows import slices
-from regtui.render.terminal.lines import Viewport, printable, to_string
 from regtui.render.terminal.text import render
 from regtui.views.blocks import Block, Prose
 from regtui.views.pictures import Chart, Grid

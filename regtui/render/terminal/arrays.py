@@ -7,7 +7,7 @@ from rich.cells import cell_len
 
 from regtui.figures import brief, figure
 from regtui.render.cells import extent, on_point
-from regtui.render.terminal.lines import STYLES, Line, Span, Viewport, fold, pad, paragraph, shorten
+from regtui.render.lines import STYLES, Line, Span, Viewport, fold, pad, paragraph, shorten
 from regtui.views.blocks import Array
 
 GAP = 2

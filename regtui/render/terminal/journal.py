@@ -9,7 +9,7 @@ from rich.cells import cell_len
 
 from regtui.render.cells import extent, on_point
 from regtui.render.journal import coefficient_cells, figure_cells, journal_head, journal_notes, journal_parts
-from regtui.render.terminal.lines import STYLES, Line, Span, Viewport, fold, pad, paragraph, shorten, wrap
+from regtui.render.lines import STYLES, Line, Span, Viewport, fold, pad, paragraph, shorten, wrap
 from regtui.render.terminal.tables import GAP, HANG
 from regtui.views.blocks import Journal
 

@@ -8,11 +8,11 @@ from itertools import zip_longest
 from rich.cells import cell_len
 
 from regtui.figures import STAR_LEGEND
+from regtui.render import lines
 from regtui.render.cells import Words, format_of, heading, length_of
+from regtui.render.lines import STYLES, Line, Span, Viewport, fold, pad, paragraph, wrap
 from regtui.render.row_style import RowStyle, joints
 from regtui.render.rows import LONG, measurable, styled_rows
-from regtui.render.terminal import lines
-from regtui.render.terminal.lines import STYLES, Line, Span, Viewport, fold, pad, paragraph, wrap
 from regtui.views.blocks import Table
 
 GAP = 2

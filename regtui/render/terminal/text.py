@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from regtui.render.lines import STYLES, Line, Span, Viewport, wrap
 from regtui.render.terminal.arrays import array_lines
 from regtui.render.terminal.journal import journal_lines
-from regtui.render.terminal.lines import STYLES, Line, Span, Viewport, wrap
 from regtui.render.terminal.tables import whole_table
 from regtui.views.blocks import Array, Block, Journal, Prose, Table
 

@@ -4,12 +4,11 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from regtui.data.new_rows import origin_like
+from regtui.data.reshaping.new_rows import origin_like
 from regtui.errors import UserError
 from regtui.session.state import State
 from regtui.session.workspace import Workspace
-from regtui.tui import jobs
-from regtui.tui.actions import completion
+from regtui.tui import completion, jobs
 from regtui.tui.replies import Action, Item, Menu, Question, Reply
 from regtui.tui.screens.main import MainScreen
 from regtui.tui.tabs.results import ResultTab, ScoresTab

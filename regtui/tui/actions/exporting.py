@@ -12,13 +12,13 @@ from regtui.errors import UserError
 from regtui.figures import count
 from regtui.lessons.files import lesson_text
 from regtui.render.export import SUFFIXES, formats_for, write
-from regtui.render.terminal.lines import Viewport
+from regtui.render.lines import Viewport
 from regtui.session.history import Snapshot
 from regtui.session.state import State
 from regtui.session.stored import analysis_text, with_suffix
 from regtui.session.workspace import Workspace
 from regtui.session.writing import belongs_to, refuse_data, replacing
-from regtui.tui.actions import completion
+from regtui.tui import completion
 from regtui.tui.replies import Eventually, Item, Menu, Question, Reply
 from regtui.tui.screens.main import MainScreen
 from regtui.tui.ui_state import UiState

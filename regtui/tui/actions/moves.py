@@ -3,7 +3,8 @@
 from functools import partial
 
 from regtui.errors import UserError
-from regtui.tui.actions import completion, edits
+from regtui.tui import completion
+from regtui.tui.actions import edits
 from regtui.tui.replies import Question, Reply
 from regtui.tui.screens.main import NUMBERED, MainScreen
 from regtui.tui.tabs.compare import Comparison

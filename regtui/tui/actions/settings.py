@@ -12,8 +12,8 @@ from regtui.model.inference.error_kind import PLAIN_KINDS
 from regtui.session.settings import SETTINGS
 from regtui.session.state import State
 from regtui.session.workspace import Workspace
-from regtui.tui import jobs
-from regtui.tui.actions import completion, offers
+from regtui.tui import completion, jobs
+from regtui.tui.actions import offers
 from regtui.tui.replies import Completion, Eventually, Item, Menu, Preview, Question, Reply
 from regtui.tui.screens.main import MainScreen
 from regtui.tui.tabs.results import SummaryTab

@@ -9,7 +9,7 @@ from regtui.data.simulations import adjusted, family, settings
 from regtui.errors import UserError
 from regtui.lessons.playing import checked, said
 from regtui.lessons.steps import Lesson, Step
-from regtui.render.terminal.lines import Line, paragraph, shorten
+from regtui.render.lines import Line, paragraph, shorten
 from regtui.session.history import History
 from regtui.session.state import State
 from regtui.session.workspace import Workspace

@@ -11,8 +11,8 @@ from textual.app import ComposeResult
 from regtui.errors import UserError
 from regtui.lessons.playing import exhibit
 from regtui.lessons.steps import Play, Slide
+from regtui.render.lines import STYLES, Line, Span, Viewport, shorten
 from regtui.render.terminal.charts.drawing import Drawing, draw
-from regtui.render.terminal.lines import STYLES, Line, Span, Viewport, shorten
 from regtui.render.terminal.text import render
 from regtui.session.state import State
 from regtui.session.workspace import Workspace

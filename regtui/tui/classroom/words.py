@@ -6,7 +6,7 @@ from itertools import groupby
 from regtui.lessons.markup import Paragraph
 from regtui.lessons.playing import exhibit, said, truth_of
 from regtui.lessons.steps import Step
-from regtui.render.terminal.lines import STYLES, Line, Span, Viewport, wrap
+from regtui.render.lines import STYLES, Line, Span, Viewport, wrap
 from regtui.render.terminal.text import render
 from regtui.session.workspace import Workspace
 from regtui.views.blocks import Prose

@@ -11,7 +11,7 @@ from textual.content import Content
 from textual.screen import Screen
 from textual.widgets import Footer, Markdown, Static
 
-from regtui.render.terminal.lines import pad
+from regtui.render.lines import pad
 from regtui.tui.glossary import GLOSSARY
 from regtui.tui.ui_state import UiState
 

@@ -16,7 +16,7 @@ from textual.widget import Widget
 from textual.widgets import Footer, Tab, Tabs
 
 from regtui.errors import UserError
-from regtui.render.terminal.lines import Line
+from regtui.render.lines import Line
 from regtui.session.saved import Saver
 from regtui.session.state import State
 from regtui.session.stored import Saved

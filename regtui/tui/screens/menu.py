@@ -14,7 +14,7 @@ from textual.screen import ModalScreen
 from textual.strip import Strip
 from textual.widgets import Footer, Input, OptionList, Static
 
-from regtui.render.terminal.lines import pad, shorten
+from regtui.render.lines import pad, shorten
 from regtui.tui.replies import Item, Menu, Reply, reply_of
 from regtui.tui.ui_state import UiState
 from regtui.tui.widgets.editor import LineInput

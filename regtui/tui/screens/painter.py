@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from regtui.errors import UserError
-from regtui.render.terminal.lines import Line
+from regtui.render.lines import Line
 from regtui.session.state import State
 from regtui.tui import jobs
 from regtui.tui.replies import Preview

@@ -14,8 +14,8 @@ from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.widgets import DirectoryTree, Footer, Static
 
-from regtui.render.terminal.lines import printable, shorten
-from regtui.tui.actions.completion import paths_from
+from regtui.render.lines import printable, shorten
+from regtui.tui.completion import paths_from
 from regtui.tui.replies import Browser, Item
 from regtui.tui.screens.menu import MenuScreen
 from regtui.tui.ui_state import UiState

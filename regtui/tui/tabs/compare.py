@@ -4,8 +4,8 @@ from dataclasses import replace
 from functools import partial
 
 from regtui.errors import UserError
+from regtui.render.lines import Line, Viewport, paragraph
 from regtui.render.terminal.journal import journal_page
-from regtui.render.terminal.lines import Line, Viewport, paragraph
 from regtui.render.terminal.text import render
 from regtui.session.settings import SETTINGS
 from regtui.session.state import State

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from regtui.errors import UserError
+from regtui.render.lines import Viewport
 from regtui.render.terminal.charts.drawing import Drawing, draw
-from regtui.render.terminal.lines import Viewport
 from regtui.session.state import State
 from regtui.session.workspace import Workspace
 from regtui.tui import jobs

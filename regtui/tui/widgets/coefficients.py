@@ -7,7 +7,7 @@ import numpy as np
 from regtui.data.columns import Matrix, Vector
 from regtui.errors import UserError
 from regtui.figures import brief
-from regtui.render.terminal.lines import STYLES, Line, Span, Viewport, line_width, pad, paragraph, to_string
+from regtui.render.lines import STYLES, Line, Span, Viewport, line_width, pad, paragraph, to_string
 from regtui.render.terminal.tables import table_lines
 from regtui.session.state import State
 from regtui.session.workspace import Workspace

@@ -5,7 +5,7 @@ from dataclasses import replace
 from rich.cells import cell_len
 
 from regtui.errors import UserError, suggestion
-from regtui.render.terminal.lines import STYLES, Line, Span, pad, shorten
+from regtui.render.lines import STYLES, Line, Span, pad, shorten
 from regtui.session.state import State
 from regtui.session.workspace import Workspace
 from regtui.tui import jobs

@@ -12,7 +12,7 @@ from textual.containers import Horizontal, Vertical
 from textual.widgets import Input, Label
 
 from regtui.errors import UserError
-from regtui.render.terminal.lines import STYLES, Line, Span, crop, shorten
+from regtui.render.lines import STYLES, Line, Span, crop, shorten
 from regtui.tui.replies import Completion, Question, Reply, reply_of
 from regtui.tui.ui_state import UiState
 from regtui.tui.widgets.lines_view import LinesView

@@ -3,7 +3,7 @@
 import os
 
 from regtui.figures import count
-from regtui.render.terminal.lines import STYLES, Line, Span, Viewport, fit_line, line_width, shorten
+from regtui.render.lines import STYLES, Line, Span, Viewport, fit_line, line_width, shorten
 from regtui.session.state import State
 from regtui.tui.ui_state import UiState
 from regtui.tui.widgets.lines_view import LinesView

@@ -12,7 +12,7 @@ from textual.scroll_view import ScrollView
 from textual.selection import Selection
 from textual.strip import Strip
 
-from regtui.render.terminal.lines import STYLES, Line, Span, line_width, to_string
+from regtui.render.lines import STYLES, Line, Span, line_width, to_string
 
 
 class LinesView(ScrollView, inherit_bindings=False, can_focus=False):

@@ -6,7 +6,7 @@ from functools import partial
 from rich.cells import cell_len
 from textual import events
 
-from regtui.render.terminal.lines import STYLES, Line, Span
+from regtui.render.lines import STYLES, Line, Span
 from regtui.tui.replies import Eventually
 from regtui.tui.ui_state import UiState
 from regtui.tui.widgets.lines_view import LinesView

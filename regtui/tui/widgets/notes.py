@@ -6,7 +6,7 @@ from textual.message import Message
 
 from regtui.errors import UserError
 from regtui.model.diagnostics.notes import Note
-from regtui.render.terminal.lines import STYLES, Line, Span, Viewport, line_width, shorten, wrap
+from regtui.render.lines import STYLES, Line, Span, Viewport, line_width, shorten, wrap
 from regtui.session.state import State
 from regtui.session.workspace import Workspace
 from regtui.tui import jobs

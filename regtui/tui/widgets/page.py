@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from regtui.render.terminal.lines import STYLES, Line, Span, Viewport, to_string
+from regtui.render.lines import STYLES, Line, Span, Viewport, to_string
 from regtui.render.terminal.text import render
 from regtui.session.state import State
 from regtui.session.workspace import Workspace

@@ -9,7 +9,7 @@ from textual.geometry import Size
 from textual.message import Message
 
 from regtui.errors import UserError
-from regtui.render.terminal.lines import Line, Span, Viewport, fit_line, paragraph
+from regtui.render.lines import Line, Span, Viewport, fit_line, paragraph
 from regtui.session.state import State
 from regtui.tui import jobs
 from regtui.tui.replies import Reply

@@ -7,7 +7,7 @@ import numpy as np
 from regtui.data.columns import Categories, Indices
 from regtui.figures import count
 from regtui.render.cells import Words
-from regtui.render.terminal.lines import STYLES, Line, Span, Viewport, paragraph
+from regtui.render.lines import STYLES, Line, Span, Viewport, paragraph
 from regtui.render.terminal.tables import TableLayout, footnotes
 from regtui.session.state import State
 from regtui.session.workspace import Workspace

@@ -11,7 +11,7 @@ from regtui.data.simulations import family
 from regtui.errors import UserError
 from regtui.formula.edits import mark
 from regtui.formula.terms import Formula
-from regtui.render.terminal.lines import STYLES, Line, Span, pad, shorten
+from regtui.render.lines import STYLES, Line, Span, pad, shorten
 from regtui.session.state import State
 from regtui.session.workspace import Workspace
 from regtui.tui import jobs

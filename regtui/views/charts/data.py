@@ -9,7 +9,7 @@ from regtui.errors import UserError
 from regtui.figures import brief
 from regtui.formula.syntax import Name, Node
 from regtui.formula.values import distinct
-from regtui.model.design.sample import Sample
+from regtui.model.design.rows.sample import Sample
 from regtui.model.diagnostics.plotted import distributions
 from regtui.model.diagnostics.plotted.distributions import frequencies, straight_line
 from regtui.model.solve.fit import expression

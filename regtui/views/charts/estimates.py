@@ -15,8 +15,8 @@ from regtui.formula.syntax import Node
 from regtui.formula.terms import Term
 from regtui.model.diagnostics.plotted.coefficients import input_scales
 from regtui.model.inference.anova import before_event
-from regtui.model.inference.grid import has_levels, landmarks, partners
-from regtui.model.inference.margins import means
+from regtui.model.inference.marginal.grid import has_levels, landmarks, partners
+from regtui.model.inference.marginal.margins import means
 from regtui.session.analysis import Analysis
 from regtui.views.blocks import Block
 from regtui.views.charts.plotting import MOST_GROUPS, dodge, response_axis

@@ -13,11 +13,11 @@ from regtui.errors import UserError, suggestion
 from regtui.figures import brief
 from regtui.formula.syntax import Node
 from regtui.formula.values import Basis, as_categories, distinct, recode, settled
-from regtui.model.design.sample import Sample
+from regtui.model.design.rows.sample import Sample
 from regtui.model.diagnostics.plotted.distributions import representative
 from regtui.model.diagnostics.smooth import MOST_ROWS, loess
-from regtui.model.inference.predict import NewRows, logarithm, predict
-from regtui.model.inference.ties import free_predictors
+from regtui.model.inference.prediction.predict import NewRows, logarithm, predict
+from regtui.model.inference.prediction.ties import free_predictors
 from regtui.model.solve.fit import Model, expression
 from regtui.session.analysis import Analysis
 from regtui.views.naming import value_text, variable_name

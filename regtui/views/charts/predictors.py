@@ -7,7 +7,7 @@ import numpy as np
 from regtui.formula.syntax import Name
 from regtui.model.diagnostics.plotted import partials
 from regtui.model.diagnostics.plotted.distributions import representative
-from regtui.model.inference.grid import partners
+from regtui.model.inference.marginal.grid import partners
 from regtui.session.analysis import Analysis
 from regtui.views.blocks import Block
 from regtui.views.charts.fit import abscissa, fit

@@ -9,13 +9,13 @@ import numpy as np
 from regtui.data.columns import Column, Vector
 from regtui.errors import UserError, listing
 from regtui.figures import brief
-from regtui.model.inference import margins
-from regtui.model.inference.grid import column_behind, has_levels, landmarks, partners, typical
 from regtui.model.inference.hypotheses import hypotheses
-from regtui.model.inference.margins import Margins, Means
-from regtui.model.inference.nesting import nests
-from regtui.model.inference.slopes import SIDE, is_straight, natural_scale, quantities, slopes_in
-from regtui.model.inference.ties import free_predictors
+from regtui.model.inference.marginal import margins
+from regtui.model.inference.marginal.grid import column_behind, has_levels, landmarks, partners, typical
+from regtui.model.inference.marginal.margins import Margins, Means
+from regtui.model.inference.marginal.nesting import nests
+from regtui.model.inference.marginal.slopes import SIDE, is_straight, natural_scale, quantities, slopes_in
+from regtui.model.inference.prediction.ties import free_predictors
 from regtui.session.analysis import Analysis
 from regtui.views.blocks import Block, Cells, Prose, Table
 from regtui.views.naming import MANY_LEVELS, column_name, value_text, variable_name

@@ -10,11 +10,11 @@ from regtui.data.columns import Categories, Column, Matrix, Numbers
 from regtui.data.source import Source, source_of
 from regtui.errors import UserError, listing, suggestion
 from regtui.figures import count
-from regtui.formula import derived
+from regtui.formula.derived import columns as derived
 from regtui.formula.naming import column_named
 from regtui.model.design.facts import moments
-from regtui.model.inference.grid import crossed, filled_in, grid, numbers
-from regtui.model.inference.predict import (
+from regtui.model.inference.marginal.grid import crossed, filled_in, grid, numbers
+from regtui.model.inference.prediction.predict import (
     Prediction,
     absorbed_columns,
     conformed,
@@ -25,8 +25,8 @@ from regtui.model.inference.predict import (
     original_units,
     predict,
 )
-from regtui.model.inference.scoring import Doubts, Scoring
-from regtui.model.inference.ties import free_predictors
+from regtui.model.inference.prediction.scoring import Doubts, Scoring
+from regtui.model.inference.prediction.ties import free_predictors
 from regtui.session.analysis import Analysis
 from regtui.views.blocks import Block, Cells, Columns, Prose, Table, streamed
 from regtui.views.naming import value_text, variable_name

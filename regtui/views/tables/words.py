@@ -14,8 +14,8 @@ from regtui.formula.terms import Term
 from regtui.model.design.facts import moments, tally
 from regtui.model.inference.estimate import Estimate
 from regtui.model.inference.estimate import estimate as estimate_of
-from regtui.model.inference.predict import logarithm
-from regtui.model.inference.ties import free_behind
+from regtui.model.inference.prediction.predict import logarithm
+from regtui.model.inference.prediction.ties import free_behind
 from regtui.model.solve.fit import Model
 from regtui.session.analysis import Analysis
 from regtui.views.blocks import Block, Prose

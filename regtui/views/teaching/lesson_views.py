@@ -11,7 +11,7 @@ from regtui.formula.syntax import Name
 from regtui.formula.values import as_numbers
 from regtui.model.diagnostics.plotted.distributions import straight_line
 from regtui.model.inference.distributions import t_critical, t_distribution
-from regtui.model.inference.grid import is_factor
+from regtui.model.inference.marginal.grid import is_factor
 from regtui.model.inference.validation.accuracy import in_sample
 from regtui.session.analysis import Analysis
 from regtui.views.blocks import Block, Cells, Table

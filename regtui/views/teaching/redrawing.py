@@ -11,7 +11,7 @@ from regtui.data.origin import Origin
 from regtui.data.simulations import adjusted, is_simulation, later_draw, settings, simulate, truth
 from regtui.errors import UserError
 from regtui.figures import brief, count
-from regtui.model.design.sample import Sample
+from regtui.model.design.rows.sample import Sample
 from regtui.model.teaching.draws import Bootstrap, Drawn, Shuffle, Simulated, scatter_of
 from regtui.session.analysis import Analysis
 from regtui.session.state import State

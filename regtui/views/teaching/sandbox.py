@@ -11,7 +11,7 @@ from regtui.errors import UserError
 from regtui.formula.parser import parse_expression
 from regtui.formula.syntax import Name
 from regtui.formula.values import Basis
-from regtui.model.inference.predict import NewRows
+from regtui.model.inference.prediction.predict import NewRows
 from regtui.model.teaching.refits import refitter
 from regtui.session.analysis import Analysis
 from regtui.views.charts.fit import Lines, fit

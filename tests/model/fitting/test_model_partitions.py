@@ -9,7 +9,7 @@ import pytest
 import regtui
 from regtui.data.origin import Origin
 from regtui.engine.executors import Executor
-from regtui.model.design import on_hand
+from regtui.model.design.rows import on_hand
 from regtui.session.state import State
 from regtui.session.workspace import Workspace
 

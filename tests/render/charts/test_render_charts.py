@@ -10,8 +10,8 @@ from render_samples import AWKWARD
 from rich.cells import cell_len
 
 from regtui.render.documents.svg import svg
+from regtui.render.lines import Viewport, to_string
 from regtui.render.terminal.charts.drawing import draw
-from regtui.render.terminal.lines import Viewport, to_string
 from regtui.views.pictures import (
     Axis,
     Band,

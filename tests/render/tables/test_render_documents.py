@@ -14,8 +14,8 @@ from regtui.data.columns import Categories, Numbers
 from regtui.errors import UserError
 from regtui.render import rows as row_writer
 from regtui.render.export import export, format_for_file, write
+from regtui.render.lines import Viewport, line_width, printable, to_string
 from regtui.render.terminal.journal import journal_page
-from regtui.render.terminal.lines import Viewport, line_width, printable, to_string
 from regtui.views.blocks import Entry, Journal, JournalRow, Prose, Table, streamed
 from regtui.views.pictures import Chart, Mark
 

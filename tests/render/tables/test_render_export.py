@@ -14,7 +14,7 @@ from regtui.data.columns import Categories, Numbers
 from regtui.errors import UserError
 from regtui.render import rows as row_writer
 from regtui.render.export import export, formats_for, page
-from regtui.render.terminal.lines import Viewport, printable
+from regtui.render.lines import Viewport, printable
 from regtui.views.blocks import Prose, Table
 from regtui.views.pictures import Chart, Mark
 

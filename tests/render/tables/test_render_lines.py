@@ -6,7 +6,7 @@ from render_samples import AWKWARD
 from rich.cells import cell_len
 from rich.style import Style
 
-from regtui.render.terminal.lines import (
+from regtui.render.lines import (
     STYLES,
     Span,
     Viewport,

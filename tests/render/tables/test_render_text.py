@@ -9,7 +9,7 @@ from render_samples import AWKWARD, augmented, awkward_blocks, journal, tidy
 from rich.cells import cell_len
 
 from regtui.data.columns import Numbers
-from regtui.render.terminal.lines import Viewport, line_width, to_string
+from regtui.render.lines import Viewport, line_width, to_string
 from regtui.render.terminal.tables import TableLayout, table_lines
 from regtui.render.terminal.text import render
 from regtui.views.blocks import Array, Prose, Table
@@ -177,7 +177,7 @@ def test_any_blocks_fit_any_width():
 def test_printing_a_table_imports_nothing_heavy():
     script = """
 import sys
-import regtui.render.terminal.lines
+import regtui.render.lines
 assert "numpy" not in sys.modules
 import numpy
 from regtui.render.export import Viewport, Table, export

@@ -11,7 +11,7 @@ import pytest
 import regtui
 from regtui.data.origin import Origin
 from regtui.render.journal import journal_parts
-from regtui.render.terminal.lines import Viewport, to_string
+from regtui.render.lines import Viewport, to_string
 from regtui.render.terminal.text import render
 from regtui.session.state import State
 from regtui.session.table_settings import TableSettings

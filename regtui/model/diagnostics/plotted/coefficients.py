@@ -38,7 +38,8 @@ def _scale(model: Model, node: Node) -> Vector | float:
     value = model.sample.value(node)
     if isinstance(value, Basis):
         weights = frequencies(model.sample)
-        return np.sqrt([np.cov(column.values, fweights=weights) for column in value.columns])
+        repeats = None if weights is None else weights.astype(np.intp)
+        return np.sqrt([np.cov(column.values, fweights=repeats) for column in value.columns])
     found = moments(model.sample, node)
     # Of all values from 0 to 1 with this mean, only zeros and ones have so large a variance.
     widest = found.mean * (1 - found.mean) * found.count / max(1, found.count - 1)

@@ -12,7 +12,7 @@ from regtui.engine.reducers import Comoments, Correlations
 from regtui.errors import UserError
 from regtui.figures import brief
 from regtui.formula.syntax import Node
-from regtui.model.design.sample import Sample
+from regtui.model.design.rows.sample import Sample
 from regtui.work import checkpoint
 
 MOST_BINS = 1_000
@@ -24,7 +24,7 @@ def frequencies(sample: Sample) -> Vector | None:
     """How often each row on hand counts in a summary; None for once each. An added extreme does not count."""
     if sample.whole:
         return sample.counts
-    return sample.drawn * (1.0 if sample.counts is None else sample.counts)
+    return np.where(sample.drawn, 1.0 if sample.counts is None else sample.counts, 0.0)
 
 
 def representative(sample: Sample, most: int) -> Indices | slice:
@@ -145,7 +145,7 @@ def bubbles(x: Vector, y: Vector, times: Vector | None) -> tuple[Vector, Vector,
     for values in (x, y):
         places = (values - values.min()) / (np.ptp(values) or 1) * BUBBLE_CELLS
         cells = cells * (BUBBLE_CELLS + 1) + places.astype(np.intp)
-    counts = np.bincount(cells, times)
+    counts = np.bincount(cells, times).astype(float)
     used = counts > 0
     centre_x, centre_y = (np.bincount(cells, values * times)[used] / counts[used] for values in (x, y))
     return centre_x, centre_y, counts[used]

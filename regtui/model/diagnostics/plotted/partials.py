@@ -9,7 +9,7 @@ from regtui.data.columns import Column, Vector
 from regtui.errors import UserError
 from regtui.model.diagnostics.plotted.distributions import frequencies, mean
 from regtui.model.inference.estimate import Estimate
-from regtui.model.inference.predict import NewRows, predict
+from regtui.model.inference.prediction.predict import NewRows, predict
 from regtui.model.solve.fit import Model
 
 

@@ -11,11 +11,11 @@ from regtui.data.source import Source
 from regtui.engine.executors import Scan, Threads
 from regtui.engine.reducers import Moments, Spread
 from regtui.errors import UserError
-from regtui.formula.derived import inputs, learns, relearned
+from regtui.formula.derived.columns import inputs, learns, relearned
 from regtui.formula.syntax import Node
 from regtui.model.inference.estimate import Estimate
-from regtui.model.inference.predict import NewRows
-from regtui.model.inference.scoring import Scoring
+from regtui.model.inference.prediction.predict import NewRows
+from regtui.model.inference.prediction.scoring import Scoring
 from regtui.model.inference.validation.copies import written_out
 from regtui.model.inference.validation.folds import Plan, Training
 from regtui.model.solve.fit import Model

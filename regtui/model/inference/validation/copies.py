@@ -6,9 +6,9 @@ from regtui.data.batches import Batch
 from regtui.data.source import source_of
 from regtui.engine.cache import CachedSource
 from regtui.engine.executors import Scan, Threads
-from regtui.formula.derived import inputs, like
+from regtui.formula.derived.columns import inputs, like
 from regtui.formula.learning import counts_in
-from regtui.model.design.selection import Selection
+from regtui.model.design.rows.selection import Selection
 from regtui.model.solve.fit import Model
 
 MOST_COPIES = 1_000_000

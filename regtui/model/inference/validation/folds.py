@@ -13,14 +13,14 @@ from regtui.data.batches import Batch
 from regtui.data.columns import Column, Indices, Mask, MixedColumn, Numbers, Vector
 from regtui.errors import UserError
 from regtui.figures import count
-from regtui.formula.derived import timeline_of
+from regtui.formula.derived.columns import timeline_of
 from regtui.formula.evaluate import Scope
 from regtui.formula.naming import column_named
 from regtui.formula.syntax import Node
 from regtui.formula.terms import Term, group_label
 from regtui.formula.values import as_column, as_numbers
 from regtui.model.design.facts import quantiles, tally
-from regtui.model.inference.nesting import places_among
+from regtui.model.inference.marginal.nesting import places_among
 from regtui.model.inference.validation.copies import written_out
 from regtui.model.solve.fit import Model
 from regtui.model.solve.fitted import FittedRows

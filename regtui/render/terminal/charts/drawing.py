@@ -7,13 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from rich.cells import cell_len
 
-from regtui.render.raster import Raster, nearest_row
-from regtui.render.scales import Scale, bare_scale, scales
-from regtui.render.terminal.charts import legend
-from regtui.render.terminal.charts.heatmap import heatmap_lines
-from regtui.render.terminal.charts.layers import shapes_of, side_by_side
-from regtui.render.terminal.charts.plotter import plot
-from regtui.render.terminal.lines import (
+from regtui.render.lines import (
     STYLES,
     Line,
     Span,
@@ -26,6 +20,12 @@ from regtui.render.terminal.lines import (
     shorten,
     wrap,
 )
+from regtui.render.raster import Raster, nearest_row
+from regtui.render.scales import Scale, bare_scale, scales
+from regtui.render.terminal.charts import legend
+from regtui.render.terminal.charts.heatmap import heatmap_lines
+from regtui.render.terminal.charts.layers import shapes_of, side_by_side
+from regtui.render.terminal.charts.plotter import plot
 from regtui.views.pictures import Chart, Grid, Heatmap, Picture, Points, topmost
 
 LEAST_WIDTH, LEAST_HEIGHT = 12, 3

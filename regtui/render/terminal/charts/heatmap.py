@@ -2,10 +2,10 @@
 
 from rich.cells import cell_len
 
+from regtui.render.lines import STYLES, Line, Viewport, pad, shorten
 from regtui.render.scales import Scale
 from regtui.render.terminal.charts.palette import is_tinted, symbols
 from regtui.render.terminal.charts.plotter import Text, plot
-from regtui.render.terminal.lines import STYLES, Line, Viewport, pad, shorten
 from regtui.views.pictures import Heatmap
 
 # The widths of a tile that holds " -0.85▓", " -.85" and " -▓", and the widest that is worth having.

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from rich.cells import cell_len
 
 from regtui.data.columns import Mask
+from regtui.render.lines import Viewport, shorten
 from regtui.render.scales import Scale
 from regtui.render.terminal.charts.palette import mark_style, symbols
 from regtui.render.terminal.charts.plotter import Text
-from regtui.render.terminal.lines import Viewport, shorten
 from regtui.views.pictures import Mark
 
 LENGTHS = (24, 14, 8, 5)  # a label is shortened only if it fits nowhere at the length before

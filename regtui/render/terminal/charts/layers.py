@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from regtui.data.columns import Vector
+from regtui.render.lines import Viewport
 from regtui.render.raster import Raster, outlines, runs, strokes
 from regtui.render.scales import Scale
 from regtui.render.terminal.charts.labels import marked
@@ -30,7 +31,6 @@ from regtui.render.terminal.charts.plotter import (
     Text,
 )
 from regtui.render.terminal.charts.points import scatter
-from regtui.render.terminal.lines import Viewport
 from regtui.views.pictures import (
     Band,
     Bars,

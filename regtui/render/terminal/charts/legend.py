@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from rich.cells import cell_len
 
 from regtui.figures import brief
+from regtui.render.lines import STYLES, Line, Span, Viewport, line_width, shorten, wrap
 from regtui.render.terminal.charts.palette import (
     DASHED,
     band_filling,
@@ -14,7 +15,6 @@ from regtui.render.terminal.charts.palette import (
     symbols,
 )
 from regtui.render.terminal.charts.points import bubbles
-from regtui.render.terminal.lines import STYLES, Line, Span, Viewport, line_width, shorten, wrap
 from regtui.views.pictures import Band, Chart, Curve, Grid, Points
 
 ROOMY = 12  # lines; a shorter chart keeps only the words that it cannot do without

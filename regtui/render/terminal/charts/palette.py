@@ -1,6 +1,6 @@
 """The symbol and colour of each group and role. The colours are the terminal's own."""
 
-from regtui.render.terminal.lines import Span, Viewport
+from regtui.render.lines import Span, Viewport
 from regtui.views.pictures import Band, Mark, Role
 
 # Red is kept for outliers, so no group has it.

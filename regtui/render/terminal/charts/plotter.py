@@ -14,8 +14,8 @@ import numpy as np
 from rich.cells import cell_len, chop_cells
 
 from regtui.data.columns import Vector
+from regtui.render.lines import STYLES, Line, Span, Viewport, pad
 from regtui.render.scales import Scale
-from regtui.render.terminal.lines import STYLES, Line, Span, Viewport, pad
 
 # A symbol is one of these, or any one character.
 BRAILLE = "braille"  # a dot, of which a cell holds two across and four up

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from regtui.data.columns import Indices, Mask
+from regtui.render.lines import Viewport
 from regtui.render.raster import Raster, leaders, shades, tally
 from regtui.render.scales import Scale, bare_scale
 from regtui.render.terminal.charts.palette import GROUP_COLOURS, KINDS, is_plain, style_of, symbols
 from regtui.render.terminal.charts.plotter import ACROSS, BRAILLE, UP, Dots
-from regtui.render.terminal.lines import Viewport
 from regtui.views.pictures import Chart, Points
 
 # In points for each cell of the canvas.

@@ -11,16 +11,16 @@ from regtui.data.batches import Batch, Partition, Reader
 from regtui.data.columns import Categories, Column, Mask, MixedColumn, Numbers, Vector, same_type
 from regtui.data.reading import Spelling
 from regtui.data.source import Source
-from regtui.data.table import Rule, text_head
+from regtui.data.table import ColumnRule, text_head
 from regtui.engine.executors import Executor, Scan
 from regtui.errors import UserError, suggestion
+from regtui.formula.derived.shifts import shift_named, shift_parts, shifted
+from regtui.formula.derived.timeline import Timeline, timeline, too_large_to_sort
 from regtui.formula.evaluate import CONSTANTS, Memory, Scope
 from regtui.formula.learning import counts_in, learn, learners
 from regtui.formula.naming import expression_in
 from regtui.formula.parser import parse_expression
-from regtui.formula.shifts import shift_named, shift_parts, shifted
 from regtui.formula.syntax import Name, Node
-from regtui.formula.timeline import Timeline, timeline, too_large_to_sort
 from regtui.formula.values import PartlyUndefined, as_column, is_constant
 from regtui.work import Mapper, cached_property, in_order
 
@@ -281,10 +281,10 @@ def _rows_of(column: Column, batch: Batch) -> Column:
     return same_type(column, batch.positions)
 
 
-def _rule(column: Column) -> Rule:
+def _rule(column: Column) -> ColumnRule:
     if isinstance(column, Numbers):
-        return Rule(column.kind)
-    return Rule("mixed" if isinstance(column, MixedColumn) else "text")
+        return ColumnRule(column.kind)
+    return ColumnRule("mixed" if isinstance(column, MixedColumn) else "text")
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,9 +10,9 @@ import numpy as np
 from regtui.data.columns import Column, Indices, Matrix, MixedColumn, Vector
 from regtui.errors import UserError
 from regtui.model.design.groups import Dictionary
-from regtui.model.design.used_rows import UsedRows
-from regtui.model.inference.grid import columns_of, has_levels, levels, terms_using
-from regtui.model.inference.ties import ties
+from regtui.model.design.rows.used_rows import UsedRows
+from regtui.model.inference.marginal.grid import columns_of, has_levels, levels, terms_using
+from regtui.model.inference.prediction.ties import ties
 from regtui.model.solve.fit import Model
 
 MOST_CELLS = 20_000_000

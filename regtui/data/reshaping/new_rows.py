@@ -13,12 +13,12 @@ from typing import Any
 from regtui.data.columns import Categories, Column
 from regtui.data.origin import Origin
 from regtui.data.source import Source
-from regtui.data.table import Evidence, Part, Rule, Table, Typed, Wanted
+from regtui.data.table import ColumnRule, Evidence, Part, StoredTable, Typed, Wanted
 from regtui.data.text.cells import Cells, Habits
 from regtui.data.text.inference import TextEvidence, TextRule
 from regtui.work import Mapper
 
-AS_WRITTEN = Rule("text")
+AS_WRITTEN = ColumnRule("text")
 
 
 def origin_like(fitted: Source, location: str) -> Origin:
@@ -32,8 +32,8 @@ def typed_like(fitted: Source, new: Source) -> Source:
 
 
 @dataclass(frozen=True)
-class _TwoSteps(Rule):
-    first: Rule = AS_WRITTEN
+class _TwoSteps(ColumnRule):
+    first: ColumnRule = AS_WRITTEN
     then: TextRule | None = None
 
     def finish(self, column: Column, above: int) -> Column:
@@ -63,7 +63,7 @@ class _RetypedPart(Part):
             above += len(columns[0])
 
 
-class _Retyped(Table):
+class _Retyped(StoredTable):
     def __init__(self, new: Source, fitted: Source):
         self._new, self._fitted = new, fitted
         self.names, self.reading, self.files = new.table.names, new.reading, new.table.files
@@ -77,7 +77,7 @@ class _Retyped(Table):
     def parts(self) -> Sequence[Part]:
         return [_RetypedPart(each.part, each.part.rows, each.first) for each in self._new.partitions]
 
-    def rules(self, wanted: Wanted, mapper: Mapper) -> list[Rule]:
+    def rules(self, wanted: Wanted, mapper: Mapper) -> list[ColumnRule]:
         own = self._new.table.rules(wanted, mapper)
         return [self._steps(at, name, rule) for (at, name), rule in zip(wanted.items(), own, strict=True)]
 
@@ -91,7 +91,7 @@ class _Retyped(Table):
             found.append(Typed(steps.finish(column, 0), steps.spelling, steps.notes))
         return found
 
-    def _steps(self, position: int, name: str, own: Rule) -> _TwoSteps:
+    def _steps(self, position: int, name: str, own: ColumnRule) -> _TwoSteps:
         """`own` is how the new rows would be read by themselves."""
         fit = self._fitted.rule(name) if name in self._fitted.names else own
         # Only what was read from text has a spelling. Stored numbers and dates mean what they say.
@@ -106,7 +106,7 @@ class _Retyped(Table):
                 return self._typed_again(position, name, fit, own)
         return _TwoSteps(own.kind, own.spelling, own.notes, own)
 
-    def _typed_again(self, position: int, name: str, fit: Rule, own: Rule) -> _TwoSteps:
+    def _typed_again(self, position: int, name: str, fit: ColumnRule, own: ColumnRule) -> _TwoSteps:
         decimal, format = _marks(fit)
         if self.reading.separator not in ("", self._fitted.reading.separator):
             decimal = _marks(own)[0]  # another program wrote this file
@@ -127,5 +127,5 @@ class _Retyped(Table):
             yield from (column for (column,) in partition.part.batches({position: name}, [AS_WRITTEN]))
 
 
-def _marks(rule: Rule) -> tuple[str, str]:
+def _marks(rule: ColumnRule) -> tuple[str, str]:
     return (rule.spelling.decimal, rule.spelling.date_format) if rule.spelling else (".", "")

@@ -15,7 +15,7 @@ from regtui.formula.operators import COMPARISONS, common_remarks
 from regtui.formula.syntax import Call, Chain, Node
 from regtui.formula.values import check_levels
 from regtui.model.design.expressions import ROWS_NAMED, Variable, undefined
-from regtui.model.design.used_rows import LevelsSeen, UsedRows
+from regtui.model.design.rows.used_rows import LevelsSeen, UsedRows
 from regtui.work import cached_property
 
 SPECIMENS = 101

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from rich.cells import cell_len, chop_cells, set_cell_size
 
-from regtui.render.terminal.spelling import printable as printable
-from regtui.render.terminal.spelling import spell_out
-from regtui.render.terminal.spelling import to_ascii as to_ascii
+from regtui.render.spelling import printable as printable
+from regtui.render.spelling import spell_out
+from regtui.render.spelling import to_ascii as to_ascii
 
 if TYPE_CHECKING:
     from rich.style import Style

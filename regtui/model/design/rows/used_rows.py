@@ -16,7 +16,7 @@ from regtui.formula.syntax import Name, Node
 from regtui.formula.values import Basis, as_categories, check_levels, in_order
 from regtui.model.design.expressions import Variable
 from regtui.model.design.groups import Grouping
-from regtui.model.design.selected_rows import BatchRows, RowFilter, SelectedRows
+from regtui.model.design.rows.selected_rows import BatchRows, RowFilter, SelectedRows
 from regtui.model.design.windows import taken
 from regtui.work import cached_property
 

@@ -7,15 +7,15 @@ from typing import Self
 
 from regtui.data.batches import Batch
 from regtui.data.columns import Column
-from regtui.data.new_rows import typed_like
+from regtui.data.reshaping.new_rows import typed_like
 from regtui.data.source import Source
 from regtui.engine.executors import Scan, Threads
 from regtui.errors import Remedy, UserError, listing
 from regtui.figures import count
-from regtui.formula.derived import like
+from regtui.formula.derived.columns import like
 from regtui.formula.naming import column_named
 from regtui.model.inference.estimate import Estimate
-from regtui.model.inference.predict import (
+from regtui.model.inference.prediction.predict import (
     NewRows,
     Prediction,
     absorbed_columns,

@@ -20,10 +20,10 @@ from regtui.formula.learning import counts_in, learn, learners
 from regtui.formula.operators import common_remarks
 from regtui.formula.parser import parse_expression
 from regtui.formula.syntax import Chain, Name, Node, unbracketed
-from regtui.model.design.on_hand import SourceColumns, drawing, fetchable, label_of
 from regtui.model.design.passes import Reduction, Then, one_of
-from regtui.model.design.selected_rows import Passing, RowFilter, RowRule, SelectedRows
-from regtui.model.design.used_rows import RowRecipe
+from regtui.model.design.rows.on_hand import SourceColumns, drawing, fetchable, label_of
+from regtui.model.design.rows.selected_rows import Passing, RowFilter, RowRule, SelectedRows
+from regtui.model.design.rows.used_rows import RowRecipe
 from regtui.work import cached_property
 
 MOST_DRAWN = 50  # columns that come with the rows on hand; any more are fetched when they are asked for

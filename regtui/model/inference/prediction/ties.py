@@ -6,8 +6,8 @@ With `--let "x2 = x^2"`, the model `y ~ x + x2` is one curve in x, just as `y ~ 
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from regtui.formula.derived import layers
-from regtui.formula.layers import Named
+from regtui.formula.derived.columns import layers
+from regtui.formula.derived.layers import Named
 from regtui.model.solve.fit import Model
 
 

@@ -1,23 +1,19 @@
-"""Tables made from others: stacked from wide to long, or tallied."""
+"""From wide to long."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from regtui.data.batches import Batch
-from regtui.data.budget import ensure_room
-from regtui.data.columns import Categories, Column, MixedColumn, Numbers, Vector, joined, numbered, same_type
-from regtui.data.origin import TALLY, Origin
+from regtui.data.columns import Categories, Column, MixedColumn, Numbers, joined, numbered, same_type
 from regtui.data.reading import Reading
-from regtui.data.source import Source, source_of
+from regtui.data.source import Source
 from regtui.data.table import (
+    ColumnRule,
     Evidence,
     Part,
-    Rule,
-    Table,
+    StoredTable,
     Typed,
     Wanted,
     blank,
@@ -25,9 +21,8 @@ from regtui.data.table import (
     text_head,
 )
 from regtui.errors import UserError, listing, suggestion
-from regtui.work import Mapper, in_order
+from regtui.work import Mapper
 
-MOST_SORTED = 1_000_000  # rows of a tally; more stay in the order in which they first occur
 HOLDINGS = {"number": "numbers", "logical": "logicals", "date": "dates", "text": "text", "mixed": "numbers"}
 
 
@@ -44,7 +39,7 @@ class _Stacking:
             needed |= self.stacked
         return dict(sorted(needed.items()))
 
-    def column(self, position: int, rule: Rule, wide: Mapping[int, Column], rows: int) -> Column:
+    def column(self, position: int, rule: ColumnRule, wide: Mapping[int, Column], rows: int) -> Column:
         times = len(self.stacked)
         if position < len(self.kept):
             return same_type(wide[self.kept[position]], np.arange(rows).repeat(times))
@@ -59,9 +54,9 @@ class _Stacking:
             columns = [_as_mixed(column) for column in columns]
         return same_type(joined(columns), np.arange(rows * times).reshape(times, rows).T.ravel())
 
-    def rule(self, position: int, wide: Mapping[int, Rule]) -> Rule:
+    def rule(self, position: int, wide: Mapping[int, ColumnRule]) -> ColumnRule:
         if position <= len(self.kept):
-            return wide[self.kept[position]] if position < len(self.kept) else Rule("text")
+            return wide[self.kept[position]] if position < len(self.kept) else ColumnRule("text")
         filled = [at for at in self.stacked if not wide[at].empty] or list(self.stacked)[:1]
         rules = [wide[at] for at in filled]
         examples = {_holding(wide[at]): self.stacked[at] for at in filled}
@@ -69,10 +64,10 @@ class _Stacking:
             holdings = listing(f"{name} holds {holding}" for holding, name in examples.items())
             raise UserError(f"These columns cannot be stacked: {holdings}.", "Stack columns of one type.")
         kind = "mixed" if any(rule.kind == "mixed" for rule in rules) else rules[0].kind
-        return Rule(kind, rules[0].spelling, tuple(note for rule in rules for note in rule.notes))
+        return ColumnRule(kind, rules[0].spelling, tuple(note for rule in rules for note in rule.notes))
 
 
-def _holding(rule: Rule) -> str:
+def _holding(rule: ColumnRule) -> str:
     return "lengths of time" if rule.spelling and rule.spelling.duration else HOLDINGS[rule.kind]
 
 
@@ -91,8 +86,8 @@ def _as_mixed(column: Column) -> Column:
 
 
 @dataclass(frozen=True)
-class _WideRules(Rule):
-    wide: Mapping[int, Rule] | None = None  # for the columns that this one is made from
+class _WideRules(ColumnRule):
+    wide: Mapping[int, ColumnRule] | None = None  # for the columns that this one is made from
 
 
 @dataclass(frozen=True)
@@ -120,8 +115,8 @@ def _in_its_own_case(name: str, names: Sequence[str]) -> str:
     return alike[0]
 
 
-class Stacked(Table):
-    def __init__(self, wide: Table, stack: Sequence[str]):
+class Stacked(StoredTable):
+    def __init__(self, wide: StoredTable, stack: Sequence[str]):
         names = distinct_names(wide.names)[0]
         positions = {name: position for position, name in enumerate(names)}
         stack = [name if name in positions else _in_its_own_case(name, names) for name in stack]
@@ -163,7 +158,7 @@ class Stacked(Table):
     def head(self, position: int) -> Categories | None:
         kept, stacked = self._stacking.kept, self._stacking.stacked
         if position == len(kept):
-            return text_head(self._stacking.column(position, Rule("text"), {}, 2))
+            return text_head(self._stacking.column(position, ColumnRule("text"), {}, 2))
         head = self.wide.head(kept[position] if position < len(kept) else next(iter(stacked)))
         return None if head is None else head.take(np.arange(len(head)).repeat(len(stacked)))
 
@@ -175,7 +170,7 @@ class Stacked(Table):
         keys = self.wide.keys()
         return {new: keys[old] for new, old in enumerate(self._stacking.kept) if old in keys}
 
-    def rules(self, wanted: Wanted, mapper: Mapper) -> list[Rule]:
+    def rules(self, wanted: Wanted, mapper: Mapper) -> list[ColumnRule]:
         inputs = self._stacking.inputs(wanted)
         wide = dict(zip(inputs, self.wide.rules(inputs, mapper), strict=True)) if inputs else {}
         rules = [self._stacking.rule(position, wide) for position in wanted]
@@ -186,66 +181,3 @@ def unstacked(source: Source) -> Source:
     """The data as it was before --stack."""
     table = source.table.wide if isinstance(source.table, Stacked) else source.table
     return Source(table, replace(source.origin, stack=()), source.name, memory=source.budget)
-
-
-def tally(source: Source, origin: Origin) -> Source:
-    """`tally:galton` is galton with each distinct row once, and a `count` of how often it occurs."""
-    if source.has("count"):
-        raise UserError(f"{source.name} already has a column named count.")
-    if not source.streamed:
-        distinct, counts = _distinct_rows(source.whole(source.names), None)
-    else:
-        reader = source.reader(source.names)
-        found: list[tuple[Batch, Vector]] = []
-        for more in in_order(
-            lambda part: [_distinct_rows(batch, None) for batch in reader.batches(part)], source.partitions
-        ):
-            found += more
-            # Waiting until the new rows outnumber the old keeps the work linear.
-            if sum(len(batch) for batch, _ in found) > 2 * len(found[0][0]):
-                found = [_merged(found)]
-                ensure_room(16 * len(found[0][0]) * len(source.names), TALLY + source.name)
-        distinct, counts = _merged(found)
-    if len(distinct) <= MOST_SORTED:
-        order = np.argsort(_sort_key(distinct))
-        distinct, counts = distinct.take(order), counts[order]
-    columns = {name: distinct.column(name) for name in source.names} | {"count": Numbers(counts)}
-    return source_of(columns, origin, TALLY + source.name)
-
-
-def _merged(found: Sequence[tuple[Batch, Vector]]) -> tuple[Batch, Vector]:
-    batches, counts = zip(*found, strict=True)
-    return _distinct_rows(Batch.joined(batches), np.concatenate(counts))
-
-
-def _distinct_rows(batch: Batch, counts: Vector | None) -> tuple[Batch, Vector]:
-    """The first row of each kind, with its count."""
-    counts = np.ones(len(batch)) if counts is None else counts
-    measured = (each for each in batch.columns.values() if isinstance(each, Numbers) and each.finite)
-    if any(_all_distinct(column.values) for column in measured):
-        return batch, counts
-    key = _sort_key(batch)
-    order, ranked = np.argsort(key), np.sort(key)
-    starts = np.flatnonzero(np.append(True, ranked[1:] != ranked[:-1]))
-    totals = np.zeros(len(batch))
-    totals[np.minimum.reduceat(order, starts)] = np.add.reduceat(counts[order], starts)
-    return batch.take(totals > 0), totals[totals > 0]
-
-
-def _sort_key(batch: Batch) -> NDArray[np.int64]:
-    """A number for each row, which is the same only for rows that are the same."""
-    # Each row's codes are read as the digits of one number.
-    key, size = np.zeros(len(batch), np.int64), 1
-    for column in batch.columns.values():
-        values, codes = numbered(column.cells if isinstance(column, MixedColumn) else column)
-        base = len(values) + 1
-        if size * base >= 2**63:
-            used, key = np.unique(key, return_inverse=True)
-            size = len(used)
-        key, size = key * base + codes + 1, size * base
-    return key
-
-
-def _all_distinct(values: NDArray[Any]) -> bool:
-    ranked = np.sort(values)
-    return bool((ranked[1:] != ranked[:-1]).all())

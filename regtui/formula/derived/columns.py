@@ -9,12 +9,12 @@ from regtui.data.columns import Column, Mask
 from regtui.data.source import Source
 from regtui.data.table import HEAD_ROWS
 from regtui.errors import UserError
+from regtui.formula.derived.layers import Lagged, Layer, Named, Teachers, check_names, column_of
+from regtui.formula.derived.timeline import Timeline
 from regtui.formula.evaluate import CONSTANTS
-from regtui.formula.layers import Lagged, Layer, Named, Teachers, check_names, column_of
 from regtui.formula.learning import learn, learners
 from regtui.formula.naming import expression_in
 from regtui.formula.syntax import Node
-from regtui.formula.timeline import Timeline
 
 MOST_NAMED = 100
 

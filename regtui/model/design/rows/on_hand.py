@@ -12,7 +12,7 @@ from regtui.data.source import Source
 from regtui.engine.cache import CachedSource
 from regtui.engine.executors import Scan
 from regtui.engine.reducers import SeededSample, detached
-from regtui.model.design.selected_rows import places_of
+from regtui.model.design.rows.selected_rows import places_of
 
 ROWS_ON_HAND = 100_000
 

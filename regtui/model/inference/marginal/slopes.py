@@ -12,7 +12,7 @@ from regtui.formula.syntax import Name, Node
 from regtui.formula.values import as_numbers
 from regtui.model.design.facts import moments
 from regtui.model.inference.estimate import Estimate
-from regtui.model.inference.grid import (
+from regtui.model.inference.marginal.grid import (
     column_behind,
     columns_of,
     crossed,
@@ -22,10 +22,10 @@ from regtui.model.inference.grid import (
     partners,
     terms_using,
 )
-from regtui.model.inference.margins import Margins
-from regtui.model.inference.nesting import check_size
-from regtui.model.inference.predict import NewRows
-from regtui.model.inference.ties import free_behind, free_predictors, ties
+from regtui.model.inference.marginal.margins import Margins
+from regtui.model.inference.marginal.nesting import check_size
+from regtui.model.inference.prediction.predict import NewRows
+from regtui.model.inference.prediction.ties import free_behind, free_predictors, ties
 from regtui.model.solve.fit import Model
 
 # Weights of the values at -2 … 2 steps, and at 1 … 5 steps, that give the slope at 0. Exact up to quartics.

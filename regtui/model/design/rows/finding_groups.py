@@ -9,8 +9,8 @@ from regtui.data.columns import Column, Indices, Numbers
 from regtui.engine.reducers import SumsByKey
 from regtui.formula.terms import Term
 from regtui.model.design.groups import Dictionary, Grouping, paired
-from regtui.model.design.selected_rows import SelectedRows
-from regtui.model.design.selection import Selection
+from regtui.model.design.rows.selected_rows import SelectedRows
+from regtui.model.design.rows.selection import Selection
 
 
 def groupings_of(selection: Selection, terms: Sequence[Term]) -> list[Grouping]:

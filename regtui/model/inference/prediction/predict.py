@@ -10,10 +10,10 @@ from regtui.data.batches import Batch
 from regtui.data.columns import Categories, Column, Indices, Mask, MixedColumn, Numbers, Vector
 from regtui.data.text.dates import parse_date
 from regtui.errors import UserError, listing, suggestion
-from regtui.formula.derived import inputs
+from regtui.formula.derived.columns import inputs
+from regtui.formula.derived.layers import column_of
 from regtui.formula.evaluate import Scope
 from regtui.formula.functions.catalogue import canonical
-from regtui.formula.layers import column_of
 from regtui.formula.syntax import Call, Node
 from regtui.formula.terms import Term, group_label
 from regtui.formula.values import as_categories, as_column, as_numbers, reorder
@@ -23,7 +23,7 @@ from regtui.model.design.layout import design_variables
 from regtui.model.design.matrix import Design
 from regtui.model.inference.distributions import t_critical
 from regtui.model.inference.estimate import Estimate
-from regtui.model.inference.ties import ties
+from regtui.model.inference.prediction.ties import ties
 from regtui.model.solve.fit import Model
 from regtui.model.solve.predictor import filled
 from regtui.work import cached_property

@@ -8,7 +8,7 @@ import numpy as np
 
 from regtui.data.columns import Mask, Matrix, Vector
 from regtui.model.design.groups import Grouping
-from regtui.model.design.used_rows import UsedRows
+from regtui.model.design.rows.used_rows import UsedRows
 from regtui.work import checkpoint
 
 

@@ -13,14 +13,14 @@ from regtui.engine.executors import Reducer, Reducers
 from regtui.formula.evaluate import Memory
 from regtui.formula.syntax import Node
 from regtui.formula.terms import Term
-from regtui.model.design.census import RowCensus, measured_columns
 from regtui.model.design.expressions import Variable
-from regtui.model.design.finding_groups import groupings_of
-from regtui.model.design.on_hand import FetchedColumns, drawing, label_of
 from regtui.model.design.passes import Reduction, Then, add, one_of
-from regtui.model.design.selection import Selection
-from regtui.model.design.singletons import lone_levels
-from regtui.model.design.used_rows import RowRecipe, UsedRows
+from regtui.model.design.rows.census import RowCensus, measured_columns
+from regtui.model.design.rows.finding_groups import groupings_of
+from regtui.model.design.rows.on_hand import FetchedColumns, drawing, label_of
+from regtui.model.design.rows.selection import Selection
+from regtui.model.design.rows.singletons import lone_levels
+from regtui.model.design.rows.used_rows import RowRecipe, UsedRows
 from regtui.work import cached_property
 
 Wanted = Sequence[str | Node]

@@ -11,7 +11,7 @@ from regtui.errors import UserError, suggestion
 from regtui.formula.terms import Term
 from regtui.model.inference.distributions import StudentisedRange, holm, t_critical
 from regtui.model.inference.estimate import Estimate
-from regtui.model.inference.grid import (
+from regtui.model.inference.marginal.grid import (
     column_behind,
     columns_of,
     filled_in,
@@ -20,8 +20,8 @@ from regtui.model.inference.grid import (
     landmarks,
     levels,
 )
-from regtui.model.inference.nesting import cell_weights, check_size, nests
-from regtui.model.inference.ties import free_behind
+from regtui.model.inference.marginal.nesting import cell_weights, check_size, nests
+from regtui.model.inference.prediction.ties import free_behind
 from regtui.model.solve.fit import Model
 
 AVERAGES = ("equal", "proportional")

@@ -1,0 +1,1 @@
+"""The model at rows that it has not seen."""
