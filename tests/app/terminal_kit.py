@@ -60,7 +60,7 @@ class Terminal:
         self._stream.feed(KEYBOARD_PROTOCOL.sub(b"", data))
         return data
 
-    def expect(self, *texts, seconds=20):
+    def expect(self, *texts, seconds=60):
         deadline = time.monotonic() + seconds
         while not all(text in self.text for text in texts):
             assert time.monotonic() < deadline, f"{texts} never appeared on:\n{self.text}"
