@@ -7,6 +7,8 @@ from regtui.figures import figure, scientific, star_legend, stars
 from regtui.render.cells import JOURNAL_DECIMALS, LARGEST_FIXED, MOST_DECIMALS, decimals_for, extent, on_point
 from regtui.views.blocks import ALIASED, Entry, Journal, JournalRow, Statistic
 
+WHOLE_FROM = 10_000  # an estimate this large, with an error in the thousands, is written without decimals
+
 
 class Parts(NamedTuple):
     """Rows of a name and one cell a model. Numbers are padded so that their points align."""
@@ -101,7 +103,7 @@ def _row_decimals(row: JournalRow) -> int:
     # A perfect fit has errors that are only rounding.
     sizes = [each.error if each.error > 1e-8 * abs(each.estimate) else abs(each.estimate) for each in entries]
     smallest = min((size for size in sizes if 0 < size < math.inf), default=1)
-    if smallest >= 1000:
+    if smallest >= 1000 and any(abs(each.estimate) >= WHOLE_FROM for each in entries):
         return 0
     return max(JOURNAL_DECIMALS, decimals_for(smallest, 2))
 

@@ -291,3 +291,9 @@ def test_large_estimates_give_up_decimals_before_names_wrap():
     columns = {"estimate": np.array([-1376.124, -26.924]), "std.error": np.array([38.218, 45.425])}
     lines = printed(Table({"contrast": ["Adelie - Gentoo", "Adelie - Chinstrap"], **columns}), width=39)
     assert [line.split()[-2:] for line in lines[1:]] == [["-1376.1", "38.2"], ["-26.9", "45.4"]]
+
+
+def test_a_column_keeps_one_precision_where_the_sizes_allow():
+    # R: coef(lm(body_mass ~ flipper_len * species + sex, penguins))
+    table = regtui.compare(regtui.lm("body_mass ~ flipper_len * species + sex", "penguins"))
+    assert all(number in table for number in ("-60.018", "927.837", "-1066.465"))
