@@ -149,7 +149,7 @@ def _restore_grounds(lines: list[Line], shapes: Sequence[Shape], margin: int, ro
 def _on_ground(line: Line, ground: dict[int, str]) -> Iterator[Span]:
     column = 0
     for text, style in line:
-        if not style or style.startswith("on "):
+        if not style or style.startswith("on ") or "reverse" in style:
             yield Span(text, style)
             column += cell_len(text)
             continue
