@@ -6,6 +6,7 @@ import sys
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from threading import Event
 
 from regtui.errors import UserError
 
@@ -14,6 +15,8 @@ M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8  # from malloc.h
 LATE_NEEDS = 200 * 2**20  # of address space, for the libraries and threads that start after the data is open
 ALWAYS_FITS = 32 * 2**20
 PROCESS_GROUPS, GROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
+
+_may_keep_freed = Event()  # set if this process is the command, and under no ulimit
 
 
 def parse_size(given: str | int) -> int:
@@ -93,11 +96,17 @@ def reserve_sparingly() -> None:
     library and OpenBLAS each up to 64 MB for every thread. OpenBLAS ends the process if it cannot.
     """
     if not _ulimits():
-        reuse_freed_memory()
+        _may_keep_freed.set()
         return
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     _tune_malloc(M_ARENA_MAX, 1)
+
+
+def expect_batches() -> None:
+    """Call this before a pass over the files. Data that is held whole would only take more memory by it."""
+    if _may_keep_freed.is_set():
+        reuse_freed_memory()
 
 
 @cache

@@ -308,6 +308,7 @@ def parse(text: bytes, delimiter: str, width: int, types: Mapping[int, Arrow], d
             decimal_point=decimal,
             check_utf8=False,
         ),
+        memory_pool=pa.system_memory_pool(),  # Arrow's own would keep what it frees, out of numpy's reach
     )
     return [
         column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in table.columns
