@@ -6,7 +6,7 @@ import os
 import sys
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar, copy_context
 from threading import Event
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar
@@ -122,6 +122,11 @@ def alone() -> Iterator[None]:
         _pooled.reset(token)
 
 
+def one_blas_thread() -> AbstractContextManager[object]:
+    """Long after a product, BLAS's own threads would spin on the cores that ours need."""
+    return nullcontext() if _pooled.get() else _pool(os.getpid())[1].limit(limits=1, user_api="blas")
+
+
 def spread(task: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """`task` of each item, in order. Worth it where the task spends a millisecond or more inside numpy."""
     return list(in_order(task, items, ahead=len(items)))
@@ -142,10 +147,9 @@ def in_order(
             checkpoint()
             yield task(item)
         return
-    pool, libraries = _pool(os.getpid())
+    pool = _pool(os.getpid())[0]
     waiting: deque[Future[Result]] = deque()
-    # BLAS's own threads would spin on the cores that ours need.
-    with libraries.limit(limits=1, user_api="blas"):
+    with one_blas_thread():
         try:
             for item in items:
                 waiting.append(pool.submit(copy_context().run, run_pooled, item))

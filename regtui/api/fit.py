@@ -40,7 +40,8 @@ class Results:
         """A `relative` is another fit that shares the data."""
         self._lease: _Lease = relative._lease if relative else _Lease(analysis)
         self._analysis, self._table_settings = analysis, table
-        self.glance()  # whatever is wrong is raised here, not on first use
+        # Whatever is wrong is raised here, not on first use.
+        VIEWS["glance"](analysis, self._options(records=True))
 
     @property
     def formula(self) -> str:

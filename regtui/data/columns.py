@@ -17,6 +17,8 @@ Indices: TypeAlias = NDArray[np.intp]
 Mask: TypeAlias = NDArray[np.bool_]
 Codes: TypeAlias = NDArray[np.signedinteger]
 
+CACHED_ROWS = 65_536  # so many numbers stay in a core's own cache from one step to the next
+
 
 @dataclass(frozen=True, eq=False)
 class Numbers:
@@ -29,6 +31,19 @@ class Numbers:
     offset: Vector | None = None  # of zoned times, which are held in UTC: the days to add in each row
     format: str = ""  # for strptime, by which the reader guessed these dates from text
     zone: str = ""  # the name of the time zone, if it is known
+
+    @staticmethod
+    def copied(source: NDArray[Any], kind: Literal["number", "logical"], coarse: bool) -> "Numbers":
+        """From numbers of any type. The ends are found on the way, which spares a pass over memory."""
+        values, lows, highs = np.empty(len(source)), [np.inf], [-np.inf]
+        for start in range(0, len(source), CACHED_ROWS):
+            block = values[start : start + CACHED_ROWS]
+            block[:] = source[start : start + CACHED_ROWS]
+            lows.append(block.min())
+            highs.append(block.max())
+        column = Numbers(values, kind, coarse)
+        object.__setattr__(column, "ends", (float(np.min(lows)), float(np.max(highs))))
+        return column
 
     def __len__(self) -> int:
         return len(self.values)

@@ -3,7 +3,7 @@
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from dataclasses import is_dataclass
-from typing import Any, Protocol, TypeVar, runtime_checkable
+from typing import Any, TypeVar
 
 from regtui.data.source import Source
 from regtui.engine.executors import Executor, Threads
@@ -16,17 +16,12 @@ BYTES_PER_ROW = 400  # on long data in memory the cache grows, or it could not h
 OVERHEAD = 4096  # so that many small entries are bounded too
 
 
-@runtime_checkable
-class Forgetful(Protocol):
-    def forget(self) -> None:
-        """Let go of whatever can be worked out again."""
-
-
 class CachedSource:
     """Once the room is used up, the entries used longest ago go first.
 
     Dear entries, such as cross-products, cost a pass and take little room. Up to a quarter of the cache is
-    theirs, so that no long column pushes them out.
+    theirs, so that no long column pushes them out. An entry that goes is told to `forget`, if it can,
+    whatever can be worked out again.
     """
 
     def __init__(self, source: Source, executor: Executor | None = None) -> None:
@@ -90,7 +85,7 @@ class _Shelf:
         while self.size > room and len(self.entries) > spare:
             value, size = self.entries.popitem(last=False)[1]
             self.size -= size
-            if isinstance(value, Forgetful):
+            if hasattr(value, "forget"):
                 value.forget()
 
 

@@ -95,11 +95,11 @@ class Frame(StoredTable):
             return Typed(numbers_of(_arrow(series)), Spelling(duration=True), (note,))
         if kind in "biuf":
             native = isinstance(series.dtype, np.dtype)
-            values = series.to_numpy().astype(float) if native else series.to_numpy(float, True, np.nan)
-            narrow = getattr(series.dtype, "itemsize", 8) < 8
-            if kind in "bf" or narrow or not (abs(values) >= EXACT).any():
-                coarse = kind == "f" and narrow and has_fractions(values)
-                return Typed(Numbers(values, "logical" if kind == "b" else "number", coarse))
+            values = series.to_numpy() if native else series.to_numpy(float, na_value=np.nan)
+            coarse = kind == "f" and getattr(series.dtype, "itemsize", 8) < 8 and has_fractions(values)
+            column = Numbers.copied(values, "logical" if kind == "b" else "number", coarse)
+            if kind in "bf" or _is_exact(column):
+                return Typed(column)
         is_text = isinstance(series.dtype, pd.StringDtype) or kind == "U"
         cells = self._cells(series, name, is_text)
         if as_text:
@@ -131,6 +131,12 @@ def name_of(label: object) -> str:
     parts = label if isinstance(label, tuple) else (label,)
     name = "_".join(str(part).strip() for part in parts if part is not None and str(part))
     return unicodedata.normalize("NFC", name)
+
+
+def _is_exact(column: Numbers) -> bool:
+    """Whether floats hold every digit of these whole numbers."""
+    values = column.ends if column.finite else column.values
+    return not (np.abs(values) >= EXACT).any()
 
 
 def _arrow(values: Any, kind: Any = None) -> Any:
@@ -205,7 +211,7 @@ def _values(column: Column, respell: bool = False) -> Any:
         return values.astype(bool) if column.finite else pd.arrays.BooleanArray(values == 1, column.missing())
     # The first few values mostly show a fraction, which spares a look at the rest.
     whole = all((np.trunc(some) == some).all() for some in (values[:HEAD_ROWS], values))
-    if whole and column.finite and (abs(values) < EXACT).all():
+    if whole and column.finite and _is_exact(column):
         return values.astype(np.int64)
     return values.astype(np.float32 if column.coarse else np.float64)
 

@@ -93,12 +93,14 @@ class ScoreSums:
     def of(design_of: DesignOf, grouping: Grouping, rows: FittedRows) -> "ScoreSums":
         design, groups, size = design_of(rows), rows.used.groups(grouping), grouping.size
         s = rows.score_factors if rows.counts is None else rows.score_factors * rows.counts
-        present = np.zeros(size, dtype=bool)
-        present[groups] = True
-        if not design.coded or design.width * size <= MOST_SUMS:
-            return ScoreSums(present, np.arange(design.width), design.group_sums(s, groups, size), groups[:0])
+        dense_only = bool(design.coded) and design.width * size > MOST_SUMS
+        dense = design.group_sums(s, groups, size, dense_only)
+        present = dense[:1].any(axis=0)  # a sum proves that its cluster has rows, which mostly spares a pass
+        if not present.all():
+            present[groups] = True
+        if not dense_only:
+            return ScoreSums(present, np.arange(design.width), dense, groups[:0])
         coded = np.concatenate([part.at for part in design.coded])
-        dense = design.group_sums(s, groups, size, dense_only=True)
         return ScoreSums(present, design.dense_at, dense, coded, _sparse_sums(design, s, groups, size))
 
     def merged(self, later: "ScoreSums") -> "ScoreSums":

@@ -1,6 +1,7 @@
 """All that a view may know of a fit: coefficients, their covariance, tests and predictions."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
 
 import numpy as np
 
@@ -19,7 +20,9 @@ from regtui.model.inference.covariance import (
 from regtui.model.inference.distributions import f_tail, t_critical, t_tails
 from regtui.model.solve.fit import Model
 from regtui.model.solve.parameters import Aliasing, Parameters
-from regtui.work import cached_property
+from regtui.work import LONG, cached_property, one_blas_thread
+
+NARROW = 200  # columns, up to which a covariance is too small to gain from BLAS's threads
 
 
 class Estimate:
@@ -34,7 +37,9 @@ class Estimate:
         self.parameters = model.rank  # the K of the small-sample factor
         self._most_tested = np.inf  # restrictions at once, beyond which the covariance is singular
         if model.kind.robust:
-            self.spread, self.middle, meat, zeroed = robust_covariance(model)
+            long_and_narrow = model.sample.size >= LONG and model.layout.width <= NARROW
+            with one_blas_thread() if long_and_narrow else nullcontext():
+                self.spread, self.middle, meat, zeroed = robust_covariance(model)
             self.repaired = zeroed > 0
             if meat.clusters:
                 self._most_tested = min(meat.df, self.rank - zeroed)

@@ -17,6 +17,7 @@ from regtui.work import LONG, spread
 
 SECTIONS = 4  # more would make excluding a row quicker, and adding a column slower
 MOST_SECTION_CELLS = 2**19  # a wider model keeps its products whole
+ONE_COLUMN_ROWS = 2**17  # in a block, when a single column is added
 SPARE_COLUMNS = 1000
 SPARE_BYTES = 8 * 2**20
 
@@ -166,22 +167,19 @@ def _sums(
 
 
 def _sums_with_one(
-    design: Design, rows: slice, root: Vector | None, new: int, coded: list[Coded]
+    design: Design, within: slice, root: Vector | None, new: int, coded: list[Coded]
 ) -> list[Matrix]:
     """The same for one new column, which is not worth loading the others into a block for."""
-    line = design.dense[new][rows]
-    if root is not None:
-        line *= root[rows] ** 2
-    dense, buffer = np.empty((1, len(design.dense))), np.empty(len(line))
-    by_cell: dict[Hashable, Vector] = {}  # the columns of one factor share a table
-    for place, part in enumerate(design.dense):
-        if part.codes is None:
+    dense, tables = np.zeros((1, len(design.dense))), [np.zeros(a.size) for a in coded]
+    for start in range(within.start, within.stop, ONE_COLUMN_ROWS):
+        rows = slice(start, min(start + ONE_COLUMN_ROWS, within.stop))
+        line = design.dense[new][rows]
+        if root is not None:
+            line *= root[rows] ** 2
+        buffer = np.empty(len(line))
+        for place, part in enumerate(design.dense):
             part.load(rows, buffer)
-            dense[0, place] = np.dot(buffer, line)
-            continue
-        family = id(part.codes), id(part.values), part.shift
-        if family not in by_cell:
-            scaled = line if part.values is None else (part.values[rows] - part.shift) * line
-            by_cell[family] = np.bincount(part.codes[rows], scaled).astype(float)
-        dense[0, place] = by_cell[family][part.cell : part.cell + 1].sum()
-    return [dense, *(np.bincount(a.codes[rows], a.scaled(rows, line), a.size).astype(float) for a in coded)]
+            dense[0, place] += np.dot(buffer, line)
+        for table, a in zip(tables, coded, strict=True):
+            add_by([table], a.codes[rows], [line], a.scaled(rows, None))
+    return [dense, *tables]

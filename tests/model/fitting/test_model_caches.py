@@ -11,6 +11,7 @@ import pytest
 
 import regtui
 from regtui import work
+from regtui.data.columns import Numbers
 from regtui.engine import cache
 
 CHOICES = {
@@ -148,3 +149,13 @@ def test_one_more_column_gives_what_a_fresh_fit_gives(added, weights):
     fresh = regtui.lm(f"{formula} + {added}", "mtcars", weights=weights)
     updated = regtui.lm(formula, "mtcars", weights=weights).update(f"{formula} + {added}")
     pd.testing.assert_frame_equal(updated.tidy(), fresh.tidy(), rtol=1e-8)
+
+
+@pytest.mark.parametrize("row", [0, 65_535, 65_536, 69_999])
+def test_a_copied_column_knows_of_an_odd_value_wherever_it_stands(row):
+    source = np.zeros(70_000, np.float32)
+    source[row] = -3
+    assert Numbers.copied(source, "number", False).ends == (-3, 0)
+    for odd in (np.nan, np.inf, -np.inf):
+        source[row] = odd
+        assert not Numbers.copied(source, "number", False).finite
