@@ -285,7 +285,8 @@ class Layout:
                 parts.append(Coded(key, piece.at, values, shift, codes, piece.cells, piece.size))
             else:
                 for i, cell in enumerate(piece.cells.tolist()):
-                    parts.append(DenseColumn((key, cell), piece.at[i : i + 1], values, shift, codes, cell))
+                    at = piece.at[i : i + 1]
+                    parts.append(DenseColumn((key, cell), at, values, shift, codes, cell, piece.size))
         return Design(parts, rows, self.width)
 
     @cached_property

@@ -37,6 +37,7 @@ class DenseColumn:
     shift: float = 0.0
     codes: Indices | None = None
     cell: int = 0
+    size: int = 1  # how many codes there are
 
     def __getitem__(self, rows: slice | Indices) -> Vector:
         size = len(range(rows.start, rows.stop)) if isinstance(rows, slice) else len(rows)

@@ -177,9 +177,18 @@ def _sums_with_one(
         if root is not None:
             line *= root[rows] ** 2
         buffer = np.empty(len(line))
+        by_cell: dict[Hashable, Vector] = {}  # the columns of one factor share a table
         for place, part in enumerate(design.dense):
-            part.load(rows, buffer)
-            dense[0, place] += np.dot(buffer, line)
+            if part.codes is None:
+                part.load(rows, buffer)
+                dense[0, place] += np.dot(buffer, line)
+                continue
+            family = id(part.codes), id(part.values), part.shift
+            if family not in by_cell:
+                by_cell[family] = np.zeros(part.size)
+                scale = None if part.values is None else part.values[rows] - part.shift
+                add_by([by_cell[family]], part.codes[rows], [line], scale)
+            dense[0, place] += by_cell[family][part.cell]
         for table, a in zip(tables, coded, strict=True):
             add_by([table], a.codes[rows], [line], a.scaled(rows, None))
     return [dense, *tables]
