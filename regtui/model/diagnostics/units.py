@@ -119,15 +119,18 @@ def _spread_rows(model: Model, names: Sequence[str]) -> Batch:
     """From all over the data, in runs, which find small units that stand together."""
     every = model.source.rows // RUN
     runs = np.random.default_rng(0).choice(every, every * MOST_ROWS // model.sample.size, replace=False)
-    return Batch.joined(list(model.stream(partial(_runs_of, names, runs), names)))
+    return Batch.joined(list(model.stream(partial(_runs_of, names, np.sort(runs) * RUN), names)))
 
 
 def _start_of(names: Sequence[str], rows: FittedRows) -> Batch:
     return _gathered(names, rows, np.arange(min(rows.size, MOST_ROWS)))
 
 
-def _runs_of(names: Sequence[str], runs: Indices, rows: FittedRows) -> Batch:
-    return _gathered(names, rows, np.flatnonzero(np.isin(rows.rows // RUN, runs)))
+def _runs_of(names: Sequence[str], starts: Indices, rows: FittedRows) -> Batch:
+    """The rows in use among the RUN that follow each of `starts`."""
+    first, beyond = np.searchsorted(rows.rows, starts), np.searchsorted(rows.rows, starts + RUN)
+    places = first[:, None] + np.arange(RUN)
+    return _gathered(names, rows, places[places < beyond[:, None]])
 
 
 def _gathered(names: Sequence[str], rows: FittedRows, places: Indices) -> Batch:

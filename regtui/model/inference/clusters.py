@@ -95,7 +95,8 @@ class ScoreSums:
         s = rows.score_factors if rows.counts is None else rows.score_factors * rows.counts
         dense_only = bool(design.coded) and design.width * size > MOST_SUMS
         dense = design.group_sums(s, groups, size, dense_only)
-        present = dense[:1].any(axis=0)  # a sum proves that its cluster has rows, which mostly spares a pass
+        # A sum proves that its cluster has rows, which mostly spares a pass.
+        present: Mask = np.count_nonzero(dense[:1], axis=0) > 0
         if not present.all():
             present[groups] = True
         if not dense_only:
