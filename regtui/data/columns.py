@@ -53,6 +53,10 @@ class Numbers:
         """The lowest and the highest value: NaN if any is missing, and (inf, -inf) if there are none."""
         return float(np.min(self.values, initial=np.inf)), float(np.max(self.values, initial=-np.inf))
 
+    @property
+    def knows_ends(self) -> bool:
+        return "ends" in vars(self)
+
     @cached_property
     def finite(self) -> bool:
         """True if no value is missing or infinite."""

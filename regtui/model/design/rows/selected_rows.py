@@ -201,7 +201,8 @@ class SelectedRows(BatchRows):
                 columns = list(wholes.values())
             else:
                 columns = self.keep_all({("column", name): partial(select, wholes[name]) for name in wholes})
-            spread(lambda column: column.ends, [each for each in columns if isinstance(each, Numbers)])
+            unmeasured = [each for each in columns if isinstance(each, Numbers) and not each.knows_ends]
+            spread(lambda column: column.ends, unmeasured)
 
     def evaluate(self, node: Node) -> Evaluated:
         find = partial(_evaluate, node, self, self.memory, self.counting)
