@@ -78,7 +78,7 @@ class Results:
         return self._output(find_view(view)(self._analysis, self._options(**options)))
 
     def _plot(self, kind: str, by: str, width: int, height: int, **options: Any) -> Output:
-        analysis = replace(self._analysis, state=replace(self._analysis.state, by=by))
+        analysis = self._analysis.with_state(replace(self._analysis.state, by=by))
         return self._output(find_view(kind, CHARTS)(analysis, self._options(**options)), width, height)
 
     def code(self, lang: str = "r") -> str:
@@ -188,22 +188,22 @@ class Fit(Results):
         """Refit, reusing what was computed. '.' stands for what was there; the keywords are those of `lm`."""
         state = with_settings(replace(self._analysis.state, label=""), **changes)
         if as_text(formula, "The formula") != ". ~ .":  # written anew, it may order an interaction otherwise
-            source = replace(self._analysis, state=state).source
+            source = self._analysis.with_state(state).source
             change = respelt(". " + formula if formula.lstrip().startswith("~") else formula, source)
             state = replace(state, formula=str(updated(self._analysis.formula, change)))
-        return Fit(replace(self._analysis, state=state), self)
+        return Fit(self._analysis.with_state(state), self)
 
     def step(self, criterion: str = "AIC") -> "Fit":
         """The model that stepwise selection by "AIC" or "BIC" leaves. `show("step")` has its path."""
         from regtui.views.tables.validation import selected
 
-        return Fit(replace(self._analysis, state=selected(self._analysis, criterion)), self)
+        return Fit(self._analysis.with_state(selected(self._analysis, criterion)), self)
 
     def each(self, column: str) -> GroupFits:
         """This model, fitted to each group of the column apart."""
         if not as_text(column, "The column's name").strip():
             raise UserError("each() needs a column.", 'Write each("continent").')
-        return GroupFits(replace(self._analysis, state=replace(self._analysis.state, each=column)), self)
+        return GroupFits(self._analysis.with_state(replace(self._analysis.state, each=column)), self)
 
     def notes(self) -> list[str]:
         """What deserves a second look, most important first."""

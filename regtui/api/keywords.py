@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from regtui.data.origin import Origin
 from regtui.errors import UserError, suggestion
-from regtui.session.settings import MODEL, READER, ROWS, SETTINGS, TABLE, Setting
+from regtui.session.settings import MODEL, READER, ROWS, TABLE, Setting
 from regtui.session.state import State
 from regtui.session.table_settings import TableSettings
 
@@ -128,4 +128,4 @@ CONVERTERS: dict[str, Callable[[Setting, Any], Any]] = {
     "drop_rows": _rows,
     "common_rows": lambda setting, value: bool(value),
 }
-READER_KEYWORDS = tuple(setting.keyword for setting in SETTINGS.values() if setting in READER)
+READER_KEYWORDS = tuple(setting.keyword for setting in READER)

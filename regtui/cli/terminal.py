@@ -9,12 +9,20 @@ from typing import TYPE_CHECKING, TextIO
 
 from regtui.cli.parsing import Invocation
 from regtui.errors import UserError
-from regtui.render.lines import STYLES, Line, Span, Viewport, ascii_locale, shade_of, to_string, wrap
+from regtui.render.lines import (
+    STYLES,
+    Line,
+    Span,
+    Viewport,
+    ascii_locale,
+    has_braille,
+    shade_of,
+    to_string,
+    wrap,
+)
 
 if TYPE_CHECKING:
     from regtui.views.blocks import Block
-
-WITHOUT_BRAILLE = ("linux", "vt100", "vt102", "vt220", "dumb")
 
 
 def is_dumb() -> bool:
@@ -30,7 +38,7 @@ def viewport_of(call: Invocation, stream: TextIO | None) -> Viewport:
         width,
         call.height or max(10, min(size.lines - 2, width // 3)),
         ascii=call.ascii or (stream is not None and ascii_locale()),
-        braille=not (on_terminal and os.environ.get("TERM") in WITHOUT_BRAILLE),
+        braille=has_braille() or not on_terminal,
         colour=on_terminal and not os.environ.get("NO_COLOR") and not is_dumb(),
         shade=shade_of(os.environ.get("COLORFGBG", "")),
     )

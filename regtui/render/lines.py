@@ -69,6 +69,11 @@ class Viewport(NamedTuple):
         return [Span(to_ascii(text), style) for text, style in line] if self.ascii else line
 
 
+def has_braille() -> bool:
+    """Whether this kind of terminal has a font with braille patterns."""
+    return os.environ.get("TERM") not in ("linux", "vt100", "vt102", "vt220", "dumb")
+
+
 def ascii_locale() -> bool:
     """Whether the locale is not UTF-8. Asked of the environment, as Python swaps C for C.UTF-8."""
     swapped = sys.flags.utf8_mode and os.environ.get("LC_CTYPE") in ("C.UTF-8", "C.utf8")

@@ -51,7 +51,10 @@ class Analysis:
         if not (state.let or state.time or state.unit):
             return data
         settings = (state.let, state.time, state.unit, state.counts)
-        size = 0 if data.streamed else 8 * data.rows * (len(state.let) + 2 * bool(state.time))
+        columns = len(state.let)
+        if state.time:
+            columns += 2  # each row's unit and period
+        size = 0 if data.streamed else 8 * data.rows * columns
         return self.store.keep(("derived", *settings), lambda: with_columns(data, *settings), size)
 
     @cached_property

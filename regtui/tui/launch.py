@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from regtui.data.origin import FRAME, STDIN
 from regtui.errors import UserError
-from regtui.render.lines import Viewport, ascii_locale, shade_of, to_string
+from regtui.render.lines import Viewport, ascii_locale, has_braille, shade_of, to_string
 from regtui.session.history import Snapshot
 from regtui.session.state import State
 from regtui.session.stored import Saved
@@ -79,7 +79,7 @@ def explore(data: Any, formula: str = "", **settings: Any) -> "Fit | GroupFits |
     opening = {key: settings.pop(key) for key in (*READER_KEYWORDS, "memory", "scheduler") if key in settings}
     workspace, origin = workspace_for(data, **opening)
     saved = Saved(Snapshot(with_settings(State(origin, formula), **settings)))
-    braille = os.environ.get("TERM") not in ("linux", "vt100")
+    braille = has_braille()
     shade = shade_of(os.environ.get("COLORFGBG", ""))
     terminal = Viewport(
         ascii=ascii_locale(), braille=braille, colour=not os.environ.get("NO_COLOR"), shade=shade
