@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -9,21 +10,31 @@ from fnmatch import fnmatch
 from pathlib import Path
 from typing import BinaryIO
 
-from regtui.data.origin import TALLY, anywhere, is_path, is_pattern
+from regtui.data.origin import STDIN, TALLY, anywhere, is_path, is_pattern
 from regtui.errors import UserError
 
 
 def belongs_to(path: str, location: str) -> bool:
     """Whether writing at `path` would change this data: its file by any name, or a file of its folder."""
     location = location.removeprefix(TALLY)
+    target, data = os.path.expanduser(path), os.path.expanduser(location)
+    if location == STDIN:
+        return _is_standard_input(target)
     if not is_path(location):
         return False
-    target, data = os.path.expanduser(path), os.path.expanduser(location)
     if is_pattern(data):
         return _matches(os.path.abspath(target), anywhere(data))
     if os.path.isdir(data):
         return Path(os.path.realpath(target)).is_relative_to(os.path.realpath(data))
     return os.path.exists(target) and os.path.exists(data) and os.path.samefile(target, data)
+
+
+def _is_standard_input(path: str) -> bool:
+    """As it is after `regtui - < data.csv`."""
+    try:
+        return os.path.samestat(os.stat(path), os.fstat(sys.stdin.fileno()))
+    except (OSError, ValueError):  # there is no such file yet, or the input is no file
+        return False
 
 
 def _matches(path: str, pattern: str) -> bool:
@@ -35,7 +46,7 @@ def _matches(path: str, pattern: str) -> bool:
 def refuse_data(path: str, locations: Iterable[str]) -> None:
     for location in locations:
         if belongs_to(path, location):
-            single = os.path.isfile(os.path.expanduser(location))
+            single = location == STDIN or os.path.isfile(os.path.expanduser(location))
             relation = "is the data itself" if single else f"would become part of the data, {location}"
             raise UserError(f"{path} {relation}, and regtui never writes there.", "Choose another name.")
 

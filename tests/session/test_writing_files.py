@@ -8,7 +8,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from cli_kit import CARS, Terminal, run
+from cli_kit import CARS, COMMAND, Terminal, run
 
 import regtui
 from regtui.session.writing import belongs_to, replacing
@@ -57,6 +57,14 @@ def test_the_data_is_never_written_over(data, name):
     with pytest.raises(regtui.UserError, match="is the data itself"):
         regtui.lm("y ~ x", data).show("tidy").save(name)
     assert data.read_bytes() == before
+
+
+def test_data_redirected_to_standard_input_is_never_written_over(data):
+    before = data.read_bytes()
+    with data.open() as file:
+        words = ["augment", "-", "y ~ x", "--output", "d.csv"]
+        done = subprocess.run([*COMMAND, *words], stdin=file, capture_output=True, text=True)
+    assert "is the data itself" in done.stderr and data.read_bytes() == before
 
 
 def test_a_folder_or_a_pattern_gains_no_file():
