@@ -14,7 +14,7 @@ import numpy as np
 from regtui.codegen.fragments import Binding, Code
 from regtui.codegen.intake import Field
 from regtui.data.batches import Batch
-from regtui.data.columns import Categories, MixedColumn, Numbers, Vector
+from regtui.data.columns import Categories, MixedColumn, Numbers, Vector, distinct
 from regtui.errors import UserError
 from regtui.formula.evaluate import Memory, Scope
 from regtui.formula.functions.catalogue import arguments_of, canonical, function_of
@@ -22,7 +22,7 @@ from regtui.formula.functions.numeric import ELEMENTWISE
 from regtui.formula.operators import COMPARISONS, MIRRORED, in_units_of, is_local_time
 from regtui.formula.parser import parse_expression
 from regtui.formula.syntax import Call, Chain, Name, Node, Number, Prefix, substitute, unbracketed
-from regtui.formula.values import Value, as_items, as_numbers, as_text, distinct, is_constant
+from regtui.formula.values import Value, as_items, as_numbers, as_text, is_constant
 
 Constant: TypeAlias = str | float | bool
 

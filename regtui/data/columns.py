@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from regtui.errors import UserError
-from regtui.work import cached_property
+from regtui.work import LONG, cached_property
 
 Vector: TypeAlias = NDArray[np.float64]
 Matrix: TypeAlias = NDArray[np.float64]
@@ -18,6 +19,17 @@ Mask: TypeAlias = NDArray[np.bool_]
 Codes: TypeAlias = NDArray[np.signedinteger]
 
 CACHED_ROWS = 65_536  # so many numbers stay in a core's own cache from one step to the next
+
+
+def empty_vector(size: int) -> Vector:
+    """Like `np.empty`. Fresh pages are slow, so a long one comes from Arrow, which reuses freed memory."""
+    return np.empty(size) if size < LONG else np.frombuffer(pa.allocate_buffer(8 * size))
+
+
+def copy_of(values: Vector) -> Vector:
+    copy = empty_vector(len(values))
+    copy[:] = values
+    return copy
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +47,7 @@ class Numbers:
     @staticmethod
     def copied(source: NDArray[Any], kind: Literal["number", "logical"], coarse: bool) -> "Numbers":
         """From numbers of any type. The ends are found on the way, which spares a pass over memory."""
-        values, lows, highs = np.empty(len(source)), [np.inf], [-np.inf]
+        values, lows, highs = empty_vector(len(source)), [np.inf], [-np.inf]
         for start in range(0, len(source), CACHED_ROWS):
             block = values[start : start + CACHED_ROWS]
             block[:] = source[start : start + CACHED_ROWS]
@@ -43,6 +55,8 @@ class Numbers:
             highs.append(block.max())
         column = Numbers(values, kind, coarse)
         object.__setattr__(column, "ends", (float(np.min(lows)), float(np.max(highs))))
+        if source.dtype.kind != "f":
+            object.__setattr__(column, "whole", True)
         return column
 
     def __len__(self) -> int:
@@ -62,6 +76,12 @@ class Numbers:
         """True if no value is missing or infinite."""
         low, high = self.ends
         return -np.inf < low and high < np.inf
+
+    @cached_property
+    def whole(self) -> bool:
+        """True if every value is a whole number. The first few mostly show a fraction, if there is any."""
+        samples = self.values[:200], self.values
+        return self.finite and all((np.trunc(some) == some).all() for some in samples)
 
     def missing(self) -> Mask:
         return np.isnan(self.values)
@@ -223,24 +243,38 @@ def _joined_mixed(columns: Sequence[MixedColumn]) -> MixedColumn:
     )
 
 
-def numbered(column: Numbers | Categories) -> tuple[Numbers | Categories, NDArray[Any]]:
+def numbered(column: Numbers | Categories) -> tuple[Numbers | Categories, Indices]:
     """The values that a column may take, in order, and each row's place among them; -1 if it is missing."""
     if isinstance(column, Categories):
-        return replace(column, codes=np.arange(len(column.levels))), column.codes
-    values = column.values
-    if len(values) and column.finite:
-        low, high = column.ends
-        # Whole numbers in a narrow range need no sorting.
-        if high - low < 2 * len(values) and low == np.trunc(low) and (np.trunc(values) == values).all():
-            every = low + np.arange(high - low + 1)
-            return Numbers(every, column.kind, column.coarse, column.unit), (values - low).astype(np.intp)
+        return replace(column, codes=np.arange(len(column.levels))), column.codes.astype(np.intp, copy=False)
+    every, codes = _numbered(column)
+    return Numbers(every, column.kind, column.coarse, column.unit), codes
+
+
+def distinct(values: Vector) -> tuple[Vector, Indices]:
+    """The values that occur, in order, and each row's place among them; -1 if it is missing."""
+    every, codes = _numbered(Numbers(values))
+    occurs = np.zeros(len(every) + 1, dtype=bool)  # a missing code marks the entry at the end
+    occurs[codes] = True
+    if occurs[:-1].all():
+        return every, codes
+    return every[occurs[:-1]], np.append(np.cumsum(occurs[:-1]) - 1, -1)[codes]
+
+
+def _numbered(column: Numbers) -> tuple[Vector, Indices]:
+    values, (low, high) = column.values, column.ends
+    if np.isnan(low):
+        known, codes = ~column.missing(), np.full(len(values), -1)
+        every, codes[known] = _numbered(Numbers(values[known]))
+        return every, codes
+    # Whole numbers in a narrow range need no sorting.
+    if abs(low) < 1e15 and 0 <= high - low < 2 * len(values) and column.whole:
+        codes = empty_vector(len(values)).view(np.intp)
+        return low + np.arange(high - low + 1), np.subtract(values, low, out=codes, casting="unsafe")
     # Nor do a few values that repeat, if a sample shows them all.
     every = np.unique(values[:: max(1, len(values) // 20_000)])
-    if column.finite and 0 < len(every) < 1000:
+    if len(every) < 1000:
         codes = np.searchsorted(every[:-1], values)
         if (every[codes] == values).all():
-            return Numbers(every, column.kind, column.coarse, column.unit), codes
-    every, codes = np.unique(values, return_inverse=True)
-    if len(every) and np.isnan(every[-1]):
-        every, codes = every[:-1], np.where(codes == len(every) - 1, -1, codes)
-    return Numbers(every, column.kind, column.coarse, column.unit), codes
+            return every, codes
+    return np.unique(values, return_inverse=True)

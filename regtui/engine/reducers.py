@@ -290,7 +290,7 @@ class SumsByKey:
     ) -> Totals | None:
         distinct, codes = numbered(key)
         # Missing keys, at -1, are summed in a first bin that is then dropped.
-        bins, size = codes.astype(np.intp) + 1, len(distinct) + 1
+        bins, size = codes + 1, len(distinct) + 1
         counts = np.bincount(bins, counts, size)[1:].astype(float)
         used = np.flatnonzero(counts)
         if self.most is not None and len(used) > self.most:

@@ -7,7 +7,17 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from regtui.data.columns import Categories, Codes, Column, Indices, Mask, MixedColumn, Numbers, Vector
+from regtui.data.columns import (
+    Categories,
+    Codes,
+    Column,
+    Indices,
+    Mask,
+    MixedColumn,
+    Numbers,
+    Vector,
+    distinct,
+)
 from regtui.errors import UserError
 
 MAX_LEVELS = 10_000
@@ -129,27 +139,6 @@ def as_column(value: Value) -> Column:
     if not isinstance(value, Numbers | Categories | MixedColumn) or is_constant(value):
         raise UserError("This needs a single column of the data.")
     return value
-
-
-def distinct(values: Vector) -> tuple[Vector, Codes]:
-    """The sorted distinct values, and each row's place among them; -1 where missing."""
-    known = ~np.isnan(values)
-    whole = known.all()
-    seen = values if whole else values[known]
-    low, high = (float(seen.min()), float(seen.max())) if seen.size else (0.0, np.inf)
-    if abs(low) < 1e15 and high - low <= 2 * len(seen) and np.array_equal(seen, np.rint(seen)):
-        places = (seen - low).astype(np.intp)
-        used = np.bincount(places) > 0  # ten times quicker than sorting
-        levels: Vector = np.flatnonzero(used).astype(np.float64) + low
-        if not used.all():
-            places = (np.cumsum(used) - 1)[places]
-    else:
-        levels, places = np.unique(seen, return_inverse=True)
-    if whole:
-        return levels, places
-    codes = np.full(len(values), -1)
-    codes[known] = places
-    return levels, codes
 
 
 def as_categories(value: Value, limited: bool = True) -> Categories:

@@ -13,20 +13,12 @@ from typing import Any, NamedTuple, Protocol, TypeAlias, TypeVar
 
 import numpy as np
 
-from regtui.data.columns import Categories, Column, Indices, Numbers, Vector
+from regtui.data.columns import Categories, Column, Indices, Numbers, Vector, distinct
 from regtui.engine.executors import Reducer
 from regtui.engine.quantiles import QuantileSearch, finish
 from regtui.engine.reducers import Moments, Spread, Sum, SumsByKey, Totals, finite_values
 from regtui.errors import UserError
-from regtui.formula.values import (
-    Value,
-    as_categories,
-    as_numbers,
-    check_levels,
-    distinct,
-    in_order,
-    recode,
-)
+from regtui.formula.values import Value, as_categories, as_numbers, check_levels, in_order, recode
 
 Learned = TypeVar("Learned")
 

@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 
-from regtui.data.columns import Categories, Numbers
+from regtui.data.columns import Categories, Numbers, distinct
 from regtui.formula.functions.catalogue import NAMES
 from regtui.formula.syntax import Name, quote, unquote
-from regtui.formula.values import collation, distinct
+from regtui.formula.values import collation
 from regtui.session.state import State
 from regtui.session.workspace import Workspace
 from regtui.tui import jobs

@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from regtui.data.columns import Categories, Column, MixedColumn, Numbers
+from regtui.data.columns import Categories, Column, MixedColumn, Numbers, copy_of
 from regtui.data.formats.arrays import DAY, EXACT, as_written, cells_of, has_fractions, numbers_of
 from regtui.data.formats.arrow import stored_as_text
 from regtui.data.origin import Origin
@@ -56,10 +56,9 @@ class Frame(StoredTable):
 
     def read(self, wanted: Wanted, as_text: Container[int] = ()) -> list[Typed]:
         """Text at the positions `as_text` stays as it is written."""
-        columns = {position: self._series(position) for position in wanted}
 
         def typed(position: int) -> Typed:
-            found = self._typed(columns[position], wanted[position], position in as_text)
+            found = self._typed(self._series(position), wanted[position], position in as_text)
             column = _described(found.column, self._about.get(self.names[position], {}))
             return replace(found, column=without_codes(column, self._origin.na))
 
@@ -209,11 +208,9 @@ def _values(column: Column, respell: bool = False) -> Any:
         return _times(column)
     if column.kind == "logical":
         return values.astype(bool) if column.finite else pd.arrays.BooleanArray(values == 1, column.missing())
-    # The first few values mostly show a fraction, which spares a look at the rest.
-    whole = all((np.trunc(some) == some).all() for some in (values[:HEAD_ROWS], values))
-    if whole and column.finite and _is_exact(column):
+    if column.whole and _is_exact(column):
         return values.astype(np.int64)
-    return values.astype(np.float32 if column.coarse else np.float64)
+    return values.astype(np.float32) if column.coarse else copy_of(values)
 
 
 def _times(column: Numbers) -> Any:

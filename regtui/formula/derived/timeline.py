@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from regtui.data.columns import Categories, Column, Indices, Mask, MixedColumn, Numbers, Vector
+from regtui.data.columns import Categories, Column, Indices, Mask, MixedColumn, Numbers, Vector, distinct
 from regtui.data.source import Source
 from regtui.data.text.numbers import parse_numbers
 from regtui.errors import UserError
@@ -15,7 +15,7 @@ from regtui.figures import count
 from regtui.formula.evaluate import Scope
 from regtui.formula.naming import expression_in
 from regtui.formula.syntax import Node
-from regtui.formula.values import as_column, distinct
+from regtui.formula.values import as_column
 
 Periods: TypeAlias = NDArray[np.int64]
 

@@ -6,9 +6,8 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from regtui.data.columns import Matrix, Vector
+from regtui.data.columns import Matrix, Vector, distinct
 from regtui.errors import UserError
-from regtui.formula.values import distinct
 from regtui.work import checkpoint, spread
 
 Expansion: TypeAlias = Callable[[Vector], list[Vector]]

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from regtui.data.columns import Categories, Numbers, Vector
+from regtui.data.columns import Categories, Numbers, Vector, distinct
 from regtui.errors import UserError, suggestion
 from regtui.formula.functions.declaring import Use, function
 from regtui.formula.values import (
@@ -22,7 +22,6 @@ from regtui.formula.values import (
     as_text,
     as_whole,
     check_levels,
-    distinct,
     is_constant,
     relabel,
     reorder,

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from regtui.data.columns import Categories, MixedColumn, Numbers, Vector
+from regtui.data.columns import Categories, MixedColumn, Numbers, Vector, distinct
 from regtui.errors import UserError
 from regtui.formula.functions.declaring import Use, function
 from regtui.formula.values import (
@@ -18,7 +18,6 @@ from regtui.formula.values import (
     as_floats,
     as_numbers,
     as_text,
-    distinct,
     mapped,
     scalar,
 )

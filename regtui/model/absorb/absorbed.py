@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from regtui.data.columns import Column, Indices, Mask, Vector
+from regtui.data.columns import Column, Indices, Mask, Vector, empty_vector
 from regtui.formula.syntax import Node
 from regtui.model.absorb.levels import EffectLevels
 from regtui.model.absorb.leverage import MOST_LEVELS, EffectLeverage
@@ -20,7 +20,7 @@ from regtui.model.absorb.pairs import Pairs
 from regtui.model.absorb.schur import EffectSolver
 from regtui.model.design.groups import Grouping
 from regtui.model.design.layout import meaning
-from regtui.model.design.matrix import DenseColumn, Design, add_by
+from regtui.model.design.matrix import DenseColumn, Design, add_by, runs
 from regtui.model.design.rows.sample import Sample
 from regtui.model.design.rows.used_rows import UsedRows
 from regtui.work import cached_property
@@ -31,7 +31,7 @@ MOST_RANKED = (
     1_000  # levels outside the widest effect, up to which three effects or more get their exact rank
 )
 ROUNDING, ITERATED_ROUNDING = 1e-11, 1e-8  # of a column's length: what may be left of one that they explain
-BLOCK, LONGEST_BLOCK = 65_536, 2**18  # rows
+BLOCK, LONGEST_BLOCK = 65_536, 2**20  # rows
 MOST_CELLS, MOST_COLUMNS = 2**25, 16  # demeaned columns are written out if they are within either limit
 
 
@@ -56,21 +56,15 @@ class Demeaned:
     def __getitem__(self, rows: slice | Indices) -> Vector:
         if isinstance(rows, slice):
             rows = slice(*rows.indices(self.size))
-        return self._demean(rows, self.column[rows])
-
-    def _demean(self, rows: slice | Indices, out: Vector) -> Vector:
+        out = self.column[rows]
         for codes, values in zip(self.codes, self.values, strict=True):
-            out -= values.take(codes[rows])
-        if self.constant:
-            out -= self.constant
-        return out
+            out = out - values.take(codes[rows])
+        return out - self.constant if self.constant else out
 
     def written_out(self) -> Vector:
-        out = np.empty(self.size)
-        for start in range(0, self.size, BLOCK):
-            rows = slice(start, start + BLOCK)
-            self.column.load(rows, out[rows])
-            self._demean(rows, out[rows])
+        out = empty_vector(self.size)
+        for rows in runs(slice(0, self.size), BLOCK):
+            out[rows] = self[rows]
         return out
 
 
@@ -226,12 +220,11 @@ def _sums(
     parts = dict(zip(design.dense_at.tolist(), design.dense, strict=True))
     codes = [rows.groups(grouping) for grouping in groupings]
 
-    step = min(max(BLOCK, groupings[0].size), LONGEST_BLOCK)
+    step = min(max(BLOCK, 4 * groupings[0].size), LONGEST_BLOCK)
 
     def sums(part: DenseColumn) -> tuple[list[Vector], float]:
         totals, squares = [np.zeros(grouping.size) for grouping in groupings], 0.0
-        for start in range(0, rows.size, step):
-            some = slice(start, min(start + step, rows.size))
+        for some in runs(slice(0, rows.size), step):
             values = part[some]
             weighted = values if masses is None else values * masses[some]
             squares += float(np.dot(values, weighted))

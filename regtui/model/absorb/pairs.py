@@ -55,14 +55,16 @@ class Pairs:
 
         Mostly a few of the rows already link every level of the narrower effect, `b`.
         """
-        edges = FIRST_EDGES
+        table, edges = self.tables[a, b], FIRST_EDGES
+        labels = np.arange(table.shape[1])
         while True:
-            rows, columns, complete = _edges(self.tables[a, b], edges)
-            labels = _linked(rows, columns, self.tables[a, b].shape)[1]
-            found = len(np.unique(labels[self.weights[b] > 0]))
+            rows, columns, complete = _edges(table, edges)
+            # Levels that are known to be linked count as one, which leaves few links to follow.
+            labels = _linked(rows, labels[columns], table.shape)[1][labels]
+            found = np.count_nonzero(np.bincount(labels[self.weights[b] > 0]))
             if complete or found == 1:
-                return found
-            edges *= 8
+                return int(found)
+            edges *= 4
 
     def labels(self, a: int, b: int) -> tuple[Indices, Indices]:
         """The component of each level of both effects."""

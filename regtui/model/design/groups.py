@@ -1,13 +1,13 @@
 """Numbers for the groups that rows fall into, as clusters or absorbed effects. There may be millions."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from regtui.data.columns import Categories, Indices, Numbers
+from regtui.data.columns import Categories, Indices, Numbers, numbered
 from regtui.formula.terms import Term
-from regtui.formula.values import as_categories, distinct, recode
+from regtui.formula.values import as_categories, recode
 from regtui.work import cached_property
 
 Key = Numbers | Categories
@@ -32,26 +32,10 @@ class Dictionary:
             text = as_categories(column, limited=False)
             return recode(text.codes, [self._places.get(level, -1) for level in text.levels])
         own, codes = numbered(column)
-        assert isinstance(own.values, Numbers)
-        known, wanted = self.values.values, own.values.values
+        assert isinstance(own, Numbers)
+        known, wanted = self.values.values, own.values
         places = np.searchsorted(known, wanted)
         return recode(codes, np.where(np.append(known, np.nan)[places] == wanted, places, -1))
-
-
-def numbered(column: Key) -> tuple[Dictionary, Indices]:
-    """A dictionary with at least the column's values, and each row's place in it; -1 if it is missing."""
-    if isinstance(column, Categories):
-        values = replace(column, codes=np.arange(len(column.levels)))
-        return Dictionary(values), column.codes.astype(np.intp, copy=False)
-    low, high = column.ends
-    if column.finite and abs(low) < 1e15 and 0 <= high - low < len(column):
-        codes = column.values.astype(np.intp)
-        if np.array_equal(codes, column.values):  # whole numbers in a narrow range need no sorting
-            if low:
-                codes -= int(low)
-            return Dictionary(Numbers(low + np.arange(high - low + 1), column.kind)), codes
-    levels, places = distinct(column.values)
-    return Dictionary(Numbers(levels, column.kind)), places.astype(np.intp, copy=False)
 
 
 def paired(first: Indices, second: Indices, size: int) -> Numbers:
@@ -77,12 +61,12 @@ class Grouping:
     def of(term: Term, columns: Sequence[Key]) -> tuple["Grouping", Indices]:
         """From all the rows at once, with the group of each."""
         first, codes = numbered(columns[0])
-        variables, steps = [first], []
+        variables, steps = [Dictionary(first)], []
         for column in columns[1:]:
             variable, own = numbered(column)
             step, codes = numbered(paired(codes, own, len(variable)))
-            variables.append(variable)
-            steps.append(step)
+            variables.append(Dictionary(variable))
+            steps.append(Dictionary(step))
         return Grouping(term, tuple(variables), tuple(steps)), codes
 
     @property

@@ -52,8 +52,12 @@ def design_variables(formula: Formula) -> list[Node]:
 
 
 def middle(values: Vector) -> float:
-    """Any value near the centre will do. One from the data makes a constant column exactly zero."""
-    return float(np.sort(values)[len(values) // 2])
+    """Any value near the centre will do. One from the data makes a constant column exactly zero.
+
+    If zero lies in the middle half it serves as well, and spares the subtraction.
+    """
+    ordered, quarter = np.sort(values), len(values) // 4
+    return 0.0 if ordered[quarter] < 0 < ordered[-1 - quarter] else float(ordered[len(values) // 2])
 
 
 def _columns(variable: Variable) -> Sequence[Numbers]:

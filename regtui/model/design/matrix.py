@@ -6,12 +6,12 @@ quickest; wider ones stay as factor codes, and are summed by code and read by ga
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import Any, TypeVar, overload
 
 import numpy as np
 
-from regtui.data.columns import Indices, Matrix, Vector
+from regtui.data.columns import Indices, Matrix, Vector, empty_vector
 from regtui.model.design.windows import Window
 from regtui.work import THREADS, checkpoint, spread
 
@@ -40,6 +40,9 @@ class DenseColumn:
     size: int = 1  # how many codes there are
 
     def __getitem__(self, rows: slice | Indices) -> Vector:
+        """It may be the data's own memory, so it must not be changed."""
+        if self.codes is None and self.values is not None and not self.shift:
+            return self.values[rows]
         size = len(range(rows.start, rows.stop)) if isinstance(rows, slice) else len(rows)
         out = np.empty(size)
         self.load(rows, out)
@@ -92,21 +95,27 @@ def product(a: Vector | None, b: Vector | None) -> Vector | None:
 
 
 def add_by(
-    totals: Iterable[Vector], codes: Indices, vectors: Iterable[Vector], scale: Vector | None = None
+    totals: Sequence[Vector] | Matrix, codes: Indices, vectors: Iterable[Vector], scale: Vector | None = None
 ) -> None:
     """Add each vector, times `scale`, to its total: every row at its own code."""
-    pairs = list(zip(totals, vectors, strict=True))
-    if not pairs or len(codes) < max(SPARSE_FROM, len(pairs[0][0])):
+    pairs = zip(totals, vectors, strict=True)
+    if len(totals) == 0 or len(codes) < max(SPARSE_FROM, len(totals[0])):
         for total, vector in pairs:
             np.add.at(total, codes, product(scale, vector))
         return
     # `add.at` and `bincount` keep the other cores waiting, and a sparse product does not.
     from scipy import sparse
 
-    entries = ones(len(codes)) if scale is None else scale
-    indicators: Any = sparse.csc_array((entries, codes, _ramp(len(codes))), (len(pairs[0][0]), len(codes)))
+    # The arrays are set afterwards, because the constructor would copy them.
+    matrix: Any = sparse.csc_array((len(totals[0]), 1 if scale is None else len(codes)))
+    matrix.indices = codes
     for total, vector in pairs:
-        total += indicators @ vector
+        if scale is None:  # one column, whose repeated entries add up
+            matrix.data, matrix.indptr = vector, np.array([0, len(codes)])
+            total += matrix @ ones(1)
+        else:  # a column for each row
+            matrix.data, matrix.indptr = scale, _ramp(len(codes))
+            total += matrix @ vector
 
 
 @lru_cache(8)
@@ -118,6 +127,19 @@ def ones(size: int) -> Vector:
 @lru_cache(8)
 def _ramp(size: int) -> Indices:
     return np.arange(size + 1)
+
+
+def runs(rows: slice, step: int) -> Iterator[slice]:
+    for start in range(rows.start, rows.stop, step):
+        checkpoint()
+        yield slice(start, min(start + step, rows.stop))
+
+
+def _coded(columns: Sequence[DenseColumn]) -> Coded:
+    first = columns[0]
+    assert first.codes is not None
+    at, cells = np.array([each.at[0] for each in columns]), np.array([each.cell for each in columns])
+    return Coded(first.key, at, first.values, first.shift, first.codes, cells, first.size)
 
 
 class Design:
@@ -133,14 +155,26 @@ class Design:
         for part, line in zip(self.dense, out, strict=True):
             part.load(rows, line)
 
+    def lines(self, rows: slice) -> Iterable[Vector]:
+        """The dense columns one by one, for work that needs no block. They must not be changed."""
+        return (part[rows] for part in self.dense)
+
+    def with_factors_coded(self) -> "Design":
+        """The columns of each narrow factor as one Coded part, which is quicker beside a single vector."""
+        factors: dict[Hashable, list[DenseColumn]] = {}
+        for part in self.dense:
+            if part.codes is not None:
+                factors.setdefault((id(part.codes), id(part.values), part.shift), []).append(part)
+        if all(len(columns) == 1 for columns in factors.values()):
+            return self
+        others = [part for part in self.dense if part.codes is None]
+        return Design([*others, *self.coded, *map(_coded, factors.values())], self.rows, self.width)
+
     def blocks(self, rows: slice, height: int = 0) -> Blocks:
         """(rows, dense columns × rows), which may be overwritten. `height` is the result's."""
-        step = self._step(height)
-        buffer = np.empty(len(self.dense_at) * min(step, rows.stop - rows.start))
-        for start in range(rows.start, rows.stop, step):
-            checkpoint()
-            some = slice(start, min(start + step, rows.stop))
-            shape = len(self.dense_at), some.stop - start
+        buffer = empty_vector(len(self.dense_at) * min(self._step(height), rows.stop - rows.start))
+        for some in runs(rows, self._step(height)):
+            shape = len(self.dense_at), some.stop - some.start
             block = buffer[: shape[0] * shape[1]].reshape(shape)
             self.load(some, block)
             yield some, block
@@ -173,6 +207,10 @@ class Design:
 
         return Design([chosen(part) for part in self.parts], len(places), self.width)
 
+    def dense_only(self) -> "Design":
+        """The dense columns, side by side."""
+        return Design([replace(part, at=np.array([at])) for at, part in enumerate(self.dense)], self.rows)
+
     def written_out(self) -> Matrix:
         """Rows × columns. For a few rows only."""
         out = np.zeros((self.rows, self.width))
@@ -199,15 +237,22 @@ class Design:
 
     def times(self, b: Matrix) -> Matrix:
         """Xb for a vector; for a matrix, (XB)′."""
-        columns = b[:, None] if b.ndim == 1 else b
-        out, multiply = np.empty((columns.shape[1], self.rows)), self.multiplier(columns)
+        if b.ndim == 1:
+            return self.with_factors_coded()._times(b[:, None]).ravel()
+        return self._times(b)
+
+    def _times(self, b: Matrix) -> Matrix:
+        out, multiply = (
+            empty_vector(b.shape[1] * self.rows).reshape(b.shape[1], self.rows),
+            self.multiplier(b),
+        )
 
         def fill(blocks: Blocks) -> None:
             for rows, block in blocks:
                 out[:, rows] = multiply(rows, block)
 
         self.sweep(fill, len(out))
-        return out[0] if b.ndim == 1 else out
+        return out
 
     def cross(self, v: Matrix) -> Matrix:
         """X′v for a vector; for vectors in rows, VX."""
@@ -226,31 +271,26 @@ class Design:
         out: Matrix = np.sum(self.sweep(total), axis=0)
         return out[0] if v.ndim == 1 else out
 
-    def group_sums(self, v: Vector, groups: Indices, number: int, dense_only: bool = False) -> Matrix:
-        """X′v within each group: columns × groups. If `dense_only`, just the columns `dense_at`."""
-        coded = [] if dense_only else self.coded
+    def group_sums(self, v: Vector, groups: Indices, number: int) -> Matrix:
+        """X′v within each group: columns × groups."""
+        design = self.with_factors_coded()
 
-        def total(blocks: Blocks) -> list[Matrix]:
-            dense = np.zeros((len(self.dense_at), number))
-            tables = [np.zeros(part.size * number) for part in coded]
-            for rows, block in blocks:
-                add_by(dense, groups[rows], block, v[rows])
-                for part, table in zip(coded, tables, strict=True):
+        def total(share: slice) -> Matrix:
+            out = np.zeros((self.width, number))
+            tables = [np.zeros(part.size * number) for part in design.coded]
+            for rows in runs(share, design._step()):
+                add_by([out[at] for at in design.dense_at], groups[rows], design.lines(rows), v[rows])
+                for part, table in zip(design.coded, tables, strict=True):
                     add_by([table], part.codes[rows] * number + groups[rows], [part.scaled(rows, v[rows])])
-            return [dense, *tables]
+            for part, table in zip(design.coded, tables, strict=True):
+                out[part.at] = table.reshape(-1, number)[part.cells]
+            return out
 
-        dense, *tables = (sum(shares[1:], shares[0]) for shares in zip(*self.sweep(total), strict=True))
-        if dense_only:
-            return np.asarray(dense)
-        out = np.zeros((self.width, number))
-        out[self.dense_at] = dense
-        for part, table in zip(coded, tables, strict=True):
-            out[part.at] = table.reshape(-1, number)[part.cells]
-        return out
+        return reduce(np.add, spread(total, self.shares()))
 
     def quadratic(self, m: Matrix) -> Vector:
         """x′Mx for each row x, with M symmetric."""
-        out = np.empty(self.rows)
+        out = empty_vector(self.rows)
         dense = m[np.ix_(self.dense_at, self.dense_at)]
         beside = [2 * part.spread_out(m[self.dense_at]) for part in self.coded]
         own = [part.spread_out(m.diagonal()) for part in self.coded]
@@ -274,7 +314,7 @@ class Design:
                     )
                 out[rows] = total + np.einsum("ij,ij->j", mixed, block)
 
-        self.sweep(fill)
+        self.sweep(fill, 3 * len(dense))
         return out
 
 
@@ -288,9 +328,15 @@ class Rotated(Design):
         self._design, self._b, self._multiply = design, b, design.multiplier(b)
 
     def load(self, rows: slice, out: Matrix) -> None:
-        block = np.empty((len(self._design.dense_at), out.shape[1]))
+        out[:] = self.lines(rows)
+
+    def lines(self, rows: slice) -> Matrix:
+        block = np.empty((len(self._design.dense_at), rows.stop - rows.start))
         self._design.load(rows, block)
-        out[:] = self._multiply(rows, block)
+        return self._multiply(rows, block)
+
+    def dense_only(self) -> Design:
+        return Rotated(self._design, self._b)
 
     def take(self, places: Indices) -> Design:
         anchor = Design(self.coded, self.rows).take(places).coded

@@ -94,7 +94,7 @@ class ScoreSums:
         design, groups, size = design_of(rows), rows.used.groups(grouping), grouping.size
         s = rows.score_factors if rows.counts is None else rows.score_factors * rows.counts
         dense_only = bool(design.coded) and design.width * size > MOST_SUMS
-        dense = design.group_sums(s, groups, size, dense_only)
+        dense = (design.dense_only() if dense_only else design).group_sums(s, groups, size)
         # A sum proves that its cluster has rows, which mostly spares a pass.
         present: Mask = np.count_nonzero(dense[:1], axis=0) > 0
         if not present.all():

@@ -11,13 +11,14 @@ import numpy as np
 
 from regtui.data.columns import Indices, Matrix, Vector
 from regtui.formula.learning import learners
-from regtui.model.design.matrix import Coded, Design, add_by, ones
+from regtui.model.design.matrix import Coded, Design, add_by, ones, runs
 from regtui.model.design.rows.used_rows import UsedRows, fingerprint
 from regtui.work import LONG, spread
 
 SECTIONS = 4  # more would make excluding a row quicker, and adding a column slower
 MOST_SECTION_CELLS = 2**19  # a wider model keeps its products whole
 ONE_COLUMN_ROWS = 2**17  # in a block, when a single column is added
+FEW_COLUMNS = 11  # up to which BLAS is quicker with one long column at a time
 SPARE_COLUMNS = 1000
 SPARE_BYTES = 8 * 2**20
 
@@ -104,10 +105,10 @@ def _sections(design: Design, rows: UsedRows) -> dict[Hashable, slice]:
     left_out = np.union1d(recipe.filter.excluded, selected.positions_at(rows.dropped))
     gaps = np.split(left_out, np.searchsorted(left_out, edges[1:-1]))
     shared = ("products", selected.filter_key, recipe.filter.rule, recipe.weighting)
-    runs = pairwise(rows.places_from(edges).tolist())
+    sections = pairwise(rows.places_from(edges).tolist())
     return {
         (shared, index, fingerprint(gap)): slice(*run)
-        for index, (gap, run) in enumerate(zip(gaps, runs, strict=True))
+        for index, (gap, run) in enumerate(zip(gaps, sections, strict=True))
     }
 
 
@@ -153,12 +154,11 @@ def _sums(
         roots = None if root is None else root[rows]
         if roots is not None:
             block *= roots
-        # np.dot, unlike @, lets go of the interpreter lock for a single product.
-        dense += np.dot(block if len(new) == columns else block[new], block.T)
+        dense += _squared(block) if len(new) == columns else np.dot(block[new], block.T)
         values = {a: a.scaled(rows, roots) for a in coded}
         for a in coded:
             wanted = [(total, block[i]) for total, (part, i) in zip(first, beside, strict=True) if part is a]
-            add_by((total for total, _ in wanted), a.codes[rows], (line for _, line in wanted), values[a])
+            add_by([total for total, _ in wanted], a.codes[rows], (line for _, line in wanted), values[a])
         for total, (a, b) in zip(second, crossed, strict=True):
             codes = a.codes[rows] if a is b else a.codes[rows] * b.size + b.codes[rows]
             entries = values[b]
@@ -166,29 +166,28 @@ def _sums(
     return [dense, *first, *second]
 
 
+def _squared(block: Matrix) -> Matrix:
+    """BB′. np.dot, unlike @, lets go of the interpreter lock for a single product."""
+    if len(block) > FEW_COLUMNS or block.shape[1] < LONG // 10:
+        return np.asarray(np.dot(block, block.T))
+    out = np.empty((len(block), len(block)))
+    for i, line in enumerate(block):
+        out[i, i:] = out[i:, i] = np.dot(block[i:], line)
+    return out
+
+
 def _sums_with_one(
     design: Design, within: slice, root: Vector | None, new: int, coded: list[Coded]
 ) -> list[Matrix]:
     """The same for one new column, which is not worth loading the others into a block for."""
-    dense, tables = np.zeros((1, len(design.dense))), [np.zeros(a.size) for a in coded]
-    for start in range(within.start, within.stop, ONE_COLUMN_ROWS):
-        rows = slice(start, min(start + ONE_COLUMN_ROWS, within.stop))
-        line = design.dense[new][rows]
-        if root is not None:
-            line *= root[rows] ** 2
-        buffer = np.empty(len(line))
-        by_cell: dict[Hashable, Vector] = {}  # the columns of one factor share a table
-        for place, part in enumerate(design.dense):
-            if part.codes is None:
-                part.load(rows, buffer)
-                dense[0, place] += np.dot(buffer, line)
-                continue
-            family = id(part.codes), id(part.values), part.shift
-            if family not in by_cell:
-                by_cell[family] = np.zeros(part.size)
-                scale = None if part.values is None else part.values[rows] - part.shift
-                add_by([by_cell[family]], part.codes[rows], [line], scale)
-            dense[0, place] += by_cell[family][part.cell]
-        for table, a in zip(tables, coded, strict=True):
+    others = Design(design.dense, design.rows, design.width).with_factors_coded()
+    factors = [*others.coded, *coded]
+    sums, tables = np.zeros(design.width), [np.zeros(a.size) for a in factors]
+    for rows in runs(within, ONE_COLUMN_ROWS):
+        line = design.dense[new][rows] if root is None else design.dense[new][rows] * root[rows] ** 2
+        sums[others.dense_at] += [np.dot(other, line) for other in others.lines(rows)]
+        for table, a in zip(tables, factors, strict=True):
             add_by([table], a.codes[rows], [line], a.scaled(rows, None))
-    return [dense, *tables]
+    for table, a in zip(tables, others.coded, strict=False):
+        sums[a.at] = table[a.cells]
+    return [sums[None, design.dense_at], *tables[len(others.coded) :]]

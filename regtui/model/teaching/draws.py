@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regtui.data.columns import Indices, Matrix, Vector
+from regtui.data.columns import Indices, Matrix, Vector, numbered
 from regtui.errors import UserError
-from regtui.model.design.groups import numbered, paired
+from regtui.model.design.groups import paired
 from regtui.model.design.rows.sample import Sample
 from regtui.model.inference.prediction.predict import NewRows
 from regtui.model.solve.fit import Model

@@ -4,11 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from regtui.data.columns import Numbers, Vector
+from regtui.data.columns import Numbers, Vector, distinct
 from regtui.errors import UserError
 from regtui.figures import brief
 from regtui.formula.syntax import Name, Node
-from regtui.formula.values import distinct
 from regtui.model.design.rows.sample import Sample
 from regtui.model.diagnostics.plotted import distributions
 from regtui.model.diagnostics.plotted.distributions import frequencies, straight_line

@@ -7,12 +7,12 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from regtui.data.columns import Codes, Column, Indices, MixedColumn, Numbers, Vector
+from regtui.data.columns import Codes, Column, Indices, MixedColumn, Numbers, Vector, distinct
 from regtui.engine.reducers import largest
 from regtui.errors import UserError, suggestion
 from regtui.figures import brief
 from regtui.formula.syntax import Node
-from regtui.formula.values import Basis, as_categories, distinct, recode, settled
+from regtui.formula.values import Basis, as_categories, recode, settled
 from regtui.model.design.rows.sample import Sample
 from regtui.model.diagnostics.plotted.distributions import representative
 from regtui.model.diagnostics.smooth import MOST_ROWS, loess
