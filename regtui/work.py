@@ -81,6 +81,13 @@ def checkpoint() -> None:
         raise Cancelled
 
 
+def runs(rows: slice, step: int) -> Iterator[slice]:
+    """These rows, so many at a time, with a checkpoint before each run."""
+    for start in range(rows.start, rows.stop, step):
+        checkpoint()
+        yield slice(start, min(start + step, rows.stop))
+
+
 def is_cancelled() -> bool:
     stop = _stop.get()
     return stop is not None and stop.is_set()
@@ -130,6 +137,11 @@ def one_blas_thread() -> AbstractContextManager[object]:
 def spread(task: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """`task` of each item, in order. Worth it where the task spends a millisecond or more inside numpy."""
     return list(in_order(task, items, ahead=len(items)))
+
+
+def on_all_cores(jobs: Sequence[Callable[[], Result]], rows: int) -> list[Result]:
+    """Each job's result. Threads are used only if the jobs go over enough `rows` to be worth them."""
+    return spread(lambda job: job(), jobs) if rows >= LONG else [job() for job in jobs]
 
 
 def in_order(

@@ -4,6 +4,7 @@ import sys
 
 from regtui.cli.parsing import Invocation
 from regtui.cli.terminal import viewport_of
+from regtui.data.budget import expect_reuse
 from regtui.data.origin import STDIN
 from regtui.session.stored import Saved, at, is_analysis
 from regtui.tui.launch import Launch, run
@@ -18,4 +19,5 @@ def open_app(call: Invocation, saved: Saved, message: str) -> int:
         saved = saved._replace(snapshot=saved.snapshot._replace(state=at(state, STDIN)))
     path = call.data if is_analysis(call.data) else ""
     terminal = viewport_of(call, sys.stdout)
+    expect_reuse()  # each refit frees columns of the sizes that the next one needs
     return run(Launch(saved, terminal, message, path, call.memory, call.scheduler))

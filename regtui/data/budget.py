@@ -92,19 +92,20 @@ def _room_under_ulimits() -> list[int]:
 def reserve_sparingly() -> None:
     """For the command, before numpy is imported.
 
-    A ulimit counts addresses that are merely reserved. Arrow's allocator reserves a gigabyte, and the C
+    Arrow then takes memory from the C library, as numpy does, so that either can reuse what the other frees.
+    A ulimit counts addresses that are merely reserved. Arrow's own allocator reserves a gigabyte, and the C
     library and OpenBLAS each up to 64 MB for every thread. OpenBLAS ends the process if it cannot.
     """
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     if not _ulimits():
         _may_keep_freed.set()
         return
-    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     _tune_malloc(M_ARENA_MAX, 1)
 
 
-def expect_batches() -> None:
-    """Call this before a pass over the files. Data that is held whole would only take more memory by it."""
+def expect_reuse() -> None:
+    """Call this before a pass over the files, or many refits. One fit would only take more memory by it."""
     if _may_keep_freed.is_set():
         reuse_freed_memory()
 

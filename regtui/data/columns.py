@@ -174,6 +174,11 @@ class MixedColumn:
 Column: TypeAlias = Numbers | Categories | MixedColumn
 
 
+def code_type(levels: int) -> np.dtype[Any]:
+    """The narrowest that holds codes for so many levels, even if 1 is added to them."""
+    return np.min_scalar_type(-levels - 1)
+
+
 def same_type(column: Column, rows: Indices | slice) -> Column:
     """Like `take`, but a mixed column stays mixed even if none of these rows is in doubt."""
     if not isinstance(column, MixedColumn):
@@ -213,7 +218,7 @@ def _joined_categories(columns: Sequence[Categories]) -> Categories:
         return replace(columns[0], codes=np.concatenate([column.codes for column in columns]))
     places: dict[str, int] = {}
     renumberings = [[places.setdefault(level, len(places)) for level in each.levels] for each in columns]
-    compact = np.min_scalar_type(-len(places) - 1)
+    compact = code_type(len(places))
     # Missing stays missing: -1 reads the entry added at the end.
     codes = [np.array([*new, -1], compact)[old.codes] for old, new in zip(columns, renumberings, strict=True)]
     values = None

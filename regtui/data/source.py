@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from regtui.data.batches import Batch, Partition, Reader
-from regtui.data.budget import default_budget, expect_batches, too_large
+from regtui.data.budget import default_budget, expect_reuse, too_large
 from regtui.data.columns import Categories, Column
 from regtui.data.origin import Origin
 from regtui.data.reading import Reading, Spelling
@@ -91,7 +91,7 @@ class Source:
 
     def reader(self, names: Iterable[str], mapper: Mapper = in_order) -> Reader:
         """What reads these columns from any partition. To settle a column's type may take a pass, once."""
-        expect_batches()
+        expect_reuse()
         wanted = dict(sorted((self._position(name), name) for name in set(names)))
         if fresh := {position: name for position, name in wanted.items() if name not in self._rules}:
             self._rules.update(zip(fresh.values(), self.table.rules(fresh, mapper), strict=True))

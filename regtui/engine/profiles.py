@@ -13,6 +13,7 @@ from regtui.engine.executors import Run
 from regtui.engine.quantiles import MOST_COLLECTED, QuantileSearch, finish
 from regtui.engine.reducers import Correlations, Moments, Spread, Sum, SumsByKey, Totals, finite_values
 from regtui.errors import UserError
+from regtui.work import on_all_cores
 
 BINS = 8
 QUARTILES = (0.25, 0.5, 0.75)
@@ -71,10 +72,10 @@ def description_of(run: Run, kinds: Mapping[str, Kind], rows: int, most_levels: 
         profile.missing, profile.stray = round(first["missing", name]), first.get(("stray", name))
         if name in searches:
             profile.spread = first["spread", name]
-            searches[name].update(first.pop(("census", name)))
         elif first["levels", name] is not None:
             _rank_levels(profile, first["levels", name])
 
+    on_all_cores([partial(searches[name].update, first.pop(("census", name))) for name in searches], rows)
     filled = {name: profiles[name].spread for name in measured if profiles[name].spread.count}
     correlated = [name for name in filled if kinds[name] != "date" and not profiles[name].stray][
         :MOST_CORRELATED

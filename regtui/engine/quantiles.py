@@ -6,6 +6,7 @@ sample of the rows, usually makes one pass enough.
 """
 
 import math
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -151,8 +152,9 @@ class QuantileSearch:
     def _locate(self, bracket: Bracket, census: BracketCount) -> dict[int, Bracket]:
         """Note what a census proves of each rank, and give a likely bracket for those inside it."""
         (low, high), (below, to_low, below_high, to_high, _) = bracket, census.tallies.tolist()
+        reached: Any  # the rows up to each value
         if census.weights is None:
-            values, reached = np.sort(census.values), np.arange(1.0, len(census.values) + 1)
+            values, reached = np.sort(census.values), range(1, len(census.values) + 1)
         else:
             order = np.argsort(census.values)
             values, reached = census.values[order], census.weights[order].cumsum()
@@ -165,12 +167,12 @@ class QuantileSearch:
             elif rank < to_low or rank >= below_high:
                 self._settle(rank, low if rank < to_low else high)
             elif census.step == 1:
-                place = reached.searchsorted(rank - to_low, side="right")
-                self._settle(rank, values[min(int(place), len(values) - 1)])
+                place = bisect_right(reached, rank - to_low)
+                self._settle(rank, values[min(place, len(values) - 1)])
             else:
                 self._bounds[rank] = max(least, low), min(most, high)
                 passed = (rank - to_low) / (below_high - to_low) * reached[-1]
-                share = np.searchsorted(reached, passed) / len(values)
+                share = bisect_left(reached, passed) / len(values)
                 # The two ranks on either side of a quantile share a bracket.
                 narrower[rank] = narrower.get(rank - 1) or _around(values, float(share), bracket)
         return narrower

@@ -1,15 +1,15 @@
 """Any number of points and lines, reduced in numpy to a grid indexed [row from the bottom, column]."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from regtui import work
 from regtui.data.columns import Indices, Mask, Vector
 from regtui.render.scales import Scale
 from regtui.views.pictures import Points, Segments, Squares
 
-BLOCK = 1 << 15  # rows worked on at once, so that the temporaries stay in the cache
+BLOCK = 1 << 16  # rows worked on at once, so that the temporaries stay in the cache
 MOST_LINES, MOST_SQUARES = 500, 150
 FAR = 1e12  # in slots: beyond this, only the direction of a point matters
 
@@ -46,22 +46,18 @@ def _slots(scale: Scale, values: Vector, per_cell: int) -> Indices:
     return np.fmin(places, scale.cells * per_cell + 1, out=places).astype(np.intp)
 
 
-def _blocks(length: int) -> Iterator[slice]:
-    return (slice(start, start + BLOCK) for start in range(0, length, BLOCK))
-
-
 def tally(points: Points, raster: Raster, kinds: int = 0) -> Vector:
     """How many points fall in each slot, as [row, column, kind].
 
     Kind 0 is for points of no group. Group g is kind 1 + g % `kinds`; with no `kinds`, groups are ignored.
     """
     height, width = (size + 2 for size in raster.shape)
-    index = np.empty(len(points.x), np.intp)
     groups = points.groups if kinds else None
     kind_of = np.append(
         np.arange(0 if groups is None else int(groups.max(initial=0)) + 1) % max(1, kinds) + 1, 0
     )
-    for block in _blocks(len(index)):
+
+    def count(block: slice) -> Any:
         slots = raster.rows(points.y[block])
         slots *= width
         slots += raster.columns(points.x[block])
@@ -69,8 +65,11 @@ def tally(points: Points, raster: Raster, kinds: int = 0) -> Vector:
             slots *= kinds + 1
         if groups is not None:
             slots += kind_of.take(groups[block])
-        index[block] = slots
-    counts = np.bincount(index, points.sizes, height * width * (kinds + 1))
+        sizes = None if points.sizes is None else points.sizes[block]
+        return np.bincount(slots, sizes, height * width * (kinds + 1))
+
+    blocks = list(work.runs(slice(0, len(points.x)), BLOCK))
+    counts = sum(work.in_order(count, blocks), np.zeros(height * width * (kinds + 1)))
     inside: Vector = counts.reshape(height, width, -1)[1:-1, 1:-1].astype(float)
     return inside
 
@@ -146,7 +145,7 @@ def _merged_stems(x: Vector, start: Vector, end: Vector, raster: Raster) -> Vect
     """Upright lines in any number: count where they begin and end, then add up each column."""
     height, width = (size + 2 for size in raster.shape)
     change = np.zeros((height + 1) * width, np.intp)
-    for block in _blocks(len(x)):
+    for block in work.runs(slice(0, len(x)), BLOCK):
         # NaN at either end spreads to both, which puts the whole line outside.
         low, high = np.minimum(start[block], end[block]), np.maximum(start[block], end[block])
         columns = raster.columns(x[block])

@@ -16,7 +16,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from regtui.data.columns import Categories, Codes, Indices, Mask, Vector
+from regtui.data.columns import Categories, Codes, Indices, Mask, Vector, code_type
 from regtui.data.text.encoding import decode, misencoded
 from regtui.work import cached_property
 
@@ -64,12 +64,12 @@ class Cells:
         if array.null_count:
             codes = np.where(nulls_of(array), -1, codes)
         texts = array.dictionary if coded else _array(*_bytes_of(array))
-        return cls(texts, codes.astype(_code_type(len(texts))))
+        return cls(texts, codes.astype(code_type(len(texts))))
 
     @classmethod
     def joined(cls, parts: Sequence["Cells"]) -> "Cells":
         texts = pa.concat_arrays([part.texts for part in parts])
-        codes = np.concatenate([part.codes for part in parts], dtype=_code_type(len(texts)))
+        codes = np.concatenate([part.codes for part in parts], dtype=code_type(len(texts)))
         row = before = 0
         for part in parts:
             own = codes[row : row + len(part.codes)]
@@ -168,7 +168,7 @@ class Cells:
         for mark in ("", *NULL_MARKS):
             blank[_places_of(mark, texts)] = True
         numbering, levels = _distinct(texts, blank)
-        compact = numbering.astype(_code_type(len(levels)))
+        compact = numbering.astype(code_type(len(levels)))
         return Categories(self.by_row(compact, -1), levels)
 
 
@@ -251,10 +251,6 @@ def _bytes_of(texts: Arrow) -> tuple[Bytes, Indices]:
     _, ends, data = texts.buffers()
     offsets = np.frombuffer(ends, np.int64, len(texts) + 1, texts.offset * 8)
     return np.frombuffer(data or b"", np.uint8)[offsets[0] : offsets[-1]], offsets - offsets[0]
-
-
-def _code_type(texts: int) -> np.dtype[Any]:
-    return np.min_scalar_type(-texts - 1)
 
 
 def _places_of(text: str, texts: Arrow) -> Indices:

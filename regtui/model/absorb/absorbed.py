@@ -20,10 +20,11 @@ from regtui.model.absorb.pairs import Pairs
 from regtui.model.absorb.schur import EffectSolver
 from regtui.model.design.groups import Grouping
 from regtui.model.design.layout import meaning
-from regtui.model.design.matrix import DenseColumn, Design, add_by, runs
+from regtui.model.design.matrix import Design
+from regtui.model.design.parts import DenseColumn, add_by
 from regtui.model.design.rows.sample import Sample
 from regtui.model.design.rows.used_rows import UsedRows
-from regtui.work import cached_property
+from regtui.work import cached_property, on_all_cores, runs
 
 Kept = TypeVar("Kept")
 
@@ -232,4 +233,4 @@ def _sums(
                 add_by([total], own[some], [weighted])
         return totals, squares
 
-    return rows.on_all_cores([partial(sums, parts[place]) for place in places])
+    return on_all_cores([partial(sums, parts[place]) for place in places], rows.size)

@@ -13,6 +13,7 @@ from regtui.model.design.groups import Grouping
 from regtui.model.design.passes import add
 from regtui.model.design.rows.singletons import group_sizes
 from regtui.model.design.rows.used_rows import UsedRows
+from regtui.work import on_all_cores
 
 # Levels of one effect × levels of another: a numpy array if most pairs occur, else one of scipy.sparse's.
 PairTable: TypeAlias = Any
@@ -40,7 +41,7 @@ class Pairs:
             (a, b): partial(_table, codes[a], codes[b], (groupings[a].size, groupings[b].size), masses)
             for a, b in combinations(range(len(groupings)), 2)
         }
-        return Pairs(weights, dict(zip(makers, rows.on_all_cores(list(makers.values())), strict=True)))
+        return Pairs(weights, dict(zip(makers, on_all_cores(list(makers.values()), rows.size), strict=True)))
 
     def merged(self, later: "Pairs") -> "Pairs":
         tables = {pair: _sum(table, later.tables[pair]) for pair, table in self.tables.items()}

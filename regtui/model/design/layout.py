@@ -12,7 +12,7 @@ from math import prod
 import numpy as np
 
 from regtui.data.budget import ensure_room
-from regtui.data.columns import Categories, Indices, Matrix, Numbers, Vector
+from regtui.data.columns import Categories, Codes, Indices, Matrix, Numbers, Vector
 from regtui.errors import UserError
 from regtui.formula.codings import Coding, coding, event_of, multiplier
 from regtui.formula.learning import learners
@@ -20,7 +20,8 @@ from regtui.formula.syntax import Node
 from regtui.formula.terms import Formula, Term, label
 from regtui.formula.values import Basis, as_categories, reorder
 from regtui.model.design.expressions import Variable
-from regtui.model.design.matrix import Coded, DenseColumn, Design
+from regtui.model.design.matrix import Design
+from regtui.model.design.parts import Coded, DenseColumn
 from regtui.model.design.rows.census import RowCensus
 from regtui.model.design.rows.used_rows import UsedRows
 from regtui.model.design.windows import ByLevel, Multiplied, Window, window
@@ -273,7 +274,7 @@ class Layout:
         """The working columns, for factors coded by `levels`. Given `terms`, the others' are zero."""
         wanted = None if terms is None else {(), *terms}
         parts: list[DenseColumn | Coded] = []
-        crossings: dict[tuple[Node, ...], Indices] = {}
+        crossings: dict[tuple[Node, ...], Codes] = {}
         for piece, meaning in zip(self.pieces, self._meanings, strict=True):
             if wanted is not None and piece.term not in wanted:
                 continue
@@ -324,9 +325,10 @@ def meaning(*facts: Hashable) -> Hashable:
     return frozenset([facts])
 
 
-def _crossed(factors: Sequence[Variable]) -> Indices:
+def _crossed(factors: Sequence[Variable]) -> Codes:
     """One code for each combination of levels, with the first factor changing fastest."""
-    first = factors[0]
+    first, *others = factors
     assert isinstance(first, Categories)
-    codes = first.codes.astype(np.intp, copy=False)
-    return codes + len(first.levels) * _crossed(factors[1:]) if factors[1:] else codes
+    if not others:
+        return first.codes
+    return first.codes + len(first.levels) * _crossed(others).astype(np.int32, copy=False)

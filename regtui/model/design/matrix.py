@@ -5,15 +5,15 @@ quickest; wider ones stay as factor codes, and are summed by code and read by ga
 """
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import lru_cache, reduce
-from typing import Any, TypeVar, overload
+from dataclasses import replace
+from functools import reduce
+from typing import TypeVar
 
 import numpy as np
 
 from regtui.data.columns import Indices, Matrix, Vector, empty_vector
-from regtui.model.design.windows import Window
-from regtui.work import THREADS, checkpoint, spread
+from regtui.model.design.parts import Coded, DenseColumn, add_by, product
+from regtui.work import THREADS, runs, spread
 
 Result = TypeVar("Result")
 Blocks = Iterator[tuple[slice, Matrix]]
@@ -21,125 +21,6 @@ Blocks = Iterator[tuple[slice, Matrix]]
 EVERY = slice(None)
 BLOCK_CELLS = 2**20
 BLOCK_ROWS = 2048, 65_536  # the fewest and the most
-SPARSE_FROM = 16_000  # rows
-
-
-@dataclass(frozen=True, eq=False)
-class DenseColumn:
-    """One column: (values - shift) in the rows whose code is `cell`, and 0 elsewhere.
-
-    No values means ones, and no codes means all rows. On the same rows, equal keys mean equal parts.
-    """
-
-    key: Hashable
-    at: Indices  # where it stands in the design
-    values: Window | None = None
-    shift: float = 0.0
-    codes: Indices | None = None
-    cell: int = 0
-    size: int = 1  # how many codes there are
-
-    def __getitem__(self, rows: slice | Indices) -> Vector:
-        """It may be the data's own memory, so it must not be changed."""
-        if self.codes is None and self.values is not None and not self.shift:
-            return self.values[rows]
-        size = len(range(rows.start, rows.stop)) if isinstance(rows, slice) else len(rows)
-        out = np.empty(size)
-        self.load(rows, out)
-        return out
-
-    def load(self, rows: slice | Indices, out: Vector) -> None:
-        if self.codes is not None:
-            np.equal(self.codes[rows], self.cell, out=out, casting="unsafe")
-            if self.values is not None:
-                out *= self.values[rows] - self.shift
-        elif self.values is not None:
-            np.subtract(self.values[rows], self.shift, out=out)
-        else:
-            out[:] = 1.0
-
-
-@dataclass(frozen=True, eq=False)
-class Coded:
-    """Like a DenseColumn for each of `cells`, so that a row has an entry in at most one."""
-
-    key: Hashable
-    at: Indices
-    values: Window | None
-    shift: float
-    codes: Indices
-    cells: Indices
-    size: int  # how many codes there are
-
-    @overload
-    def scaled(self, rows: slice, by: Vector) -> Vector: ...
-    @overload
-    def scaled(self, rows: slice, by: None) -> Vector | None: ...
-    def scaled(self, rows: slice, by: Vector | None) -> Vector | None:
-        """`by` times its one entry in each of these rows; None stands for ones."""
-        return product(None if self.values is None else self.values[rows] - self.shift, by)
-
-    def spread_out(self, table: Matrix) -> Matrix:
-        """From an entry for each column of the design to one for each code, along the last axis."""
-        full = np.zeros((*table.shape[:-1], self.size))
-        full[..., self.cells] = table[..., self.at]
-        return full
-
-
-@overload
-def product(a: Vector | None, b: Vector) -> Vector: ...
-@overload
-def product(a: Vector | None, b: Vector | None) -> Vector | None: ...
-def product(a: Vector | None, b: Vector | None) -> Vector | None:
-    return b if a is None else a if b is None else a * b
-
-
-def add_by(
-    totals: Sequence[Vector] | Matrix, codes: Indices, vectors: Iterable[Vector], scale: Vector | None = None
-) -> None:
-    """Add each vector, times `scale`, to its total: every row at its own code."""
-    pairs = zip(totals, vectors, strict=True)
-    if len(totals) == 0 or len(codes) < max(SPARSE_FROM, len(totals[0])):
-        for total, vector in pairs:
-            np.add.at(total, codes, product(scale, vector))
-        return
-    # `add.at` and `bincount` keep the other cores waiting, and a sparse product does not.
-    from scipy import sparse
-
-    # The arrays are set afterwards, because the constructor would copy them.
-    matrix: Any = sparse.csc_array((len(totals[0]), 1 if scale is None else len(codes)))
-    matrix.indices = codes
-    for total, vector in pairs:
-        if scale is None:  # one column, whose repeated entries add up
-            matrix.data, matrix.indptr = vector, np.array([0, len(codes)])
-            total += matrix @ ones(1)
-        else:  # a column for each row
-            matrix.data, matrix.indptr = scale, _ramp(len(codes))
-            total += matrix @ vector
-
-
-@lru_cache(8)
-def ones(size: int) -> Vector:
-    """For a block of rows. It is shared, so it must not be changed."""
-    return np.ones(size)
-
-
-@lru_cache(8)
-def _ramp(size: int) -> Indices:
-    return np.arange(size + 1)
-
-
-def runs(rows: slice, step: int) -> Iterator[slice]:
-    for start in range(rows.start, rows.stop, step):
-        checkpoint()
-        yield slice(start, min(start + step, rows.stop))
-
-
-def _coded(columns: Sequence[DenseColumn]) -> Coded:
-    first = columns[0]
-    assert first.codes is not None
-    at, cells = np.array([each.at[0] for each in columns]), np.array([each.cell for each in columns])
-    return Coded(first.key, at, first.values, first.shift, first.codes, cells, first.size)
 
 
 class Design:
@@ -168,7 +49,7 @@ class Design:
         if all(len(columns) == 1 for columns in factors.values()):
             return self
         others = [part for part in self.dense if part.codes is None]
-        return Design([*others, *self.coded, *map(_coded, factors.values())], self.rows, self.width)
+        return Design([*others, *self.coded, *map(Coded.of, factors.values())], self.rows, self.width)
 
     def blocks(self, rows: slice, height: int = 0) -> Blocks:
         """(rows, dense columns × rows), which may be overwritten. `height` is the result's."""
@@ -229,7 +110,7 @@ class Design:
         def multiply(rows: slice, block: Matrix) -> Matrix:
             out: Matrix = np.dot(dense, block)
             for part, table in zip(self.coded, tables, strict=True):
-                gathered, values = table.take(part.codes[rows], axis=1), part.scaled(rows, None)
+                gathered, values = table.take(part.codes_in(rows), axis=1), part.scaled(rows, None)
                 out += gathered if values is None else gathered * values
             return out
 
@@ -264,7 +145,7 @@ class Design:
                 out[:, self.dense_at] += np.dot(vectors[:, rows], block.T)
                 for part in self.coded:
                     sums = np.zeros((len(vectors), part.size))
-                    add_by(sums, part.codes[rows], vectors[:, rows], part.scaled(rows, None))
+                    add_by(sums, part.codes_in(rows), vectors[:, rows], part.scaled(rows, None))
                     out[:, part.at] += sums[:, part.cells]
             return out
 
@@ -281,7 +162,7 @@ class Design:
             for rows in runs(share, design._step()):
                 add_by([out[at] for at in design.dense_at], groups[rows], design.lines(rows), v[rows])
                 for part, table in zip(design.coded, tables, strict=True):
-                    add_by([table], part.codes[rows] * number + groups[rows], [part.scaled(rows, v[rows])])
+                    add_by([table], part.codes_in(rows) * number + groups[rows], [part.scaled(rows, v[rows])])
             for part, table in zip(design.coded, tables, strict=True):
                 out[part.at] = table.reshape(-1, number)[part.cells]
             return out
@@ -304,14 +185,13 @@ class Design:
             for rows, block in blocks:
                 mixed, total = np.dot(dense, block), np.zeros(block.shape[1])
                 for part, table, diagonal in zip(self.coded, beside, own, strict=True):
-                    codes, values = part.codes[rows], part.scaled(rows, None)
+                    codes, values = part.codes_in(rows), part.scaled(rows, None)
                     for line, entries in zip(mixed, table, strict=True):
                         line += product(values, entries.take(codes))
                     total += product(product(values, values), diagonal.take(codes))
                 for a, b, table in pairs:
-                    total += a.scaled(
-                        rows, b.scaled(rows, table.take(a.codes[rows] * b.size + b.codes[rows]))
-                    )
+                    entries = table.take(a.codes_in(rows) * b.size + b.codes[rows])
+                    total += a.scaled(rows, b.scaled(rows, entries))
                 out[rows] = total + np.einsum("ij,ij->j", mixed, block)
 
         self.sweep(fill, 3 * len(dense))

@@ -18,7 +18,8 @@ from regtui.figures import count
 from regtui.formula.derived.columns import timeline_of
 from regtui.formula.derived.timeline import Timeline, too_large_to_sort
 from regtui.formula.syntax import Name
-from regtui.model.design.matrix import EVERY, Coded, Design
+from regtui.model.design.matrix import EVERY, Design
+from regtui.model.design.parts import Coded
 from regtui.model.design.rows.used_rows import UsedRows
 from regtui.model.solve.fit import Model
 from regtui.model.solve.fitted import FittedRows
@@ -137,7 +138,7 @@ def _newey_west(design: Design, s: Vector, lags: int) -> Matrix:
 def _lag_by_lag(a: Coded, b: Coded, s: Vector, lags: int) -> Matrix:
     """Rows of `a` with the rows of `b` before them, and half of each row with itself."""
     u, v = a.scaled(EVERY, s), b.scaled(EVERY, s)
-    table, wide = np.zeros(a.size * b.size), a.codes * b.size
+    table, wide = np.zeros(a.size * b.size), a.codes_in(EVERY) * b.size
     for lag in range(min(lags + 1, len(s))):
         checkpoint()
         earlier, weight = slice(len(s) - lag), 1 - lag / (lags + 1) if lag else 0.5
@@ -162,9 +163,11 @@ def _by_chunks(a: Coded, b: Coded, s: Vector, lags: int) -> Matrix:
         line[start : start + len(values)] = values
         return line[:length].reshape(-1, CHUNK)
 
-    all_levels, all_scores = in_chunks(a.codes, width), in_chunks(a.scaled(EVERY, s), width)
+    all_levels, all_scores = in_chunks(a.codes_in(EVERY), width), in_chunks(a.scaled(EVERY, s), width)
     ramps = [(0, 1 / width), (width, -2 / width), (2 * width, 1 / width)]
-    bends = [(in_chunks(b.codes, at), in_chunks(b.scaled(EVERY, s) * times, at)) for at, times in ramps]
+    bends = [
+        (in_chunks(b.codes_in(EVERY), at), in_chunks(b.scaled(EVERY, s) * times, at)) for at, times in ramps
+    ]
     table, steps = np.zeros((a.size, b.size)), np.arange(CHUNK)
     heights = slopes = np.zeros((1, b.size))
     at_once = min(max(1, MOST_CELLS // b.size), MOST_CHUNKS)

@@ -9,7 +9,8 @@ import numpy as np
 
 from regtui.data.columns import Matrix, Vector
 from regtui.model.design.layout import Layout
-from regtui.model.design.matrix import DenseColumn, Design
+from regtui.model.design.matrix import Design
+from regtui.model.design.parts import DenseColumn
 from regtui.model.design.passes import Then, add
 from regtui.model.design.rows.used_rows import UsedRows
 from regtui.model.solve.equations import Equations, response_column

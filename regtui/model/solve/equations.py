@@ -6,7 +6,8 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from regtui.data.columns import Matrix, Vector
-from regtui.model.design.matrix import DenseColumn, Design
+from regtui.model.design.matrix import Design
+from regtui.model.design.parts import DenseColumn
 from regtui.model.design.passes import add
 from regtui.model.design.windows import Window
 

@@ -12,7 +12,8 @@ import numpy as np
 
 from regtui.data.columns import Indices, Matrix, Vector
 from regtui.model.cholesky import inverse_root
-from regtui.model.design.matrix import Blocks, Coded, Design, Rotated
+from regtui.model.design.matrix import EVERY, Blocks, Design, Rotated
+from regtui.model.design.parts import Coded
 from regtui.model.solve.equations import Equations, Passes
 from regtui.work import cached_property, checkpoint
 
@@ -219,7 +220,7 @@ def _anchor_sums(anchored: Indices, combinations: Matrix, equations: Equations) 
     anchor = _part_holding(equations.design, anchored[0])
     assert anchor is not None
     weights = equations.weighted(equations.weighted(np.ones(equations.design.rows)))
-    sums = Rotated(equations.design, combinations).group_sums(weights, anchor.codes, anchor.size)
+    sums = Rotated(equations.design, combinations).group_sums(weights, anchor.codes_in(EVERY), anchor.size)
     return sums.T[anchor.cells[np.isin(anchor.at, anchored)]]
 
 

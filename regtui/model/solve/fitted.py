@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regtui.data.columns import Indices, Vector
+from regtui.data.columns import Indices, Vector, empty_vector
 from regtui.model.design.matrix import Design
 from regtui.model.design.rows.used_rows import UsedRows
 from regtui.model.solve.equations import Equations
@@ -70,7 +70,7 @@ class FittedRows:
 
     @cached_property
     def fitted(self) -> Vector:
-        return self.y - self.residuals
+        return np.subtract(self.y, self.residuals, out=empty_vector(self.size))
 
     @cached_property
     def weighted_residuals(self) -> Vector:
@@ -98,10 +98,14 @@ class FittedRows:
         h[h > 1 - fitter.leverage_tolerance] = 1
         return h.clip(min=0, out=h)
 
+    def _slack(self) -> Vector:
+        """1 - h, in memory of its own."""
+        return np.subtract(1, self.leverage, out=empty_vector(self.size))
+
     @cached_property
     def standardised(self) -> Vector:
         """√w·e / (σ √(1 - h)); NaN where h = 1, and everywhere if the residuals are only rounding."""
-        scale = 1 - self.leverage
+        scale = self._slack()
         np.sqrt(scale, out=scale)
         scale[scale == 0] = np.nan
         scale *= self.fitter.sigma
@@ -110,7 +114,7 @@ class FittedRows:
     @cached_property
     def cooks_distance(self) -> Vector:
         """D = r² h / (p (1 - h))."""
-        distance = 1 - self.leverage
+        distance = self._slack()
         distance *= self.fitter.rank or np.nan
         np.divide(self.standardised, distance, out=distance)
         distance *= self.standardised

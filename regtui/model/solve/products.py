@@ -11,11 +11,12 @@ import numpy as np
 
 from regtui.data.columns import Indices, Matrix, Vector
 from regtui.formula.learning import learners
-from regtui.model.design.matrix import Coded, Design, add_by, ones, runs
+from regtui.model.design.matrix import Design
+from regtui.model.design.parts import Coded, add_by, ones
 from regtui.model.design.rows.used_rows import UsedRows, fingerprint
-from regtui.work import LONG, spread
+from regtui.work import LONG, runs, spread
 
-SECTIONS = 4  # more would make excluding a row quicker, and adding a column slower
+SECTIONS = 8  # more would make excluding a row quicker, and adding a column slower
 MOST_SECTION_CELLS = 2**19  # a wider model keeps its products whole
 ONE_COLUMN_ROWS = 2**17  # in a block, when a single column is added
 FEW_COLUMNS = 11  # up to which BLAS is quicker with one long column at a time
@@ -156,13 +157,14 @@ def _sums(
             block *= roots
         dense += _squared(block) if len(new) == columns else np.dot(block[new], block.T)
         values = {a: a.scaled(rows, roots) for a in coded}
+        codes = {a: a.codes_in(rows) for a in coded}
         for a in coded:
             wanted = [(total, block[i]) for total, (part, i) in zip(first, beside, strict=True) if part is a]
-            add_by([total for total, _ in wanted], a.codes[rows], (line for _, line in wanted), values[a])
+            add_by([total for total, _ in wanted], codes[a], (line for _, line in wanted), values[a])
         for total, (a, b) in zip(second, crossed, strict=True):
-            codes = a.codes[rows] if a is b else a.codes[rows] * b.size + b.codes[rows]
+            cells = codes[a] if a is b else codes[a] * b.size + codes[b]
             entries = values[b]
-            add_by([total], codes, [ones(len(codes)) if entries is None else entries], values[a])
+            add_by([total], cells, [ones(len(cells)) if entries is None else entries], values[a])
     return [dense, *first, *second]
 
 
@@ -187,7 +189,7 @@ def _sums_with_one(
         line = design.dense[new][rows] if root is None else design.dense[new][rows] * root[rows] ** 2
         sums[others.dense_at] += [np.dot(other, line) for other in others.lines(rows)]
         for table, a in zip(tables, factors, strict=True):
-            add_by([table], a.codes[rows], [line], a.scaled(rows, None))
+            add_by([table], a.codes_in(rows), [line], a.scaled(rows, None))
     for table, a in zip(tables, others.coded, strict=False):
         sums[a.at] = table[a.cells]
     return [sums[None, design.dense_at], *tables[len(others.coded) :]]

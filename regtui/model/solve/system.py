@@ -14,7 +14,8 @@ from regtui.formula.terms import Formula
 from regtui.formula.values import as_numbers
 from regtui.model.absorb.absorbed import Demeaner
 from regtui.model.design.layout import Layout, meaning, middle
-from regtui.model.design.matrix import DenseColumn, Design
+from regtui.model.design.matrix import Design
+from regtui.model.design.parts import DenseColumn
 from regtui.model.design.passes import Reduction, add
 from regtui.model.design.rows.census import RowCensus
 from regtui.model.design.rows.used_rows import UsedRows

@@ -20,7 +20,7 @@ from regtui.formula.values import Basis
 from regtui.model.design.expressions import Evaluated, evaluate
 from regtui.model.design.groups import Grouping, Key
 from regtui.model.design.windows import taken
-from regtui.work import LONG, cached_property, spread
+from regtui.work import LONG, cached_property, on_all_cores, spread
 
 Kept = TypeVar("Kept")
 
@@ -82,7 +82,10 @@ class RowFilter:
         if not len(out):
             return places
         out = out - batch.rows.start if isinstance(batch.rows, range) else places_of(out, batch.rows)
-        places = np.arange(len(batch)) if places is None else places
+        if places is None:
+            kept = np.ones(len(batch), dtype=bool)
+            kept[out] = False
+            return np.flatnonzero(kept)
         return np.delete(places, places_of(out, places))
 
 
@@ -125,13 +128,10 @@ class BatchRows:
         """Like `keep` of each, on all cores. The makers must not use the cache."""
         found = {what: self.find(what) for what in makers}
         fresh = [what for what, value in found.items() if value is None]
-        found.update(zip(fresh, self.on_all_cores([makers[what] for what in fresh]), strict=True))
+        found.update(zip(fresh, on_all_cores([makers[what] for what in fresh], self.size), strict=True))
         for what in fresh:
             self.put(what, found[what])
         return list(found.values())
-
-    def on_all_cores(self, jobs: Sequence[Callable[[], Kept]]) -> list[Kept]:
-        return spread(lambda job: job(), jobs) if self.size >= LONG else [job() for job in jobs]
 
 
 class SelectedRows(BatchRows):

@@ -8,7 +8,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from regtui.data.batches import Batch
-from regtui.data.columns import Categories, Column, Indices, Mask, MixedColumn, Numbers, Vector, same_type
+from regtui.data.columns import (
+    Categories,
+    Column,
+    Indices,
+    Mask,
+    MixedColumn,
+    Numbers,
+    Vector,
+    code_type,
+    same_type,
+)
 from regtui.engine.reducers import GOLDEN, priority
 from regtui.errors import UserError
 from regtui.formula.evaluate import Memory
@@ -286,11 +296,11 @@ def _seen(node: Node, column: Categories) -> LevelsSeen:
 
 def _recoded(column: Categories, levels: Sequence[str]) -> Categories:
     if list(column.levels[: len(levels) + 1]) == list(levels):
-        return Categories(column.codes.astype(np.intp, copy=False), levels, ordered=True)
+        return Categories(column.codes, levels, ordered=True)
     places = {level: place for place, level in enumerate(levels)}
     # A missing code reads the entry at the end.
-    mapping = np.array([*(places.get(level, -1) for level in column.levels), -1])
-    return Categories(mapping.take(column.codes, mode="wrap"), levels, ordered=True)
+    mapping = np.array([*(places.get(level, -1) for level in column.levels), -1], code_type(len(levels)))
+    return Categories(mapping[column.codes], levels, ordered=True)
 
 
 def fingerprint(positions: Indices) -> int:

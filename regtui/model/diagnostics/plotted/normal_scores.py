@@ -48,18 +48,18 @@ def quantile_plot(model: Model) -> QuantilePlot:
     """Of the standardised residuals. A row with a count is ranked as that many rows."""
     residuals, sample = standardised(model), model.sample
     order: Indices | None = None
+    ends: Vector | None = None  # of each row's run of ranks, if rows are counted
     if sample.whole and sample.counts is None and len(residuals) > MOST_TRACED:
         ordered = np.sort(residuals)
-        ends = np.arange(1, np.searchsorted(ordered, np.nan) + 1)
     else:
         known = np.flatnonzero(sample.drawn & ~np.isnan(residuals))
         order = known[np.argsort(residuals[known], kind="stable")]
         ordered = residuals[order]
-        ends = np.arange(1, len(order) + 1) if sample.counts is None else np.cumsum(sample.counts[order])
-    size = int(ends[-1])
+        ends = None if sample.counts is None else np.cumsum(sample.counts[order])
+    size = int(np.searchsorted(ordered, np.nan) if ends is None else ends[-1])
 
     def holding(ranks: Indices | Vector) -> Indices:
-        return np.searchsorted(ends, ranks, "right")
+        return ranks.astype(np.intp) if ends is None else np.searchsorted(ends, ranks, "right")
 
     between = np.array([0.25, 0.75]) * (size - 1)
     below, above = ordered[holding(np.floor(between))], ordered[holding(np.ceil(between))]

@@ -5,20 +5,29 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regtui.data.columns import Column, Vector
+from regtui.data.columns import Column, Vector, empty_vector
 from regtui.errors import UserError
 from regtui.model.diagnostics.plotted.distributions import frequencies, mean
 from regtui.model.inference.estimate import Estimate
 from regtui.model.inference.prediction.predict import NewRows, predict
 from regtui.model.solve.fit import Model
+from regtui.work import runs
+
+BLOCK = 2**16  # rows, so that the held predictors take little memory
 
 
 def adjusted_fit(estimate: Estimate, own: Mapping[str, Column], held: Mapping[str, Column]) -> Vector:
     """The fit for each row on hand, with its `own` values of some predictors and the others `held`."""
     size = len(estimate.model.sample.rows)
-    same = np.zeros(size, np.intp)
-    columns = {**{name: value.take(same) for name, value in held.items()}, **own}
-    return predict(estimate, NewRows(estimate.model, columns, size, strict=False)).fitted
+    same = np.zeros(min(size, BLOCK), np.intp)
+    repeated = {name: value.take(same) for name, value in held.items()}
+    fitted = empty_vector(size)
+    for rows in runs(slice(0, size), BLOCK):
+        length = rows.stop - rows.start
+        columns = {name: value.take(slice(length)) for name, value in repeated.items()}
+        columns |= {name: value.take(rows) for name, value in own.items()}
+        fitted[rows] = predict(estimate, NewRows(estimate.model, columns, length, strict=False)).fitted
+    return fitted
 
 
 class AddedVariable(NamedTuple):
