@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
-import pyarrow as pa
 from numpy.typing import NDArray
 
 from regtui.errors import UserError
@@ -23,7 +22,11 @@ CACHED_ROWS = 65_536  # so many numbers stay in a core's own cache from one step
 
 def empty_vector(size: int) -> Vector:
     """Like `np.empty`. Fresh pages are slow, so a long one comes from Arrow, which reuses freed memory."""
-    return np.empty(size) if size < LONG else np.frombuffer(pa.allocate_buffer(8 * size))
+    if size < LONG:
+        return np.empty(size)
+    import pyarrow as pa
+
+    return np.frombuffer(pa.allocate_buffer(8 * size))
 
 
 def copy_of(values: Vector) -> Vector:
