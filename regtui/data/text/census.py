@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Literal
@@ -21,6 +21,7 @@ SAMPLE = 200
 FEW_WORDS = 3  # distinct ones, which may stand among measurements for "none" and the like
 LOGICALS = {"true": 1.0, "false": 0.0}
 _NINES = str.maketrans("12345678", "9" * 8)
+_LATER_ZERO = re.compile("0(?<=[0-9]0)")  # only one that starts a run of digits means anything
 # Measurements that are more than a number: below a limit, not detected,
 # flagged as provisional, or with their spread.
 _QUALIFIED = re.compile(
@@ -37,7 +38,12 @@ Kind = Literal["missing", "number", "measure", "date", "logical", "word"]
 
 def shape_of(text: str) -> str:
     """Texts of one shape are of one kind, and so share the entries of caches."""
-    return text.translate(_NINES)
+    return _LATER_ZERO.sub("9", text.translate(_NINES))
+
+
+def shapes_of(cells: Iterable[str]) -> Counter[str]:
+    """How many have each shape. To work on them as one text is far quicker than one by one."""
+    return Counter(shape_of("\n".join(cells)).split("\n"))
 
 
 @lru_cache(maxsize=2**14)
@@ -73,9 +79,12 @@ def habits_of(columns: Sequence[Sequence[str]], separator: str, origin: Origin) 
     decimal, na = origin.decimal, origin.na
     marks, orders = set(), set()
     for column in columns:
-        kinds = Counter(map(kind_of, filter(None, column)))
+        shapes, kinds = shapes_of(column), Counter[Kind]()
+        del shapes[""]
+        for shape, cells in shapes.items():
+            kinds[kind_of(shape)] += cells
         if 2 * kinds["number"] > kinds.total():
-            marks |= proven_decimals(set(map(shape_of, column)))
+            marks |= proven_decimals(set(shapes))
         if kinds["date"] and len(likeliest := likeliest_orders(count_days(Cells.of(column)))) == 1:
             orders.add(likeliest[0])
     order = orders.pop() if len(orders) == 1 else ""

@@ -15,7 +15,7 @@ from regtui.data.reading import Reading, Spelling
 from regtui.data.suspects import without_codes
 from regtui.data.table import HEAD_ROWS, Part, StoredTable, Typed, text_head
 from regtui.data.text.cells import Cells, Habits
-from regtui.data.text.census import habits_of, shape_of
+from regtui.data.text.census import habits_of, shapes_of
 from regtui.data.text.encoding import decode, recoded
 from regtui.data.text.extent import Extent, find_extent
 from regtui.data.text.inference import ShortRows, infer
@@ -187,7 +187,7 @@ class Delimited(StoredTable):
         plain, whole, repeating = set(), set(), set()
         for field, cells in enumerate(self._columns):
             distinct = set(cells)
-            shapes = set(shape_of("\n".join(distinct)).split("\n"))
+            shapes = shapes_of(distinct)
             if len(distinct) < 0.9 * len(cells):
                 repeating.add(field)
             if not all(map(number.fullmatch, shapes)):

@@ -133,7 +133,8 @@ def _why_aliased(model: Model, column: int, combined: Indices) -> str:
         return f"within the absorbed effects it repeats {listing(names, 4)}"
     if names == ["the intercept"]:
         return "it is constant here, so it repeats the intercept"
-    terms = [term for term, at in layout.columns.items() if np.isin(at, others).any()]
+    involved = set(others.tolist())
+    terms = [term for term, at in layout.columns.items() if not involved.isdisjoint(at.tolist())]
     if len(terms) == 1 and len(names) > 4 and len(terms[0]) == 1 and terms[0][0] in layout.levels:
         return f"it never varies within a level of {terms[0][0]}"
     return f"it repeats {listing(names, 4)}"

@@ -1,6 +1,7 @@
 """Each coefficient in words. They describe comparisons between rows, never what causes what."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, product
 
@@ -52,9 +53,10 @@ def sentences(model: Model, names: Sequence[str] = ()) -> Iterator[tuple[str, st
         at_zero = [f"{variable_name(model, offset.children[0])} is 0" for offset in model.formula.offsets]
         baseline = _baseline(model, layout.variables) + at_zero
         yield names[0], _aliasing(estimate, names, 0) or _level(model, b[0], baseline)
+    shapes = _shapes(model)
     for term, choice in layout.choices.items():
         at, heading = layout.columns[term], term_name(model, term)
-        if shape := next(filter(None, (_shape(model, node) for node in term)), ""):
+        if shape := next(filter(None, map(shapes.get, term)), ""):
             yield heading, f"part of {shape}, with no meaning alone. See the fit chart, or slopes."
             continue
         coded = [node for node in term if contrast_of(node) != "treatment"]
@@ -86,25 +88,25 @@ def _aliasing(estimate: Estimate, names: Sequence[str], column: int) -> str:
     return ""
 
 
-def _shape(model: Model, node: Node) -> str:
-    """What this number is part of, if it cannot move while the model's other numbers stay as they are."""
+def _shapes(model: Model) -> dict[Node, str]:
+    """What each number is part of, if it cannot move while the model's other numbers stay as they are."""
     layout = model.layout
-    if node in layout.levels:
-        return ""
     columns = {
-        other: free_behind(model, filter(model.source.has, other.names))
-        for other in layout.variables
-        if other not in layout.levels
+        node: free_behind(model, filter(model.source.has, node.names))
+        for node in layout.variables
+        if node not in layout.levels
     }
-    widest = columns[node] if not isinstance(layout.variables[node], Numbers) else []
-    for other, names in columns.items():
-        if not set(names).isdisjoint(columns[node]) and len(names) > len(widest):
-            alone = {rest[0] for key, rest in columns.items() if key != other and len(rest) == 1}
-            widest = names if alone.issuperset(names) else widest
-    if not widest:
-        return ""
-    kind = "curve" if len(widest) == 1 else "surface"
-    return f"a {kind} in {_joined([column_name(model, name) for name in widest])}"
+    alone = Counter(names[0] for names in columns.values() if len(names) == 1)
+    # A number is tied to others if each of its columns makes another number by itself, as x does for I(x^2).
+    tied = [names for names in columns.values() if all(alone[name] > (len(names) == 1) for name in names)]
+    shapes = {}
+    for node, own in columns.items():
+        basis = [] if isinstance(layout.variables[node], Numbers) else own
+        widest = max([basis, *(names for names in tied if not set(names).isdisjoint(own))], key=len)
+        if widest:
+            kind = "curve" if len(widest) == 1 else "surface"
+            shapes[node] = f"a {kind} in {_joined([column_name(model, name) for name in widest])}"
+    return shapes
 
 
 def _sentence(model: Model, term: Term, cell: dict[Node, int], b: float) -> str:
