@@ -2,6 +2,7 @@
 
 import functools
 import gc
+import math
 import os
 import sys
 from collections import deque
@@ -82,10 +83,12 @@ def checkpoint() -> None:
 
 
 def runs(rows: slice, step: int) -> Iterator[slice]:
-    """These rows, so many at a time, with a checkpoint before each run."""
-    for start in range(rows.start, rows.stop, step):
+    """These rows in even runs of no more than `step`, with a checkpoint before each."""
+    size = rows.stop - rows.start
+    number = math.ceil(size / step)
+    for run in range(number):
         checkpoint()
-        yield slice(start, min(start + step, rows.stop))
+        yield slice(rows.start + size * run // number, rows.start + size * (run + 1) // number)
 
 
 def is_cancelled() -> bool:

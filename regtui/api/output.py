@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from regtui.data.columns import Column
+from regtui.data.columns import Column, copy_of
 from regtui.data.formats.frames import frame_of
 from regtui.errors import UserError
 from regtui.render.export import export, format_for_file, formats_for, records_of, write
@@ -79,4 +79,4 @@ def _copy(cells: Cells) -> Any:
     """So that editing the result cannot reach the fit."""
     if isinstance(cells, Column):
         return frame_of({"": cells})[""]
-    return cells.copy() if isinstance(cells, np.ndarray) else pd.array(cells, dtype="str")
+    return copy_of(cells) if isinstance(cells, np.ndarray) else pd.array(cells, dtype="str")

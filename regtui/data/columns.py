@@ -29,8 +29,8 @@ def empty_vector(size: int) -> Vector:
     return np.frombuffer(pa.allocate_buffer(8 * size))
 
 
-def copy_of(values: Vector) -> Vector:
-    copy = empty_vector(len(values))
+def copy_of(values: NDArray[Any]) -> NDArray[Any]:
+    copy = empty_vector(len(values)) if values.dtype == float else np.empty_like(values)
     copy[:] = values
     return copy
 

@@ -46,7 +46,7 @@ class ColumnEffects(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Demeaned:
-    """A column less a constant, and less the effects of each row's levels."""
+    """A column less the effects of each row's levels or, if no levels are given, less a constant."""
 
     column: DenseColumn
     size: int
@@ -57,15 +57,20 @@ class Demeaned:
     def __getitem__(self, rows: slice | Indices) -> Vector:
         if isinstance(rows, slice):
             rows = slice(*rows.indices(self.size))
-        out = self.column[rows]
-        for codes, values in zip(self.codes, self.values, strict=True):
-            out = out - values.take(codes[rows])
-        return out - self.constant if self.constant else out
+        out = np.empty(rows.stop - rows.start if isinstance(rows, slice) else len(rows))
+        self._load(rows, out)
+        return out
+
+    def _load(self, rows: slice | Indices, out: Vector) -> None:
+        parts = [values.take(codes[rows]) for codes, values in zip(self.codes, self.values, strict=True)]
+        np.subtract(self.column[rows], parts[0] if parts else self.constant, out=out)
+        for part in parts[1:]:
+            out -= part
 
     def written_out(self) -> Vector:
         out = empty_vector(self.size)
         for rows in runs(slice(0, self.size), BLOCK):
-            out[rows] = self[rows]
+            self._load(rows, out[rows])
         return out
 
 
@@ -129,9 +134,10 @@ class Absorbed:
         known = [store.find(("effects", key, own)) for own in keys]
         if fresh := [place for place, found in enumerate(known) if found is None]:
             sums, squares = zip(*sample.reduce(partial(_sums, raw, widest_first, fresh)), strict=True)
+            means = [float(own[-1].sum()) / self.total_weight for own in sums]
             solved = self._solver.solve(sums, np.sqrt(squares).tolist())
-            for place, values, own, square in zip(fresh, solved, sums, squares, strict=True):
-                known[place] = ColumnEffects(values, float(own[-1].sum()) / self.total_weight, square)
+            for place, found in zip(fresh, map(ColumnEffects, solved, means, squares), strict=True):
+                known[place] = found
                 store.put(("effects", key, keys[place]), known[place], dear=True)
         self.demeaner = Demeaner(widest_first, known, key)
         self.means = np.array([column.mean for column in known])
@@ -221,7 +227,7 @@ def _sums(
     parts = dict(zip(design.dense_at.tolist(), design.dense, strict=True))
     codes = [rows.groups(grouping) for grouping in groupings]
 
-    step = min(max(BLOCK, 4 * groupings[0].size), LONGEST_BLOCK)
+    step = min(max(BLOCK, 4 * groupings[0].size), LONGEST_BLOCK)  # each step also goes over every level
 
     def sums(part: DenseColumn) -> tuple[list[Vector], float]:
         totals, squares = [np.zeros(grouping.size) for grouping in groupings], 0.0

@@ -74,9 +74,9 @@ class EffectSolver:
         return sum(12 * table.size for table in tables) + 16 * sum(map(len, self.pairs.weights))
 
     def solve(self, sums: Sequence[Sequence[Vector]], lengths: Sequence[float]) -> list[list[Vector]]:
-        """For each column, the value of every level of each effect."""
+        """For each column, the value of every level of each effect. The sums may be written over."""
         if not self.others:
-            return [[own[0] * self.inverse_widest] for own in sums]
+            return [[np.multiply(own[0], self.inverse_widest, out=own[0])] for own in sums]
         attempts = self._each(lambda i: self._start(sums[i], lengths[i]), range(len(sums)))
         for method in self._methods():
             going = [attempt for attempt in attempts if not attempt.solved]

@@ -186,8 +186,7 @@ class Design:
                 mixed, total = np.dot(dense, block), np.zeros(block.shape[1])
                 for part, table, diagonal in zip(self.coded, beside, own, strict=True):
                     codes, values = part.codes_in(rows), part.scaled(rows, None)
-                    for line, entries in zip(mixed, table, strict=True):
-                        line += product(values, entries.take(codes))
+                    mixed += product(values, table.take(codes, axis=1))
                     total += product(product(values, values), diagonal.take(codes))
                 for a, b, table in pairs:
                     entries = table.take(a.codes_in(rows) * b.size + b.codes[rows])

@@ -157,7 +157,7 @@ def robust_covariance(model: Model) -> Robust:
         )
     basis, noise = model.fitter.basis, model.solution.noise
     meat = robust_meat(model, _orthonormal)
-    middle = basis.root.transposed(basis.root.transposed(meat.matrix).T)
+    middle = basis.root.around(meat.matrix)
     size, ways = len(middle), len(meat.clusters)
     affordable = 0 < size <= MOST_RECOMPUTED and model.sample.size * size**2 <= MOST_OPERATIONS
     if size and (affordable or ways > 1):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regtui.data.columns import Vector
+from regtui.data.columns import Vector, empty_vector
 from regtui.model.inference.covariance import Covariance, standard_errors
 from regtui.model.inference.estimate import Estimate
 from regtui.model.solve.fitted import FittedRows
@@ -29,7 +29,8 @@ class RowFigures:
 
     def _errors(self, rows: FittedRows) -> Vector:
         if self.robust is None:
-            errors = np.sqrt(rows.leverage if rows.weights is None else rows.leverage / rows.weights)
+            shares = rows.leverage if rows.weights is None else rows.leverage / rows.weights
+            errors = np.sqrt(shares, out=empty_vector(rows.size))
             errors *= self.sigma
             return errors
         if rows.fitter.system.demeaner:  # an absorbed level's own effect has no robust error
@@ -40,7 +41,7 @@ class RowFigures:
         """σ without the row: σ² (df - r²) / (df - 1). A row of leverage 1 takes no residual away."""
         if self.df < 2 or np.isnan(rows.leverage[:1]).any():
             return np.full(rows.size, np.nan)
-        left = np.square(rows.standardised)
+        left = np.square(rows.standardised, out=empty_vector(rows.size))
         np.fmax(left, 0, out=left)
         np.subtract(self.df, left, out=left)
         np.maximum(left, 0, out=left)

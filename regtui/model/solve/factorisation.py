@@ -42,6 +42,11 @@ class Root:
         """L′v."""
         return np.concatenate([(v[self.at].T * self.scale).T, self.thin.T @ v])
 
+    def around(self, m: Matrix) -> Matrix:
+        """L′ML."""
+        half = self.transposed(m)
+        return np.hstack([half.take(self.at, axis=1) * self.scale, half @ self.thin])
+
     def matrix(self) -> Matrix:
         out = np.zeros((len(self.thin), self.rank))
         out[self.at, np.arange(len(self.at))] = self.scale

@@ -16,7 +16,7 @@ from regtui.model.design.parts import Coded, add_by, ones
 from regtui.model.design.rows.used_rows import UsedRows, fingerprint
 from regtui.work import LONG, runs, spread
 
-SECTIONS = 8  # more would make excluding a row quicker, and adding a column slower
+SECTIONS = 4  # more would make excluding a row quicker, and adding a column slower
 MOST_SECTION_CELLS = 2**19  # a wider model keeps its products whole
 ONE_COLUMN_ROWS = 2**17  # in a block, when a single column is added
 FEW_COLUMNS = 11  # up to which BLAS is quicker with one long column at a time
