@@ -92,7 +92,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rscript", default="Rscript", help="where R's Rscript is, if not on the PATH")
     parser.add_argument("--rows", type=int, default=1_000_000)
-    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--only", nargs="+", metavar="SHAPE", choices={shape for shape, _, _ in PANELS})
     parser.add_argument("--folder", type=Path, help="take SHAPE.parquet from here, if it is there")
     parser.add_argument("--pyfixest", action="store_true", help="time it too, once for each panel")

@@ -18,7 +18,7 @@ from regtui.session.analysis import Analysis
 from regtui.session.settings import TABLE
 from regtui.session.table_settings import TableSettings
 from regtui.views.blocks import Block
-from regtui.views.registry import CHARTS, VIEWS, Options, find_view
+from regtui.views.registry import CHARTS, VIEWS, Options, check_fit, find_view
 from regtui.views.tables.summary import note_blocks
 
 Terms = str | Sequence[str] | None
@@ -40,8 +40,7 @@ class Results:
         """A `relative` is another fit that shares the data."""
         self._lease: _Lease = relative._lease if relative else _Lease(analysis)
         self._analysis, self._table_settings = analysis, table
-        # Whatever is wrong is raised here, not on first use.
-        VIEWS["glance"](analysis, self._options(records=True))
+        check_fit(analysis)  # so that whatever is wrong is raised here, not on first use
 
     @property
     def formula(self) -> str:

@@ -19,7 +19,7 @@ from regtui.session.state import State
 from regtui.session.workspace import Workspace
 from regtui.views import explorer
 from regtui.views.blocks import Block
-from regtui.views.registry import VIEWS, Options
+from regtui.views.registry import Options, check_fit
 from regtui.views.tables.summary import rows_used
 
 Show: TypeAlias = Callable[[Analysis, Options], list[Block]]
@@ -79,10 +79,8 @@ def formula(workspace: Workspace, state: State) -> Formula:
 def check(workspace: Workspace, state: State) -> str:
     """Fit the model, and so raise whatever is wrong with it. Say how many rows it uses."""
     analysis = analyse(workspace, state)
-    if state.formula and state.each:
-        VIEWS["glance"](analysis)
-    elif state.formula:
-        analysis.estimate.table(state.level)
+    if state.formula:
+        check_fit(analysis)
     return rows_used(analysis)
 
 

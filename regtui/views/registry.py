@@ -208,3 +208,11 @@ def find_view(name: str, among: "list[str] | None" = None) -> View:
             suggestion(name, known, "Choices"),
         )
     return VIEWS[name]
+
+
+def check_fit(analysis: "Analysis") -> None:
+    """Fit the model, or each group's, and so raise whatever is wrong with it."""
+    if analysis.state.each:
+        VIEWS["glance"](analysis)
+    else:
+        analysis.estimate.table(analysis.state.level)

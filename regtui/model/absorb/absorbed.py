@@ -33,7 +33,7 @@ MOST_RANKED = (
 )
 ROUNDING, ITERATED_ROUNDING = 1e-11, 1e-8  # of a column's length: what may be left of one that they explain
 BLOCK, LONGEST_BLOCK = 65_536, 2**20  # rows
-MOST_CELLS, MOST_COLUMNS = 2**25, 16  # demeaned columns are written out if they are within either limit
+MOST_CELLS = 2**25  # of demeaned columns that are written out; more are demeaned again in each pass
 
 
 class ColumnEffects(NamedTuple):
@@ -92,7 +92,7 @@ class Demeaner:
             for part, at in zip(design.dense, design.dense_at.tolist(), strict=True)
         }
         columns: Sequence[Demeaned | Vector] = list(windows.values())
-        if design.width <= MOST_COLUMNS or design.width * rows.size <= MOST_CELLS:
+        if design.width * rows.size <= MOST_CELLS:
             columns = rows.keep_all({key: window.written_out for key, window in windows.items()})
         pieces = zip(windows, design.dense, columns, strict=True)
         return Design([DenseColumn(key, part.at, column) for key, part, column in pieces], rows.size)

@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy as np
 
-from regtui.data.columns import Matrix, Vector
+from regtui.data.columns import Matrix, Vector, empty_vector
 from regtui.errors import UserError
 from regtui.model.absorb.pairs import Pairs, is_dense
 from regtui.model.cholesky import inverse_root
@@ -74,9 +74,10 @@ class EffectSolver:
         return sum(12 * table.size for table in tables) + 16 * sum(map(len, self.pairs.weights))
 
     def solve(self, sums: Sequence[Sequence[Vector]], lengths: Sequence[float]) -> list[list[Vector]]:
-        """For each column, the value of every level of each effect. The sums may be written over."""
+        """For each column, the value of every level of each effect."""
         if not self.others:
-            return [[np.multiply(own[0], self.inverse_widest, out=own[0])] for own in sums]
+            inverse = self.inverse_widest
+            return [[np.multiply(own[0], inverse, out=empty_vector(len(inverse)))] for own in sums]
         attempts = self._each(lambda i: self._start(sums[i], lengths[i]), range(len(sums)))
         for method in self._methods():
             going = [attempt for attempt in attempts if not attempt.solved]
@@ -195,15 +196,12 @@ class EffectSolver:
 
     @cached_property
     def complement(self) -> Any:
-        from scipy import sparse
-
         if not self._sparse:
             return self._dense_part
         self._products_to_form()
         links = self.links(self._sparse)
-        return (
-            self._dense_part - links.T.tocsr() @ (sparse.diags_array(self.inverse_widest) @ links)
-        ).tocsr()
+        links.data = links.data * np.repeat(np.sqrt(self.inverse_widest), np.diff(links.indptr))
+        return (self._dense_part - links.T.tocsr() @ links).tocsr()
 
     def links(self, effects: Sequence[int]) -> Any:
         """C, with zeros for the levels of any other effect."""
