@@ -8,7 +8,7 @@ import numpy as np
 
 from regtui.codegen.page import comment
 from regtui.data.batches import Batch
-from regtui.data.columns import Categories, Column, MixedColumn, Numbers
+from regtui.data.columns import Categories, Column, MixedColumn, Numbers, as_key
 from regtui.data.datasets import DATASETS
 from regtui.data.origin import TALLY
 from regtui.data.reading import GAPS, Spelling
@@ -77,7 +77,7 @@ class Field:
 
     @property
     def levels(self) -> list[str]:
-        cells = self.column.cells if isinstance(self.column, MixedColumn) else self.column
+        cells = as_key(self.column)
         return list(cells.levels) if isinstance(cells, Categories) else []
 
     @property

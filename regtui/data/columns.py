@@ -175,6 +175,12 @@ class MixedColumn:
 
 
 Column: TypeAlias = Numbers | Categories | MixedColumn
+Key: TypeAlias = Numbers | Categories  # a column whose values name groups
+
+
+def as_key(column: Column) -> Key:
+    """To tell rows apart, the cells of a mixed column will do as they are written."""
+    return column.cells if isinstance(column, MixedColumn) else column
 
 
 def code_type(levels: int) -> np.dtype[Any]:

@@ -129,6 +129,10 @@ class Source:
     def has(self, name: str) -> bool:
         return name in self._positions or name in self._twins
 
+    def no_column(self, name: str) -> UserError:
+        hint = f"{suggestion(name, self.names, 'Columns')} {self.reading.name_hint()}"
+        return UserError(f"There is no column named '{name}'.", hint.strip())
+
     def is_renamed(self, name: str) -> bool:
         """Whether the file leaves this column without a name, or gives another column the same."""
         return name != self.table.names[self._positions[name]]
@@ -199,10 +203,7 @@ class Source:
             twins = self._twins[name]
             raise UserError(f"{len(twins)} columns are named '{name}'.", f"Say which: {listing(twins)}.")
         if name not in self._positions:
-            raise UserError(
-                f"There is no column named '{name}'.",
-                f"{suggestion(name, self.names, 'Columns')} {self.reading.name_hint()}".strip(),
-            )
+            raise self.no_column(name)
         return self._positions[name]
 
     def _head(self, name: str) -> Categories | None:

@@ -17,6 +17,7 @@ from regtui.data.columns import (
     MixedColumn,
     Numbers,
     Vector,
+    as_key,
     joined,
     numbered,
 )
@@ -275,7 +276,7 @@ class SumsByKey:
     def map(self, item: Any) -> Totals | None:
         key = self.key(item)
         vectors = self.of(item) if self.of else ()
-        return self._totals(key.cells if isinstance(key, MixedColumn) else key, None, vectors)
+        return self._totals(as_key(key), None, vectors)
 
     def merge(self, earlier: Totals | None, later: Totals | None) -> Totals | None:
         if earlier is None or later is None:

@@ -204,16 +204,8 @@ def in_order(levels: Sequence[str], ordered: bool) -> list[str]:
         return sorted(levels, key=collation)
 
 
-def settled(column: Categories, name: str = "This") -> Categories:
+def settled(column: Categories) -> Categories:
     """Only the levels that have rows, in their final order."""
-    codes = column.codes.astype(np.intp, copy=False)
-    gaps = codes.min(initial=0) < 0
-    used = np.flatnonzero(np.bincount(codes[codes >= 0] if gaps else codes, minlength=1))
-    check_levels(len(used), name)
-    where = {column.levels[place]: place for place in used.tolist()}
-    places = [where[level] for level in in_order(list(where), column.ordered)]
-    if places != list(range(len(places))):
-        mapping = np.full(len(column.levels) + 1, -1)  # a missing code reads the entry at the end
-        mapping[places] = np.arange(len(places))
-        codes = mapping.take(codes, mode="wrap", out=None if codes is column.codes else codes)
-    return Categories(codes, [column.levels[place] for place in places], ordered=True)
+    used = np.flatnonzero(np.bincount(column.codes + 1)[1:])
+    check_levels(len(used))
+    return reorder(column, in_order([column.levels[place] for place in used.tolist()], column.ordered))

@@ -9,16 +9,17 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from operator import itemgetter
-from typing import Any, NamedTuple, Protocol, TypeAlias, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
-from regtui.data.columns import Categories, Column, Indices, Numbers, Vector, distinct
+from regtui.data.columns import Categories, Column, Key, Numbers, Vector
 from regtui.engine.executors import Reducer
 from regtui.engine.quantiles import QuantileSearch, finish
 from regtui.engine.reducers import Moments, Spread, Sum, SumsByKey, Totals, finite_values
 from regtui.errors import UserError
-from regtui.formula.values import Value, as_categories, as_numbers, check_levels, in_order, recode
+from regtui.formula.dictionary import Dictionary
+from regtui.formula.values import Value, as_numbers, check_levels, in_order
 
 Learned = TypeVar("Learned")
 
@@ -90,18 +91,15 @@ class _SumsByKeys:
         return totals
 
 
-Keys: TypeAlias = Vector | dict[str, int]  # rising numbers, or each text's place
-
-
 class GroupMeans(NamedTuple):
     """With several grouping columns, a group is a number, whose digits are places among their `margins`."""
 
-    margins: list[Keys]
-    keys: Keys
+    margins: list[Dictionary]
+    keys: Dictionary
     means: Vector  # and NaN at the end, for a group that the data lacks
 
-    def of(self, groups: Sequence[Numbers | Categories]) -> Vector:
-        return self.means.take(_places(self.keys, _group_key(groups, self.margins)))
+    def of(self, groups: Sequence[Key]) -> Vector:
+        return self.means.take(self.keys.find(_group_key(groups, self.margins)))
 
 
 class Whole:
@@ -169,16 +167,17 @@ class Whole:
         check_levels(len(counts))
         return list(counts)
 
-    def group_means(self, x: Numbers, groups: Sequence[Numbers | Categories]) -> GroupMeans:
+    def group_means(self, x: Numbers, groups: Sequence[Key]) -> GroupMeans:
         margins = []
         if len(groups) > 1:
-            margins = [*map(_keys_of, self._totals([(group, ()) for group in groups]))]
+            margins = [Dictionary(each.keys) for each in self._totals([(group, ()) for group in groups])]
             if math.prod(map(len, margins)) > 2**53:
                 raise UserError("These columns have too many combinations.", "Group by fewer of them.")
         known = np.isfinite(x.values)
         sums = (np.where(known, x.values, 0), known.astype(float))
         (totals,) = self._totals([(_group_key(groups, margins), sums)])
-        return GroupMeans(margins, _keys_of(totals), np.append(totals.sums[:, 0] / totals.sums[:, 1], np.nan))
+        means = np.append(totals.sums[:, 0] / totals.sums[:, 1], np.nan)
+        return GroupMeans(margins, Dictionary(totals.keys), means)
 
     def _totals(
         self, items: Sequence[tuple[Column, Sequence[Vector]]], most: int = MOST_GROUPS
@@ -199,28 +198,12 @@ def _texts(column: Categories) -> list[str]:
     return [column.levels[code] for code in column.codes.tolist()]
 
 
-def _keys_of(totals: Totals) -> Keys:
-    if isinstance(totals.keys, Numbers):
-        return totals.keys.values
-    return {text: place for place, text in enumerate(_texts(totals.keys))}
-
-
-def _places(keys: Keys, column: Numbers | Categories) -> Indices:
-    """Each row's place among the keys, or -1."""
-    if isinstance(keys, dict):
-        texts = as_categories(column, limited=False)
-        return recode(texts.codes, [keys.get(level, -1) for level in texts.levels])
-    values, codes = distinct(as_numbers(column).values)
-    found = np.searchsorted(keys, values)
-    return recode(codes, np.where(np.append(keys, np.nan)[found] == values, found, -1))
-
-
-def _group_key(groups: Sequence[Numbers | Categories], margins: Sequence[Keys]) -> Numbers | Categories:
+def _group_key(groups: Sequence[Key], margins: Sequence[Dictionary]) -> Key:
     if len(groups) == 1:
         return groups[0]
     number = np.zeros(len(groups[0]))
     for group, keys in zip(groups, margins, strict=True):
-        places = _places(keys, group)
+        places = keys.find(group)
         number = np.where(places < 0, np.nan, number * len(keys) + places)
     return Numbers(number)
 

@@ -1,7 +1,6 @@
 """Many rows at once, through pyarrow's kernels, which are some twenty times as quick as a loop."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -12,14 +11,14 @@ from regtui.data.columns import Categories, Indices, Mask, Numbers, Vector
 from regtui.render.cells import FigureFormat, Format, values_of
 from regtui.render.row_style import RowStyle
 from regtui.views.blocks import Cells
+from regtui.work import spread
 
 Texts: TypeAlias = Any  # a pyarrow array of strings
 
 
 def rows(joints: Sequence[str], column: Callable[[int], Texts]) -> str:
     """The columns that `column` makes, set between their joints. The kernels let threads run side by side."""
-    with ThreadPoolExecutor(pa.cpu_count()) as pool:
-        lines = _between(joints, list(pool.map(column, range(len(joints) - 1))))
+    lines = _between(joints, spread(column, range(len(joints) - 1)))
     # The strings of an array lie end to end in its last buffer.
     size = pc.sum(pc.binary_length(lines)).as_py()
     return str(memoryview(lines.buffers()[-1])[:size], "utf-8")

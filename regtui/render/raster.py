@@ -4,10 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from regtui import work
 from regtui.data.columns import Indices, Mask, Vector
 from regtui.render.scales import Scale
 from regtui.views.pictures import Points, Segments, Squares
+from regtui.work import in_order, runs
 
 BLOCK = 1 << 16  # rows worked on at once, so that the temporaries stay in the cache
 MOST_LINES, MOST_SQUARES = 500, 150
@@ -68,8 +68,8 @@ def tally(points: Points, raster: Raster, kinds: int = 0) -> Vector:
         sizes = None if points.sizes is None else points.sizes[block]
         return np.bincount(slots, sizes, height * width * (kinds + 1))
 
-    blocks = list(work.runs(slice(0, len(points.x)), BLOCK))
-    counts = sum(work.in_order(count, blocks), np.zeros(height * width * (kinds + 1)))
+    blocks = list(runs(slice(0, len(points.x)), BLOCK))
+    counts = sum(in_order(count, blocks), np.zeros(height * width * (kinds + 1)))
     inside: Vector = counts.reshape(height, width, -1)[1:-1, 1:-1].astype(float)
     return inside
 
@@ -111,7 +111,7 @@ def clip(x0: Vector, y0: Vector, x1: Vector, y1: Vector, shape: tuple[int, int])
     return np.concatenate(ends), enter <= leave
 
 
-def runs(x: Vector, y: Vector, raster: Raster) -> list[Vector]:
+def curve_paths(x: Vector, y: Vector, raster: Raster) -> list[Vector]:
     """A curve's unbroken stretches inside the grid, each [2, vertex], less vertices that barely bend it."""
     x, y = raster.place(x, y)
     ends, inside = clip(x[:-1], y[:-1], x[1:], y[1:], raster.shape)
@@ -145,7 +145,7 @@ def _merged_stems(x: Vector, start: Vector, end: Vector, raster: Raster) -> Vect
     """Upright lines in any number: count where they begin and end, then add up each column."""
     height, width = (size + 2 for size in raster.shape)
     change = np.zeros((height + 1) * width, np.intp)
-    for block in work.runs(slice(0, len(x)), BLOCK):
+    for block in runs(slice(0, len(x)), BLOCK):
         # NaN at either end spreads to both, which puts the whole line outside.
         low, high = np.minimum(start[block], end[block]), np.maximum(start[block], end[block])
         columns = raster.columns(x[block])

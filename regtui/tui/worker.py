@@ -19,7 +19,7 @@ Arguments = ParamSpec("Arguments")
 
 KEPT = 300  # results
 KEPT_BULKY = 2  # results that hold on to whole columns
-GRACE = 0.1  # seconds for which a job runs on unawaited, since the next frame often asks for it again
+GRACE = 0.5  # seconds for which a job runs on unawaited, since the next frame often asks for it again
 BREATH = 0.05  # seconds; jobs closer together than this make one wait
 
 

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from regtui.data.columns import Categories, Numbers, Vector
+from regtui.data.columns import Categories, Numbers, Vector, code_type
 from regtui.data.origin import Origin
 from regtui.data.text.cells import FEW, Arrow, Cells, Levels, nulls_of, values_of
 from regtui.data.text.encoding import decode
@@ -90,7 +90,7 @@ def as_written(cells: Cells, na: tuple[str, ...]) -> Categories:
 
 def _codes(array: Arrow) -> Any:
     codes = values_of(array.indices, np.dtype(str(array.type.index_type)).type)
-    codes = codes.astype(np.int64) if codes.dtype.kind == "u" else codes
+    codes = codes.astype(code_type(len(array.dictionary)))
     return np.where(nulls_of(array), -1, codes) if array.null_count else codes
 
 
@@ -142,4 +142,4 @@ def labelled(values: Vector, labels: Mapping[float, str]) -> Categories:
         for name, number in zip(names, numbers, strict=True)
     ]
     codes = np.where(np.isnan(values), -1, np.searchsorted(numbers, values))
-    return Categories(codes.astype(np.min_scalar_type(-len(levels) - 1)), levels, True, numbers)
+    return Categories(codes.astype(code_type(len(levels))), levels, True, numbers)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from regtui.data.batches import Batch
 from regtui.data.budget import ensure_room
-from regtui.data.columns import MixedColumn, Numbers, Vector, numbered
+from regtui.data.columns import Numbers, Vector, as_key, numbered
 from regtui.data.origin import TALLY, Origin
 from regtui.data.source import Source, source_of
 from regtui.errors import UserError
@@ -66,7 +66,7 @@ def _sort_key(batch: Batch) -> NDArray[np.int64]:
     # Each row's codes are read as the digits of one number.
     key, size = np.zeros(len(batch), np.int64), 1
     for column in batch.columns.values():
-        values, codes = numbered(column.cells if isinstance(column, MixedColumn) else column)
+        values, codes = numbered(as_key(column))
         base = len(values) + 1
         if size * base >= 2**63:
             used, key = np.unique(key, return_inverse=True)

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from regtui.data.batches import Batch, Partition, Reader
-from regtui.data.columns import Categories, Column, Mask, MixedColumn, Numbers, Vector, same_type
+from regtui.data.columns import Categories, Column, Mask, Numbers, Vector, same_type
 from regtui.data.reading import Spelling
 from regtui.data.source import Source
-from regtui.data.table import ColumnRule, text_head
+from regtui.data.table import ColumnRule, rule_kind, text_head
 from regtui.engine.executors import Executor, Scan
-from regtui.errors import UserError, suggestion
+from regtui.errors import UserError
 from regtui.formula.derived.shifts import shift_named, shift_parts, shifted
 from regtui.formula.derived.timeline import Timeline, timeline, too_large_to_sort
 from regtui.formula.evaluate import CONSTANTS, Memory, Scope
@@ -134,10 +134,6 @@ class Layer(Source):
             self._made[name] = self._make(name)
         return self._made[name]
 
-    def no_column(self, name: str) -> UserError:
-        hint = f"{suggestion(name, self.names, 'Columns')} {self.reading.name_hint()}"
-        return UserError(f"There is no column named '{name}'.", hint.strip())
-
     def reader(self, names: Iterable[str], mapper: Mapper = in_order) -> Reader:
         wanted = list(dict.fromkeys(names))
         makers = {name: self._maker(name, mapper) for name in wanted if self.makes(name)}
@@ -147,7 +143,7 @@ class Layer(Source):
         below = self.below.reader([*passed, *(each for read, _ in makers.values() for each in read)], mapper)
         rules = dict(zip(below.wanted.values(), below.rules, strict=True))
         probe = next(below.batches(self.partitions[0])).take(slice(0))
-        rules |= {name: _rule(make(probe)) for name, (_, make) in makers.items()}
+        rules |= {name: ColumnRule(rule_kind(make(probe))) for name, (_, make) in makers.items()}
         made = {name: make for name, (_, make) in makers.items()}
         return _LayerReader(dict(enumerate(wanted)), tuple(rules[name] for name in wanted), below, made)
 
@@ -279,12 +275,6 @@ class Lagged(Layer):
 
 def _rows_of(column: Column, batch: Batch) -> Column:
     return same_type(column, batch.positions)
-
-
-def _rule(column: Column) -> ColumnRule:
-    if isinstance(column, Numbers):
-        return ColumnRule(column.kind)
-    return ColumnRule("mixed" if isinstance(column, MixedColumn) else "text")
 
 
 @dataclass(frozen=True, eq=False)

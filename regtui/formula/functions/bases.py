@@ -8,7 +8,7 @@ import numpy as np
 
 from regtui.data.columns import Matrix, Vector, distinct
 from regtui.errors import UserError
-from regtui.work import checkpoint, spread
+from regtui.work import checkpoint, runs, spread
 
 Expansion: TypeAlias = Callable[[Vector], list[Vector]]
 
@@ -170,7 +170,7 @@ def _piecewise(origins: Vector, breaks: Vector, pieces: Matrix) -> Expansion:
                     column *= u
                     column += coefficients[:, power].take(interval)
 
-        spread(fill, [slice(start, start + 65_536) for start in range(0, len(x), 65_536)])
+        spread(fill, list(runs(slice(0, len(x)), 65_536)))
         return list(columns)
 
     return expand

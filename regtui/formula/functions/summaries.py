@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from regtui.data.columns import Categories, MixedColumn, Numbers, Vector, distinct
+from regtui.data.columns import Categories, Numbers, Vector, as_key, distinct
 from regtui.errors import UserError
 from regtui.formula.functions.declaring import Use, function
 from regtui.formula.values import (
@@ -204,6 +204,6 @@ def ave(learn: Learn, x: Value, group: Value, *more: Value, FUN: Value = "mean")
     if as_text(FUN) != "mean":
         raise UserError(f"ave() gives each group's mean, and not its {as_text(FUN)}.", "Leave out FUN.")
     column, given = as_numbers(as_column(x)), map(as_column, (group, *more))
-    groups = [each.cells if isinstance(each, MixedColumn) else each for each in given]
+    groups = [as_key(each) for each in given]
     means = learn(lambda whole: whole.group_means(column, groups))
     return Numbers(means.of(groups), "date" if column.kind == "date" else "number")

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regtui.data.columns import Categories, Column, Indices, Mask, MixedColumn, Numbers, Vector
+from regtui.data.columns import Categories, Column, Indices, Key, Mask, Numbers, Vector, as_key
 from regtui.formula.syntax import Node
 from regtui.formula.values import Basis, in_order
-from regtui.model.design.groups import Grouping, Key
+from regtui.model.design.groups import Grouping
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +58,7 @@ class EffectLevels:
 
 def _as_key(column: Column | Basis) -> Key:
     assert not isinstance(column, Basis)
-    return column.cells if isinstance(column, MixedColumn) else column
+    return as_key(column)
 
 
 def _ranks(column: Numbers | Categories) -> Vector:

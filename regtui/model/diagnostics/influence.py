@@ -4,10 +4,9 @@ import numpy as np
 
 from regtui.data.columns import Indices, Vector
 from regtui.engine.reducers import largest
+from regtui.model.design.matrix import EVERY
 from regtui.model.solve.fit import Model
 from regtui.model.solve.survey import EXTREMES
-
-EVERY = slice(None)
 
 
 def studentised(model: Model, places: Indices | slice = EVERY) -> Vector:

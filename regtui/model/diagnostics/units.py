@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from regtui.data.batches import Batch
-from regtui.data.columns import Categories, Column, Indices, MixedColumn, Numbers, Vector, numbered
+from regtui.data.columns import Categories, Column, Indices, Numbers, Vector, as_key, numbered
 from regtui.data.source import Source
 from regtui.engine.reducers import detached
 from regtui.errors import UserError
@@ -134,12 +134,8 @@ def _runs_of(names: Sequence[str], starts: Indices, rows: FittedRows) -> Batch:
 
 
 def _gathered(names: Sequence[str], rows: FittedRows, places: Indices) -> Batch:
-    columns = {name: _identifiers(rows.column(name)) for name in names}
+    columns = {name: as_key(rows.column(name)) for name in names}
     return detached(Batch({**columns, RESIDUAL: Numbers(rows.weighted_residuals)}, rows.rows).take(places))
-
-
-def _identifiers(column: Column) -> Column:
-    return column.cells if isinstance(column, MixedColumn) else column
 
 
 def _units(name: str, column: Column) -> Indices | None:
@@ -151,16 +147,11 @@ def _units(name: str, column: Column) -> Indices | None:
     if units < FEWEST_UNITS or rows - units < FEWEST_UNITS:
         return None
     if isinstance(values, Categories) or isinstance(column, Categories):
-        return codes.astype(np.intp)
+        return codes
     # Numbers may be measurements. Identifiers are whole, and named, or used, like identifiers.
     balanced = np.bincount(sizes)[2:].max() >= 0.8 * units
     numbered_in_turn = bool(np.isin(np.diff(column.values), (0, 1)).all())
-    whole = bool((values.values == np.rint(values.values)).all())
-    return (
-        codes.astype(np.intp)
-        if whole and (_sounds_like_a_unit(name) or balanced or numbered_in_turn)
-        else None
-    )
+    return codes if values.whole and (_sounds_like_a_unit(name) or balanced or numbered_in_turn) else None
 
 
 def _likeness(e: Vector, codes: Indices, free: float) -> tuple[float, float]:

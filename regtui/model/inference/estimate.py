@@ -215,22 +215,11 @@ class Estimate:
             )
         return rows @ solution.working + constant + blank, loadings + blank[:, None]
 
-    def predict(
-        self, design: Design, errors: bool = True, effects: Sequence[Indices] | None = None
-    ) -> tuple[Vector, Vector, Mask]:
-        """Fitted values, their errors, and the rows that the data do not determine, which are NaN in both.
-
-        `effects` are the rows' levels, from `Absorbed.locate`.
-        """
-        fitted, undetermined = self.model.predictor(design, effects)
-        if not errors:
-            return fitted, np.full(design.rows, np.nan), undetermined
-        return fitted, np.where(np.isnan(fitted), np.nan, self.row_errors(design, effects)), undetermined
-
     def row_errors(self, design: Design, effects: Sequence[Indices] | None = None) -> Vector:
         """The standard error of the fitted value in each new row.
 
-        A level's own effect has none under robust errors, or if there are too many levels for leverage.
+        `effects` are the rows' levels, from `Absorbed.locate`. A level's own effect has none under robust
+        errors, or if there are too many levels for leverage.
         """
         model, absorbed = self.model, self.model.absorbed
         if absorbed is None:

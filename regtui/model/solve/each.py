@@ -7,16 +7,16 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from regtui.data.batches import Batch
-from regtui.data.columns import Categories, Mask, MixedColumn, Numbers
+from regtui.data.columns import Categories, Key, Mask, MixedColumn, Numbers, as_key
 from regtui.data.source import Source
 from regtui.engine.cache import CachedSource
 from regtui.engine.executors import Executor, Recipe, Reducers, Scan
 from regtui.errors import UserError
+from regtui.formula.dictionary import Dictionary
 from regtui.formula.evaluate import Memory, Scope
 from regtui.formula.syntax import Node
 from regtui.formula.values import as_column
 from regtui.model.design.facts import tally
-from regtui.model.design.groups import Dictionary, Key
 from regtui.model.design.passes import one_of
 from regtui.model.design.rows.sample import Sample
 from regtui.model.design.rows.selection import Selection
@@ -38,7 +38,7 @@ class Splitter:
 
     def key(self, batch: Batch) -> Key:
         column = as_column(Scope(batch.has, batch.column, dict(self.memory)).evaluate(self.node))
-        return column.cells if isinstance(column, MixedColumn) else column
+        return as_key(column)
 
 
 @dataclass(frozen=True)

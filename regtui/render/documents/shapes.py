@@ -11,9 +11,9 @@ from regtui.render.documents.markup import markup
 from regtui.render.lines import shorten
 from regtui.render.raster import (
     Raster,
+    curve_paths,
     leaders,
     outlines,
-    runs,
     shades,
     strokes,
     tally,
@@ -142,7 +142,7 @@ class SvgLayers:
                     yield from self._density(layer) if self._dense(layer) else self._points(layer)
                 case Curve():
                     paint = stroke(layer.role, layer.group, among_groups=self.chart.has_groups)
-                    yield self._paths(runs(layer.x, layer.y, self.pixels), paint)
+                    yield self._paths(curve_paths(layer.x, layer.y, self.pixels), paint)
                 case Segments():
                     yield self._segments(layer)
                 case Squares():

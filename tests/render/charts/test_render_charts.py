@@ -274,13 +274,13 @@ def test_cells_coordinates_and_rows_map_to_one_another():
     )
     rows, (panel,) = to_string(drawing.lines).split("\n"), drawing.panels
     for row, across, up in zip((7, 8, 9), x, y, strict=True):
-        column, line = drawing.cell_of_row(row)
+        column, line = panel.cell_of(across, up)
         assert rows[line][column] == "●" and drawing.row_at(column, line) == row
         assert (
             np.abs(np.subtract(panel.point_at(column, line), (across, up)))
             <= np.divide(panel.step, 2) * 1.001
         ).all()
-    assert drawing.cell_of_row(3) is None and panel.cell_of(99, 0) is None
+    assert panel.cell_of(99, 0) is None
 
 
 def test_a_band_is_a_ground_that_hides_no_line_or_point():

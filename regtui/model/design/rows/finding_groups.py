@@ -7,8 +7,9 @@ from operator import methodcaller
 
 from regtui.data.columns import Column, Indices, Numbers
 from regtui.engine.reducers import SumsByKey
+from regtui.formula.dictionary import Dictionary
 from regtui.formula.terms import Term
-from regtui.model.design.groups import Dictionary, Grouping, paired
+from regtui.model.design.groups import Grouping, paired
 from regtui.model.design.rows.selected_rows import SelectedRows
 from regtui.model.design.rows.selection import Selection
 

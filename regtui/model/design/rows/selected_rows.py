@@ -11,14 +11,14 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 import numpy as np
 
 from regtui.data.batches import Batch
-from regtui.data.columns import Column, Indices, Mask, Numbers, Vector, same_type
+from regtui.data.columns import Column, Indices, Key, Mask, Numbers, Vector, same_type
 from regtui.engine.cache import CachedSource
 from regtui.formula.evaluate import Memory, Scope
 from regtui.formula.learning import counts_in, learners
 from regtui.formula.syntax import Name, Node
 from regtui.formula.values import Basis
 from regtui.model.design.expressions import Evaluated, evaluate
-from regtui.model.design.groups import Grouping, Key
+from regtui.model.design.groups import Grouping
 from regtui.model.design.windows import taken
 from regtui.work import LONG, cached_property, on_all_cores, spread
 

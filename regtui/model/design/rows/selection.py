@@ -15,7 +15,8 @@ from regtui.engine.cache import CachedSource
 from regtui.engine.executors import Recipe, Reducers, Scan
 from regtui.engine.reducers import Moments
 from regtui.errors import UserError
-from regtui.formula.evaluate import CONSTANTS, Memory, Scope
+from regtui.formula.derived.layers import check_names
+from regtui.formula.evaluate import Memory
 from regtui.formula.learning import counts_in, learn, learners
 from regtui.formula.operators import common_remarks
 from regtui.formula.parser import parse_expression
@@ -71,11 +72,8 @@ class Selection:
 
     def check_names(self, nodes: Iterable[Node]) -> None:
         """Raise the error for a name that is no column."""
-        source = self.source
         for node in nodes:
-            for part in node.walk():
-                if isinstance(part, Name) and not source.has(part.name) and part.name not in CONSTANTS:
-                    Scope(source.has, source.column).evaluate(part)
+            check_names(node, self.source)
 
     def streams(self, wanted: Iterable[str | Node] = ()) -> bool:
         """Whether a pass for these reads the files, batch by batch."""

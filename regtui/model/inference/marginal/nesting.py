@@ -7,9 +7,9 @@ from math import prod
 
 import numpy as np
 
-from regtui.data.columns import Column, Indices, Matrix, MixedColumn, Vector
+from regtui.data.columns import Column, Indices, Matrix, MixedColumn, Vector, as_key
 from regtui.errors import UserError
-from regtui.model.design.groups import Dictionary
+from regtui.formula.dictionary import Dictionary
 from regtui.model.design.rows.used_rows import UsedRows
 from regtui.model.inference.marginal.grid import columns_of, has_levels, levels, terms_using
 from regtui.model.inference.prediction.ties import ties
@@ -50,7 +50,7 @@ def _weights_by_cell(known: Mapping[str, Column], rows: UsedRows) -> Vector:
 def places_among(column: Column, known: Column) -> Indices:
     """Where each cell stands among the known values, which are in order; -1 if it is not among them."""
     assert not isinstance(known, MixedColumn)
-    return Dictionary(known).find(column.cells if isinstance(column, MixedColumn) else column)
+    return Dictionary(known).find(as_key(column))
 
 
 def nests(model: Model) -> dict[str, list[str]]:

@@ -202,7 +202,7 @@ class Prediction:
 
 def predict(estimate: Estimate, rows: NewRows) -> Prediction:
     design, void = rows.design()
-    fitted, _, undetermined = estimate.predict(design, errors=False, effects=rows.effects)
+    fitted, undetermined = estimate.model.predictor(design, rows.effects)
     fitted = np.where(void, np.nan, fitted + rows.offsets())
     return Prediction(estimate, rows, design, fitted, undetermined & ~void)
 

@@ -90,14 +90,6 @@ class Drawing:
         with np.errstate(all="ignore"):
             return nearest_row(panel.chart.layers_of(Points), Raster(panel.x, panel.y), across, up)
 
-    def cell_of_row(self, row: int) -> tuple[int, int] | None:
-        """The column and line of a data row's point, in the first panel that has it."""
-        for panel in self.panels:
-            for points in panel.chart.layers_of(Points):
-                if points.rows is not None and (found := np.flatnonzero(points.rows == row)).size:
-                    return panel.cell_of(points.x[found[0]], points.y[found[0]])
-        return None
-
     def moved(self, left: int, top: int) -> list[Panel]:
         return [panel._replace(left=panel.left + left, top=panel.top + top) for panel in self.panels]
 

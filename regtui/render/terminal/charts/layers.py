@@ -7,7 +7,7 @@ import numpy as np
 
 from regtui.data.columns import Vector
 from regtui.render.lines import Viewport
-from regtui.render.raster import Raster, outlines, runs, strokes
+from regtui.render.raster import Raster, curve_paths, outlines, strokes
 from regtui.render.scales import Scale
 from regtui.render.terminal.charts.labels import marked
 from regtui.render.terminal.charts.palette import (
@@ -131,7 +131,7 @@ def _line(
         return
     style = style_of(layer.role, layer.group, among_groups)
     if isinstance(layer, Curve):
-        yield _braille(runs(layer.x, layer.y, dots), layer.role, style)
+        yield _braille(curve_paths(layer.x, layer.y, dots), layer.role, style)
         return
     ends = strokes(layer, dots)
     paths = [path * DOTS_TO_CELLS for path in ends.T.reshape(-1, 2, 2).transpose(0, 2, 1)]
@@ -159,7 +159,7 @@ def _braille(paths: list[Vector], role: Role, style: str) -> Dots | Paths:
 
 def _cleared(curve: Curve, dots: Raster) -> Dots:
     """Blanks under a curve. Dots that share a cell share its colour, so others there would thicken it."""
-    x, y = _dots_along(runs(curve.x, curve.y, dots), 0)
+    x, y = _dots_along(curve_paths(curve.x, curve.y, dots), 0)
     return Dots(x, y, " ", style_of(curve.role))
 
 
@@ -195,7 +195,7 @@ def _band(band: Band, dots: Raster, viewport: Viewport) -> Iterator[Shape]:
     filling = band_filling(band.role, viewport)
     if filling is None:
         for edge in (band.lower, band.upper):
-            shape = _braille(runs(band.x, edge, dots), band.role, edge_style(band))
+            shape = _braille(curve_paths(band.x, edge, dots), band.role, edge_style(band))
             yield shape._replace(symbol=symbols("edges", viewport)[0]) if is_plain(viewport) else shape
         return
     cells = Raster(dots.x, dots.y)
