@@ -4,6 +4,7 @@ import re
 
 import pytest
 from app_kit import WALK, shows
+from textual import events
 from textual.events import Paste
 
 
@@ -156,3 +157,42 @@ def test_pins_are_undone_like_any_change_and_can_be_returned_to(app):
     assert [pin.formula for pin in bench.ui.pins] == ["mpg ~ wt"]
     bench.press("u\r(1)\r")
     assert (len(bench.ui.pins), bench.state.formula) == (2, "mpg ~ wt")
+
+
+def test_the_menu_of_transforms_says_which_are_not_for_text(app):
+    bench = app("penguins", "body_mass ~ species + bill_len")
+    text = bench.press("/species\rt")
+    assert "not for text" in text and "log(species)" not in text and "factor(species)" in text
+    assert "not for text" not in bench.press("\x1b/bill_len\rt")
+
+
+def test_escape_and_a_letter_that_come_together_are_two_keys(app):
+    bench = app("mtcars", "mpg ~ wt")
+    bench.press("v", events.Key("alt+p", "p"))
+    assert bench.app.screen is bench.main and len(bench.ui.pins) == 1
+
+
+def test_a_click_on_the_notes_offers_their_remedies(app):
+    bench = app("gapminder", "lifeExp ~ log(gdpPercap)")
+    assert "Cluster the errors by country" in bench.click("Rows of one country")
+
+
+def test_columns_that_cannot_be_stacked_leave_the_data_as_it_was(app):
+    bench = app("penguins", "body_mass ~ species")
+    before = bench.state
+    assert "no column named 'beak'" in bench.press(":stack\rbill_len,beak\r")
+    assert bench.state == before
+
+
+def test_a_date_is_completed_in_quotes(app, tmp_path):
+    (path := tmp_path / "days.csv").write_text("y,day\n1,2024-03-01\n2,2024-03-01\n4,2024-04-01\n")
+    bench = app(path, "y ~ 1")
+    bench.press("Fday == \t\r")
+    assert bench.state.where == 'day == "2024-03-01"'
+
+
+def test_a_point_is_moved_along_the_predictor_that_the_chart_shows(app):
+    bench = app("mtcars", "mpg ~ wt + hp")
+    assert "wt →" in bench.press("5")
+    assert "hp →" in bench.press("l")
+    assert "hp →" in bench.press("m") and "what if" in bench.text

@@ -253,3 +253,12 @@ def test_two_codes_may_share_a_label(frame, tmp_path, assert_repeats):
     pyreadstat.write_dta(frame[["y", "k"]], path := tmp_path / "data.dta", variable_value_labels=labels)
     assert_repeats(regtui.lm("y ~ k", path))
     assert_repeats(regtui.lm("k ~ y", path))
+
+
+def test_a_comparison_keeps_the_rows_of_a_column_in_single_precision(frame, tmp_path, assert_repeats):
+    """0.1 is stored as 0.10000000149, which a plain comparison would take for more than 0.1."""
+    table = frame[["y", "x"]].assign(dose=np.resize(np.float32([0.1, 0.2, 0.3]), len(frame))).dropna()
+    table.to_stata(path := tmp_path / "doses.dta", write_index=False)
+    fit = regtui.lm("y ~ x", path, where="dose > 0.1")
+    assert fit.glance()["nobs"].item() == (table["dose"] > 0.15).sum()
+    assert_repeats(fit)

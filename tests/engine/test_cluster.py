@@ -70,6 +70,12 @@ def test_data_that_is_only_here_is_worked_on_here(client):
     assert list(executor_for(client).stream(scan, lambda batch: os.getpid())) == [os.getpid()]
 
 
+def test_a_file_that_was_unpacked_here_is_worked_on_here(client, tmp_path):
+    pd.DataFrame({"x": np.arange(50.0)}).to_csv(path := tmp_path / "data.csv.gz", index=False)
+    scan = Scan(open_source(Origin(str(path)), memory=0), ["x"])
+    assert set(executor_for(client).stream(scan, lambda batch: os.getpid())) == {os.getpid()}
+
+
 def test_an_error_on_a_worker_arrives_as_it_was(client, source):
     def refuse(batch):
         raise UserError("No.", "Try again.")

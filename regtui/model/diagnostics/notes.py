@@ -11,7 +11,7 @@ from regtui.figures import brief, count, figure
 from regtui.formula.derived.columns import timeline_of
 from regtui.formula.edits import absorbed, transformed
 from regtui.formula.syntax import Call, Name
-from regtui.formula.terms import group_label
+from regtui.formula.terms import group_label, label
 from regtui.model.design.layout import INTERCEPT
 from regtui.model.diagnostics import symptoms
 from regtui.model.diagnostics.influence import next_influential
@@ -105,18 +105,32 @@ def _rows(model: Model) -> Iterator[Note]:
 
 def _aliasing(model: Model) -> Iterator[Note]:
     aliased, null = model.solution.aliasing
-    for column, combination in zip(aliased[:MOST_ALIASED], null.T, strict=False):
-        name, variable = model.layout.names[column], _column_behind(model, column)
-        if model.absorbed and model.absorbed.explained[column]:
+    groups = _aliased_together(model)
+    for name, columns in groups[:MOST_ALIASED]:
+        variable = _column_behind(model, columns[0])
+        if model.absorbed and model.absorbed.explained[columns].all():
             effects = " and ".join(map(group_label, model.formula.effects))
             text = f"{name} is NA: the effects of {effects} explain all of its variation."
             yield Note("explained", text, warning=True, variable=variable)
         else:
-            text = f"{name} is aliased (NA): {_why_aliased(model, column, np.flatnonzero(combination))}."
+            combined = np.flatnonzero(null[:, np.isin(aliased, columns)].any(axis=1))
+            text = f"{name} is aliased (NA): {_why_aliased(model, np.setdiff1d(combined, columns))}."
             yield Note("aliased", text, warning=True, variable=variable)
-    if len(aliased) > MOST_ALIASED:
-        more = count(len(aliased) - MOST_ALIASED, "more coefficient is", "more coefficients are")
+    if rest := sum(len(columns) for _, columns in groups[MOST_ALIASED:]):
+        more = count(rest, "more coefficient is", "more coefficients are")
         yield Note("aliased", f"{more} aliased.", warning=True)
+
+
+def _aliased_together(model: Model) -> list[tuple[str, Indices]]:
+    """Each aliased column under its name. A term of several columns that are all aliased counts once."""
+    layout, kept = model.layout, model.solution.kept
+    groups = {column: (layout.names[column], np.array([column])) for column in np.flatnonzero(~kept).tolist()}
+    for term, columns in layout.columns.items():
+        if len(columns) > 1 and not kept[columns].any():
+            for column in columns[1:].tolist():
+                del groups[column]
+            groups[int(columns[0])] = (label(term), columns)
+    return list(groups.values())
 
 
 def _column_behind(model: Model, column: int) -> str:
@@ -124,8 +138,9 @@ def _column_behind(model: Model, column: int) -> str:
     return next(names, "")
 
 
-def _why_aliased(model: Model, column: int, combined: Indices) -> str:
-    layout, others = model.layout, combined[combined != column]
+def _why_aliased(model: Model, others: Indices) -> str:
+    """`others` are the columns that it can be made from."""
+    layout = model.layout
     names = [layout.names[other].replace(INTERCEPT, "the intercept") for other in others]
     if not names:
         return "it is zero in every row"

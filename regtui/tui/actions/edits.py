@@ -45,13 +45,13 @@ def _write(ui: UiState, formula: Formula) -> None:
     ui.change(replace(ui.state, formula=str(formula)))
 
 
-async def _refuse_text(ui: UiState, name: str, doing: str) -> None:
-    if await ui.quick(jobs.is_text, jobs.data_of(ui.state), name):
-        raise UserError(f"{name} is text, and {doing} needs numbers.", "Columns of numbers are marked #.")
+def _needs_numbers(name: str, doing: str) -> UserError:
+    return UserError(f"{name} is text, and {doing} needs numbers.", "Columns of numbers are marked #.")
 
 
 async def respond(ui: UiState, name: str) -> Reply:
-    await _refuse_text(ui, name, "the response")
+    if await ui.quick(jobs.is_text, jobs.data_of(ui.state), name):
+        raise _needs_numbers(name, "the response")
     _write(ui, edits.with_response(await ui.formula() if ui.state.formula else None, name))
     return None
 
@@ -117,28 +117,38 @@ async def cross(ui: UiState, name: str) -> Reply:
 
 async def choose_transform(main: MainScreen) -> Reply:
     """A menu always opens, and takes the next letter: typed ahead, the q of a refused `t q` would quit."""
-    ui, name, response = main.ui, None, False
+    ui, name, response, is_text = main.ui, None, False, False
     with suppress(UserError):
         name = await _subject(main)
     name = name or await (await main.show(ModelTab)).variables.subject()
     with suppress(UserError):
-        response = name in (await ui.formula()).response.names
+        formula = await ui.formula()
+        response = name in formula.response.names
+        is_text = await _stays_text(ui, formula, name)
     items = [
-        Item(words, _example(name, key), partial(transform, ui, name, key), key=key)
+        Item(words, _example(name, key, is_text), partial(transform, ui, name, key), key=key)
         for key, (words, _, _) in edits.TRANSFORMS.items()
         if not response or key in edits.FOR_RESPONSE + edits.NEED_TIME
     ]
     return Menu(f"Transform {name}", items)
 
 
-def _example(name: str, key: str) -> str:
+async def _stays_text(ui: UiState, formula: Formula, name: str) -> bool:
+    """Whether it is a column of text that the formula does not turn into numbers."""
+    as_it_is = isinstance(edits.base(formula, name), Name)
+    return as_it_is and await ui.quick(jobs.is_text, jobs.data_of(ui.state), name)
+
+
+def _example(name: str, key: str, is_text: bool) -> str:
+    if is_text and key not in edits.FOR_TEXT:
+        return "not for text"
     return " + ".join(map(str, edits.TRANSFORMS[key][2](Name(name))))
 
 
 async def transform(ui: UiState, name: str, key: str) -> Reply:
     formula = await ui.formula()
-    if key not in edits.FOR_TEXT and isinstance(edits.base(formula, name), Name):
-        await _refuse_text(ui, name, f"'{edits.TRANSFORMS[key][0]}'")
+    if key not in edits.FOR_TEXT and await _stays_text(ui, formula, name):
+        raise _needs_numbers(name, f"'{edits.TRANSFORMS[key][0]}'")
     state = replace(ui.state, formula=str(edits.transformed(formula, name, key)))
     if key in edits.NEED_TIME and not state.time:
         return await settings.time_menu(ui, state)

@@ -215,3 +215,26 @@ def test_without_leverage_rows_are_ranked_by_residual_and_a_note_says_so(monkeyp
     model = fit._analysis.model
     assert model.row_name(next_influential(model, None, 1)) == "row 1293"  # Rwanda in 1992, far below the fit
     assert verdicts(model)[3].text == "no leverage to judge by"
+
+
+@pytest.mark.parametrize(
+    ("formula", "note"),
+    [
+        (
+            "lifeExp ~ continent + country",
+            "continent is aliased (NA): it never varies within a level of country.",
+        ),
+        (
+            "lifeExp ~ continent | country",
+            "continent is NA: the effects of country explain all of its variation.",
+        ),
+    ],
+)
+def test_a_factor_that_is_aliased_whole_gets_one_note(formula, note):
+    notes = regtui.lm(formula, "gapminder").notes()
+    assert [each for each in notes if "aliased" in each or "is NA" in each] == [note]
+
+
+def test_aliased_coefficients_beyond_a_few_are_counted():
+    copies = " + ".join(f"I({times} * wt)" for times in range(2, 7))
+    assert "2 more coefficients are aliased." in regtui.lm(f"mpg ~ wt + {copies}", "mtcars").notes()

@@ -445,3 +445,50 @@ def test_a_bare_grid_in_svg_has_no_ticks():
 def test_a_narrow_chart_still_has_two_ticks():
     x = np.array([3168.0, 5572])
     assert shown(Chart("", [Points(x, x)]), width=21)[-1].split() == ["4000", "5000"]
+
+
+def svg_texts(picture):
+    """Each text of the image, with its distance from the left edge and from the top."""
+    found = {}
+
+    def walk(element, x, y):
+        if moved := re.match(r"translate\((-?[\d.]+)[ ,]+(-?[\d.]+)\)", element.get("transform", "")):
+            x, y = x + float(moved[1]), y + float(moved[2])
+        if element.tag.endswith("text"):
+            found[element.text] = x + float(element.get("x", 0)), y + float(element.get("y", 0))
+        for child in element:
+            walk(child, x, y)
+
+    walk(ElementTree.fromstring(svg(picture)), 0, 0)
+    return found
+
+
+def test_an_svg_has_its_verdict_and_a_legend_that_wraps_above_the_plot():
+    groups = [f"a group with a long name {number}" for number in range(6)]
+    points = Points(np.linspace(0, 1, 6), np.linspace(0, 1, 6), groups=np.arange(6))
+    chart = Chart("Title", [points], UNIT, Axis(limits=(0, 400)), groups, verdict="looks curved")
+    texts = svg_texts(chart)
+    width = float(ElementTree.fromstring(svg(chart)).get("viewBox").split()[2])
+    assert "looks curved" in texts
+    assert all(texts[name][0] + 6 * len(name) < width for name in groups)
+    assert max(texts[name][1] for name in groups) + 12 <= texts["400"][1]
+
+
+def test_an_unbroken_curve_is_one_path_and_a_gap_makes_two():
+    def paths(y):
+        image = svg(Chart("", [Curve(np.linspace(0.1, 0.9, 50), y)], UNIT, UNIT))
+        return image.count("M") - svg(Chart("", [], UNIT, UNIT)).count("M")
+
+    y = 0.5 + 0.3 * np.sin(np.arange(50) / 5)
+    assert (paths(y), paths(np.where(np.arange(50) == 20, np.nan, y))) == (1, 2)
+
+
+def test_an_svg_heatmap_is_darker_where_the_correlation_is_stronger():
+    image = svg(Heatmap("", ["a", "b", "c"], np.array([[1, 0.2, -0.7], [0.2, 1, 0], [-0.7, 0, 1]])))
+    shades = np.array(re.findall(r' opacity="([\d.]+)"', image), float).reshape(3, 3)
+    assert shades[0, 2] > shades[0, 1] > shades[1, 2]
+
+
+def test_a_heatmap_of_too_many_names_says_what_it_leaves_out():
+    rows = shown(Heatmap("", [f"x{number}" for number in range(30)], np.eye(30)), 120, 12)
+    assert len(rows) <= 12 and rows[-1] == "The first 10 of 30 fit here."

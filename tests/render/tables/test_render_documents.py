@@ -286,3 +286,11 @@ def test_stars_follow_an_exponent_in_latex_and_stay_plain_in_markdown():
 def test_a_missing_level_is_written_as_the_table_asks():
     table = Table({"g": Categories(np.array([0, -1]), ["a"])}, missing="none")
     assert written("text", table).split() == ["g", "a", "none"]
+
+
+def test_a_table_too_wide_for_any_page_is_set_smaller():
+    def type_size(models):
+        return word(journal(models)).tables[0].cell(2, 1).paragraphs[0].style.font.size
+
+    assert type_size(16) < type_size(2)
+    assert "resizebox" in written("latex", journal(24)) and "resizebox" not in written("latex", journal(2))
