@@ -16,6 +16,7 @@ from regtui.figures import brief, count, figure, p_figure
 from regtui.formula.derived import columns as derived
 from regtui.formula.edits import absorbed, is_absorbed, is_used, toggled
 from regtui.formula.terms import Formula
+from regtui.model.design.layout import INTERCEPT
 from regtui.model.diagnostics.influence import dfbetas, studentised
 from regtui.model.diagnostics.notes import Note
 from regtui.model.diagnostics.plotted.coefficients import input_scales
@@ -24,7 +25,7 @@ from regtui.model.solve.fit import Model
 from regtui.session.analysis import Analysis
 from regtui.views.blocks import Block, Cells, Prose, Table
 from regtui.views.charts.plotting import excluded
-from regtui.views.naming import INTERCEPT, readable_names, value_text, variable_name
+from regtui.views.naming import readable_names, value_text, variable_name
 from regtui.views.registry import VIEWS, Options
 from regtui.views.tables import groups
 from regtui.views.tables.broom import beside_data, diagnostics, footer, percent, variables

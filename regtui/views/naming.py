@@ -20,7 +20,6 @@ from regtui.model.solve.fit import Model
 from regtui.session.analysis import Analysis
 from regtui.session.table_settings import TableSettings
 
-INTERCEPT = "(Intercept)"
 MANY_LEVELS = 12  # a factor with more is shown as one row
 LONGEST_EQUATION = 6  # coefficients
 

@@ -20,11 +20,8 @@ SINGULAR = 1e-10  # Z′WZ is the identity on the real rows, so this is relative
 
 def masses(sample: Sample) -> Vector:
     """Each row's weight, times how often it was seen."""
-    found = np.ones(len(sample.rows))
-    for factor in (sample.weights, sample.counts):
-        if factor is not None:
-            found = found * factor
-    return found
+    found = sample.on_hand.masses
+    return np.ones(len(sample.rows)) if found is None else found
 
 
 def check_size(model: Model) -> None:

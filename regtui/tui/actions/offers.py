@@ -1,5 +1,6 @@
 """The ways out that errors and notes name, as menus."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -8,7 +9,7 @@ from regtui.errors import Remedy, UserError
 from regtui.formula.terms import Formula
 from regtui.session.state import State
 from regtui.tui import jobs
-from regtui.tui.replies import Item, Menu, Reply
+from regtui.tui.replies import Eventually, Item, Menu, Reply
 from regtui.tui.screens.main import MainScreen
 from regtui.tui.tabs.model import ModelTab
 from regtui.tui.tabs.results import SummaryTab
@@ -35,8 +36,8 @@ async def apply(ui: UiState, remedy: Remedy) -> Reply:
     return await question_of(ui)
 
 
-def ways_out(ui: UiState, error: UserError) -> Menu:
-    items = [Item(remedy.label, "", partial(apply, ui, remedy)) for remedy in error.remedies]
+def ways_out(error: UserError, take: Callable[[Remedy], Eventually]) -> Menu:
+    items = [Item(remedy.label, "", partial(take, remedy)) for remedy in error.remedies]
     return Menu("Which is meant?", items, preface=error.message)
 
 
@@ -44,7 +45,7 @@ async def question_of(ui: UiState) -> Menu | None:
     try:
         await ui.try_out(ui.state)
     except UserError as error:
-        return ways_out(ui, error) if error.remedies else None
+        return ways_out(error, partial(apply, ui)) if error.remedies else None
     return None
 
 
@@ -74,7 +75,7 @@ async def offer(main: MainScreen) -> Reply:
         await ui.need(jobs.check, ui.state.model)
     except UserError as error:
         if error.remedies:
-            return ways_out(ui, error)
+            return ways_out(error, partial(apply, ui))
         raise
     notes = await ui.need(remarks, ui.state.model)
     if not notes:

@@ -9,7 +9,7 @@ from regtui.data.datasets import DATASETS
 from regtui.data.opening import choices_in
 from regtui.data.origin import FRAME, STDIN, Origin
 from regtui.data.simulations import PREFIX, SIMULATIONS, family, settings
-from regtui.errors import UserError
+from regtui.errors import Remedy, UserError
 from regtui.figures import count
 from regtui.lessons.files import BUNDLED, read_lesson
 from regtui.session.exclusions import reconciled
@@ -73,15 +73,7 @@ async def resume(main: MainScreen, saved: Saved) -> Reply:
     except UserError as error:
         if not error.remedies:
             raise
-        items = [
-            Item(
-                remedy.label,
-                "",
-                partial(resume, main, saved._replace(snapshot=saved.snapshot.with_option(*remedy[1:]))),
-            )
-            for remedy in error.remedies
-        ]
-        return Menu("Which is meant?", items, preface=error.message)
+        return offers.ways_out(error, partial(_resume_with, main, saved))
     history, changed = await ui.afresh(_reconciled, saved.history)
     if ui.state.origin.location and (ui.history.past or ui.state.formula or ui.pins):
         history = replace(history, past=(*ui.history.past, ui.history.now, *history.past))
@@ -107,6 +99,11 @@ def _last(workspace: Workspace, location: str) -> Saved | None:
 async def _look_for_last(main: MainScreen, origin: Origin) -> None:
     """Before anything is saved, or the last analysis would be this one."""
     main.ui.resumable = await main.ui.afresh(_last, origin.location)
+
+
+async def _resume_with(main: MainScreen, saved: Saved, remedy: Remedy) -> Reply:
+    snapshot = saved.snapshot.with_option(remedy.option, remedy.value)
+    return await resume(main, saved._replace(snapshot=snapshot))
 
 
 async def resume_last(main: MainScreen) -> Reply:

@@ -96,7 +96,7 @@ def question(
             if not error.remedies:
                 raise
             ui.change(state)
-            return offers.ways_out(ui, error)
+            return offers.ways_out(error, partial(offers.apply, ui))
         finally:
             main.accepted = None
         return None

@@ -10,11 +10,11 @@ from regtui.errors import Remedy, UserError, suggestion
 from regtui.figures import STARS, count
 from regtui.formula.syntax import Node
 from regtui.formula.terms import Term, label
+from regtui.model.design.layout import INTERCEPT
 from regtui.session.analysis import Analysis, common_rows
 from regtui.session.table_settings import TableSettings
 from regtui.views.blocks import Block, Cells, Entry, Journal, JournalRow, Statistic, Table
 from regtui.views.naming import (
-    INTERCEPT,
     SAME_GROUPS,
     Coefficient,
     coefficient_names,
