@@ -194,3 +194,29 @@ def test_random_keys_in_the_sandbox_break_nothing_and_change_no_model(app, start
         if "Sandbox" not in text and "data" in start:
             bench.press("m")
         assert not bench.state.excluded and not bench.ui.pins
+
+
+def test_a_point_that_is_put_down_stays_while_another_is_chosen(app):
+    bench = app("cars", "dist ~ speed")
+    assert ", in hand" in bench.press("m")
+    moved = new_slope(bench.press("", "down", "down", "down"))
+    assert ", in hand" not in bench.press("m")
+    assert new_slope(bench.press("", "left", "down")) == moved
+
+
+def test_one_undo_takes_back_a_run_of_arrows(app):
+    bench = app("cars", "dist ~ speed")
+    bench.press("ma")
+    added = new_slope(bench.text)
+    assert new_slope(bench.press("", "down", "down", "down")) != added
+    assert new_slope(bench.press("u")) == added
+
+
+def test_a_step_switches_on_the_layers_that_it_asks_for(app, tmp_path):
+    steps = '[[step]]\ntext = "Plain."\nview = "fit"\n[[step]]\ntext = "More."\nview = "fit"\nbands = true\n'
+    (path := tmp_path / "layers.toml").write_text(
+        f'version = 2\ndata = "cars"\nformula = "dist ~ speed"\n{steps}'
+    )
+    bench = app(lesson=str(path))
+    assert "95% prediction" not in bench.text and "m move point" in bench.text
+    assert "95% prediction" in bench.press(" ")

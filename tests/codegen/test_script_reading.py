@@ -262,3 +262,25 @@ def test_a_comparison_keeps_the_rows_of_a_column_in_single_precision(frame, tmp_
     fit = regtui.lm("y ~ x", path, where="dose > 0.1")
     assert fit.glance()["nobs"].item() == (table["dose"] > 0.15).sum()
     assert_repeats(fit)
+
+
+def test_an_r_script_guards_its_rows_and_reads_months_in_english(frame, tmp_path):
+    SAVERS["titled"](frame.assign(day=frame["day"].dt.strftime("%d %b %Y")), path := tmp_path / "dated.csv")
+    assert 'Sys.setlocale("LC_TIME", "C")' in regtui.lm("y ~ day", path).code("r")
+    (path := tmp_path / "gappy.csv").write_text("y,x\n1,1\n,\n2,3\n4,4\n")
+    assert "stopifnot(nrow(data) == 3)" in regtui.lm("y ~ x", path).code("r")
+
+
+def test_quoted_cells_may_follow_a_space(tmp_path, assert_repeats):
+    rows = "".join(
+        f'{y}, "{g}", {x}\n'
+        for y, g, x in zip([1, 2, 4, 3, 7], ["a, b", "c"] * 3, [1, 3, 2, 5, 8], strict=False)
+    )
+    (path := tmp_path / "spaced.csv").write_text(f"y, g, x\n{rows}")
+    assert_repeats(regtui.lm("y ~ g + x", path))
+
+
+def test_na_is_a_level_where_a_file_stores_its_missing_values(tmp_path, assert_repeats):
+    table = pd.DataFrame({"y": [1.0, 2, 4, 3, 7, 6], "region": ["NA", "EU", "NA", "EU", "AS", "AS"]})
+    table.to_stata(path := tmp_path / "regions.dta", write_index=False)
+    assert_repeats(regtui.lm("y ~ region", path))

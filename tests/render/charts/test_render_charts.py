@@ -492,3 +492,27 @@ def test_an_svg_heatmap_is_darker_where_the_correlation_is_stronger():
 def test_a_heatmap_of_too_many_names_says_what_it_leaves_out():
     rows = shown(Heatmap("", [f"x{number}" for number in range(30)], np.eye(30)), 120, 12)
     assert len(rows) <= 12 and rows[-1] == "The first 10 of 30 fit here."
+
+
+def test_a_box_plot_marks_its_median():
+    rows = shown(
+        Chart("", [Boxes(*np.array([[0.0], [0.0], [0.2], [0.5], [0.8], [1.0]]))], Axis("", ["a"]), UNIT)
+    )
+    assert sum("╞" in row and "╡" in row for row in rows) == 1
+
+
+def test_the_cells_of_an_svg_heatmap_have_their_numbers_side_by_side():
+    texts = svg_texts(Heatmap("", ["a", "b", "c"], np.array([[1, 0.2, -0.7], [0.2, 1, 0.4], [-0.7, 0.4, 1]])))
+    assert texts["0.40"][0] - texts["-0.70"][0] > 30
+
+
+def test_an_svg_shows_its_title_and_tells_the_two_bands_apart():
+    def image(role):
+        x = np.linspace(0, 1, 5)
+        return svg(Chart("A title", [Band(x, x * 0 + 0.2, x * 0 + 0.8, role)], UNIT, UNIT))
+
+    def opacity(role):
+        return max(map(float, re.findall(r'opacity="([\d.]+)"', image(role))))
+
+    assert ">A title</text>" in image("confidence")
+    assert opacity("prediction") < opacity("confidence")

@@ -107,6 +107,16 @@ def test_residuals_against_the_fit_a_predictor_and_the_row(fit):
         assert_smooth(table, x, TRUE.e)
 
 
+def test_residuals_against_a_column_that_is_left_out(fit):
+    assert_layer(plotted(fit, "residual-vs", x="w"), "points", DATA.w, TRUE.e)
+
+
+def test_the_forest_has_a_rule_at_the_pooled_estimate(fit):
+    table = plotted(fit.each("g"), "forest", x="z")
+    rules = table[table.y.isna()].x
+    assert approx(TRUE.b[2]) in rules.tolist()
+
+
 def test_weighted_residuals_are_on_one_scale():
     true = least_squares(DATA.y, DATA.x, weights=DATA.w)
     table = plotted(regtui.lm("y ~ x", DATA, weights="w"), "residuals")

@@ -6,7 +6,7 @@ import pytest
 
 import regtui
 from regtui.session.table_settings import TableSettings
-from regtui.views.naming import chosen_coefficients, equation, readable_names
+from regtui.views.naming import chosen_coefficients, coefficient_names, equation, readable_names
 from regtui.views.registry import VIEWS, Options
 
 
@@ -129,3 +129,24 @@ def test_absorbed_effects_offsets_and_counts():
     assert equation(analysis_of("mpg ~ wt | cyl + gear")) == "mpg = −3.44·wt + cyl effect + gear effect"
     assert equation(analysis_of("mpg ~ wt + offset(log(hp))")) == "mpg = 33.5 − 5.69·wt + log(hp)"
     assert "32 rows, standing for 90" in regtui.lm("mpg ~ wt", "mtcars", counts="carb").summary()
+
+
+def test_an_event_is_named_and_told_against_its_reference():
+    settings = {"data": "gapminder", "let": {"asia": "continent == 'Asia'"}, "where": "year > 1995"}
+    formula = "lifeExp ~ i(year, asia, ref = 1997) | country + year"
+    assert readable_names(analysis_of(formula, **settings)) == [
+        "year: 2002 vs 1997 × asia",
+        "year: 2007 vs 1997 × asia",
+    ]
+    gaps = regtui.load("gapminder").query("year > 1995").eval("asia = continent == 'Asia'")
+    gaps = gaps.groupby(["year", "asia"])["lifeExp"].mean().unstack().diff(axis=1)[True]
+    rise = gaps[2002] - gaps[1997]
+    assert f"is {rise:.3g} higher where year is 2002 than where it is 1997." in words_of(formula, **settings)
+
+
+def test_sum_contrasts_of_other_levels_are_other_quantities():
+    def shared(right):
+        names = [coefficient_names(analysis_of(f"mpg ~ {right}", where=where)) for where in ("", "cyl < 8")]
+        return names[0][1].meaning == names[1][1].meaning
+
+    assert shared("factor(cyl)") and not shared("C(factor(cyl), sum)")

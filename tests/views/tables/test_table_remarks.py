@@ -7,6 +7,9 @@ import pytest
 import regtui
 from regtui.views import explorer
 from regtui.views.dials import dials
+from regtui.views.registry import Options
+
+AT = (("wt", "3"),)
 
 
 def said(output):
@@ -29,8 +32,13 @@ def test_a_table_of_tests_names_its_standard_errors(view):
         ("mpg ~ wt + hp | cyl", "vif", {}, "left within the absorbed effects"),
         ("mpg ~ wt * hp", "vif", {}, "overlap with their own interactions"),
         ("mpg ~ factor(cyl)", "means", {}, "Differences by cyl"),
-        ("am ~ wt", "predict", {"at": (("wt", "3"),)}, ".outside marks a probability"),
-        ("log(mpg) ~ wt", "predict", {"at": (("wt", "3"),)}, ".median is in the units of mpg"),
+        ("mpg ~ factor(cyl) * wt", "anova", {"type": 3}, "Factors are coded to sum to zero."),
+        ("mpg ~ wt + hp + drat", "step", {}, "held out"),
+        ("mpg ~ wt", "predict", {"at": AT, "interval": "prediction"}, "prediction interval, for one new row"),
+        ("mpg ~ wt", "predict", {"at": AT}, "confidence interval, for the mean"),
+        ("mpg ~ wt | cyl", "predict", {"at": AT}, "The absorbed effects stand at their mean."),
+        ("am ~ wt", "predict", {"at": AT}, ".outside marks a probability"),
+        ("log(mpg) ~ wt", "predict", {"at": AT}, ".median is in the units of mpg"),
         ("mpg ~ wt", "predict", {"at": (("wt", "9"),)}, "(1.513 to 5.424): an extrapolation"),
         ("mpg ~ wt", "predict", {"at": (("wt", "9"), ("wt", "3"))}, "(1.513 to 5.424) in 1 row: an"),
     ],
@@ -40,8 +48,9 @@ def test_a_remark_stands_where_it_applies(formula, view, options, words):
 
 
 def test_a_plain_model_gets_none_of_those_remarks():
-    text = said(cars().show("vif")) + said(cars().show("predict", at=(("wt", "3"),)))
-    assert not any(word in text for word in ("uncentred", "absorbed", "interactions", ".outside", ".median"))
+    text = said(cars().show("vif")) + said(cars().show("predict", at=AT)) + said(cars().show("anova"))
+    for word in "uncentred", "absorbed", "interactions", ".outside", ".median", "sum to zero":
+        assert word not in text
 
 
 def test_the_algebra_says_when_its_sums_are_weighted():
@@ -75,3 +84,59 @@ def test_a_dial_starts_near_the_mean_and_turns_by_a_round_step(name, step, start
     # wt runs from 1.5 to 5.4 with a mean of 3.22, and hp from 52 to 335 with a mean of 147.
     dial = next(dial for dial in dials(cars()._analysis) if dial.name == name)
     assert (dial.step, dial.value) == (pytest.approx(step), start)
+
+
+def test_a_dial_of_dates_turns_by_days():
+    data = pd.DataFrame({"day": pd.date_range("2024-03-01", periods=21), "y": np.sin(np.arange(21))})
+    (dial,) = dials(regtui.lm("y ~ day", data)._analysis)
+    assert (dial.value, dial.turned(-1)) == ("2024-03-11", "2024-03-10")
+
+
+def test_a_prediction_that_is_missing_says_why():
+    aliased = cars("mpg ~ factor(cyl) * factor(gear)").show("predict", at=(("cyl", "8"), ("gear", "4")))
+    assert "it depends on an aliased coefficient" in said(aliased)
+    robust = cars("mpg ~ wt | cyl", se="HC1").show("predict", at=(*AT, ("cyl", "4")))
+    assert "An absorbed level has a standard error only with classical errors" in said(robust)
+
+
+@pytest.mark.parametrize(
+    ("formula", "let", "given", "lacking"),
+    [("mpg ~ ratio", {"ratio": "hp / wt"}, "wt", "hp"), ("mpg ~ wt | cyl + am", {}, "cyl", "am")],
+)
+def test_a_value_that_cannot_be_used_alone_is_refused(formula, let, given, lacking):
+    with pytest.raises(regtui.UserError, match=lacking):
+        cars(formula, let=let).show("predict", at=((given, "4"),))
+
+
+def test_a_reader_gets_means_without_tests_and_a_program_gets_the_first_factor():
+    fit = cars("mpg ~ factor(cyl) + factor(am)")
+    assert "p.value" not in said(fit.show("means")).partition("Differences")[0]
+    assert fit.means()["cyl"].astype(int).tolist() == [4, 6, 8]
+
+
+def test_groups_side_by_side_are_tested_with_and_without_their_intercepts():
+    text = said(cars("mpg ~ wt").each("am").show("compare"))
+    assert "share all coefficients: χ²(2)" in text and "That they share the slopes: χ²(1)" in text
+
+
+def test_a_report_of_one_model_has_no_comparison():
+    assert "The models side by side" not in cars().report()
+
+
+def test_an_excluded_row_keeps_its_place_and_shows_how_far_the_fit_misses_it():
+    data = regtui.load("cars")
+    slope, intercept = np.polyfit(data["speed"].drop(48), data["dist"].drop(48), 1)
+    (table,) = explorer.row_table(regtui.lm("dist ~ speed", data, drop_rows=[49])._analysis, Options())
+    assert table.columns[".row"][48] == 49
+    assert table.columns[".resid"][48] == pytest.approx(120 - intercept - 24 * slope)
+
+
+def test_dates_are_left_out_of_the_correlations():
+    data = pd.DataFrame({"day": pd.date_range("2024-03-01", periods=9), "x": np.arange(9.0) ** 2})
+    chart = regtui.lm("y ~ x", data.assign(y=np.sin(data["x"]))).plot("correlation")
+    assert "day" not in str(chart)
+
+
+def test_the_algebra_brackets_negative_numbers_and_keeps_the_line_for_numbers():
+    assert "− (-5.3445) · 3.2172" in said(cars("mpg ~ wt").show("maths")).replace("3.2173", "3.2172")
+    assert "The slope" not in said(cars("mpg ~ factor(am)").show("maths"))
