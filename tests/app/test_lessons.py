@@ -204,6 +204,12 @@ def test_a_point_that_is_put_down_stays_while_another_is_chosen(app):
     assert new_slope(bench.press("", "left", "down")) == moved
 
 
+def test_a_point_moves_sideways_too(app):
+    bench = app("cars", "dist ~ speed")
+    before = new_slope(bench.press("m"))
+    assert new_slope(bench.press("", *["left"] * 10)) < before  # the point is high, and on the right
+
+
 def test_one_undo_takes_back_a_run_of_arrows(app):
     bench = app("cars", "dist ~ speed")
     bench.press("ma")

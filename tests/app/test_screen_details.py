@@ -1,7 +1,14 @@
 """What the screen tells a person about where they are and what they can do next."""
 
+from itertools import pairwise
+from types import SimpleNamespace
+
 import pytest
 from textual import events
+
+from regtui.render.lines import STYLES
+from regtui.tui import terminal
+from regtui.tui.terminal import Pacer
 
 MANY_TERMS = "mpg ~ wt + hp + qsec + drat + disp + factor(cyl) + factor(gear) + factor(carb)"
 
@@ -63,7 +70,7 @@ def test_a_cell_that_is_cut_short_is_given_whole_under_the_table(app, tmp_path):
     rows = "".join(f"{long} {row},{row**2},{row}\n" for row in range(9))
     (path := tmp_path / "places.csv").write_text(f"place,y,x\n{rows}")
     bench = app(path, "y ~ x")
-    assert f"{long} 0" not in bench.press("4")
+    assert f"{long} 0" not in bench.press("6\t\t")
     assert f"{long} 0" in bench.press("jl")
 
 
@@ -74,6 +81,7 @@ def test_the_bars_of_the_coefficients_fit_their_pane_and_cross_zero_only_there(a
     }
     # In R, the interval for wt is -4.86 to -1.60, and that for drat -0.90 to 4.13.
     assert (bars["wt"].count("┼"), bars["drat"].count("┼")) == (0, 1)
+    assert bars["wt"].rindex("●") < bars["wt"].rindex("│", 0, -2) == bars["drat"].index("┼")
 
 
 def test_the_comparison_offers_the_rows_that_all_models_share(app):
@@ -87,7 +95,7 @@ def test_a_new_result_starts_at_its_top(app):
     bench.press(":means\rcarb\rG")
     assert bench.main.pane.top > 0
     bench.press(":means\rcarb\r")
-    assert bench.main.pane.top == 0
+    assert bench.main.pane.top == 0 and "Adjusted means" in bench.text
 
 
 @pytest.mark.parametrize("typed", ["]", "]1", "]2"])
@@ -105,3 +113,41 @@ def test_ctrl_c_quits_with_nothing_selected(app):
     bench.press("", events.Key("ctrl+c", None))
     bench.wait_for(lambda: bench.ended)
     assert bench.app.return_code == 0
+
+
+def test_the_cursor_stays_in_view_and_lit_as_it_moves_down_a_list(app):
+    bench = app("mtcars", "mpg ~ wt")
+    for name in bench.main.pane.names[1:]:
+        assert any(line.startswith(">") and f"] {name} " in line for line in bench.press("j").split("\n"))
+    lit = [
+        span.text
+        for line in bench.main.pane.lines_in_view()
+        for span in line
+        if span.style == STYLES["cursor"]
+    ]
+    assert len(lit) == 1 and "carb" in lit[0]
+
+
+def test_a_table_scrolls_by_one_row_when_the_cursor_passes_its_foot(app):
+    bench = app("penguins", "body_mass ~ bill_len")
+    bench.press("6\t\t")
+    tops = []
+    for _ in range(25):
+        assert "\n>" in bench.press("j")
+        tops.append(bench.main.pane.top)
+    assert {later - earlier for earlier, later in pairwise(tops)} == {0, 1}
+
+
+def test_groups_of_which_none_can_be_fitted_are_refused(app):
+    bench = app("mtcars", "mpg ~ log(wt) + factor(cyl)")
+    bench.press("/model\rE")
+    assert bench.state.each == ""
+
+
+def test_only_a_held_key_waits_for_a_slow_link(app, monkeypatch):
+    pacer = Pacer(app("cars", "dist ~ speed").app)
+    monkeypatch.setattr(terminal, "time", SimpleNamespace(monotonic=lambda: 100.0))
+    pacer.count(8_000)  # half a second's worth at 128 kbit/s, and a little more at our pace
+    assert pacer.delay == 0
+    pacer.key_held = True
+    assert 0.5 <= pacer.delay + terminal.QUEUED < 0.7

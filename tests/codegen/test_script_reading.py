@@ -284,3 +284,11 @@ def test_na_is_a_level_where_a_file_stores_its_missing_values(tmp_path, assert_r
     table = pd.DataFrame({"y": [1.0, 2, 4, 3, 7, 6], "region": ["NA", "EU", "NA", "EU", "AS", "AS"]})
     table.to_stata(path := tmp_path / "regions.dta", write_index=False)
     assert_repeats(regtui.lm("y ~ region", path))
+
+
+def test_a_script_has_the_levels_that_a_sample_of_streamed_data_lacks(tmp_path, assert_repeats):
+    draw, rows = np.random.default_rng(0), 150_000
+    table = pd.DataFrame({"y": draw.integers(0, 9, rows), "g": draw.choice(["b", "c"], rows)})
+    table.loc[[7, 90_001], ["y", "g"]] = 4, "a"
+    table.to_csv(path := tmp_path / "long.csv", index=False)
+    assert_repeats(regtui.lm("y ~ g", path, memory=0))

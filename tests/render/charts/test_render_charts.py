@@ -501,6 +501,11 @@ def test_a_box_plot_marks_its_median():
     assert sum("╞" in row and "╡" in row for row in rows) == 1
 
 
+def test_a_median_that_falls_on_a_quartile_is_still_marked():
+    box = Boxes(*np.array([[0.0], [0.0], [0.2], [0.2], [0.8], [1.0]]))
+    assert "╘" in "".join(shown(Chart("", [box], Axis("", ["a"]), UNIT)))
+
+
 def test_the_cells_of_an_svg_heatmap_have_their_numbers_side_by_side():
     texts = svg_texts(Heatmap("", ["a", "b", "c"], np.array([[1, 0.2, -0.7], [0.2, 1, 0.4], [-0.7, 0.4, 1]])))
     assert texts["0.40"][0] - texts["-0.70"][0] > 30

@@ -117,6 +117,13 @@ def test_the_forest_has_a_rule_at_the_pooled_estimate(fit):
     assert approx(TRUE.b[2]) in rules.tolist()
 
 
+def test_groups_stand_side_by_side_within_their_category():
+    fit = regtui.lm("y ~ g * factor(w)", DATA)
+    (chart,) = VIEWS["fit"](fit._analysis, Options(x="g"))
+    (points,) = chart.layers_of(Points)
+    assert np.array_equal(np.rint(points.x), DATA.g.map("abc".index))
+
+
 def test_weighted_residuals_are_on_one_scale():
     true = least_squares(DATA.y, DATA.x, weights=DATA.w)
     table = plotted(regtui.lm("y ~ x", DATA, weights="w"), "residuals")

@@ -7,7 +7,7 @@ import pytest
 import regtui
 from regtui.views import explorer
 from regtui.views.dials import dials
-from regtui.views.registry import Options
+from regtui.views.registry import VIEWS, Options
 
 AT = (("wt", "3"),)
 
@@ -111,7 +111,8 @@ def test_a_value_that_cannot_be_used_alone_is_refused(formula, let, given, lacki
 def test_a_reader_gets_means_without_tests_and_a_program_gets_the_first_factor():
     fit = cars("mpg ~ factor(cyl) + factor(am)")
     assert "p.value" not in said(fit.show("means")).partition("Differences")[0]
-    assert fit.means()["cyl"].astype(int).tolist() == [4, 6, 8]
+    (table,) = VIEWS["means"](fit._analysis, Options(records=True))
+    assert next(iter(table.columns)) == "cyl"
 
 
 def test_groups_side_by_side_are_tested_with_and_without_their_intercepts():
@@ -131,10 +132,16 @@ def test_an_excluded_row_keeps_its_place_and_shows_how_far_the_fit_misses_it():
     assert table.columns[".resid"][48] == pytest.approx(120 - intercept - 24 * slope)
 
 
-def test_dates_are_left_out_of_the_correlations():
-    data = pd.DataFrame({"day": pd.date_range("2024-03-01", periods=9), "x": np.arange(9.0) ** 2})
-    chart = regtui.lm("y ~ x", data.assign(y=np.sin(data["x"]))).plot("correlation")
-    assert "day" not in str(chart)
+def test_dates_are_left_out_of_the_correlations_of_the_data():
+    x = np.arange(9.0)
+    data = pd.DataFrame({"day": pd.date_range("2024-03-01", periods=9), "x": x, "y": np.sin(x)})
+    table = VIEWS["describe"](regtui.lm("y ~ x", data)._analysis)[-1]
+    assert list(table.columns) == ["", "x", "y"]
+
+
+def test_two_quantities_that_read_alike_get_two_names():
+    text = said(regtui.compare(cars("mpg ~ wt"), cars("mpg ~ I(wt)")))
+    assert "wt [1]" in text and "wt [2]" in text
 
 
 def test_the_algebra_brackets_negative_numbers_and_keeps_the_line_for_numbers():
