@@ -92,14 +92,13 @@ def _room_under_ulimits() -> list[int]:
 def reserve_sparingly() -> None:
     """For the command, before numpy is imported.
 
-    Arrow then takes memory from the C library, as numpy does, so that either can reuse what the other frees.
-    A ulimit counts addresses that are merely reserved. Arrow's own allocator reserves a gigabyte, and the C
+    A ulimit counts addresses that are merely reserved. Arrow's allocator reserves a gigabyte, and the C
     library and OpenBLAS each up to 64 MB for every thread. OpenBLAS ends the process if it cannot.
     """
-    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     if not _ulimits():
         _may_keep_freed.set()
         return
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     _tune_malloc(M_ARENA_MAX, 1)
 
