@@ -151,3 +151,14 @@ def test_only_a_held_key_waits_for_a_slow_link(app, monkeypatch):
     assert pacer.delay == 0
     pacer.key_held = True
     assert 0.5 <= pacer.delay + terminal.QUEUED < 0.7
+
+
+def test_a_prediction_says_where_the_absorbed_effects_stand_and_names_each_once(app):
+    formula = "lifeExp ~ log(gdpPercap) + i(year, continent == 'Asia', ref = 1987) | country + year"
+    text = app("gapminder", formula, size=(160, 48)).press("8")
+    assert "The absorbed effects stand at their mean." in text
+    assert "adjusted for year, country" in text.replace(" and ", ", ")
+
+
+def test_a_variable_that_adds_nothing_has_no_minus_sign(app):
+    assert "5  +0.0" in app("gapminder", "lifeExp ~ log(gdpPercap) + continent | country").text

@@ -209,7 +209,7 @@ def _signed(gain: float) -> str:
     if isnan(gain) or size > 1e9:
         return ""
     if size < 9.95:
-        return f"{gain:+.1f}"
+        return f"{gain:+z.1f}"
     if size < 9_999:
         return f"{gain:+.0f}"
     return f"{gain / 1e3:+.0f}k" if size < 999_000 else f"{gain / 1e6:+.0f}M"

@@ -166,7 +166,7 @@ class Lines:
     def adjusted_for(self) -> list[str]:
         names = list(self.held) if self.exact_groups else [self.splitter, *self.held]
         absorbed = [term_name(self.analysis, term) for term in self.model.formula.effects]
-        return [*(column_name(self.analysis, name) for name in names), *absorbed]
+        return list(dict.fromkeys([*(column_name(self.analysis, name) for name in names), *absorbed]))
 
     def at_rows(self) -> Vector:
         """The height of each row's line, at that row's x."""

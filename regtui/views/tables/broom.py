@@ -14,6 +14,8 @@ from regtui.views.blocks import Block, Cells, Table
 from regtui.views.naming import chosen_coefficients
 from regtui.views.registry import Options
 
+EFFECTS_AT_MEAN = "The absorbed effects stand at their mean."
+
 
 def footer(analysis: Analysis, intervals: bool = False, errors: bool = True) -> list[str]:
     """What stands under a table meant for reading."""

@@ -20,7 +20,7 @@ from regtui.session.analysis import Analysis
 from regtui.views.blocks import Block, Cells, Prose, Table
 from regtui.views.naming import MANY_LEVELS, column_name, value_text, variable_name
 from regtui.views.registry import Options
-from regtui.views.tables.broom import footer
+from regtui.views.tables.broom import EFFECTS_AT_MEAN, footer
 
 MOST_SIMPLE_EFFECTS = 40  # that are shown without being asked for
 MOST_NAMED = 6
@@ -163,7 +163,7 @@ def _held(analysis: Analysis, found: Means, average: str) -> list[str]:
     if held:
         remarks.append(f"At the mean: {listing(held, MOST_NAMED)}.")
     if model.formula.effects:
-        remarks.append("The absorbed effects stand at their mean.")
+        remarks.append(EFFECTS_AT_MEAN)
     return remarks
 
 

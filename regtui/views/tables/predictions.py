@@ -31,7 +31,7 @@ from regtui.session.analysis import Analysis
 from regtui.views.blocks import Block, Cells, Columns, Prose, Table, streamed
 from regtui.views.naming import value_text, variable_name
 from regtui.views.registry import Options
-from regtui.views.tables.broom import beside_data, footer, percent
+from regtui.views.tables.broom import EFFECTS_AT_MEAN, beside_data, footer, percent
 
 MOST_COMBINATIONS = 1_000_000
 UNSEEN = ("error", "missing")
@@ -100,7 +100,7 @@ def predictions(analysis: Analysis, options: Options) -> list[Block]:
     ]
     remarks = [f"Held at typical values: {listing(held, 6)}."] if held else []
     if analysis.formula.effects and found.rows.effects is None:
-        remarks.append("The absorbed effects stand at their mean.")
+        remarks.append(EFFECTS_AT_MEAN)
     cautions = _cautions(analysis, Doubts.of(found), options)
     columns = _columns(analysis, found.rows.columns, found, options)
     return [Table(columns, footer=_footer(analysis, options, remarks)), *cautions]
@@ -187,6 +187,8 @@ def one_prediction(analysis: Analysis, options: Options) -> list[Block]:
     model, level = analysis.model, analysis.state.level
     found = predict(analysis.estimate, grid(model, given_values(analysis, options.at), strict=True))
     cautions = _cautions(analysis, Doubts.of(found), options, tight=True)
+    if analysis.formula.effects and found.rows.effects is None:
+        cautions.append(Prose(EFFECTS_AT_MEAN, "note", tight=True))
     names, bounds = ["mean"], [found.interval("confidence", level)]
     try:
         bounds.append(found.interval("prediction", level))
