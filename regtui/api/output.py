@@ -4,6 +4,7 @@ import os
 import shutil
 import warnings
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from regtui.render.export import export, format_for_file, formats_for, records_o
 from regtui.render.lines import Viewport
 from regtui.session.writing import refuse_data, replacing
 from regtui.views.blocks import Block, Cells, Columns
-from regtui.work import LONG, spread
+from regtui.work import on_all_cores
 
 
 class Output(str):
@@ -71,7 +72,7 @@ def frame_of_blocks(blocks: Sequence[Block]) -> pd.DataFrame:
 
 def _frame(columns: Columns) -> pd.DataFrame:
     cells = list(columns.values())
-    copies = spread(_copy, cells) if len(cells[0]) > LONG else map(_copy, cells)
+    copies = on_all_cores([partial(_copy, each) for each in cells], len(cells[0]))
     return pd.DataFrame(dict(zip(columns, copies, strict=True)), copy=False)
 
 

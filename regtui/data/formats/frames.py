@@ -8,6 +8,7 @@ import unicodedata
 from collections.abc import Container, Mapping
 from dataclasses import replace
 from datetime import UTC, timedelta, timezone
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -24,7 +25,7 @@ from regtui.data.table import HEAD_ROWS, StoredTable, Typed, Wanted, text_head
 from regtui.data.text.cells import FEW, Cells, Habits, Levels
 from regtui.data.text.inference import infer
 from regtui.data.text.numbers import written
-from regtui.work import LONG, checkpoint, spread
+from regtui.work import checkpoint, on_all_cores
 
 Series: TypeAlias = "pd.Series[Any]"
 
@@ -62,7 +63,7 @@ class Frame(StoredTable):
             column = _described(found.column, self._about.get(self.names[position], {}))
             return replace(found, column=without_codes(column, self._origin.na))
 
-        return spread(typed, list(wanted)) if self.count() >= LONG else list(map(typed, wanted))
+        return on_all_cores([partial(typed, position) for position in wanted], self.count())
 
     def head(self, position: int) -> Categories | None:
         series = self._series(position)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from regtui.data.columns import Categories, Column, MixedColumn, Numbers, joined, numbered, same_type
+from regtui.data.columns import Categories, Column, MixedColumn, Numbers, as_key, joined, numbered, same_type
 from regtui.data.reading import Reading
 from regtui.data.source import Source
 from regtui.data.table import (
@@ -72,9 +72,10 @@ def _holding(rule: ColumnRule) -> str:
 
 
 def _as_text(column: Column) -> Categories:
-    if not isinstance(column, Numbers):
-        return column.cells if isinstance(column, MixedColumn) else column
-    values, codes = numbered(column)
+    key = as_key(column)
+    if isinstance(key, Categories):
+        return key
+    values, codes = numbered(key)
     return Categories(codes, [values.text(row) for row in range(len(values))])
 
 

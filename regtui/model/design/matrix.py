@@ -123,10 +123,8 @@ class Design:
         return self._times(b)
 
     def _times(self, b: Matrix) -> Matrix:
-        out, multiply = (
-            empty_vector(b.shape[1] * self.rows).reshape(b.shape[1], self.rows),
-            self.multiplier(b),
-        )
+        out = empty_vector(b.shape[1] * self.rows).reshape(b.shape[1], self.rows)
+        multiply = self.multiplier(b)
 
         def fill(blocks: Blocks) -> None:
             for rows, block in blocks:

@@ -165,9 +165,8 @@ def _by_chunks(a: Coded, b: Coded, s: Vector, lags: int) -> Matrix:
 
     all_levels, all_scores = in_chunks(a.codes_in(EVERY), width), in_chunks(a.scaled(EVERY, s), width)
     ramps = [(0, 1 / width), (width, -2 / width), (2 * width, 1 / width)]
-    bends = [
-        (in_chunks(b.codes_in(EVERY), at), in_chunks(b.scaled(EVERY, s) * times, at)) for at, times in ramps
-    ]
+    b_codes, b_scores = b.codes_in(EVERY), b.scaled(EVERY, s)
+    bends = [(in_chunks(b_codes, at), in_chunks(b_scores * times, at)) for at, times in ramps]
     table, steps = np.zeros((a.size, b.size)), np.arange(CHUNK)
     heights = slopes = np.zeros((1, b.size))
     at_once = min(max(1, MOST_CELLS // b.size), MOST_CHUNKS)

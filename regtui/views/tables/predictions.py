@@ -99,11 +99,15 @@ def predictions(analysis: Analysis, options: Options) -> list[Block]:
         if name not in given
     ]
     remarks = [f"Held at typical values: {listing(held, 6)}."] if held else []
-    if analysis.formula.effects and found.rows.effects is None:
+    if _effects_at_mean(analysis, found):
         remarks.append(EFFECTS_AT_MEAN)
     cautions = _cautions(analysis, Doubts.of(found), options)
     columns = _columns(analysis, found.rows.columns, found, options)
     return [Table(columns, footer=_footer(analysis, options, remarks)), *cautions]
+
+
+def _effects_at_mean(analysis: Analysis, found: Prediction) -> bool:
+    return bool(analysis.formula.effects) and found.rows.effects is None
 
 
 def _scored_file(analysis: Analysis, new: Source, options: Options) -> list[Block]:
@@ -187,7 +191,7 @@ def one_prediction(analysis: Analysis, options: Options) -> list[Block]:
     model, level = analysis.model, analysis.state.level
     found = predict(analysis.estimate, grid(model, given_values(analysis, options.at), strict=True))
     cautions = _cautions(analysis, Doubts.of(found), options, tight=True)
-    if analysis.formula.effects and found.rows.effects is None:
+    if _effects_at_mean(analysis, found):
         cautions.append(Prose(EFFECTS_AT_MEAN, "note", tight=True))
     names, bounds = ["mean"], [found.interval("confidence", level)]
     try:

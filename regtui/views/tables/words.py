@@ -97,8 +97,13 @@ def _shapes(model: Model) -> dict[Node, str]:
         if node not in layout.levels
     }
     alone = Counter(names[0] for names in columns.values() if len(names) == 1)
-    # A number is tied to others if each of its columns makes another number by itself, as x does for I(x^2).
-    tied = [names for names in columns.values() if all(alone[name] > (len(names) == 1) for name in names)]
+
+    def is_tied(names: list[str]) -> bool:
+        """Whether each of its columns makes another number by itself, as x does for I(x^2)."""
+        itself = 1 if len(names) == 1 else 0
+        return all(alone[name] > itself for name in names)
+
+    tied = list(filter(is_tied, columns.values()))
     shapes = {}
     for node, own in columns.items():
         basis = [] if isinstance(layout.variables[node], Numbers) else own

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from regtui.data.batches import Batch
-from regtui.data.columns import Column, Indices, Mask, MixedColumn, Numbers, Vector
+from regtui.data.columns import Column, Indices, Mask, Numbers, Vector, as_key
 from regtui.errors import UserError
 from regtui.figures import count
 from regtui.formula.derived.columns import timeline_of
@@ -252,13 +252,11 @@ def _keys(cluster: list[_Expression], rows: Rows) -> Keys:
 
 
 def _bits(column: Column) -> Keys:
-    if isinstance(column, Numbers):
-        return (column.values + 0.0).view(np.uint64)  # adding zero makes -0 into 0
-    text = column.cells if isinstance(column, MixedColumn) else column
-    digests = [
-        blake2b(level.encode(errors="replace"), digest_size=8).digest() for level in [*text.levels, ""]
-    ]
-    return np.frombuffer(b"".join(digests), "<u8")[text.codes]
+    key = as_key(column)
+    if isinstance(key, Numbers):
+        return (key.values + 0.0).view(np.uint64)  # adding zero makes -0 into 0
+    digests = [blake2b(level.encode(errors="replace"), digest_size=8).digest() for level in [*key.levels, ""]]
+    return np.frombuffer(b"".join(digests), "<u8")[key.codes]
 
 
 def _scrambled(x: Keys) -> Keys:
