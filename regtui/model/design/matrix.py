@@ -13,6 +13,7 @@ import numpy as np
 
 from regtui.data.columns import Indices, Matrix, Vector, empty_vector
 from regtui.model.design.parts import Coded, DenseColumn, add_by, product
+from regtui.model.design.tiles import multiplied
 from regtui.work import THREADS, runs, spread
 
 Result = TypeVar("Result")
@@ -108,7 +109,7 @@ class Design:
         tables = [part.spread_out(b.T) for part in self.coded]
 
         def multiply(rows: slice, block: Matrix) -> Matrix:
-            out: Matrix = np.dot(dense, block)
+            out = multiplied(dense, block)
             for part, table in zip(self.coded, tables, strict=True):
                 gathered, values = table.take(part.codes_in(rows), axis=1), part.scaled(rows, None)
                 out += gathered if values is None else gathered * values
@@ -181,7 +182,7 @@ class Design:
 
         def fill(blocks: Blocks) -> None:
             for rows, block in blocks:
-                mixed, total = np.dot(dense, block), np.zeros(block.shape[1])
+                mixed, total = multiplied(dense, block), np.zeros(block.shape[1])
                 for part, table, diagonal in zip(self.coded, beside, own, strict=True):
                     codes, values = part.codes_in(rows), part.scaled(rows, None)
                     mixed += product(values, table.take(codes, axis=1))

@@ -14,12 +14,12 @@ from regtui.formula.learning import learners
 from regtui.model.design.matrix import Design
 from regtui.model.design.parts import Coded, add_by, ones
 from regtui.model.design.rows.used_rows import UsedRows, fingerprint
+from regtui.model.design.tiles import squared
 from regtui.work import LONG, runs, spread
 
 SECTIONS = 4  # more would make excluding a row quicker, and adding a column slower
 MOST_SECTION_CELLS = 2**19  # a wider model keeps its products whole
 ONE_COLUMN_ROWS = 2**17  # in a block, when a single column is added
-FEW_COLUMNS = 11  # up to which BLAS is quicker with one long column at a time
 SPARE_COLUMNS = 1000
 SPARE_BYTES = 8 * 2**20
 
@@ -155,7 +155,7 @@ def _sums(
         roots = None if root is None else root[rows]
         if roots is not None:
             block *= roots
-        dense += _squared(block) if len(new) == columns else np.dot(block[new], block.T)
+        dense += squared(block) if len(new) == columns else np.dot(block[new], block.T)
         values = {a: a.scaled(rows, roots) for a in coded}
         codes = {a: a.codes_in(rows) for a in coded}
         for a in coded:
@@ -166,16 +166,6 @@ def _sums(
             entries = values[b]
             add_by([total], cells, [ones(len(cells)) if entries is None else entries], values[a])
     return [dense, *first, *second]
-
-
-def _squared(block: Matrix) -> Matrix:
-    """BB′. np.dot, unlike @, lets go of the interpreter lock for a single product."""
-    if len(block) > FEW_COLUMNS or block.shape[1] < LONG // 10:
-        return np.asarray(np.dot(block, block.T))
-    out = np.empty((len(block), len(block)))
-    for i, line in enumerate(block):
-        out[i, i:] = out[i:, i] = np.dot(block[i:], line)
-    return out
 
 
 def _sums_with_one(
