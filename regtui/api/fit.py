@@ -99,7 +99,7 @@ class GroupFits(Results):
 
     def test(self) -> pd.DataFrame:
         """The Wald test that the groups' coefficients differ."""
-        from regtui.views.tables.groups import differ
+        from regtui.views.tables.several.groups import differ
 
         return frame_of_blocks(differ(self._analysis, Options(records=True)))
 

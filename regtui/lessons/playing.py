@@ -13,7 +13,7 @@ from regtui.lessons.steps import Lesson, Play, Slide, Step
 from regtui.session.analysis import Analysis
 from regtui.session.workspace import Workspace
 from regtui.views.blocks import Block, Prose, Table
-from regtui.views.explorer import true_values
+from regtui.views.explorer.verdict import true_values
 from regtui.views.pictures import Chart, Direction, Grid, Layer, extent, share_axes
 from regtui.views.registry import VIEWS, Options
 from regtui.views.teaching.guessing import Guess, guessed

@@ -19,10 +19,10 @@ from regtui.model.design.rows.on_hand import ROWS_ON_HAND
 from regtui.model.design.rows.sample import Sample
 from regtui.model.design.rows.selection import Selection
 from regtui.model.diagnostics.notes import Note, dropped, notes, response_coding, selection_notes
+from regtui.model.fits.each import fit_each
+from regtui.model.fits.fit import Model, expression
 from regtui.model.inference.error_kind import read_error_kind
 from regtui.model.inference.estimate import Estimate, estimate
-from regtui.model.solve.each import fit_each
-from regtui.model.solve.fit import Model, expression
 from regtui.session.state import State
 from regtui.work import cached_property
 

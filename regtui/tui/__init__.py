@@ -1,1 +1,1 @@
-"""The app. A key makes a new Desk (`commands`), a Desk makes lines (`frame`), and `driver` joins them."""
+"""The app. A key names an action (`commands`), which records a State; the panes ask `worker` to show it."""

@@ -17,10 +17,10 @@ from textual.filter import LineFilter
 from textual.widgets import Static
 
 from regtui.errors import UserError
-from regtui.tui.background import AnswerFilter
-from regtui.tui.keyboard import Keyboard
-from regtui.tui.terminal import Pacer, TerminalFilter, metered
-from regtui.tui.tty import FATAL_SIGNALS
+from regtui.tui.link.background import AnswerFilter
+from regtui.tui.link.keyboard import Keyboard
+from regtui.tui.link.output import Pacer, TerminalFilter, metered
+from regtui.tui.link.tty import FATAL_SIGNALS
 
 if TYPE_CHECKING:
     from regtui.tui.controls import ControlledScreen

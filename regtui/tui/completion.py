@@ -14,7 +14,7 @@ from regtui.session.workspace import Workspace
 from regtui.tui import jobs
 from regtui.tui.replies import Completion
 from regtui.tui.ui_state import UiState
-from regtui.views.explorer import some_of
+from regtui.views.explorer.variables import some_of
 
 MOST_VALUES, FEW_NUMBERS, LOOK_BACK = 5_000, 40, 400
 COMPARISON = re.compile(

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import NamedTuple, TypeAlias
+from typing import Concatenate, Generic, NamedTuple, ParamSpec, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -17,11 +17,13 @@ from regtui.model.diagnostics.influence import next_influential
 from regtui.session.analysis import Analysis
 from regtui.session.state import State
 from regtui.session.workspace import Workspace
-from regtui.views import explorer
 from regtui.views.blocks import Block
+from regtui.views.explorer.variables import some_of
 from regtui.views.registry import Options, check_fit
 from regtui.views.tables.summary import rows_used
 
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 Show: TypeAlias = Callable[[Analysis, Options], list[Block]]
 
 
@@ -38,6 +40,18 @@ def analyse(workspace: Workspace, state: State) -> Analysis:
     if isinstance(state, Sampled):
         return workspace.analyse(State(**vars(state))).sampled()
     return workspace.analyse(state)
+
+
+@dataclass(frozen=True)
+class Analysed(Generic[Arguments, Result]):
+    """A function of an Analysis as a job, which is given the State instead."""
+
+    function: Callable[Concatenate[Analysis, Arguments], Result]
+
+    def __call__(
+        self, workspace: Workspace, state: State, /, *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> Result:
+        return self.function(analyse(workspace, state), *args, **kwargs)
 
 
 def data_of(state: State) -> State:
@@ -68,10 +82,6 @@ def reopened(workspace: Workspace, origin: Origin) -> Opened:
     return opened(workspace, State(origin))
 
 
-def blocks(workspace: Workspace, view: Show, state: State, options: Options) -> list[Block]:
-    return view(analyse(workspace, state), options)
-
-
 def formula(workspace: Workspace, state: State) -> Formula:
     return analyse(workspace, state).formula
 
@@ -94,7 +104,7 @@ def is_slow(workspace: Workspace, state: State) -> bool:
 
 
 def is_text(workspace: Workspace, data: State, name: str) -> bool:
-    column = explorer.some_of(workspace.analyse(data), [name])[name]
+    column = some_of(workspace.analyse(data), [name])[name]
     return isinstance(column, Categories) and column.numbers is None
 
 

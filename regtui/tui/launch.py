@@ -15,7 +15,7 @@ from regtui.render.lines import Viewport, ascii_locale, has_braille, shade_of, t
 from regtui.session.history import Snapshot
 from regtui.session.state import State
 from regtui.session.stored import Saved
-from regtui.tui.tty import borrowed_terminal
+from regtui.tui.link.tty import borrowed_terminal
 from regtui.work import importing
 
 if TYPE_CHECKING:

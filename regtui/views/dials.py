@@ -9,8 +9,8 @@ from regtui.data.text.dates import parse_date
 from regtui.errors import UserError
 from regtui.figures import count
 from regtui.model.design.facts import moments
+from regtui.model.fits.fit import Model
 from regtui.model.inference.marginal import grid
-from regtui.model.solve.fit import Model
 from regtui.session.analysis import Analysis
 from regtui.views.naming import value_text
 from regtui.views.tables.predictions import inputs

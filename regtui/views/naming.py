@@ -16,7 +16,7 @@ from regtui.formula.codings import Event, contrast_of, event_of
 from regtui.formula.functions.catalogue import canonical
 from regtui.formula.syntax import Call, Chain, Name, Node, Number, substitute
 from regtui.formula.terms import Term, label
-from regtui.model.solve.fit import Model
+from regtui.model.fits.fit import Model
 from regtui.session.analysis import Analysis
 from regtui.session.table_settings import TableSettings
 

@@ -92,7 +92,7 @@ VIEWS = {
             "table",
             "tables.summary.summary",
             "R's summary of the fit",
-            grouped="tables.groups.summary",
+            grouped="tables.several.groups.summary",
         ),
         View(
             "tidy",
@@ -100,14 +100,14 @@ VIEWS = {
             "tables.broom.tidy",
             "one row for each coefficient",
             ("terms",),
-            "tables.groups.tidy",
+            "tables.several.groups.tidy",
         ),
         View(
             "glance",
             "table",
             "tables.broom.glance",
             "one row for the whole model",
-            grouped="tables.groups.glance",
+            grouped="tables.several.groups.glance",
         ),
         View("augment", "table", "tables.broom.augment", "one row for each row of data"),
         View("words", "check", "tables.words.words", "each coefficient in words"),
@@ -133,10 +133,10 @@ VIEWS = {
         View(
             "compare",
             "table",
-            "tables.compare.compare",
+            "tables.several.compare.compare",
             "models side by side",
             ("others", "table"),
-            "tables.groups.side_by_side",
+            "tables.several.groups.side_by_side",
         ),
         View("effects", "table", "tables.absorbed.effects", "the absorbed effects"),
         View(

@@ -11,8 +11,8 @@ from regtui.render.lines import Viewport
 from regtui.session.history import Snapshot
 from regtui.session.state import State
 from regtui.session.stored import Saved
-from regtui.tui.keyboard import as_keys
 from regtui.tui.launch import Launch, explorer
+from regtui.tui.link.keyboard import as_keys
 
 WALK = "Fyear==2002\rjjjyjj ptlp*kkkk*pnx"
 

@@ -5,6 +5,7 @@ import re
 import statistics
 
 import pytest
+from render_pictures import cell_of
 from textual import events
 
 from regtui.lessons.files import BUNDLED, read_lesson
@@ -140,11 +141,11 @@ def test_the_mouse_drags_a_point(app, tmp_path):
     bench.press("m")
     pane = bench.main.pane
     left, top = pane.region.x + pane.margin, pane.region.y
-    column, line = pane.drawing.panels[0].cell_of(5, 5)
+    column, line = cell_of(pane.drawing.panels[0], 5, 5)
     bench.mouse(left + column, top + line, events.MouseDown)
     bench.mouse(left + column, top + line + 9, events.MouseMove, events.MouseUp)
     (point,) = pane.play.placed
-    assert pane.drawing.panels[0].cell_of(point.x, point.y) == (column, line + 9)
+    assert cell_of(pane.drawing.panels[0], point.x, point.y) == (column, line + 9)
     x, y = [1, 2, 3, 4, point.x], [1, 2.5, 3, 4, point.y]
     assert new_slope(bench.text) == pytest.approx(statistics.linear_regression(x, y).slope, abs=0.006)
 

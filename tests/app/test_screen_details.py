@@ -7,8 +7,8 @@ import pytest
 from textual import events
 
 from regtui.render.lines import STYLES
-from regtui.tui import terminal
-from regtui.tui.terminal import Pacer
+from regtui.tui.link import output as terminal
+from regtui.tui.link.output import Pacer
 
 MANY_TERMS = "mpg ~ wt + hp + qsec + drat + disp + factor(cyl) + factor(gear) + factor(carb)"
 

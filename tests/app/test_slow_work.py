@@ -12,8 +12,9 @@ from regtui.data.source import Source
 from regtui.session.analysis import Analysis
 from regtui.session.saved import resume
 from regtui.session.workspace import Workspace
-from regtui.tui import jobs, keyboard
+from regtui.tui import jobs
 from regtui.tui.actions import exporting
+from regtui.tui.link import keyboard
 from regtui.tui.screens import painter
 from regtui.tui.worker import Priority, Worker, job
 from regtui.work import Cancelled, cancellable, checkpoint, report

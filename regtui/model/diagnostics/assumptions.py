@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from regtui.model.diagnostics import symptoms
 from regtui.model.diagnostics.notes import odd_rows
-from regtui.model.solve.fit import Model
+from regtui.model.fits.fit import Model
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ import numpy as np
 from regtui.data.columns import Indices, Vector
 from regtui.engine.reducers import largest
 from regtui.model.design.matrix import EVERY
-from regtui.model.solve.fit import Model
-from regtui.model.solve.survey import EXTREMES
+from regtui.model.fits.fit import Model
+from regtui.model.fits.survey import EXTREMES
 
 
 def studentised(model: Model, places: Indices | slice = EVERY) -> Vector:

@@ -16,11 +16,11 @@ from regtui.model.design.layout import INTERCEPT
 from regtui.model.diagnostics import symptoms
 from regtui.model.diagnostics.influence import next_influential
 from regtui.model.diagnostics.units import repeated_unit
+from regtui.model.fits.fit import Model
+from regtui.model.fits.fitted import FittedRows
 from regtui.model.inference.covariance import advised_errors
 from regtui.model.inference.estimate import estimate
 from regtui.model.inference.prediction.predict import improbable, models_probability
-from regtui.model.solve.fit import Model
-from regtui.model.solve.fitted import FittedRows
 
 MOST_ALIASED = 3
 FEW_CLUSTERS = 30

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from regtui.data.columns import Matrix, Vector
+from regtui.model.fits.fit import Model
+from regtui.model.fits.fitted import FittedRows
 from regtui.model.inference.distributions import chi_square_tail, normal_quantile
-from regtui.model.solve.fit import Model
-from regtui.model.solve.fitted import FittedRows
 
 NAMES = ("durbin-watson", "breusch-pagan", "jarque-bera", "omnibus", "skew", "kurtosis", "condition-number")
 MOST_COLUMNS_FOR_CONDITION = 1_500  # beyond this it takes many seconds

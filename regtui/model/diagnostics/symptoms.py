@@ -15,9 +15,9 @@ from regtui.formula.syntax import Name, Node
 from regtui.formula.values import as_numbers
 from regtui.model.design.facts import tally
 from regtui.model.diagnostics.influence import studentised
+from regtui.model.fits.fit import Model
 from regtui.model.inference.distributions import f_tail, normal_quantile, t_tails
 from regtui.model.inference.prediction.ties import free_behind
-from regtui.model.solve.fit import Model
 
 ALPHA = 0.008
 FLOOR = 0.02  # the least share of variance worth a mention

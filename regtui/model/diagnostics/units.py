@@ -16,9 +16,9 @@ from regtui.formula.derived.columns import timeline_of
 from regtui.formula.syntax import Node
 from regtui.formula.terms import Formula
 from regtui.model.diagnostics.symptoms import ALPHA
+from regtui.model.fits.fit import Model
+from regtui.model.fits.fitted import FittedRows
 from regtui.model.inference.distributions import f_tail
-from regtui.model.solve.fit import Model
-from regtui.model.solve.fitted import FittedRows
 
 FEWEST_UNITS = 12  # with fewer, the column is a factor left out of the model
 LEAST_CORRELATION = 0.05  # between the residuals of two rows of one unit

@@ -12,11 +12,11 @@ from regtui.formula.codings import event_of
 from regtui.formula.syntax import Node
 from regtui.formula.terms import Term, label
 from regtui.model.design.layout import Layout
+from regtui.model.fits.fit import Model
 from regtui.model.inference.distributions import f_tail
 from regtui.model.inference.estimate import Estimate
 from regtui.model.solve.elimination import Remainder, set_aside, sum_of_squares, whitened
 from regtui.model.solve.factorisation import triangle
-from regtui.model.solve.fit import Model
 from regtui.work import checkpoint
 
 

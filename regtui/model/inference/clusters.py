@@ -16,9 +16,9 @@ from regtui.model.design.groups import Grouping
 from regtui.model.design.matrix import EVERY, Design
 from regtui.model.design.passes import Reduction
 from regtui.model.design.rows.finding_groups import groupings_of
+from regtui.model.fits.fit import Model
+from regtui.model.fits.fitted import FittedRows
 from regtui.model.inference.serial import DesignOf
-from regtui.model.solve.fit import Model
-from regtui.model.solve.fitted import FittedRows
 
 MOST_WAYS = 4
 MOST_SUMS = 20_000_000  # columns × clusters that are held densely although a factor leaves most at zero

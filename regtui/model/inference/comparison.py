@@ -9,10 +9,10 @@ from regtui.engine.reducers import priority
 from regtui.errors import UserError
 from regtui.formula.derived.columns import layers
 from regtui.formula.terms import Formula, Term
+from regtui.model.fits.fit import Model
+from regtui.model.fits.fitted import FittedRows
 from regtui.model.inference.distributions import f_tail
 from regtui.model.inference.estimate import Estimate
-from regtui.model.solve.fit import Model
-from regtui.model.solve.fitted import FittedRows
 
 MOST_COLUMNS_TRIED = 4_000
 

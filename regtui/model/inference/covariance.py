@@ -13,11 +13,11 @@ from regtui.data.columns import Matrix, Vector
 from regtui.errors import UserError
 from regtui.figures import count
 from regtui.model.design.matrix import Design, Rotated
+from regtui.model.fits.fit import Model
+from regtui.model.fits.fitted import FittedRows
 from regtui.model.inference.sandwich import Meat, robust_meat
 from regtui.model.solve.elimination import restricted, sum_of_squares
 from regtui.model.solve.factorisation import OrthonormalBasis
-from regtui.model.solve.fit import Model
-from regtui.model.solve.fitted import FittedRows
 from regtui.work import cached_property
 
 SINGULAR = 1e-10

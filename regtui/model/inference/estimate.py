@@ -10,6 +10,7 @@ from regtui.errors import listing
 from regtui.formula.terms import Term
 from regtui.model.design.layout import EXACT
 from regtui.model.design.matrix import Design
+from regtui.model.fits.fit import Model
 from regtui.model.inference.covariance import (
     Classical,
     Covariance,
@@ -18,7 +19,6 @@ from regtui.model.inference.covariance import (
     standard_errors,
 )
 from regtui.model.inference.distributions import f_tail, t_critical, t_tails
-from regtui.model.solve.fit import Model
 from regtui.model.solve.parameters import Aliasing, Parameters
 from regtui.work import LONG, cached_property, one_blas_thread
 

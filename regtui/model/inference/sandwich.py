@@ -10,10 +10,10 @@ from regtui.errors import Remedy, UserError
 from regtui.figures import count
 from regtui.formula.derived.columns import timeline_of
 from regtui.model.absorb.leverage import MOST_LEVELS
+from regtui.model.fits.fit import Model
+from regtui.model.fits.fitted import FittedRows
 from regtui.model.inference.clusters import clustered_meat, described
 from regtui.model.inference.serial import DesignOf, serial_meat
-from regtui.model.solve.fit import Model
-from regtui.model.solve.fitted import FittedRows
 from regtui.model.solve.products import products
 
 USE_HC1 = [Remedy("Use HC1 errors", "se", "HC1")]

@@ -21,8 +21,8 @@ from regtui.formula.syntax import Name
 from regtui.model.design.matrix import EVERY, Design
 from regtui.model.design.parts import Coded
 from regtui.model.design.rows.used_rows import UsedRows
-from regtui.model.solve.fit import Model
-from regtui.model.solve.fitted import FittedRows
+from regtui.model.fits.fit import Model
+from regtui.model.fits.fitted import FittedRows
 from regtui.work import checkpoint, spread
 
 DesignOf = Callable[[FittedRows], Design]

@@ -8,7 +8,7 @@ import numpy as np
 from regtui.data.columns import Indices, Vector
 from regtui.formula.terms import Term
 from regtui.model.design.rows.singletons import group_sizes
-from regtui.model.solve.fit import Model
+from regtui.model.fits.fit import Model
 
 
 class Effect(NamedTuple):

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from regtui.data.columns import Vector, empty_vector
+from regtui.model.fits.fitted import FittedRows
 from regtui.model.inference.covariance import Covariance, standard_errors
 from regtui.model.inference.estimate import Estimate
-from regtui.model.solve.fitted import FittedRows
 
 
 @dataclass(frozen=True, eq=False)

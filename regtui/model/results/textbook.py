@@ -7,9 +7,9 @@ import numpy as np
 
 from regtui.data.columns import Indices, Matrix, Vector
 from regtui.model.design.matrix import Design, Rotated
+from regtui.model.fits.fit import Model
+from regtui.model.fits.fitted import FittedRows
 from regtui.model.inference.sandwich import robust_meat
-from regtui.model.solve.fit import Model
-from regtui.model.solve.fitted import FittedRows
 from regtui.model.solve.products import products
 
 

@@ -9,8 +9,8 @@ from regtui.data.columns import Indices, Matrix, Vector, numbered
 from regtui.errors import UserError
 from regtui.model.design.groups import paired
 from regtui.model.design.rows.sample import Sample
+from regtui.model.fits.fit import Model
 from regtui.model.inference.prediction.predict import NewRows
-from regtui.model.solve.fit import Model
 from regtui.model.teaching.refits import masses, refitter, shift_of
 from regtui.work import checkpoint
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from regtui.data.columns import Indices, Vector
 from regtui.errors import UserError
+from regtui.model.fits.fit import Model
 from regtui.model.inference.prediction.predict import NewRows
-from regtui.model.solve.fit import Model
 from regtui.model.teaching.refits import refitter, shift_of
 
 

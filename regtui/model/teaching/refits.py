@@ -11,8 +11,8 @@ import numpy as np
 from regtui.data.columns import Matrix, Vector
 from regtui.errors import UserError
 from regtui.model.design.rows.sample import Sample
+from regtui.model.fits.fit import Model
 from regtui.model.inference.prediction.predict import NewRows
-from regtui.model.solve.fit import Model
 
 MOST_ROWS, MOST_CELLS, MOST_COEFFICIENTS = 200_000, 4_000_000, 200
 SINGULAR = 1e-10  # Z′WZ is the identity on the real rows, so this is relative

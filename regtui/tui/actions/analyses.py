@@ -8,7 +8,8 @@ from regtui.data.reshaping.new_rows import origin_like
 from regtui.errors import UserError
 from regtui.session.state import State
 from regtui.session.workspace import Workspace
-from regtui.tui import completion, jobs
+from regtui.tui import completion
+from regtui.tui.jobs import Analysed
 from regtui.tui.replies import Action, Item, Menu, Question, Reply
 from regtui.tui.screens.main import MainScreen
 from regtui.tui.tabs.results import ResultTab, ScoresTab
@@ -23,17 +24,13 @@ from regtui.views.tables import validation
 async def present(main: MainScreen, name: str, options: Options, more: Action | None = None) -> None:
     """The view is worked out first, so that a refusal leaves the screen as it was."""
     require_model(main.ui.state)
-    await main.ui.need(jobs.blocks, VIEWS[name], main.ui.state, options)
-    (await main.show(ResultTab)).present(lambda state: job(jobs.blocks, VIEWS[name], state, options), more)
-
-
-def factors(workspace: Workspace, state: State) -> dict[str, tuple[str, ...]]:
-    return predictor_levels(workspace.analyse(state))
+    await main.ui.need(Analysed(VIEWS[name]), main.ui.state, options)
+    (await main.show(ResultTab)).present(lambda state: job(Analysed(VIEWS[name]), state, options), more)
 
 
 async def means(main: MainScreen) -> Reply:
     require_model(main.ui.state)
-    found = await main.ui.need(factors, main.ui.state.model)
+    found = await main.ui.need(Analysed(predictor_levels), main.ui.state.model)
     names = [name for name, levels in found.items() if levels]
     if not names:
         raise UserError("The model has no factor to take means of.", "t then f makes a number a factor.")
@@ -52,7 +49,7 @@ async def _show_means(main: MainScreen, options: Options) -> Reply:
 
 
 async def _means_options(main: MainScreen, now: Options) -> Menu:
-    found = await main.ui.need(factors, main.ui.state.model)
+    found = await main.ui.need(Analysed(predictor_levels), main.ui.state.model)
 
     def item(label: str, detail: str, **change: Any) -> Item:
         return Item(label, detail, partial(_show_means, main, replace(now, **change)))
@@ -118,19 +115,15 @@ async def validate(main: MainScreen, folds: int | str = 10) -> None:
     await present(main, "validate", Options(folds=folds), ask)
 
 
-def selected(workspace: Workspace, state: State, criterion: str) -> State:
-    return validation.selected(workspace.analyse(state), criterion)
-
-
 def step(main: MainScreen) -> Reply:
     ui = main.ui
     require_model(ui.state)
 
     async def select(criterion: str) -> Reply:
         whole, options = ui.state, Options(criterion=criterion)
-        path = job(jobs.blocks, VIEWS["step"], whole, options)
+        path = job(Analysed(VIEWS["step"]), whole, options)
         await ui.worker.result(path)
-        ui.change(await ui.need(selected, whole, criterion))
+        ui.change(await ui.need(Analysed(validation.selected), whole, criterion))
         (await main.show(ResultTab)).present(lambda _: path)
         return "The model in hand is now the one selected. u undoes that."
 

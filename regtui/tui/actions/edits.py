@@ -19,7 +19,7 @@ from regtui.tui.replies import Item, Menu, Reply
 from regtui.tui.screens.main import MainScreen
 from regtui.tui.tabs.model import ModelTab
 from regtui.tui.ui_state import UiState, require_model
-from regtui.views import explorer
+from regtui.views.explorer.variables import some_of
 
 ABSORB_FROM = 100  # levels
 
@@ -57,7 +57,7 @@ async def respond(ui: UiState, name: str) -> Reply:
 
 
 def level_count(workspace: Workspace, data: State, name: str) -> int:
-    return len(getattr(explorer.some_of(workspace.analyse(data), [name])[name], "levels", ()))
+    return len(getattr(some_of(workspace.analyse(data), [name])[name], "levels", ()))
 
 
 async def toggle(ui: UiState, name: str) -> Reply:

@@ -9,12 +9,13 @@ from regtui.errors import Remedy, UserError
 from regtui.formula.terms import Formula
 from regtui.session.state import State
 from regtui.tui import jobs
+from regtui.tui.jobs import Analysed
 from regtui.tui.replies import Eventually, Item, Menu, Reply
 from regtui.tui.screens.main import MainScreen
 from regtui.tui.tabs.model import ModelTab
 from regtui.tui.tabs.results import SummaryTab
 from regtui.tui.ui_state import UiState
-from regtui.tui.widgets.notes import remarks
+from regtui.views.explorer.verdict import remarks
 
 
 def hints(main: MainScreen) -> list[str]:
@@ -77,7 +78,7 @@ async def offer(main: MainScreen) -> Reply:
         if error.remedies:
             return ways_out(error, partial(apply, ui))
         raise
-    notes = await ui.need(remarks, ui.state.model)
+    notes = await ui.need(Analysed(remarks), ui.state.model)
     if not notes:
         return "There are no notes on this model."
 

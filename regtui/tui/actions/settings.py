@@ -14,12 +14,13 @@ from regtui.session.state import State
 from regtui.session.workspace import Workspace
 from regtui.tui import completion, jobs
 from regtui.tui.actions import offers
+from regtui.tui.jobs import Analysed
 from regtui.tui.replies import Completion, Eventually, Item, Menu, Preview, Question, Reply
 from regtui.tui.screens.main import MainScreen
 from regtui.tui.tabs.results import SummaryTab
 from regtui.tui.ui_state import UiState, require_model
-from regtui.views import explorer
 from regtui.views.charts.plotting import grouping
+from regtui.views.explorer.variables import column_preview
 from regtui.views.registry import VIEWS
 
 PROMPTS = {
@@ -118,10 +119,6 @@ async def edit(setting: str, main: MainScreen) -> Reply:
     return question(main, setting, PROMPTS[setting], state_of, getattr(ui.state, setting), complete)
 
 
-def first_values(workspace: Workspace, state: State, name: str, expression: str) -> str:
-    return explorer.column_preview(workspace.analyse(state), name, expression)
-
-
 async def define_column(main: MainScreen) -> Reply:
     """On a column that was made here, its definition is there to edit."""
     ui, before = main.ui, main.ui.state
@@ -147,7 +144,7 @@ async def define_column(main: MainScreen) -> Reply:
             await ui.opened(state)
             return Preview(before, f"Enter removes {subject}.")
         earlier = jobs.data_of(replace(state, let=state.let[:place]))
-        values = await ui.quick(first_values, earlier, *state.let[place])
+        values = await ui.quick(Analysed(column_preview), earlier, *state.let[place])
         await ui.opened(state)
         return Preview(before, values)
 

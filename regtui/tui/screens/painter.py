@@ -9,8 +9,8 @@ from regtui.errors import UserError
 from regtui.render.lines import Line
 from regtui.session.state import State
 from regtui.tui import jobs
+from regtui.tui.link.output import Pacer
 from regtui.tui.replies import Preview
-from regtui.tui.terminal import Pacer
 from regtui.tui.widgets.notes import complaint, said
 from regtui.tui.worker import job, reported
 

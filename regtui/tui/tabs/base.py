@@ -13,6 +13,7 @@ from textual.widget import Widget
 from regtui.errors import UserError
 from regtui.session.state import State
 from regtui.tui import jobs
+from regtui.tui.jobs import Analysed
 from regtui.tui.ui_state import UiState
 from regtui.tui.widgets.lines_view import LinesView
 from regtui.tui.widgets.notes import Notes
@@ -26,7 +27,7 @@ ROOMY = 32  # lines on the screen, from which panes get borders and notes get mo
 
 
 def view(show: jobs.Show, **options: Any) -> Content:
-    return lambda state: job(jobs.blocks, show, state, Options(**options))
+    return lambda state: job(Analysed(show), state, Options(**options))
 
 
 class PaneRow(Horizontal):

@@ -8,6 +8,7 @@ from textual.geometry import Size
 from regtui.errors import UserError
 from regtui.session.state import State
 from regtui.tui import jobs
+from regtui.tui.jobs import Analysed
 from regtui.tui.tabs.base import PaneRow, TabBody
 from regtui.tui.ui_state import UiState
 from regtui.tui.widgets.chart import ChartPane
@@ -16,7 +17,7 @@ from regtui.tui.widgets.lines_view import LinesView
 from regtui.tui.widgets.pane import Pane
 from regtui.tui.widgets.variables import Variables
 from regtui.tui.worker import Job, job
-from regtui.views import explorer
+from regtui.views.explorer.variables import glimpse
 from regtui.views.registry import Options
 
 # The first two or three are shown, and < and > slide the rest in.
@@ -44,7 +45,7 @@ class Glance(ChartPane):
     def chart(self, state: State) -> Job:
         if state.formula:
             return super().chart(state)
-        return job(jobs.blocks, explorer.glimpse, state, Options(x=self.variables.current, small=True))
+        return job(Analysed(glimpse), state, Options(x=self.variables.current, small=True))
 
 
 class ModelTab(TabBody):

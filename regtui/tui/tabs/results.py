@@ -8,6 +8,7 @@ from textual.app import ComposeResult
 from regtui.session.state import State
 from regtui.session.workspace import Workspace
 from regtui.tui import jobs
+from regtui.tui.jobs import Analysed
 from regtui.tui.replies import Action, Item, Menu, Reply, reply_of
 from regtui.tui.tabs.base import PaneRow, TabBody, view
 from regtui.tui.ui_state import UiState
@@ -17,8 +18,8 @@ from regtui.tui.widgets.name_strip import NameStrip
 from regtui.tui.widgets.page import Content, Maths, Page
 from regtui.tui.widgets.sheet import TablePane
 from regtui.tui.worker import Job, job
-from regtui.views import explorer
 from regtui.views.blocks import Block, Table
+from regtui.views.explorer.rows import row_table
 from regtui.views.registry import CHARTS, VIEWS, Options
 from regtui.views.tables import describe
 from regtui.views.tables.predictions import one_prediction
@@ -53,7 +54,7 @@ class AugmentTab(TabBody):
     has_notes = True
 
     def __init__(self, ui: UiState) -> None:
-        super().__init__(ui, TablePane(ui, view(explorer.row_table), view(VIEWS["augment"])))
+        super().__init__(ui, TablePane(ui, view(row_table), view(VIEWS["augment"])))
 
 
 class FullChart(ChartPane):
@@ -163,12 +164,12 @@ class PredictTab(TabBody):
         yield self._plot
 
     def _prediction(self, state: State) -> Job:
-        return job(jobs.blocks, one_prediction, state, Options(at=self.dials.settings))
+        return job(Analysed(one_prediction), state, Options(at=self.dials.settings))
 
     def _crosshair(self, state: State) -> Job:
         dial = self.dials.current
         x = dial.name if dial and not dial.levels and dial.name in self._predictors else ""
-        return job(jobs.blocks, VIEWS["fit"], state, replace(self.ui.options, x=x, at=self.dials.settings))
+        return job(Analysed(VIEWS["fit"]), state, replace(self.ui.options, x=x, at=self.dials.settings))
 
     async def prepare(self, state: State, faint: bool) -> None:
         await self.draw_pane(self.dials, state, faint)

@@ -9,6 +9,7 @@ from regtui.session.state import State
 from regtui.session.workspace import Workspace
 from regtui.tui import jobs
 from regtui.tui.glossary import READING
+from regtui.tui.jobs import Analysed
 from regtui.tui.replies import Reply
 from regtui.tui.ui_state import UiState
 from regtui.tui.widgets.page import Content, fitted
@@ -97,7 +98,7 @@ class ChartPane(Plot):
             options = replace(options, row=None)
         if self.kind not in LINED:  # so that those keys do not draw this chart again
             options = replace(options, segments=False, bands=True, raw=False)
-        return job(jobs.blocks, VIEWS[self.kind], state, options)
+        return job(Analysed(VIEWS[self.kind]), state, options)
 
     async def _list_choices(self, state: State) -> None:
         names = await self.ui.names(state)

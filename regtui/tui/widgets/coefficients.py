@@ -13,12 +13,19 @@ from regtui.session.state import State
 from regtui.session.workspace import Workspace
 from regtui.tui import jobs
 from regtui.tui.glossary import meaning_of
+from regtui.tui.jobs import Analysed
 from regtui.tui.replies import Reply
 from regtui.tui.ui_state import UiState
 from regtui.tui.widgets.lines_view import LinesView, restyled
 from regtui.tui.widgets.pane import ListPane, clamp, next_match
-from regtui.views import explorer
 from regtui.views.blocks import Cells, Table
+from regtui.views.explorer.coefficients import (
+    about_coefficient,
+    coefficient_scales,
+    coefficient_table,
+    group_table,
+)
+from regtui.views.explorer.verdict import headline
 from regtui.views.naming import equation
 from regtui.views.tables.broom import percent
 from regtui.views.tables.summary import blank_for
@@ -57,10 +64,10 @@ def coefficient_lines(
 ) -> CoefficientLines:
     analysis = jobs.analyse(workspace, state)
     if state.each:
-        names, numbers, verdict = explorer.group_table(analysis, viewport.width - NUMBERS)
+        names, numbers, verdict = group_table(analysis, viewport.width - NUMBERS)
         heading, *rows = _table(names, numbers, percent(analysis), viewport)
         return CoefficientLines(heading, rows, paragraph(verdict, viewport, "note"))
-    names, numbers = explorer.coefficient_table(analysis, folded, viewport.width - NUMBERS)
+    names, numbers = coefficient_table(analysis, folded, viewport.width - NUMBERS)
     lines = _table(names, numbers, percent(analysis), viewport)
     room = min(MOST_BAR, viewport.width - line_width(lines[0]) - 2)
     # On disk, each input's standard deviation would cost a pass.
@@ -70,7 +77,7 @@ def coefficient_lines(
         and len(analysis.formula.predictors) > 1
         and not analysis.source.streamed
     ):
-        scales = explorer.coefficient_scales(analysis, folded)
+        scales = coefficient_scales(analysis, folded)
         intervals = np.column_stack([numbers[key] * scales for key in ("conf.low", "estimate", "conf.high")])
         bars = _bars(intervals, room, viewport)
         lines = [[*line, Span("  "), *bar] for line, bar in zip(lines, bars, strict=True)]
@@ -128,10 +135,6 @@ def _bars(intervals: Matrix, room: int, viewport: Viewport) -> list[Line]:
     return lines
 
 
-def about(workspace: Workspace, state: State, folded: bool, place: int) -> tuple[str, str]:
-    return explorer.about_coefficient(workspace.analyse(state), folded, place)
-
-
 class Coefficients(ListPane):
     needs_model = False
 
@@ -167,7 +170,7 @@ class Coefficients(ListPane):
         if not self.count or self.ui.state.each:
             return None
         heading, text = await self.ui.need(
-            about, self.ui.state.model, self.ui.options.folded, self.cursor or 0
+            Analysed(about_coefficient), self.ui.state.model, self.ui.options.folded, self.cursor or 0
         )
         return heading, f"{text} p: {meaning_of('p')}"
 
@@ -182,7 +185,7 @@ class Coefficients(ListPane):
 
 
 def figures(workspace: Workspace, state: State, before: State | None) -> list[tuple[str, str, str]]:
-    return explorer.headline(jobs.analyse(workspace, state), workspace.analyse(before) if before else None)
+    return headline(jobs.analyse(workspace, state), workspace.analyse(before) if before else None)
 
 
 class FitFigures(LinesView):

@@ -8,7 +8,7 @@ from regtui.errors import UserError, suggestion
 from regtui.render.lines import STYLES, Line, Span, pad, shorten
 from regtui.session.state import State
 from regtui.session.workspace import Workspace
-from regtui.tui import jobs
+from regtui.tui.jobs import Analysed
 from regtui.tui.replies import Completion, Question, Reply
 from regtui.tui.ui_state import UiState
 from regtui.tui.widgets.pane import ListPane, clamp, next_match
@@ -16,10 +16,6 @@ from regtui.tui.worker import Job, job
 from regtui.views.dials import Dial, dials
 from regtui.views.registry import VIEWS, Options
 from regtui.views.tables.predictions import given_values
-
-
-def usual_dials(workspace: Workspace, state: State) -> list[Dial]:
-    return dials(workspace.analyse(state))
 
 
 def understood(workspace: Workspace, state: State, name: str, text: str) -> str:
@@ -36,7 +32,7 @@ class Dials(ListPane):
         self._chosen: dict[str, str] = {}
 
     async def load(self, state: State) -> None:
-        self.dials = [self._as_chosen(dial) for dial in await self.ui.need(usual_dials, state.model)]
+        self.dials = [self._as_chosen(dial) for dial in await self.ui.need(Analysed(dials), state.model)]
         self.count = len(self.dials)
         self.cursor = clamp(self.cursor or 0, self.count)
 
@@ -69,7 +65,7 @@ class Dials(ListPane):
 
     async def content(self) -> Job:
         await self.ready()
-        return job(jobs.blocks, VIEWS["predict"], self.ui.state, Options(at=self.settings))
+        return job(Analysed(VIEWS["predict"]), self.ui.state, Options(at=self.settings))
 
     async def find(self, text: str, again: bool) -> Reply:
         await self.ready()

@@ -8,11 +8,12 @@ from regtui.errors import UserError
 from regtui.model.diagnostics.notes import Note
 from regtui.render.lines import STYLES, Line, Span, Viewport, line_width, shorten, wrap
 from regtui.session.state import State
-from regtui.session.workspace import Workspace
 from regtui.tui import jobs
+from regtui.tui.jobs import Analysed
 from regtui.tui.ui_state import UiState
 from regtui.tui.widgets.lines_view import LinesView
-from regtui.views import explorer
+from regtui.views.explorer.rows import row_facts
+from regtui.views.explorer.verdict import remarks
 
 KEYS = {
     "--time": "T",
@@ -23,14 +24,6 @@ KEYS = {
     "--weights": "w",
     "--each": "E",
 }
-
-
-def remarks(workspace: Workspace, state: State) -> list[Note]:
-    return explorer.remarks(jobs.analyse(workspace, state))
-
-
-def row_facts(workspace: Workspace, state: State, row: int) -> tuple[str, str]:
-    return explorer.row_facts(workspace.analyse(state), row)
 
 
 def said(text: str, meaning: str, viewport: Viewport, most: int, mark: str = "") -> list[Line]:
@@ -86,9 +79,9 @@ class Notes(LinesView):
         notes: list[Note] = []
         lines: list[Line] = []
         with suppress(UserError):  # the panes say what is wrong
-            notes = await ui.need(remarks, state.model)
+            notes = await ui.need(Analysed(remarks), state.model)
             if state.formula and not isinstance(state, jobs.Sampled) and ui.inspecting and ui.row is not None:
-                facts = await ui.need(row_facts, state.model, ui.row)
+                facts = await ui.need(Analysed(row_facts), state.model, ui.row)
                 lines = [_whole_items(text, viewport) for text in facts]
         self.notes, self.lines = notes, _with_notes(lines, notes, viewport, most)[:most]
 

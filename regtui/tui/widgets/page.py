@@ -6,7 +6,7 @@ from regtui.render.lines import STYLES, Line, Span, Viewport, to_string
 from regtui.render.terminal.text import render
 from regtui.session.state import State
 from regtui.session.workspace import Workspace
-from regtui.tui import jobs
+from regtui.tui.jobs import Analysed
 from regtui.tui.replies import Reply
 from regtui.tui.ui_state import UiState
 from regtui.tui.widgets.lines_view import restyled
@@ -81,7 +81,7 @@ class Maths(Page):
     """The algebra of the fit, revealed a step at a time."""
 
     def __init__(self, ui: UiState) -> None:
-        super().__init__(ui, lambda state: job(jobs.blocks, VIEWS["maths"], state, Options()))
+        super().__init__(ui, lambda state: job(Analysed(VIEWS["maths"]), state, Options()))
         self.step = 0
         self._newest = 0  # the line on which the last step begins
 

@@ -11,7 +11,7 @@ from textual.message import Message
 from regtui.errors import UserError
 from regtui.render.lines import Line, Span, Viewport, fit_line, paragraph
 from regtui.session.state import State
-from regtui.tui import jobs
+from regtui.tui.jobs import Analysed
 from regtui.tui.replies import Reply
 from regtui.tui.ui_state import UiState, require_model
 from regtui.tui.widgets.lines_view import LinesView, restyled
@@ -114,7 +114,7 @@ class Pane(LinesView, can_focus=True):
     async def content(self) -> Job:
         """The job that gives the blocks to export."""
         require_model(self.ui.state)
-        return job(jobs.blocks, VIEWS["summary"], self.ui.state, Options(folded=self.ui.options.folded))
+        return job(Analysed(VIEWS["summary"]), self.ui.state, Options(folded=self.ui.options.folded))
 
     async def subject(self) -> str | None:
         """The column of the data that the cursor is on."""

@@ -19,7 +19,7 @@ from regtui.tui.widgets.page import Content
 from regtui.tui.widgets.pane import ListPane, clamp, no_match
 from regtui.tui.worker import Job
 from regtui.views.blocks import Table
-from regtui.views.tables.browsing import matches, sorted_order
+from regtui.views.explorer.browsing import matches, sorted_order
 
 MARKS = 2  # columns on the left, for the cursor and the sign of an excluded row
 SHORT_TEXT = 18

@@ -13,14 +13,14 @@ from regtui.formula.edits import mark
 from regtui.formula.terms import Formula
 from regtui.render.lines import STYLES, Line, Span, pad, shorten
 from regtui.session.state import State
-from regtui.session.workspace import Workspace
 from regtui.tui import jobs
 from regtui.tui.glossary import meaning_of
+from regtui.tui.jobs import Analysed
 from regtui.tui.replies import Reply
 from regtui.tui.ui_state import UiState
 from regtui.tui.widgets.lines_view import restyled
 from regtui.tui.widgets.pane import ListPane, clamp, next_match
-from regtui.views import explorer
+from regtui.views.explorer.variables import about_variable, aic_gains, kinds, roles
 
 BOX = 5  # columns for the cursor and the box before a name
 KIND, GAIN = 5, 8  # columns after it
@@ -30,18 +30,6 @@ ORDERS = ("as in the file", "by how much they help", "by name")
 
 
 _mark = lru_cache(256)(mark)
-
-
-def kinds(workspace: Workspace, data: State, names: tuple[str, ...]) -> dict[str, str]:
-    return explorer.kinds(workspace.analyse(data), names)
-
-
-def about(workspace: Workspace, state: State, name: str) -> str:
-    return explorer.about_variable(workspace.analyse(state), name)
-
-
-def gains(workspace: Workspace, state: State, names: tuple[str, ...]) -> dict[str, float]:
-    return explorer.aic_gains(workspace.analyse(state), names)
 
 
 class Variables(ListPane):
@@ -88,7 +76,7 @@ class Variables(ListPane):
         formula = None
         with suppress(UserError):
             formula = await self.ui.formula(state)
-        self._formula, self._roles = formula, explorer.roles(formula) if formula else {}
+        self._formula, self._roles = formula, roles(formula) if formula else {}
         self._model = state.model
         self._derived = {name for name, _ in state.let}
 
@@ -99,14 +87,14 @@ class Variables(ListPane):
     async def fill_in_kinds(self, state: State) -> None:
         for names in self._batches():
             with suppress(UserError):
-                self._kinds |= await self.ui.need(kinds, jobs.data_of(state), names)
+                self._kinds |= await self.ui.need(Analysed(kinds), jobs.data_of(state), names)
         self.repaint()
 
     async def fill_in_gains(self, state: State) -> None:
         found: dict[str, float] = {}
         with suppress(UserError):
             for names in self._batches() if state.formula else []:
-                found |= await self.ui.idle(gains, state.model, names)
+                found |= await self.ui.idle(Analysed(aic_gains), state.model, names)
         self._gains, self._gains_of = found, state.model
         self.repaint()
 
@@ -123,11 +111,11 @@ class Variables(ListPane):
         name, state = await self.subject(), self.ui.state
         gain = self._gains.get(name, nan) if self._gains_of == state.model else nan
         if isnan(gain):
-            return name, await self.ui.quick(about, state, name)
+            return name, await self.ui.quick(Analysed(about_variable), state, name)
         verdict = "helps" if gain < HELPS else "does not clearly help"
         return (
             f"{name}: ΔAIC {_signed(gain)}, so it {verdict}",
-            f"{await self.ui.quick(about, state, name)} ΔAIC: {meaning_of('ΔAIC')}",
+            f"{await self.ui.quick(Analysed(about_variable), state, name)} ΔAIC: {meaning_of('ΔAIC')}",
         )
 
     async def click(self, column: int, line: int) -> Reply:
@@ -157,7 +145,7 @@ class Variables(ListPane):
         orders = [order for order in ORDERS if self._formula or order != ORDERS[1] or order == self._order]
         order, names = orders[(orders.index(self._order) + 1) % len(orders)], self._in_file
         if order == ORDERS[1]:
-            found = await self.ui.need(gains, self.ui.state.model, names)
+            found = await self.ui.need(Analysed(aic_gains), self.ui.state.model, names)
             known = {name: gain for name, gain in found.items() if not isnan(gain)}
             names = tuple(
                 sorted(names, key=lambda n: (self._roles.get(n) != "y", known.get(n, float("inf"))))

@@ -11,7 +11,7 @@ from regtui.formula.syntax import Name, Node
 from regtui.model.design.rows.sample import Sample
 from regtui.model.diagnostics.plotted import distributions
 from regtui.model.diagnostics.plotted.distributions import frequencies, straight_line
-from regtui.model.solve.fit import expression
+from regtui.model.fits.fit import expression
 from regtui.session.analysis import Analysis
 from regtui.views.blocks import Block
 from regtui.views.charts.fit import abscissa

@@ -35,7 +35,7 @@ from regtui.views.naming import (
 from regtui.views.pictures import Axis, Chart, Curve, Layer, Mark, Points, Rule, Segments
 from regtui.views.registry import Options
 from regtui.views.tables.broom import percent
-from regtui.views.tables.groups import group_tests
+from regtui.views.tables.several.groups import group_tests
 
 ENDS = ("estimate", "conf.low", "conf.high")
 

@@ -18,6 +18,7 @@ from regtui.model.diagnostics.plotted.distributions import (
     straight_line,
 )
 from regtui.model.diagnostics.plotted.partials import adjusted_fit
+from regtui.model.fits.fit import Model
 from regtui.model.inference.marginal.grid import (
     grid,
     is_binary,
@@ -30,7 +31,6 @@ from regtui.model.inference.marginal.grid import (
 )
 from regtui.model.inference.prediction.predict import NewRows, Prediction, predict
 from regtui.model.inference.prediction.ties import free_predictors
-from regtui.model.solve.fit import Model
 from regtui.session.analysis import Analysis
 from regtui.views.charts.plotting import (
     MOST_GROUPS,

@@ -16,9 +16,9 @@ from regtui.formula.values import Basis, as_categories, recode, settled
 from regtui.model.design.rows.sample import Sample
 from regtui.model.diagnostics.plotted.distributions import representative
 from regtui.model.diagnostics.smooth import MOST_ROWS, loess
+from regtui.model.fits.fit import Model, expression
 from regtui.model.inference.prediction.predict import NewRows, logarithm, predict
 from regtui.model.inference.prediction.ties import free_predictors
-from regtui.model.solve.fit import Model, expression
 from regtui.session.analysis import Analysis
 from regtui.views.naming import value_text, variable_name
 from regtui.views.pictures import Axis, Chart, Curve, Emphasis, Grid, Layer, Mark, Points

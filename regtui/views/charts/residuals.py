@@ -15,7 +15,7 @@ from regtui.model.diagnostics.plotted.normal_scores import (
     scores_of,
 )
 from regtui.model.diagnostics.plotted.partials import cooks_contours, root_residuals, standardised
-from regtui.model.solve.fit import Model, expression
+from regtui.model.fits.fit import Model, expression
 from regtui.session.analysis import Analysis
 from regtui.views.charts.plotting import (
     Elsewhere,

@@ -7,8 +7,8 @@ import numpy as np
 
 from regtui.data.columns import Numbers, Vector
 from regtui.formula.syntax import Name, Node
+from regtui.model.fits.fitted import FittedRows
 from regtui.model.results.row_figures import RowFigures, row_figures
-from regtui.model.solve.fitted import FittedRows
 from regtui.session.analysis import Analysis
 from regtui.views.blocks import Block, Cells, Table
 from regtui.views.naming import chosen_coefficients

@@ -7,7 +7,7 @@ from regtui.errors import UserError
 from regtui.session.analysis import Analysis
 from regtui.views.blocks import Block, Prose, Table
 from regtui.views.registry import VIEWS, Options
-from regtui.views.tables.compare import model_labels
+from regtui.views.tables.several.compare import model_labels
 from regtui.views.tables.summary import note_blocks
 
 

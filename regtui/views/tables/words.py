@@ -13,11 +13,11 @@ from regtui.formula.functions.catalogue import canonical
 from regtui.formula.syntax import Call, Chain, Node
 from regtui.formula.terms import Term
 from regtui.model.design.facts import moments, tally
+from regtui.model.fits.fit import Model
 from regtui.model.inference.estimate import Estimate
 from regtui.model.inference.estimate import estimate as estimate_of
 from regtui.model.inference.prediction.predict import logarithm
 from regtui.model.inference.prediction.ties import free_behind
-from regtui.model.solve.fit import Model
 from regtui.session.analysis import Analysis
 from regtui.views.blocks import Block, Prose
 from regtui.views.naming import MANY_LEVELS, column_name, readable_names, term_name, variable_name

@@ -8,8 +8,8 @@ import regtui
 from regtui.formula.terms import read_formula
 from regtui.model.diagnostics import influence
 from regtui.model.diagnostics.smooth import loess
+from regtui.model.fits.survey import EXTREMES
 from regtui.model.inference.comparison import aic_change, mismatch, nested_test
-from regtui.model.solve.survey import EXTREMES
 
 
 def analysis(formula, data="mtcars", **settings):

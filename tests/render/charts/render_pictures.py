@@ -171,3 +171,8 @@ def gallery():
     }
     four = [pictures[name] for name in ("fit", "residuals", "qq", "groups")]
     return pictures | {"four": Grid(four, 2, "Four views")}
+
+
+def cell_of(panel, x, y):
+    """The column and line of a drawing at which these coordinates lie."""
+    return panel.left + panel.x.cell(x), panel.top + panel.height - 1 - panel.y.cell(y)

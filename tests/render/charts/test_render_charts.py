@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from render_pictures import gallery, residuals
+from render_pictures import cell_of, gallery, residuals
 from render_samples import AWKWARD
 from rich.cells import cell_len
 
@@ -274,13 +274,13 @@ def test_cells_coordinates_and_rows_map_to_one_another():
     )
     rows, (panel,) = to_string(drawing.lines).split("\n"), drawing.panels
     for row, across, up in zip((7, 8, 9), x, y, strict=True):
-        column, line = panel.cell_of(across, up)
+        column, line = cell_of(panel, across, up)
         assert rows[line][column] == "●" and drawing.row_at(column, line) == row
         assert (
             np.abs(np.subtract(panel.point_at(column, line), (across, up)))
             <= np.divide(panel.step, 2) * 1.001
         ).all()
-    assert panel.cell_of(99, 0) is None
+    assert panel.x.cell(99) is None
 
 
 def test_a_band_is_a_ground_that_hides_no_line_or_point():

@@ -249,7 +249,9 @@ def test_long_figures_give_way_before_names_wrap_or_the_table_splits():
 def test_large_clustered_models_get_the_held_out_error_only_on_request(monkeypatch):
     model = {"formula": "mpg ~ wt", "se": "cluster:carb"}
     assert "Held-out RMSE" in rows_of(journal_of("mtcars", model))
-    monkeypatch.setattr("regtui.views.tables.compare.MOST_REFITTED", 63)  # it has 32 rows and 2 coefficients
+    monkeypatch.setattr(
+        "regtui.views.tables.several.compare.MOST_REFITTED", 63
+    )  # it has 32 rows and 2 coefficients
     assert "Held-out RMSE" not in rows_of(journal_of("mtcars", model))
     assert "Held-out RMSE" in rows_of(journal_of("mtcars", model, stats=("held.out",)))
     assert "Held-out RMSE" in rows_of(journal_of("mtcars", "mpg ~ wt"))

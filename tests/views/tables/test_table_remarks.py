@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 
 import regtui
-from regtui.views import explorer
 from regtui.views.dials import dials
+from regtui.views.explorer.rows import row_table
+from regtui.views.explorer.variables import about_variable
 from regtui.views.registry import VIEWS, Options
 
 AT = (("wt", "3"),)
@@ -75,8 +76,8 @@ def test_describe_has_a_table_for_numbers_and_one_for_the_rest():
 def test_help_on_a_column_says_what_it_holds():
     data = pd.DataFrame({"y": np.arange(40.0), "x": ["pending", *map(str, range(39))], "g": list("ab") * 20})
     analysis = regtui.lm("y ~ g", data)._analysis
-    assert explorer.about_variable(analysis, "x").startswith("Numbers, with some stray text.")
-    assert explorer.about_variable(analysis, "g").startswith("Text, with the levels a, b.")
+    assert about_variable(analysis, "x").startswith("Numbers, with some stray text.")
+    assert about_variable(analysis, "g").startswith("Text, with the levels a, b.")
 
 
 @pytest.mark.parametrize(("name", "step", "start"), [("wt", 0.1, "3.2"), ("hp", 10, "150")])
@@ -127,7 +128,7 @@ def test_a_report_of_one_model_has_no_comparison():
 def test_an_excluded_row_keeps_its_place_and_shows_how_far_the_fit_misses_it():
     data = regtui.load("cars")
     slope, intercept = np.polyfit(data["speed"].drop(48), data["dist"].drop(48), 1)
-    (table,) = explorer.row_table(regtui.lm("dist ~ speed", data, drop_rows=[49])._analysis, Options())
+    (table,) = row_table(regtui.lm("dist ~ speed", data, drop_rows=[49])._analysis, Options())
     assert table.columns[".row"][48] == 49
     assert table.columns[".resid"][48] == pytest.approx(120 - intercept - 24 * slope)
 

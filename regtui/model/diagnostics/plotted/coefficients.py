@@ -8,7 +8,7 @@ from regtui.formula.syntax import Node
 from regtui.formula.values import Basis
 from regtui.model.design.facts import moments
 from regtui.model.diagnostics.plotted.distributions import frequencies
-from regtui.model.solve.fit import Model
+from regtui.model.fits.fit import Model
 
 
 def input_scales(model: Model) -> Vector:

@@ -8,8 +8,8 @@ from scipy import special
 
 from regtui.data.columns import Indices, Mask, Vector
 from regtui.model.diagnostics.plotted.partials import standardised
+from regtui.model.fits.fit import Model
 from regtui.model.inference.distributions import normal_quantile
-from regtui.model.solve.fit import Model
 
 TAIL, MIDDLE = 500, 1_500  # how many points of a long chart are taken from each end, and from between
 MOST_TRACED = 100_000  # beyond this, finding the row behind each point would cost more than the fit

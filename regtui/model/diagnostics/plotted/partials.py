@@ -8,9 +8,9 @@ import numpy as np
 from regtui.data.columns import Column, Vector, empty_vector
 from regtui.errors import UserError
 from regtui.model.diagnostics.plotted.distributions import frequencies, mean
+from regtui.model.fits.fit import Model
 from regtui.model.inference.estimate import Estimate
 from regtui.model.inference.prediction.predict import NewRows, predict
-from regtui.model.solve.fit import Model
 from regtui.work import runs
 
 BLOCK = 2**16  # rows, so that the held predictors take little memory

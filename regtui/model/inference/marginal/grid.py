@@ -11,9 +11,9 @@ from regtui.formula.functions.catalogue import canonical
 from regtui.formula.syntax import Call, Name, Node
 from regtui.formula.terms import Term
 from regtui.model.design.facts import moments, quantiles, tally
+from regtui.model.fits.fit import Model
 from regtui.model.inference.prediction.predict import NewRows
 from regtui.model.inference.prediction.ties import free_behind, free_predictors, ties
-from regtui.model.solve.fit import Model
 
 MOST_LEVELS = 1_000_000
 

@@ -9,6 +9,7 @@ import numpy as np
 from regtui.data.columns import Column, Indices, Matrix, Vector
 from regtui.errors import UserError, suggestion
 from regtui.formula.terms import Term
+from regtui.model.fits.fit import Model
 from regtui.model.inference.distributions import StudentisedRange, holm, t_critical
 from regtui.model.inference.estimate import Estimate
 from regtui.model.inference.marginal.grid import (
@@ -22,7 +23,6 @@ from regtui.model.inference.marginal.grid import (
 )
 from regtui.model.inference.marginal.nesting import cell_weights, check_size, nests
 from regtui.model.inference.prediction.ties import free_behind
-from regtui.model.solve.fit import Model
 
 AVERAGES = ("equal", "proportional")
 ADJUSTMENTS = ("holm", "tukey")

@@ -11,9 +11,9 @@ from regtui.data.columns import Column, Indices, Matrix, MixedColumn, Vector, as
 from regtui.errors import UserError
 from regtui.formula.dictionary import Dictionary
 from regtui.model.design.rows.used_rows import UsedRows
+from regtui.model.fits.fit import Model
 from regtui.model.inference.marginal.grid import columns_of, has_levels, levels, terms_using
 from regtui.model.inference.prediction.ties import ties
-from regtui.model.solve.fit import Model
 
 MOST_CELLS = 20_000_000
 

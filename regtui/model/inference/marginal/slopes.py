@@ -11,6 +11,7 @@ from regtui.errors import UserError, listing, suggestion
 from regtui.formula.syntax import Name, Node
 from regtui.formula.values import as_numbers
 from regtui.model.design.facts import moments
+from regtui.model.fits.fit import Model
 from regtui.model.inference.estimate import Estimate
 from regtui.model.inference.marginal.grid import (
     column_behind,
@@ -26,7 +27,6 @@ from regtui.model.inference.marginal.margins import Margins
 from regtui.model.inference.marginal.nesting import check_size
 from regtui.model.inference.prediction.predict import NewRows
 from regtui.model.inference.prediction.ties import free_behind, free_predictors, ties
-from regtui.model.solve.fit import Model
 
 # Weights of the values at -2 … 2 steps, and at 1 … 5 steps, that give the slope at 0. Exact up to quartics.
 CENTRAL = np.array([1, -8, 0, 8, -1]) / 12

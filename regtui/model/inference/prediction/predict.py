@@ -21,11 +21,11 @@ from regtui.model.design.expressions import Variable, breakage, evaluate
 from regtui.model.design.facts import moments, tally
 from regtui.model.design.layout import design_variables
 from regtui.model.design.matrix import Design
+from regtui.model.fits.fit import Model
+from regtui.model.fits.predictor import filled
 from regtui.model.inference.distributions import t_critical
 from regtui.model.inference.estimate import Estimate
 from regtui.model.inference.prediction.ties import ties
-from regtui.model.solve.fit import Model
-from regtui.model.solve.predictor import filled
 from regtui.work import cached_property
 
 INTERVALS = ("confidence", "prediction")

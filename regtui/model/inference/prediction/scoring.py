@@ -14,6 +14,7 @@ from regtui.errors import Remedy, UserError, listing
 from regtui.figures import count
 from regtui.formula.derived.columns import like
 from regtui.formula.naming import column_named
+from regtui.model.fits.fit import Model
 from regtui.model.inference.estimate import Estimate
 from regtui.model.inference.prediction.predict import (
     NewRows,
@@ -24,7 +25,6 @@ from regtui.model.inference.prediction.predict import (
     models_probability,
     predict,
 )
-from regtui.model.solve.fit import Model
 
 MOST_LISTED = 100  # unseen levels of one factor
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from regtui.formula.derived.columns import layers
 from regtui.formula.derived.layers import Named
-from regtui.model.solve.fit import Model
+from regtui.model.fits.fit import Model
 
 
 class Tie(NamedTuple):

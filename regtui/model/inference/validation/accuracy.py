@@ -13,13 +13,13 @@ from regtui.engine.reducers import Moments, Spread
 from regtui.errors import UserError
 from regtui.formula.derived.columns import inputs, learns, relearned
 from regtui.formula.syntax import Node
+from regtui.model.fits.fit import Model
+from regtui.model.fits.fitted import FittedRows
 from regtui.model.inference.estimate import Estimate
 from regtui.model.inference.prediction.predict import NewRows
 from regtui.model.inference.prediction.scoring import Scoring
 from regtui.model.inference.validation.copies import written_out
 from regtui.model.inference.validation.folds import Plan, Training
-from regtui.model.solve.fit import Model
-from regtui.model.solve.fitted import FittedRows
 from regtui.work import checkpoint
 
 RESPONSE = Moments(of=lambda pair: pair[0], weights=lambda pair: pair[1])

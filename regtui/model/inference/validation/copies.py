@@ -9,7 +9,7 @@ from regtui.engine.executors import Scan, Threads
 from regtui.formula.derived.columns import inputs, like
 from regtui.formula.learning import counts_in
 from regtui.model.design.rows.selection import Selection
-from regtui.model.solve.fit import Model
+from regtui.model.fits.fit import Model
 
 MOST_COPIES = 1_000_000
 

@@ -20,10 +20,10 @@ from regtui.formula.syntax import Node
 from regtui.formula.terms import Term, group_label
 from regtui.formula.values import as_column, as_numbers
 from regtui.model.design.facts import quantiles, tally
+from regtui.model.fits.fit import Model
+from regtui.model.fits.fitted import FittedRows
 from regtui.model.inference.marginal.nesting import places_among
 from regtui.model.inference.validation.copies import written_out
-from regtui.model.solve.fit import Model
-from regtui.model.solve.fitted import FittedRows
 
 MOST_FOLDS = 1_000
 MOST_DEALT = 100_000  # with more rows or clusters than this, chance alone makes the folds even

@@ -10,7 +10,7 @@ import numpy as np
 from regtui.data.columns import Indices, Mask, Matrix, Vector
 from regtui.errors import UserError, suggestion
 from regtui.formula.terms import Term
-from regtui.model.solve.fit import Model
+from regtui.model.fits.fit import Model
 from regtui.work import checkpoint
 
 CRITERIA = ("AIC", "BIC")

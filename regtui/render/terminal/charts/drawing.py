@@ -61,12 +61,6 @@ class Panel(NamedTuple):
         """The data coordinates of the middle of a cell."""
         return self.x.value_at(column - self.left + 0.5), self.y.value_at(self.top + self.height - line - 0.5)
 
-    def cell_of(self, x: float, y: float) -> tuple[int, int] | None:
-        column, row = self.x.cell(x), self.y.cell(y)
-        if column is None or row is None:
-            return None
-        return self.left + column, self.top + self.height - 1 - row
-
     def distance(self, column: int, line: int) -> int:
         across = max(self.left - column, column - self.left - self.width + 1, 0)
         return across + 2 * max(self.top - line, line - self.top - self.height + 1, 0)

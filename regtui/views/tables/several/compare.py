@@ -24,8 +24,8 @@ from regtui.views.naming import (
     variable_name,
 )
 from regtui.views.registry import Options
-from regtui.views.tables import compare_notes
 from regtui.views.tables.broom import figures
+from regtui.views.tables.several import compare_notes
 from regtui.views.tables.summary import foldable
 from regtui.views.tables.validation import held_out_error
 

@@ -17,7 +17,7 @@ from textual.message_pump import MessagePump
 from textual.widgets import Input
 from textual.worker import WorkerError
 
-from regtui.tui.terminal import Pacer
+from regtui.tui.link.output import Pacer
 
 SAME_KEYS = {"ctrl+j": "enter", "ctrl+h": "backspace", "ctrl+g": "escape"}
 NAMES = {" ": "space", ",": "comma", "\n": "enter", "\r": "enter", "\t": "tab"}

@@ -12,7 +12,7 @@ from regtui.formula.values import Basis, as_categories, as_numbers, reorder
 from regtui.model.absorb.levels import EffectLevels
 from regtui.model.design.expressions import Variable, evaluate
 from regtui.model.design.matrix import Design
-from regtui.model.solve.fitted import FittedRows
+from regtui.model.fits.fitted import FittedRows
 from regtui.model.solve.system import System
 
 

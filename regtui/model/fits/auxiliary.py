@@ -13,14 +13,14 @@ from regtui.model.design.matrix import Design
 from regtui.model.design.parts import DenseColumn
 from regtui.model.design.passes import Then, add
 from regtui.model.design.rows.used_rows import UsedRows
+from regtui.model.fits.fitted import FittedRows
 from regtui.model.solve.equations import Equations, response_column
-from regtui.model.solve.fitted import FittedRows
 from regtui.model.solve.products import products
 from regtui.model.solve.solution import Solution
 from regtui.model.solve.system import System
 
 if TYPE_CHECKING:
-    from regtui.model.solve.fit import Model
+    from regtui.model.fits.fit import Model
 
 
 class Auxiliary(NamedTuple):

@@ -15,7 +15,7 @@ from regtui.views.blocks import Block, Cells, Prose, Table
 from regtui.views.naming import chosen_places, coefficient_names, readable_names
 from regtui.views.registry import Options
 from regtui.views.tables.broom import figures, percent
-from regtui.views.tables.compare import journal
+from regtui.views.tables.several.compare import journal
 
 MOST_SIDE_BY_SIDE = 12  # a summary of more groups has a row for each
 MOST_NAMED = 5

@@ -15,10 +15,10 @@ from regtui.engine.reducers import Top
 from regtui.formula.derived.columns import timeline_of
 from regtui.model.design.passes import Reduction
 from regtui.model.design.rows.on_hand import drawing
-from regtui.model.solve.fitted import FittedRows
+from regtui.model.fits.fitted import FittedRows
 
 if TYPE_CHECKING:
-    from regtui.model.solve.fit import Model
+    from regtui.model.fits.fit import Model
 
 EXTREMES = 100  # rows of each kind
 KINDS = ("weighted_residuals", "standardised", "leverage", "cooks_distance")

@@ -20,11 +20,11 @@ from regtui.model.design.rows.sample import Wanted
 from regtui.model.design.rows.selected_rows import RowRule
 from regtui.model.design.rows.selection import Selection
 from regtui.model.design.rows.used_rows import UsedRows, fingerprint
-from regtui.model.solve import auxiliary
-from regtui.model.solve.fitted import FittedRows, Fitter
-from regtui.model.solve.predictor import Predictor
-from regtui.model.solve.solved import Merge, SolvedModel
-from regtui.model.solve.survey import Survey, durbin_watson, survey
+from regtui.model.fits import auxiliary
+from regtui.model.fits.fitted import FittedRows, Fitter
+from regtui.model.fits.predictor import Predictor
+from regtui.model.fits.solved import Merge, SolvedModel
+from regtui.model.fits.survey import Survey, durbin_watson, survey
 from regtui.work import LONG, cached_property
 
 if TYPE_CHECKING:

@@ -1,0 +1,1 @@
+"""Tables of several fits: models side by side, or one model in each group."""
