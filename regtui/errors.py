@@ -93,7 +93,7 @@ def suggestion(name: str, known: Iterable[str], plural: str) -> str:
     """A hint for a misspelt name: the nearest known one, or else a list headed by `plural`."""
     from difflib import get_close_matches
 
-    every = list(known)
+    every = list(dict.fromkeys(known))
     folded = {candidate.casefold(): candidate for candidate in reversed(every)}
     close = get_close_matches(name.casefold(), folded, n=1)
     return f"Did you mean '{folded[close[0]]}'?" if close else f"{plural}: {listing(every)}."

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from regtui.data.columns import Categories, MixedColumn, Numbers
-from regtui.data.text.dates import parse_date
+from regtui.data.text.dates import date_match, parse_date
 from regtui.errors import UserError, suggestion
 from regtui.formula.values import (
     Case,
@@ -91,8 +91,32 @@ def compare(symbol: str, left: Value, right: Value, remarks: list[str]) -> Numbe
             np.append(_level_test(symbol, left, right, remarks), False)[left.codes], left.missing()
         )
     a = as_numbers(left)
+    if symbol in ("==", "!=") and is_stray(a, right):
+        remarks.append(_no_such_value(a, right))
+        return logical(np.full(len(a), symbol == "!="), a.missing())
     b = in_units_of(a, right)
     return logical(test(a.local() if is_local_time(right) else a.values, b.values), a.missing() | b.missing())
+
+
+def is_stray(column: Numbers, value: Value) -> bool:
+    """Whether it is a text such as "<0.5" or "soon", which no number or date equals.
+
+    That is no error: a column with such cells is plain numbers in new rows, or once a filter drops them.
+    """
+    if not isinstance(value, str) or column.kind == "logical":
+        return False
+    return not date_match(value) if column.kind == "date" else _number_in(value) is None
+
+
+def _number_in(text: str) -> float | None:
+    try:
+        return {"true": 1.0, "false": 0.0}[text.lower()] if text.isalpha() else float(text)
+    except (KeyError, ValueError):
+        return None
+
+
+def _no_such_value(column: Numbers, text: Value) -> str:
+    return f"No row has the value '{text}'. These rows hold only {column.kind}s."
 
 
 def is_local_time(value: Value) -> bool:
@@ -104,7 +128,8 @@ def membership(left: Value, right: Value, remarks: list[str]) -> Numbers:
     """Never missing, as in R."""
     items = as_items(right)
     if isinstance(left, Numbers):
-        wanted = [in_units_of(left, item) for item in items]
+        remarks.extend(_no_such_value(left, item) for item in items if is_stray(left, item))
+        wanted = [in_units_of(left, item) for item in items if not is_stray(left, item)]
         if not all(map(is_constant, wanted)):
             raise UserError("%in% takes a list of values.", "Write x %in% c(1, 2).")
         return logical(np.isin(left.values, [item.values for item in wanted]))
@@ -147,10 +172,9 @@ def in_units_of(column: Numbers, value: Value) -> Numbers:
     if column.kind == "date" and isinstance(value, str):
         return scalar(parse_date(value))
     if isinstance(value, str):
-        try:
-            value = scalar({"true": 1.0, "false": 0.0}[value.lower()] if value.isalpha() else float(value))
-        except (KeyError, ValueError):
-            raise UserError(f"Numbers cannot be compared with the text '{value}'.") from None
+        if (number := _number_in(value)) is None:
+            raise UserError(f"Numbers cannot be compared with the text '{value}'.")
+        value = scalar(number)
     other = as_numbers(value)
     if column.kind == "date" and other.kind != "date" and is_constant(other):
         raise UserError(

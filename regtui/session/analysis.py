@@ -150,16 +150,8 @@ class Analysis:
 
     def conditions(self) -> list[str]:
         """What a reader must know about the rows: the filter, the weights, and what was left out."""
-        state, facts = self.state, []
-        if state.where:
-            facts.append(f"Filter: {state.where}.")
-        if state.weights:
-            facts.append(f"Weights: {state.weights}.")
-        if state.counts:
-            facts.append(f"Counts: {state.counts}.")
-        if state.excluded:
-            facts.append(f"Excluded rows: {listing(map(str, sorted(state.excluded)), 20)}.")
-        if state.formula:
+        facts = self.state.conditions()
+        if self.state.formula:
             lost = dropped(self.model)
             facts += filter(None, [response_coding(self.model), f"{lost}." if lost else ""])
             if alone := self.model.sample.singletons:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from regtui.data.origin import Origin
+from regtui.errors import listing
 from regtui.session.settings import READER, SETTINGS, STATE, Setting
 
 
@@ -39,6 +40,16 @@ class State:
     def model(self) -> Self:
         """Without the choices that change only what is shown."""
         return replace(self, by="", contrast="", label="")
+
+    def conditions(self) -> list[str]:
+        """What was chosen about the rows, as sentences for a table's footer."""
+        chosen = {
+            "Filter": self.where,
+            "Weights": self.weights,
+            "Counts": self.counts,
+            "Excluded rows": listing(map(str, sorted(self.excluded)), 20),
+        }
+        return [f"{name}: {text}." for name, text in chosen.items() if text]
 
     def with_option(self, option: str, text: str) -> Self:
         """As if `--option text` were added to the command line. The option "formula" replaces the formula."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
-BELOW = ("se", "ci", "t", "p")
+BELOW = {"se": "Standard errors", "ci": "confidence intervals", "t": "t statistics", "p": "p-values"}
 
 
 @dataclass(frozen=True)

@@ -272,7 +272,7 @@ def matching(pattern: str, coefficients: Sequence[Coefficient]) -> list[int]:
         if places := [place for place, each in enumerate(coefficients) if fits(each)]:
             return places
     known = [label(each.term) or each.name for each in coefficients]
-    hint = suggestion(pattern, dict.fromkeys(known), "Terms")
+    hint = suggestion(pattern, known, "Terms")
     raise UserError(f"No term matches '{pattern}'.", f"{hint} In a pattern, * stands for any text.")
 
 

@@ -265,11 +265,12 @@ def choose_errors(main: MainScreen) -> Reply:
 
 
 def _set_level(ui: UiState, text: str) -> None:
+    text = text.strip()
     try:
-        level = float(text.strip().removesuffix("%"))
+        level = float(text.removesuffix("%"))
     except ValueError:
         level = 0
-    if level > 1:
+    if level > 1 or text.endswith("%"):
         level = round(level / 100, 12)
     if not 0 < level < 1:
         raise UserError("The level must lie between 0 and 1.", "For 95%, type 0.95.")

@@ -9,7 +9,7 @@ from regtui.render.terminal.journal import journal_page
 from regtui.render.terminal.text import render
 from regtui.session.settings import SETTINGS
 from regtui.session.state import State
-from regtui.session.table_settings import TableSettings
+from regtui.session.table_settings import BELOW, TableSettings
 from regtui.session.workspace import Workspace
 from regtui.tui.glossary import meaning_of
 from regtui.tui.replies import Item, Menu, Question, Reply
@@ -108,7 +108,7 @@ class Comparison(Pane):
 
     async def explanation(self) -> tuple[str, str] | None:
         row = await self._row()
-        coefficient = f"Each model's estimate, with its {self.ui.table.below} in brackets."
+        coefficient = f"The models' estimates, with their {BELOW[self.ui.table.below].lower()} in brackets."
         return row.name, meaning_of(row.key) or f"{coefficient} Stars mark a small p."
 
     async def hide_row(self) -> Reply:

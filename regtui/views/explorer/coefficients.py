@@ -7,7 +7,7 @@ import numpy as np
 
 from regtui.data.columns import Vector
 from regtui.errors import UserError
-from regtui.figures import brief, p_figure
+from regtui.figures import brief, p_phrase
 from regtui.model.design.layout import INTERCEPT
 from regtui.model.diagnostics.plotted.coefficients import input_scales
 from regtui.session.analysis import Analysis
@@ -37,9 +37,8 @@ def group_table(analysis: Analysis, room: int) -> tuple[list[str], dict[str, Vec
     verdict = ""
     with suppress(UserError):
         tests = groups.group_tests(analysis)
-        p = p_figure((tests.slopes or tests.everything).p_value)
-        relation = f"< {p[1:]}" if p.startswith("<") else f"= {p}"
-        verdict = f"Same {'slopes' if tests.slopes else 'fit'} in every group? p {relation}"
+        p = p_phrase((tests.slopes or tests.everything).p_value)
+        verdict = f"Same {'slopes' if tests.slopes else 'fit'} in every group? {p}"
     numbers = {key: np.array([row[2][key] for row in rows]) for key in numbers}
     return [f"{level}: {name}" for name, level, _ in rows], numbers, verdict
 
@@ -69,12 +68,12 @@ def about_coefficient(analysis: Analysis, folded: bool, place: int) -> tuple[str
         (numbers[key][place] for key in ("estimate", "conf.low", "conf.high", "p.value")),
     )
     if np.isnan(estimate) and not np.isnan(p):
-        return f"{name}: p = {brief(p, 2)}", "One test that all of its coefficients are zero."
+        return f"{name}: {p_phrase(p)}", "One test that all of its coefficients are zero."
     words = dict(sentences(analysis.model, readable_names(analysis))).get(name, "")
     interval = (
         "" if np.isnan(low) else f"Its {percent(analysis)} interval runs from {brief(low)} to {brief(high)}."
     )
     return (
-        f"{name} = {brief(estimate)}, p = {brief(p, 2)}",
+        f"{name} = {brief(estimate)}, {p_phrase(p)}",
         f"In words: {words} {interval}" if words else interval,
     )

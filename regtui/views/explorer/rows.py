@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from regtui.data.columns import Categories, Indices, Numbers
+from regtui.data.columns import Column, Indices, MixedColumn, Numbers, Vector, joined
 from regtui.engine.reducers import largest
 from regtui.figures import brief, count, figure
 from regtui.model.diagnostics.influence import dfbetas, studentised
@@ -19,18 +19,13 @@ LEADING = (".fitted", ".resid", ".std.resid", ".cooksd", ".hat")
 def row_facts(analysis: Analysis, position: int) -> tuple[str, str]:
     """Two lines on one row: who it is, and what it does to the fit."""
     model, source = analysis.model, analysis.source
-    names = [name for name in (*model.formula.response.names, *model.predictors) if source.has(name)][:12]
-    place, who = model.sample.place(position), model.row_name(position)
-    if place is not None:
-        who += ": " + ", ".join(f"{name} {value_text(model.sample.column(name), place)}" for name in names)
-    elif not source.streamed:
-        who += ": " + ", ".join(f"{name} {value_text(source.column(name), position)}" for name in names)
+    place, who = model.sample.place(position), _who(analysis, position)
     if position + 1 in analysis.state.excluded:
         gone = excluded(analysis)
         fitted = gone.fitted[(gone.positions == position) & np.isfinite(gone.fitted)] if gone else []
-        return who, f"Excluded. The fit without it expects {brief(fitted[0])}." if len(
-            fitted
-        ) else "Excluded."
+        if not len(fitted):
+            return who, "Excluded."
+        return who, f"Excluded. The fit without it expects {brief(fitted[0])}."
     if place is None:
         return (
             who,
@@ -48,23 +43,45 @@ def row_facts(analysis: Analysis, position: int) -> tuple[str, str]:
     return who, f"studentised {t:+.2f} · D {figure(model.cooks_distance[place], 2)} · DFBETAS {moved}"
 
 
+def _who(analysis: Analysis, position: int) -> str:
+    """The row's name, and its values in the model's columns if they can be had without a pass."""
+    model, source = analysis.model, analysis.source
+    names = [name for name in (*model.formula.response.names, *model.predictors) if source.has(name)][:12]
+    who, place = model.row_name(position), model.sample.place(position)
+    if place is not None:
+        column = model.sample.column
+    elif not source.streamed:
+        column, place = source.column, position
+    else:
+        gone = analysis.selection.excluded_rows(names)
+        if position not in gone.positions:
+            return who
+        column, place = gone.column, gone.positions.tolist().index(position)
+    return f"{who}: " + ", ".join(f"{name} {value_text(column(name), place)}" for name in names)
+
+
 def row_table(analysis: Analysis, options: Options) -> list[Block]:
     """The augment table with the diagnostics first, and the excluded rows in their places."""
-    model, results = analysis.model, diagnostics(analysis)
+    model, source, results = analysis.model, analysis.source, diagnostics(analysis)
     data = variables(analysis)
     results[".resid"] = np.where(model.leverage == 1, 0, model.residuals)  # zero, but for rounding
     rows, gone = model.sample.rows, excluded(analysis)
     if gone:
-        places = np.searchsorted(rows, gone.positions)
-        rows = np.insert(rows, places, gone.positions)
+        rows = np.append(rows, gone.positions)
+        order = np.argsort(rows, kind="stable")
+        rows = rows[order]
         known = {".fitted": gone.fitted, ".resid": gone.y - gone.fitted, str(model.formula.response): gone.y}
+        unknown = np.full(len(gone.positions), np.nan)
         results = {
-            name: np.insert(np.asarray(cells), places, known.get(name, np.nan))
-            for name, cells in results.items()
+            name: _with_more(cells, known.get(name, unknown), order) for name, cells in results.items()
         }
-        data = {
-            name: _with_excluded(analysis, name, cells, rows, places, known) for name, cells in data.items()
-        }
+        for name, cells in data.items():
+            if not source.has(name):
+                data[name] = _with_more(cells, known.get(name, unknown), order)
+            elif source.streamed:
+                data[name] = _with_more(cells, analysis.selection.excluded_rows([name]).column(name), order)
+            else:
+                data[name] = source.column(name).take(rows)
     columns = beside_data(data, results)
     lead = [
         name
@@ -81,12 +98,13 @@ def row_table(analysis: Analysis, options: Options) -> list[Block]:
     return [Table(ordered, footer=notes, digits=3)]
 
 
-def _with_excluded(
-    analysis: Analysis, name: str, cells: Cells, rows: Indices, places: Indices, known: dict[str, np.ndarray]
-) -> Cells:
-    if name in analysis.source.names and not analysis.source.streamed:
-        return analysis.source.column(name).take(rows)
-    if isinstance(cells, Categories):
-        return Categories(np.insert(cells.codes, places, -1), cells.levels)
-    values = np.insert(np.asarray(getattr(cells, "values", cells)), places, known.get(name, np.nan))
-    return Numbers(values, cells.kind) if isinstance(cells, Numbers) else values
+def _with_more(cells: Cells, more: Column | Vector, order: Indices) -> Cells:
+    """A column of the table with the excluded rows' values added, and then put in `order`."""
+    if isinstance(cells, np.ndarray):
+        return np.append(cells, np.asarray(more))[order]
+    if isinstance(more, np.ndarray):
+        more = Numbers(more)
+    parts = [cells, more]
+    if type(cells) is not type(more):  # only one of the two has stray cells
+        parts = [each.numbers if isinstance(each, MixedColumn) else each for each in parts]
+    return joined(parts).take(order)

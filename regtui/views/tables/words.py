@@ -8,7 +8,7 @@ from itertools import islice, product
 from regtui.data.columns import Numbers
 from regtui.errors import listing
 from regtui.figures import brief
-from regtui.formula.codings import contrast_of, event_of
+from regtui.formula.codings import Event, contrast_of, event_of, multiplier
 from regtui.formula.functions.catalogue import canonical
 from regtui.formula.syntax import Call, Chain, Node
 from regtui.formula.terms import Term
@@ -51,7 +51,7 @@ def sentences(model: Model, names: Sequence[str] = ()) -> Iterator[tuple[str, st
     names, b = names or layout.names, estimate.coefficients
     if layout.intercept:
         at_zero = [f"{variable_name(model, offset.children[0])} is 0" for offset in model.formula.offsets]
-        baseline = _baseline(model, layout.variables) + at_zero
+        baseline = _others_at_zero(model, ()) + at_zero
         yield names[0], _aliasing(estimate, names, 0) or _level(model, b[0], baseline)
     shapes = _shapes(model)
     for term, choice in layout.choices.items():
@@ -91,10 +91,14 @@ def _aliasing(estimate: Estimate, names: Sequence[str], column: int) -> str:
 def _shapes(model: Model) -> dict[Node, str]:
     """What each number is part of, if it cannot move while the model's other numbers stay as they are."""
     layout = model.layout
+    # The x of i(time, x) is no second number beside x itself.
+    repeats = {
+        multiplier(node) for node, event in _events(model).items() if event.treated in layout.variables
+    }
     columns = {
         node: free_behind(model, filter(model.source.has, node.names))
         for node in layout.variables
-        if node not in layout.levels
+        if node not in layout.levels and node not in repeats
     }
     alone = Counter(names[0] for names in columns.values() if len(names) == 1)
 
@@ -123,11 +127,8 @@ def _sentence(model: Model, term: Term, cell: dict[Node, int], b: float) -> str:
     steps = [node for node in term if node not in levels or chosen[node][0] > 0]
     groups = [_is(model, node, levels[node][cell[node]]) for node in term if node not in steps]
     if not steps:
-        return _level(
-            model, b, groups + _baseline(model, (n for n in model.layout.variables if n not in term))
-        )
-    wider = (node for other in model.formula.terms if set(other) > set(term) for node in other)
-    when = _when(groups + _baseline(model, (node for node in dict.fromkeys(wider) if node not in term)))
+        return _level(model, b, groups + _others_at_zero(model, term))
+    when = _when(groups + _partners_at_zero(model, term))
 
     def versus(node: Node) -> str:
         return f"where {_is(model, node, levels[node][cell[node]])} than where it is {levels[node][0]}"
@@ -163,13 +164,43 @@ def _event_sentence(model: Model, term: Term, cell: dict[Node, int], b: float) -
         return "part of an interaction with i(), with no meaning alone."
     levels, kept = model.layout.levels[node], model.layout.choices[term][0]
     left_out = [level for place, level in enumerate(levels) if place not in kept]
-    where = f"where {_is(model, event.time, levels[cell[node]])}"
+    period = _is(model, event.time, levels[cell[node]])
+    if event.treated is None and not left_out:
+        return _level(model, b, [period, *_others_at_zero(model, term)])
     versus = f" than where it is {' or '.join(left_out)}" if left_out else ""
+    where = f"where {period}{versus}{_when(_partners_at_zero(model, term))}"
     if event.treated is None:
-        return f"{_change(model, b)} {where}{versus}." if left_out else _level(model, b, [where[6:]])
+        return f"{_change(model, b)} {where}."
     response, treated = (variable_name(model, each) for each in (model.formula.response, event.treated))
     size = _higher(b) if left_out else brief(b, 3)
-    return f"the difference in {response} for each unit of {treated} is {size} {where}{versus}."
+    return f"the difference in {response} for each unit of {treated} is {size} {where}."
+
+
+def _events(model: Model) -> dict[Node, Event]:
+    return {node: event for node in model.formula.variables if (event := event_of(node))}
+
+
+def _at_reference(model: Model, node: Node, event: Event) -> str:
+    return _is(model, event.time, " or ".join(event.references or model.layout.levels[node][:1]))
+
+
+def _others_at_zero(model: Model, term: Term) -> list[str]:
+    return _baseline(model, (node for node in model.formula.variables if node not in term))
+
+
+def _partners_at_zero(model: Model, term: Term) -> list[str]:
+    """Where a term's coefficient holds, if it interacts. i(time, x) is an interaction of its arguments."""
+    wider = (node for other in model.formula.terms if set(other) > set(term) for node in other)
+    conditions = _baseline(model, (node for node in dict.fromkeys(wider) if node not in term))
+    own = {name for node in term for name in node.names}
+    for node, event in _events(model).items():
+        if event.treated is None or node in term:
+            continue
+        if own & set(event.time.names):
+            conditions.append(_is(model, event.treated, "0"))
+        elif own & set(event.treated.names):
+            conditions.append(_at_reference(model, node, event))
+    return conditions
 
 
 def _is(model: Model, factor: Node, level: str) -> str:
@@ -271,9 +302,10 @@ def _baseline(model: Model, nodes: Iterable[Node]) -> list[str]:
         if len(conditions) >= MOST_LISTED:  # it is only counted, and to word it may take a pass over the rows
             conditions.append(str(node))
         elif event := event_of(node):
-            time = _is(model, event.time, " or ".join(event.references or model.layout.levels[node][:1]))
-            if event.treated not in model.layout.variables:  # else it has its own turn
-                conditions.append(_is(model, event.treated, "0") if event.treated else time)
+            if event.treated is None:
+                conditions.append(_at_reference(model, node, event))
+            elif event.treated not in model.layout.variables:  # else it has its own turn
+                conditions.append(_is(model, event.treated, "0"))
         elif contrast_of(node) != "treatment":
             conditions.append(f"the levels of {variable_name(model, node)} are averaged")
         elif node in model.layout.levels:

@@ -7,6 +7,7 @@ from itertools import takewhile
 from regtui.data.text.cells import unescaped
 from regtui.data.text.census import kind_of
 from regtui.data.text.structure.body import VOTERS, Body, count_values, is_remark, table_among
+from regtui.data.text.structure.labels import PLAIN_NAME
 from regtui.data.text.structure.records import TextDialect, TextLine
 
 
@@ -241,6 +242,7 @@ def _with_names(layout: TableTop, dialect: TextDialect) -> TableTop:
     last_is_full = all(any(row[len(names) - 1 : len(names)]) for row in regular)
     bordered = dialect.separator == "|" and not any(row[0] for row in regular)
     numbered = [row.cells for row in rows if not layout.body.is_note(row, set_off=False)]
+    numbered = [row for row in numbered if not PLAIN_NAME.fullmatch(row[0])]  # a total has no number
     counted = layout.header is not None and bool(numbered) and _counts_rows(numbered)
     margin = not names[0] and len(names) > 1 and (bordered or counted)
     most_fields = None if last_is_full else most

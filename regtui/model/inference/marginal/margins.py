@@ -250,7 +250,7 @@ def _pairs(found: Means, labels: Sequence[str], versus: str) -> tuple[Indices, I
             others = rows[rows != control]
             pairs.append(np.array([others, np.full_like(others, control)]))
     if versus and len(pairs) == 1:
-        hint = suggestion(versus, dict.fromkeys(labels), "Its levels")
+        hint = suggestion(versus, labels, "Its levels")
         raise UserError(f"{factor} has no level '{versus}' to compare with.", hint)
     first, second = np.hstack(pairs)
     return first, second

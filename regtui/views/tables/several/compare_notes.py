@@ -7,10 +7,9 @@ from regtui.errors import listing
 from regtui.figures import figure, p_phrase
 from regtui.model.inference.comparison import mismatch, nested_test
 from regtui.session.analysis import Analysis
-from regtui.session.table_settings import TableSettings
+from regtui.session.table_settings import BELOW, TableSettings
 from regtui.views.blocks import ALIASED, Entry, JournalRow
-
-BELOW = {"se": "Standard errors", "t": "t statistics", "p": "p-values"}
+from regtui.views.tables.broom import percent
 
 
 def short_errors(analysis: Analysis) -> str:
@@ -46,7 +45,7 @@ def _brackets(analysis: Analysis, below: str) -> list[str]:
     description = analysis.estimate.description
     if below == "se":
         return [f"Standard errors in brackets: {description}."]
-    what = f"{100 * analysis.state.level:.6g}% confidence intervals" if below == "ci" else BELOW[below]
+    what = f"{percent(analysis)} {BELOW[below]}" if below == "ci" else BELOW[below]
     return [f"{what} in brackets.", f"Standard errors: {description}."]
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from regtui.data.columns import Categories
 from regtui.errors import UserError, listing
-from regtui.figures import figure, p_figure
+from regtui.figures import figure, p_phrase
 from regtui.model.diagnostics.notes import plain_notes
 from regtui.model.inference.groups import GroupTests, WaldTest, groups_differ
 from regtui.session.analysis import Analysis
@@ -61,10 +61,7 @@ def _stacked(
             np.concatenate(parts) if isinstance(cells, np.ndarray) else [c for part in parts for c in part]
         )
     facts = [f"Each {state.each} is fitted apart.", f"Standard errors: {state.se}.", *remarks]
-    facts += [
-        f"{label}: {text}." for label, text in (("Filter", state.where), ("Weights", state.weights)) if text
-    ]
-    return Table(columns, footer=[" ".join(facts)], digits=digits)
+    return Table(columns, footer=[" ".join([*facts, *state.conditions()])], digits=digits)
 
 
 def tidy(analysis: Analysis, options: Options) -> list[Block]:
@@ -130,8 +127,7 @@ def _not_compared(analysis: Analysis, found: GroupTests) -> Iterator[str]:
 
 
 def _sentence(test: WaldTest) -> str:
-    p = p_figure(test.p_value)
-    return f"χ²({test.df}) = {figure(test.statistic)}, p {f'< {p[1:]}' if p.startswith('<') else f'= {p}'}"
+    return f"χ²({test.df}) = {figure(test.statistic)}, {p_phrase(test.p_value)}"
 
 
 def _journal(analysis: Analysis, options: Options, verdicts: list[str]) -> Block:
