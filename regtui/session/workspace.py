@@ -47,11 +47,6 @@ class Workspace:
         self._opened = dict([*recent, (origin, store)])
         return store
 
-    def peek(self, origin: Origin) -> Source | None:
-        """The Source, if it is already open. Any thread may ask."""
-        store = self._given.get(origin) or self._opened.get(origin)
-        return store.source if store else None
-
     def refresh(self, origin: Origin) -> bool:
         """Read the data afresh if it is open and has changed since; say whether it had."""
         if origin not in self._opened:

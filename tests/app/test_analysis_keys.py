@@ -113,3 +113,21 @@ def test_tab_8_scores_a_file_and_never_writes_over_it(app, tmp_path):
     bench = app("penguins", "body_mass ~ species")
     assert "Emperor" in bench.press("8Snew.csv\r")
     assert re.search(r"Emperor +NA", bench.press("\r"))
+
+
+def test_the_palette_lists_effects_and_takes_other_folds_and_weights(app):
+    assert shows(app("mtcars", "mpg ~ wt | cyl").press(":effects\r"), "6", 29.735212)
+    bench = app("mtcars", "mpg ~ wt")
+    assert "no factor to take means of" in bench.press(":means\r")
+    assert shows(bench.press(":validate\r\r\x15cyl\r"), "folds", 4.551194)
+    bench = app("mtcars", "mpg ~ factor(cyl)")
+    assert shows(bench.press(":means\r"), "4", 26.66364)
+    bench = app("penguins", "body_mass ~ species + sex")
+    assert "by their share of the rows" in bench.press(":means\rspecies\r\rproportional\r")
+    assert "Averaged equally" in bench.press("\requal\r")
+
+
+def test_the_palette_offers_a_tabs_own_commands_only_there(app):
+    bench = app("mtcars", "mpg ~ wt")
+    assert "rename the row" not in bench.press(":row")
+    assert "rename the row" in bench.press("\x1b7:row")

@@ -196,3 +196,54 @@ def test_a_point_is_moved_along_the_predictor_that_the_chart_shows(app):
     assert "wt →" in bench.press("5")
     assert "hp →" in bench.press("l")
     assert "hp →" in bench.press("m") and "what if" in bench.text
+
+
+@pytest.mark.parametrize(("typed", "level"), [("0.9", 0.9), ("99", 0.99), ("0.5%", 0.005), ("high", 0.95)])
+def test_a_level_is_a_share_or_a_percentage(app, typed, level):
+    bench = app("cars", "dist ~ speed")
+    bench.press(f"vlevel\r{typed}\r")
+    assert bench.state.level == level
+
+
+def test_unpinning_takes_the_model_in_hand_or_else_the_last_pin(app):
+    bench = app("mtcars", "mpg ~ wt")
+    assert "No model is pinned" in bench.press("P")
+    assert "Unpinned (1) mpg ~ wt + hp" in bench.press("f + hp\rpipiP")
+    assert "Unpinned (1) mpg ~ wt + hp - 1" in bench.press("P")
+    assert bench.ui.pins == ()
+
+
+@pytest.mark.parametrize("keys", ["i", "n", "p", "v", "c", "S", ":validate\r", ":step\r", ":means\r"])
+def test_a_key_that_needs_a_model_says_how_to_make_one(app, keys):
+    assert "There is no model yet" in app("cars").press(keys)
+
+
+def test_a_name_in_backticks_is_completed(app, tmp_path):
+    (tmp_path / "d.csv").write_text("my y,my x\n1,2\n2,3\n4,4\n")
+    bench = app("d.csv")
+    bench.press("f`my y` ~ `my x\t\r")
+    assert bench.state.formula == "`my y` ~ `my x`"
+
+
+def test_a_contrast_that_the_model_has_lost_is_reported_and_the_summary_stays(app):
+    text = app("mtcars", "mpg ~ wt + hp").press("chp = 0\rf\x15mpg ~ wt\r")
+    assert "The contrast no longer fits" in text and shows(text, "wt", -5.344472)
+
+
+@pytest.mark.parametrize("keys", ["j\r", "f + x\r"])
+def test_a_column_with_a_code_for_missing_raises_its_question_as_it_joins(app, tmp_path, keys):
+    (tmp_path / "d.csv").write_text("y,x\n" + "".join(f"{i % 7},{i if i % 9 else -999}\n" for i in range(30)))
+    bench = app("d.csv", "y ~ 1")
+    assert "Treat -999 as missing" in bench.press(keys)
+    assert "26 of 30 rows" in bench.press("\r")
+
+
+def test_other_data_starts_with_no_row_selected_and_no_interaction_half_made(app):
+    bench = app("cars", "dist ~ speed")
+    bench.press("omtcars\rf\x15mpg ~ wt\ruuUUn/wt\r*uu")
+    assert (bench.state.origin.location, bench.ui.row, bench.ui.crossing) == ("cars", None, "")
+
+
+def test_after_a_change_of_model_the_ranking_of_rows_starts_again(app):
+    bench = app("cars", "dist ~ speed")
+    assert "row 49" in bench.press("nniin")

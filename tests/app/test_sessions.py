@@ -151,3 +151,12 @@ def test_pins_come_along_to_other_data_and_undo_leads_back(app, data):
     assert "No row is selected" in bench.press("xunUx")
     assert (bench.state.origin.location, len(bench.ui.pins)) == ("d.csv", 1)
     assert "dist ~ speed" in bench.press("u")
+
+
+@pytest.mark.parametrize(("formula", "words"), [("mpg ~ wt", "curve along wt"), ("", "")])
+def test_quitting_leaves_the_summary_and_its_notes_and_saves_the_last_key(app, formula, words):
+    bench = app("mtcars", formula)
+    bench.press("Fhp > 0\r3q")
+    text = " ".join(getattr(block, "text", "") for block in bench.main.parting)
+    assert words in text and bool(text) == bool(formula)
+    assert resume()[0].tab == "tidy"

@@ -9,6 +9,7 @@ import pytest
 from app_kit import mouse_events, shows
 
 from regtui.data.source import Source
+from regtui.errors import UserError
 from regtui.session.analysis import Analysis
 from regtui.session.saved import resume
 from regtui.session.workspace import Workspace
@@ -16,7 +17,7 @@ from regtui.tui import jobs
 from regtui.tui.actions import exporting
 from regtui.tui.link import keyboard
 from regtui.tui.screens import painter
-from regtui.tui.worker import Priority, Worker, job
+from regtui.tui.worker import Priority, Worker, job, reported
 from regtui.work import Cancelled, cancellable, checkpoint, report
 
 
@@ -213,7 +214,7 @@ def test_an_export_that_is_stopped_at_its_very_end_replaces_nothing(tmp_path):
 
 def test_only_the_newest_results_that_hold_whole_columns_are_kept():
     def table(workspace, number):
-        return SimpleNamespace(bulky=True)
+        return SimpleNamespace(bulky=number > 0)
 
     async def scene():
         for number in range(5):
@@ -221,5 +222,79 @@ def test_only_the_newest_results_that_hold_whole_columns_are_kept():
 
     worker = Worker(Workspace())
     asyncio.run(scene())
-    assert [worker.has(job(table, number)) for number in range(5)] == [False, False, False, True, True]
+    assert [worker.has(job(table, number)) for number in range(5)] == [True, False, False, True, True]
     worker.close(None)
+
+
+def test_a_job_that_nobody_awaits_any_more_is_given_up(monkeypatch):
+    gate = Gate()
+
+    async def scene():
+        waiting = asyncio.ensure_future(worker.result(job(lambda workspace: gate.wait("long"))))
+        while worker.progress is None:
+            await asyncio.sleep(0.001)
+        assert worker.busy_for > 0 and worker.progress.share == 0.5
+        waiting.cancel()
+        while not gate.given_up:
+            await asyncio.sleep(0.001)
+        assert worker.busy_for == 0
+
+    monkeypatch.setattr("regtui.tui.worker.GRACE", 0)
+    worker = Worker(Workspace())
+    asyncio.run(asyncio.wait_for(scene(), 10))
+    worker.close(None)
+
+
+def test_idle_work_is_no_wait_and_ends_with_the_app():
+    gate = Gate()
+
+    async def scene():
+        waiting = asyncio.ensure_future(
+            worker.result(job(lambda workspace: gate.wait("idle")), Priority.IDLE)
+        )
+        while not gate.waiting:
+            await asyncio.sleep(0.001)
+        assert worker.busy_for == 0 and not waiting.done()
+        worker.close(10)
+        assert gate.given_up == ["idle"]
+
+    worker = Worker(Workspace())
+    asyncio.run(scene())
+
+
+def test_a_result_reaches_one_who_still_waits_when_another_has_left():
+    gate = Gate()
+
+    def long(workspace):
+        gate.wait("long")
+        return "done"
+
+    async def scene():
+        left, stayed = (asyncio.ensure_future(worker.result(job(long))) for _ in range(2))
+        while not gate.waiting:
+            await asyncio.sleep(0.001)
+        left.cancel()
+        gate.opened.set()
+        return await stayed
+
+    worker = Worker(Workspace())
+    assert asyncio.run(asyncio.wait_for(scene(), 10)) == "done"
+    worker.close(None)
+
+
+def test_quitting_does_not_wait_for_a_slow_fit(app, gate):
+    bench = app("mtcars", "mpg ~ wt")
+    bench.send("/hp\r ")
+    bench.wait_for(lambda: gate.waiting)
+    bench.send("q")
+    bench.wait_for(lambda: bench.ended)
+    assert bench.main.parting == ()
+
+
+@pytest.mark.parametrize("debugging", [False, True])
+def test_a_bug_leaves_a_log_only_if_that_was_asked_for(tmp_path, monkeypatch, debugging):
+    monkeypatch.setenv("REGTUI_DEBUG", "1" if debugging else "")
+    reported(UserError("Not a bug."))
+    assert not (tmp_path / "regtui-debug.log").exists()
+    assert "has a bug" in str(reported(ZeroDivisionError()))
+    assert (tmp_path / "regtui-debug.log").exists() == debugging

@@ -4,7 +4,9 @@ import os
 import signal
 import socket
 import sys
+import time
 from functools import partial
+from threading import Event
 
 import numpy as np
 import pandas as pd
@@ -18,6 +20,7 @@ from regtui.engine.cluster import executor_for
 from regtui.engine.executors import Scan, Threads
 from regtui.engine.reducers import Moments, Sum
 from regtui.errors import UserError
+from regtui.work import Cancelled, cancellable
 
 distributed = pytest.importorskip("distributed")
 
@@ -131,3 +134,39 @@ def test_without_dask_the_error_gives_the_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(UserError, match=r'pip install "dask\[distributed\]"'):
         executor_for("tcp://127.0.0.1:8786")
+
+
+def test_a_fit_with_a_scheduler_runs_on_its_workers_even_if_the_data_is_small(client, source, tmp_path):
+    with distributed.get_task_stream(client) as record:
+        fit = regtui.lm("x ~ 1", tmp_path / "data", scheduler=client)
+    assert any("regtui" in str(task["key"]) for task in record.data)
+    assert fit.tidy()["estimate"][0] == pytest.approx(pd.read_parquet(tmp_path / "data")["x"].mean())
+
+
+def test_a_pass_that_is_given_up_leaves_no_work_on_the_cluster(client, tmp_path):
+    def wait(item):
+        while not (tmp_path / "go").exists():
+            time.sleep(0.01)
+
+    stop = Event()
+    stop.set()
+    with distributed.Client(client.scheduler.address, set_as_default=False) as own:
+        with pytest.raises(Cancelled), cancellable(stop):
+            list(executor_for(own).map(wait, range(50)))
+        (tmp_path / "go").touch()
+        deadline = time.monotonic() + 30
+        while own.futures:
+            assert time.monotonic() < deadline
+            time.sleep(0.01)
+
+
+def test_a_client_that_was_closed_is_named(client, source):
+    other = distributed.Client(client.scheduler.address, set_as_default=False)
+    other.close()
+    with pytest.raises(UserError, match="was lost"):
+        summarised(executor_for(other), source)
+
+
+def test_a_scheduler_is_an_address_or_a_client():
+    with pytest.raises(UserError, match="an address or a Dask Client"):
+        executor_for(8786)

@@ -161,3 +161,38 @@ def test_a_search_for_quantiles_holds_few_values():
     search = QuantileSearch(x_of, [0.5], most=256)
     [[counted]] = runner(100, x=np.arange(ROWS))([search.reducer()])
     assert 100 < len(counted.values) < 300
+
+
+def test_sums_of_several_things_add_up_each_apart():
+    assert runner(37, x=np.ones(ROWS))([Sum(rows_and_total)]) == [(ROWS, 2 * ROWS)]
+
+
+def rows_and_total(batch):
+    return len(batch), 2 * x_of(batch).sum()
+
+
+def test_correlations_keep_their_digits_far_from_zero():
+    x, noise = np.random.default_rng(7).normal(size=(2, ROWS))
+    [found] = runner(None, x=1e9 + x, key=1e9 + x + noise)([Correlations(both)])
+    assert found.matrix()[0, 1] == pytest.approx(np.corrcoef(x, x + noise)[0, 1], rel=1e-6)
+
+
+def test_one_value_has_no_standard_deviation():
+    assert np.isnan(runner(None, x=np.ones(1))([Moments(x_of)])[0].sd)
+
+
+def test_a_few_rows_keep_all_the_levels_of_an_ordered_factor():
+    grades = Categories(np.arange(ROWS) % 9, list("ihgfedcba"), ordered=True)
+    [found] = runner(None, key=grades, x=-np.arange(ROWS))([Top(2, x_of, itself)])
+    assert key_of(found.batch).ordered and list(key_of(found.batch).levels) == list("ihgfedcba")
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_quantiles_take_few_passes_even_without_a_guess(weighted):
+    rng, passes = np.random.default_rng(8), []
+    x, w = rng.exponential(size=200_000), rng.integers(1, 4, 200_000)
+    run = runner(10_000, x=x, w=w)
+    search = QuantileSearch(x_of, [0.25, 0.5, 0.75], weights=w_of if weighted else None, most=4096)
+    [found] = finish(lambda reducers: passes.append(1) or run(reducers), [search])
+    np.testing.assert_allclose(found, np.quantile(x.repeat(w) if weighted else x, [0.25, 0.5, 0.75]))
+    assert len(passes) <= 3

@@ -6,6 +6,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
+import pytest
 
 from regtui import work
 from regtui.data import source as sources
@@ -84,3 +85,40 @@ def test_the_cache_drops_what_was_used_longest_ago_and_spares_what_is_dear(monke
     assert [key for key in ("products", *"abcd") if store.find(key) is None] == ["b"]
     store.clear()
     assert store.size == 0 and store.find("products") is None
+
+
+def small_store(monkeypatch):
+    for name in ("LEAST", "USUAL"):
+        monkeypatch.setattr(cache, name, 4_100_000)
+    return cache.CachedSource(source_of({"x": Numbers(np.ones(1))}, Origin("test"), "test"))
+
+
+@pytest.mark.parametrize("dear", [False, True])
+def test_what_is_kept_is_made_once(monkeypatch, dear):
+    store = small_store(monkeypatch)
+    assert store.keep("key", list, dear=dear) is store.keep("key", list, dear=dear)
+
+
+def test_dear_entries_give_way_beyond_their_quarter_of_the_cache(monkeypatch):
+    store = small_store(monkeypatch)
+    for key in "abcd":
+        store.put(key, None, size=10**6, dear=True)
+    for key in "xy":
+        store.put(key, {"values": np.ones(125_000)})
+    assert [key for key in "abcdxy" if store.keep(key, str, size=0) == ""] == ["a", "b"]
+
+
+def test_an_entry_is_counted_once_and_the_newest_stays_however_large(monkeypatch):
+    store = small_store(monkeypatch)
+    for _ in range(3):
+        store.put("same", np.ones(125_000))
+    assert 10**6 <= store.size < 2 * 10**6
+    store.put("huge", np.ones(10**6))
+    assert store.find("same") is None and store.find("huge") is not None
+
+
+def test_a_batch_that_the_recipe_passes_over_is_not_streamed(tmp_path):
+    for name in "ab":
+        pd.DataFrame({"x": np.ones(5)}).to_parquet(tmp_path / name)
+    scan = Scan(open_source(Origin(str(tmp_path)), memory=0), ["x"])
+    assert list(Threads().stream(scan, lambda batch: batch.rows.start or None)) == [5]

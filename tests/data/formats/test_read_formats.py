@@ -176,3 +176,14 @@ for source in open_source(Origin("penguins")), open_source(Origin("-"), piped):
 assert not {"pandas", "pyarrow.compute", "psutil", "python_calamine"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_json_rows_may_be_lists_with_or_without_names():
+    assert table(read('[["y", "x"], [1, 2], [3, 4]]')) == {"y": [1, 3], "x": [2, 4]}
+    assert table(read("[[1, 2], [3, 4]]")) == {"V1": [1, 3], "V2": [2, 4]}
+    assert "holds no table" in refusal('{"a": 1}')
+
+
+def test_bytes_that_are_no_text_still_tell_rows_apart():
+    hashes = pd.DataFrame({"key": [b"\xff\x00\x81", b"\x81\x8d"]})
+    assert table(read(saved("to_parquet", hashes))) == {"key": ["ff0081", "818d"]}

@@ -452,3 +452,18 @@ def test_a_common_level_is_not_checked_in_every_row(monkeypatch):
 def test_a_long_table_is_searched_if_its_last_label_stands_out(monkeypatch, ending):
     monkeypatch.setattr(extent, "SHORT", 10)
     assert table(read(ending)) == EXPECTED
+
+
+def test_the_index_of_pandas_is_no_column_above_a_row_of_totals_either():
+    numbered = [[at, *row[1:]] for at, row in enumerate(ROWS)]
+    text = lines([["", *NAMES[1:]], *numbered]) + summary("Total", sum)
+    assert table(read(text)) == {name: EXPECTED[name] for name in NAMES[1:]}
+
+
+def test_numbers_beside_an_empty_corner_are_names():
+    assert table(read(",10,20\nuk,15,17\nus,19,20\nde,1,2\n"))["20"] == [17, 20, 2]
+
+
+def test_a_row_for_all_groups_may_mix_sums_and_means():
+    groups = [[name, 10 * at, at + 0.5] for at, name in enumerate("abcde", 1)]
+    assert table(read(lines([["g", "n", "mean"], *groups, ["All groups", 150, 3.5]])))["g"] == list("abcde")

@@ -8,6 +8,8 @@ from regtui.views.blocks import Array, Table
 from regtui.views.tables.words import sentences
 
 LOGGED, CROSSED = "log(mpg) ~ log(wt) + hp + factor(cyl)", "mpg ~ log(wt) * factor(am)"
+EVENTS = "mpg ~ i(cyl, am, ref = 4) + am + factor(cyl)"
+DAYS = {"day": np.array(["2024-03-01", "2024-03-02", "2024-03-04"], "datetime64[s]"), "y": [1, 3, 7]}
 LINE = {"x": [0, 1, 0, 1], "people": [0, 1e6, 2e6, 3e6], "y": [1, 3, 11, 13]}
 
 
@@ -41,6 +43,32 @@ LINE = {"x": [0, 1, 0, 1], "people": [0, 1e6, 2e6, 3e6], "y": [1, 3, 11, 13]}
             "stands in for the aliased speciesGentoo:sexmale",
         ),
         ("penguins", "body_mass ~ species / sex", "speciesGentoo:sexmale", "when species is Gentoo"),
+        ("mtcars", EVENTS, "(Intercept)", "averages 22.9, when am is 0 and cyl is 4."),
+        ("mtcars", EVENTS, "am", "higher where am is 1 than where it is 0, when cyl is 4."),
+        (
+            "mtcars",
+            EVENTS,
+            "factor(cyl)8",
+            "7.85 lower where cyl is 8 than where it is 4 (the reference level), when am is 0.",
+        ),
+        ("mtcars", EVENTS, "cyl::6:am", "of am is 3.73 lower where cyl is 6 than where it is 4."),
+        ("mtcars", "mpg ~ 0 + i(cyl) + wt", "cyl::4", "averages 33.99, when cyl is 4 and wt is 0"),
+        ("mtcars", "mpg ~ i(cyl) + wt", "(Intercept)", "averages 33.99, when cyl is 4 and wt is 0"),
+        ("mtcars", "mpg ~ i(cyl) * wt", "cyl::6", "than where it is 4, when wt is 0"),
+        ("mtcars", "mpg ~ i(cyl) * wt", "cyl::6:wt", "with no meaning alone"),
+        (
+            "mtcars",
+            "log(mpg) ~ log1p(carb)",
+            "log1p(carb)",
+            "4.14% lower in rows with 10% more (1 + carb)",
+        ),  # 1.1^-0.44346
+        ("mtcars", "mpg ~ wt * hp * qsec", "wt:hp:qsec", "in wt differs with hp is itself 0.00491 higher"),
+        ("mtcars", "I(am == 1) ~ wt", "wt", "the fitted share of rows with am == 1 is 0.353 lower"),
+        ("mtcars", "mpg ~ C(factor(cyl), sum) + wt", "(Intercept)", "when the levels of cyl are averaged"),
+        ("mtcars", "mpg ~ C(factor(cyl), sum) + wt", "cyl", "coded by contrasts of cyl"),
+        ("mtcars", "mpg ~ poly(wt, 2)", "(Intercept)", "when each column of wt (polynomial) is 0"),
+        ("gapminder", "lifeExp ~ country", "country", "its other 138 coefficients read likewise"),
+        (DAYS, "y ~ day", "day", "2 higher in rows with day one day later"),
     ],
 )
 def test_a_coefficient_in_words(data, formula, name, words):

@@ -40,6 +40,11 @@ def test_a_table_of_tests_names_its_standard_errors(view):
         ("mpg ~ wt | cyl", "predict", {"at": AT}, "The absorbed effects stand at their mean."),
         ("am ~ wt", "predict", {"at": AT}, ".outside marks a probability"),
         ("log(mpg) ~ wt", "predict", {"at": AT}, ".median is in the units of mpg"),
+        ("mpg ~ wt | cyl", "validate", {"folds": "cyl"}, "Each fold has absorbed effects of its own"),
+        ("mpg ~ wt | cyl", "maths", {}, "whatever cyl can explain is taken out"),
+        ("mpg ~ wt | cyl", "maths", {}, "fit = Xβ + what was taken out of y"),
+        ("mpg ~ wt + offset(hp)", "maths", {}, "The offset has been subtracted from it."),
+        ("log(mpg) ~ wt", "words", {}, "Percentages compare geometric means."),
         ("mpg ~ wt", "predict", {"at": (("wt", "9"),)}, "(1.513 to 5.424): an extrapolation"),
         ("mpg ~ wt", "predict", {"at": (("wt", "9"), ("wt", "3"))}, "(1.513 to 5.424) in 1 row: an"),
     ],
@@ -148,3 +153,25 @@ def test_two_quantities_that_read_alike_get_two_names():
 def test_the_algebra_brackets_negative_numbers_and_keeps_the_line_for_numbers():
     assert "− (-5.3445) · 3.2172" in said(cars("mpg ~ wt").show("maths")).replace("3.2173", "3.2172")
     assert "The slope" not in said(cars("mpg ~ factor(am)").show("maths"))
+
+
+@pytest.mark.parametrize("view", ["tidy", "glance", "summary"])
+def test_a_table_of_groups_says_how_its_rows_were_chosen(view):
+    fits = cars("mpg ~ wt", where="hp > 60", weights="cyl", counts="carb", drop_rows=[3]).each("am")
+    assert "Filter: hp > 60. Weights: cyl. Counts: carb. Excluded rows: 3." in said(fits.show(view))
+
+
+def test_a_joint_test_with_too_few_clusters_says_why_it_is_missing():
+    text = said(cars(se="cluster:am").show("contrast", hypotheses=("wt = 0", "hp = 0")))
+    assert "F = NA" in text and "as it is with too few clusters" in text
+
+
+def test_a_control_picks_the_factor_that_has_it():
+    # R: lm(mpg ~ factor(am) + relevel(factor(cyl), "6"))
+    found = cars("mpg ~ factor(am) + factor(cyl)").means(versus=6)
+    assert list(found["estimate"]) == pytest.approx([6.156118, -3.911442])
+
+
+def test_a_hint_names_each_choice_once():
+    with pytest.raises(regtui.UserError, match=r"hp is not a predictor of this model\. Predictors: wt\.$"):
+        cars("mpg ~ wt").show("predict", at=(("hp", "1"),))
