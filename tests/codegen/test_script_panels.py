@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from script_kit import limits_of
 
 import regtui
 
@@ -55,6 +56,9 @@ def panel(tmp_path_factory):
         ("y ~ x + g", {"time": "day", "se": "HAC:3", "weights": "w"}),
         ("y ~ x", PANEL | {"se": "HAC:2"}),
         ("y ~ diff(x > 3) + I(!lag(w > 1))", PANEL | {"where": "!lag(x > 5)"}),
+        ("y ~ lag(x)", {"time": "year / 2 + 0.25", "unit": "firm"}),
+        ("y ~ x | sometimes", {"let": {"sometimes": "ifelse(w > 1, region, NA)"}}),
+        ("y ~ 0 + size + x + factor(firm)", {}),
         ("y ~ lag(x)", {"time": "as.Date(rank(day) * 7 - (rank(day) %% 9 == 0))"}),
     ],
 )
@@ -97,3 +101,8 @@ def test_a_time_that_is_text_is_refused(lang):
     frame = pd.DataFrame({"t": [f"2020Q{q}" for q in "1234"], "y": [1, 3, 2, 7]})
     with pytest.raises(regtui.UserError, match="cannot count the periods"):
         regtui.lm("y ~ lag(y)", frame, time="t").code(lang)
+
+
+def test_r_takes_the_rows_in_their_order_for_newey_west_errors_with_effects(r_session):
+    fit = regtui.lm("mpg ~ wt | cyl", "mtcars", se="HAC:2")
+    np.testing.assert_allclose(r_session.limits(fit.code("r")), limits_of(fit), rtol=1e-6)

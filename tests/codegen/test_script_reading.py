@@ -158,7 +158,7 @@ def in_a_folder(path):
         (lambda path: path.write_text('y,x,"a\nb"\n1,1,1\n2,3,1\n4,4,1\n'), "line break"),
         (lambda path: path.write_text(f"y,x\n{ROWS}8,\uff11\uff12\n", encoding="utf-8"), "full-width"),
         (in_a_folder, "several files"),
-        (in_a_database, "a database"),
+        (in_a_database, "cannot read a database"),
         (lambda path: path.write_bytes(pa.compress(f"y,x\n{ROWS}".encode(), "zstd", asbytes=True)), "zstd"),
         (lambda path: path.write_text(f"y,x\n{ROWS}# a pause\n{ROWS}"), "comment"),
         (lambda path: path.write_text("y,x\n1,1:02:03\n2,0:26:04\n4,0:31:00\n"), "lengths of time"),
@@ -292,3 +292,54 @@ def test_a_script_has_the_levels_that_a_sample_of_streamed_data_lacks(tmp_path, 
     table.loc[[7, 90_001], ["y", "g"]] = 4, "a"
     table.to_csv(path := tmp_path / "long.csv", index=False)
     assert_repeats(regtui.lm("y ~ g", path, memory=0))
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ['"1,200"', '"3,400.5"', "5", "12", "7", "90"],
+        ["$1", "$3.5", "$5", "$12", "$7", "$90"],
+        ["(1)", "3.5", "5", "(12)", "7", "90"],
+        ['"1,5"', '"3,25"', "5", "12", "7", "90"],
+        ["1", "n/a", "5", "12", "7", "90"],
+        ["T", "F", "T", "T", "F", "F"],
+        ["01", "1", "01", "2", "1", "2"],
+        ["a ", "b", "a", " b", "a", "b"],
+    ],
+)
+def test_each_way_of_writing_a_cell_is_undone_alone(tmp_path, assert_repeats, cells):
+    rows = "".join(f"{y},{cell}\n" for y, cell in zip([1, 2, 4, 3, 7, 9], cells, strict=True))
+    (path := tmp_path / "data.csv").write_text(f"y,x\n{rows}")
+    assert_repeats(regtui.lm("y ~ x", path))
+
+
+def test_a_word_may_be_named_as_missing_and_a_stored_na_stays_a_level(tmp_path, assert_repeats):
+    (path := tmp_path / "data.csv").write_text("y,g\n1,up\n2,down\n4,refused\n3,up\n7,down\n")
+    assert_repeats(regtui.lm("y ~ g", path, na=["refused"]))
+    path.write_text('y,g\n1,"NA"\n2,"EU"\n4,"NA"\n3,"EU"\n7,"AS"\n8,"AS"\n')
+    assert_repeats(regtui.lm("y ~ g", path))
+
+
+@pytest.mark.parametrize("separator", ["\t", "   "])
+def test_tabs_and_runs_of_spaces(tmp_path, assert_repeats, separator):
+    (path := tmp_path / "data.txt").write_text(f"y,x\n{ROWS}".replace(",", separator))
+    assert_repeats(regtui.lm("y ~ x", path))
+
+
+def test_a_sheet_with_a_title_in_its_first_column(frame, tmp_path, assert_repeats):
+    with pd.ExcelWriter(path := tmp_path / "titled.xlsx") as book:
+        frame[["y", "p"]].to_excel(book, index=False, startrow=2)
+        book.sheets["Sheet1"]["A1"] = "Survey"
+    assert_repeats(regtui.lm("y ~ p", path))
+
+
+def test_a_filter_on_a_time_with_a_zone_goes_by_its_own_clock(tmp_path, assert_repeats):
+    rows = "".join(f"{hour * hour % 7},2024-03-01T{hour:02}:00:00+05:00\n" for hour in range(20))
+    (path := tmp_path / "data.csv").write_text(f"y,moment\n{rows}")
+    assert_repeats(regtui.lm("y ~ hour(moment)", path, where="moment > '2024-03-01 08:30'"))
+
+
+def test_an_r_script_asks_for_utf_8_where_it_needs_it(frame, tmp_path):
+    frame.to_csv(path := tmp_path / "data.csv", index=False)
+    assert "C.UTF-8" in regtui.lm("y ~ g", path).code("r")
+    assert "C.UTF-8" not in regtui.lm("y ~ x", path).code("r")

@@ -1,5 +1,7 @@
 """The scripts that `Fit.code` writes. They are run, so R and statsmodels judge them."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from script_kit import limits_of, run_python
@@ -61,6 +63,20 @@ MODELS = [
     ("y ~ C(k, contr.sum) + ifelse(k > 1, p, NA)", {}),
     ("y ~ as.Date(digits %/% 1e4, '%Y') + I(pi * x)", {"let": {"pi": "p"}}),
     ("Y ~ X + relevel(G, 'cherry')", {"where": "K > 1", "weights": "P", "se": "cluster:SITE"}),
+    (
+        "y ~ x",
+        {"where": "digits %% 9 %in% c(1, 2, 5, 8) | k %in% c(1.5, 2.5, 3.5, 4.5) | (k > 1) %in% FALSE"},
+    ),
+    (
+        "y ~ I((-2)^k) + I(g == 'apple') + I((day - as.Date('2024-01-01')) * x)",
+        {"where": "'2023-02-01' < day"},
+    ),
+    ("y ~ I(g != 'apple') + I(!k - 1) + I(1 / 3 * x)", {"where": "site != 'a'"}),
+    ("y ~ factor(k, levels = c(3, 1, 2, 4)) + relevel(factor(k > 2 & flag), 'TRUE') + factor(w / 3)", {}),
+    ("y ~ factor(w, levels = c(2, 3, 0, 1)) + relevel(factor(k * 1e5), '100000')", {}),
+    ("y ~ relevel(factor(5e5 - k * 1e5), '400000')", {}),
+    ("y ~ i(k / 3, x) + i(g, p, ref = 'cherry')", {"se": "HC0", "weights": "p"}),
+    ("y ~ ifelse(k > 2, cut(p, 2), 'low') + ifelse(flag, factor(g), 'none')", {}),
 ]
 
 
@@ -95,7 +111,7 @@ def test_the_users_text_stays_text(frame, tmp_path, assert_repeats, lang):
     odd.to_csv(path := tmp_path / "it's.csv", index=False)
     let = {'{x}"`': "ifelse(w > 1, '{yes:text}', '%s')"}
     formula = 'y ~ coding:`x"]` + g +\nfunction + `{x}"\\``'
-    fit = regtui.lm(formula, path, where="p > 0\n& g != '#'", let=let)
+    fit = regtui.lm(formula, path, where="p > 0\n& g != '#\x1b'", let=let)
     assert_repeats(fit)
     assert all(line.isprintable() for line in fit.code(lang).split("\n"))
 
@@ -208,3 +224,13 @@ def test_the_order_of_text_is_never_listed_from_a_glimpse(saved, lang, monkeypat
     monkeypatch.setattr("regtui.data.source.SMALL", 0)
     with pytest.raises(regtui.UserError, match="depends on the locale"):
         regtui.lm("y ~ I(site > 'f')", saved, memory=0).code(lang)
+
+
+@pytest.mark.parametrize("formula", ["y ~ x", "y ~ x | k"])
+def test_a_script_stops_if_the_data_has_changed(frame, tmp_path, assert_repeats, formula):
+    frame.to_csv(path := tmp_path / "data.csv", index=False)
+    fit = regtui.lm(formula, path)
+    scripts = {lang: fit.code(lang) for lang in ("r", "python")}
+    frame[:-5].to_csv(path, index=False)
+    with pytest.raises(AssertionError, match=r"^(failed: nobs|AssertionError)"):
+        assert_repeats(SimpleNamespace(code=scripts.get))

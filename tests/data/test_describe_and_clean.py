@@ -140,3 +140,25 @@ def test_the_rows_listed_include_those_excluded(frame, tmp_path, memory):
     state = State(source.origin, where="n > 1", excluded=frozenset({int(passing.index[3]) + 1}))
     found = frame_of_blocks(describe.rows(Workspace(source).analyse(state), Options()))
     assert found[".row"].tolist() == (passing.index + 1).tolist() and found.x.tolist() == passing.x.tolist()
+
+
+def test_clean_writes_good_cells_plainly_beside_a_stray_and_keeps_gaps_and_fractions(run, tmp_path):
+    rows = [f'"1,{day:03}.50",{day}/01/2024,2024-01-01 10:00:00.25' for day in range(1, 21)]
+    (path := tmp_path / "d.csv").write_text("\n".join(["x,day,moment", *rows, ",,2024-01-02", "lost,soon,"]))
+    lines = run("clean", path).splitlines()
+    assert lines[1] == "1001.5,2024-01-01,2024-01-01T10:00:00.25"
+    assert lines[-2].startswith("NA,NA,") and lines[-1] == "lost,soon,NA"
+
+
+def test_describe_says_how_the_file_was_read_and_what_is_doubtful(run, tmp_path):
+    rows = "".join(f"{row};{row},5;-\n" for row in range(20))
+    (path := tmp_path / "d.csv").write_text(f"a;b;c\n{rows}lost;1;2\n")
+    text = " ".join(run("describe", path).split())
+    for words in (
+        "separator: semicolon",
+        "In c, '-' is read as missing.",
+        "has 'lost' on line 22",
+        "Quartiles",
+    ):
+        assert words in text
+    assert "a,doubtful" in run("describe", path, "--format", "csv")

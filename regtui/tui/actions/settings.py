@@ -47,9 +47,8 @@ def check_shown(workspace: Workspace, state: State, setting: str) -> None:
         grouping(analysis, analysis.sample())
     elif setting == "contrast" and state.contrast:
         VIEWS["contrast"](analysis)
-    elif setting in ("weights", "counts") and not state.formula:
-        expression_in(getattr(state, setting) or "1", analysis.source)
-        analysis.sample()
+    elif setting in ("weights", "counts") and (text := getattr(state, setting)):
+        analysis.sample(expression_in(text, analysis.source))
 
 
 async def _works(ui: UiState, state: State) -> bool:

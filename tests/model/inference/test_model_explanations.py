@@ -68,6 +68,17 @@ LINE = {"x": [0, 1, 0, 1], "people": [0, 1e6, 2e6, 3e6], "y": [1, 3, 11, 13]}
         ("mtcars", "mpg ~ C(factor(cyl), sum) + wt", "cyl", "coded by contrasts of cyl"),
         ("mtcars", "mpg ~ poly(wt, 2)", "(Intercept)", "when each column of wt (polynomial) is 0"),
         ("gapminder", "lifeExp ~ country", "country", "its other 138 coefficients read likewise"),
+        ("mtcars", "log10(mpg) ~ 1", "(Intercept)", "the median of mpg is about 19.25."),  # 10^1.28443
+        ("mtcars", "log1p(mpg) ~ 1", "(Intercept)", "the median of mpg is about 19.29."),  # exp(3.01021) - 1
+        (
+            "mtcars",
+            "mpg ~ log10(wt)",
+            "log10(wt)",
+            "1.63 lower in rows with 10% more wt",
+        ),  # 39.342 log10(1.1)
+        ("mtcars", "mpg ~ wt * hp", "wt:hp", "0.0278 higher for each unit more of hp."),
+        ("mtcars", "mpg ~ i(cyl, wt)", "cyl::4:wt", "for each unit of wt is -2.69 where cyl is 4."),
+        (DAYS, "y ~ day", "(Intercept)", "when day is 1970-01-01 (outside the data)"),
         (DAYS, "y ~ day", "day", "2 higher in rows with day one day later"),
     ],
 )

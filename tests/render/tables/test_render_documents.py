@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import shutil
 import subprocess
 
@@ -294,3 +295,54 @@ def test_a_table_too_wide_for_any_page_is_set_smaller():
 
     assert type_size(16) < type_size(2)
     assert "resizebox" in written("latex", journal(24)) and "resizebox" not in written("latex", journal(2))
+
+
+def long_table(rows):
+    return Table({"term": [f"term_{row}" for row in range(rows)], "estimate": np.arange(rows) / 7})
+
+
+@pytest.mark.parametrize(
+    "blocks",
+    [[journal()], [long_table(3)], [long_table(99)], [Prose("a\n\nb", "code"), Prose("x", "equation")]],
+)
+def test_latex_closes_all_that_it_opens(blocks):
+    """This holds where there is no TeX to compile it."""
+    text, opened = written("latex", *blocks), []
+    for word, name in re.findall(r"\\(begin|end)\{(\w+)\}", text):
+        if word == "begin":
+            opened.append(name)
+        else:
+            assert opened.pop() == name
+    bare = re.sub(r"\\[{}]", "", text)
+    assert not opened and bare.count("{") == bare.count("}")
+    assert text.count(r"\toprule") == text.count(r"\bottomrule")
+    assert text.startswith(r"% Needs \usepackage{booktabs,longtable}")
+
+
+def test_latex_breaks_a_long_table_across_pages_and_keeps_a_journals_foot():
+    assert r"\endhead" in written("latex", long_table(99)) and "longtable}{" not in written(
+        "latex", long_table(3)
+    )
+    table = journal()
+    assert written("latex", table).count(r"\midrule") == 2
+    assert all(f"\n{row.name} & " in written("latex", table) for row in table.figures if row.name.isascii())
+
+
+def test_latex_keeps_stars_and_code_and_an_accent_on_one_of_its_own_characters():
+    assert "^{***}" in written("latex", Table({"p.value": np.array([1e-5, 0.5])}, stars=True))
+    assert "\\begin{verbatim}\na_b  $c\n" in written("latex", Prose("a_b  $c", "code"))
+    assert "\\%\u0301" in written("latex", Prose("%\u0301"))
+
+
+def test_word_has_the_prose_too_and_repeats_a_tables_head_on_each_page():
+    document = word(Prose("Careful", "warning"), Prose("Plain"), long_table(3))
+    assert [each.text for each in document.paragraphs[:2]] == ["Warning: Careful", "Plain"]
+    assert ["tblHeader" in row._tr.xml for row in document.tables[0].rows] == [True, False, False, False]
+
+
+def test_a_batch_with_no_rows_and_batches_of_plain_text_are_written():
+    def batches():
+        for names in ([], ["a"], ["b", "c"]):
+            yield {"name": names}
+
+    assert re.findall("[abc]$", written("text", streamed(batches)), re.M) == ["a", "b", "c"]

@@ -115,3 +115,44 @@ def test_latex_too_wide_for_the_paper_goes_on_below():
     text = written("latex", Table(columns, "Title", footer=["Footnote"]))
     assert text.count("\\begin{tabular}") == text.count("term &") == 2
     assert text.count("Title") == text.count("Footnote") == 1 and text.count("1.500") == 10
+
+
+def test_html_closes_all_that_it_opens():
+    html = "".join(page("Title", [Prose("a\nb", "code"), tidy(), journal()]))
+    for tag in ("html", "body", "table", "thead", "tbody", "tfoot", "figure", "pre"):
+        assert html.count(f"<{tag}>") + html.count(f"<{tag} ") == html.count(f"</{tag}>") > 0
+    assert "a\nb</pre>" in html
+
+
+def test_markdown_has_a_tables_head_and_a_chart_and_a_fence_that_its_text_cannot_close():
+    assert "<th" in MarkdownIt("js-default").render(written("markdown", tidy()))
+    assert "estimate" in written("markdown", tidy()).partition("--")[0]
+    assert "┤" in written("markdown", residuals(50))
+    (fence,) = MarkdownIt().parse(written("markdown", Prose("```\n# heading", "code")))
+    assert fence.content == "```\n# heading\n"
+
+
+@pytest.mark.parametrize("threshold", [0, 10**9])
+def test_csv_has_dates_logicals_infinities_and_plain_lists(threshold, monkeypatch):
+    monkeypatch.setattr(row_writer, "ARROW_FROM", threshold)
+    monkeypatch.setattr(row_writer, "FEWEST_ROWS", 0)
+    columns = {
+        "x": Numbers(np.array([np.inf, 0.5])),
+        "on": Numbers(np.array([1.0, 0]), "logical"),
+        "day": Numbers(np.array([31, 1e-6 / 86_400]), "date"),
+        "name": ["a", "b"],
+    }
+    assert written("csv", Table(columns)).split("\n")[1:3] == [
+        "Inf,TRUE,1970-02-01,a",
+        "0.5,FALSE,1970-01-01 00:00:00.000001,b",
+    ]
+
+
+def test_json_sends_a_terminal_nothing_that_it_would_obey():
+    assert written("json", Table({"x": ["\x9b2J\u202e"]})).isascii()
+    assert "".join(export([Table({"x": ["é"]})], "json", Viewport(ascii=True))).isascii()
+
+
+def test_a_small_p_value_is_never_written_as_zero_and_infinity_is_not_missing():
+    table = Table({"p.value": np.array([0.0312, 2.5e-7]), "statistic": np.array([np.inf, np.nan])})
+    assert written("text", table).split()[2:] == ["0.0312", "Inf", "2.5e-7", "NA"]
