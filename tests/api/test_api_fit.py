@@ -117,3 +117,28 @@ def test_printed_results_are_text_that_has_other_formats(fit):
 def test_a_mistake_is_a_user_error_that_shows_the_way_out(fit, mistake, said):
     with pytest.raises(regtui.UserError, match=said):
         mistake(fit)
+
+
+@pytest.mark.parametrize(
+    ("call", "said"),
+    [
+        (lambda fit: regtui.lm("mpg ~ wt", "mtcars", wieghts="cyl"), "Did you mean 'weights'"),
+        (lambda fit: fit.each(""), "needs a column"),
+        (lambda fit: fit.predict({"wt": [3], "cyl": [4]}, interval="pred"), "no 'pred' interval"),
+        (lambda fit: fit.predict({"wt": ["2024-01-01"], "cyl": [4]}), "but dates in the new rows"),
+        (lambda fit: fit.step("aicc"), "no criterion"),
+        (lambda fit: fit.means(average="x"), "no 'x' average"),
+        (lambda fit: fit.means("cyl", by="cyl"), "not another predictor"),
+        (lambda fit: fit.contrast(), "no hypothesis"),
+        (lambda fit: fit.contrast("1 = 1"), "says nothing about the coefficients"),
+        (lambda fit: fit.show("tidy").to("docx"), "is not text"),
+        (lambda fit: fit.show("words").frame(), "no table here"),
+        (
+            lambda fit: regtui.compare(fit, regtui.lm("dist ~ speed", "cars"), common_rows=True),
+            "different data",
+        ),
+    ],
+)
+def test_a_wrong_request_names_its_cause(call, said):
+    with pytest.raises(regtui.UserError, match=said):
+        call(regtui.lm("mpg ~ wt + factor(cyl)", "mtcars"))

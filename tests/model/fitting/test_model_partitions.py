@@ -190,3 +190,16 @@ def test_a_glimpse_gives_a_model_that_is_marked_and_keeps_the_settings(tmp_path)
     quick = exact.sampled()
     assert (quick.approximate, exact.approximate) == (True, False)
     np.testing.assert_allclose(quick.estimate.errors, exact.estimate.errors)  # so few rows are all glimpsed
+
+
+@pytest.mark.parametrize("order", [(0, 1, 2), (2, 1, 0), (1, 0, 2)])
+def test_newey_west_checks_the_order_of_dates_across_files(tmp_path, order):
+    draw = np.random.default_rng(4)
+    rows = pd.DataFrame({"day": pd.date_range("2024-01-01", periods=90), "y": draw.normal(size=90)})
+    for number, part in enumerate(order):
+        rows[30 * part : 30 * part + 30].to_parquet(tmp_path / f"{number}.parquet")
+    if order == (0, 1, 2):
+        assert regtui.lm("y ~ 1", tmp_path, se="HAC:2", memory=0).glance()["nobs"][0] == 90
+    else:
+        with pytest.raises(regtui.UserError, match="day is out of order"):
+            regtui.lm("y ~ 1", tmp_path, se="HAC:2", memory=0)
