@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pandas as pd
 import pytest
 from app_kit import shows
@@ -105,3 +106,13 @@ def test_a_page_is_nearly_a_screen(app):
     assert 10 < bench.ui.row < 20
     bench.press("", "pageup")
     assert bench.ui.row < 3
+
+
+def test_streamed_data_says_that_its_tables_are_samples(app, monkeypatch):
+    monkeypatch.setattr("regtui.data.source.MOST_ROWS_KEPT", 10)
+    x = np.arange(150_000)
+    pd.DataFrame({"g": np.array(["a", "b"])[x % 2], "x": x, "y": x % 7}).to_parquet("d.parquet")
+    bench = app("d.parquet", "y ~ x")
+    assert re.search(r"\[ \] g +text", bench.text)
+    assert "An export has them all" in bench.press("4")
+    assert "of the 150,000 rows" in bench.press("6\t\t")

@@ -161,3 +161,12 @@ def test_the_headline_shows_how_each_figure_moved(app):
     bench = app("mtcars", "mpg ~ wt")
     assert "adj 0.815 +0.070  σ 2.59 -0.45" in bench.press("/hp\r ")
     assert "σ 3.05 +0.45" in bench.press(" ")
+
+
+def test_an_excluded_row_that_the_data_lacks_is_refused_at_the_start(app):
+    bench = app("cars", "dist ~ speed", excluded=frozenset({51}))
+    assert bench.ended and "51" in str(bench.app.fault)
+
+
+def test_a_number_of_folds_can_be_typed(app):
+    assert "5 folds" in app("cars", "dist ~ speed").press(":validate\r\r\x155\r")

@@ -162,3 +162,17 @@ def test_describe_says_how_the_file_was_read_and_what_is_doubtful(run, tmp_path)
     ):
         assert words in text
     assert "a,doubtful" in run("describe", path, "--format", "csv")
+
+
+def test_clean_keeps_the_zone_of_a_time_beside_a_stray(run, tmp_path):
+    rows = "".join(f"2024-01-{day:02}T10:00:00+02:00,1\n" for day in range(1, 21))
+    (path := tmp_path / "d.csv").write_text(f"moment,y\n{rows}soon,2\n")
+    assert run("clean", path).splitlines()[1] == "2024-01-01T10:00:00+02:00,1"
+
+
+def test_describe_counts_the_files_and_finds_a_stray_in_a_later_one(run, tmp_path):
+    rows = "".join(f"{row},{row % 7}\n" for row in range(30))
+    (tmp_path / "a.csv").write_text(f"x,y\n{rows}")
+    (tmp_path / "b.csv").write_text(f"x,y\n{rows}lost,1\n")
+    text = " ".join(run("describe", tmp_path, "--memory", "0").split())
+    assert "files: 2" in text and "has 'lost'" in text and "Correlations" not in text

@@ -79,6 +79,7 @@ LINE = {"x": [0, 1, 0, 1], "people": [0, 1e6, 2e6, 3e6], "y": [1, 3, 11, 13]}
         ("mtcars", "mpg ~ wt * hp", "wt:hp", "0.0278 higher for each unit more of hp."),
         ("mtcars", "mpg ~ i(cyl, wt)", "cyl::4:wt", "for each unit of wt is -2.69 where cyl is 4."),
         (DAYS, "y ~ day", "(Intercept)", "when day is 1970-01-01 (outside the data)"),
+        ("mtcars", "mpg ~ 0 + factor(cyl) + wt", "factor(cyl)6", "averages 29.74, when cyl is 6 and wt is 0"),
         (DAYS, "y ~ day", "day", "2 higher in rows with day one day later"),
     ],
 )

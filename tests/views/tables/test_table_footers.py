@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import regtui
+from regtui.views.registry import VIEWS, Options
 
 
 def said(output):
@@ -152,3 +153,41 @@ def test_augment_has_the_rows_names_and_each_transformed_variable():
 def test_groups_say_what_was_not_compared_and_pass_on_their_warnings():
     assert "their meaning varies by group" in said(cars("mpg ~ wt + factor(gear)").each("am").summary())
     assert "am 0, 1: vs has only 2 clusters" in said(cars(se="cluster:vs").each("am").show("tidy"))
+
+
+def test_a_program_gets_one_flat_table_of_slopes_and_of_groups():
+    found = cars("mpg ~ wt * factor(am) + hp").slopes()
+    assert list(zip(found["term"], found["at"], strict=True)) == [
+        ("wt", "am = 0"),
+        ("wt", "am = 1"),
+        ("hp", ""),
+    ]
+    assert "Does the fit differ" in said(cars().each("am").summary())
+    assert list(cars().each("am").show("summary", records=True).frame())[:2] == ["am", "term"]
+
+
+def test_a_corner_at_the_mean_is_said_to_have_two_slopes():
+    x = np.arange(-5.0, 6)
+    fit = regtui.lm("y ~ x + pmax(x, 0)", {"x": x, "y": abs(x) + np.sin(x) / 9})
+    assert "one slope just below and another just above" in said(fit.show("slopes", x="x"))
+
+
+def test_groups_are_compared_for_one_model_only():
+    groups = cars().each("am")._analysis
+    with pytest.raises(regtui.UserError, match="groups of one model"):
+        VIEWS["compare"](groups, Options(others=(cars("mpg ~ hp")._analysis,)))
+
+
+@pytest.mark.parametrize("pattern", ["factor(cyl)8", "cyl: 8 vs 4", "cyl: 8*"])
+def test_a_coefficient_is_kept_by_either_of_its_names(pattern):
+    assert list(cars("mpg ~ wt + factor(cyl)").tidy(keep=pattern)["term"]) == ["factor(cyl)8"]
+
+
+def test_an_event_is_named_with_its_reference_only_if_it_has_just_one():
+    assert "cyl: 8 vs 4 " in said(regtui.compare(cars("mpg ~ i(cyl, ref = 4)")))
+    assert " vs " not in said(regtui.compare(cars("mpg ~ i(cyl, ref = c(4, 6))")))
+    assert "×" not in said(regtui.compare(cars("mpg ~ i(cyl, ref = 4)")))
+
+
+def test_a_table_of_models_may_have_no_figures():
+    assert "R²" not in said(regtui.compare(cars(), stats="none"))

@@ -90,6 +90,7 @@ def test_a_dial_starts_near_the_mean_and_turns_by_a_round_step(name, step, start
     # wt runs from 1.5 to 5.4 with a mean of 3.22, and hp from 52 to 335 with a mean of 147.
     dial = next(dial for dial in dials(cars()._analysis) if dial.name == name)
     assert (dial.step, dial.value) == (pytest.approx(step), start)
+    assert float(dial.turned(3)) == pytest.approx(float(start) + 3 * step)
 
 
 def test_a_dial_of_dates_turns_by_days():
