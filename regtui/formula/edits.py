@@ -26,6 +26,8 @@ TRANSFORMS: dict[str, tuple[str, str, Callable[[Node], tuple[Node, ...]]]] = {
 FOR_RESPONSE = "lrcsdo#"
 FOR_TEXT = "fbo#"
 NEED_TIME = "bd"
+LONGEST_MARK = 4
+MARKS = {"I": "expr", "relevel": "ref", "factor": "cat", "log10": "log", "log1p": "log", "as.Date": "date"}
 
 
 def forms(formula: Formula, column: str) -> tuple[Node, ...]:
@@ -66,7 +68,7 @@ def mark(formula: Formula, column: str) -> str:
     if isinstance(last, Name) and last.shift:
         last = last.shift
     call = last.function if isinstance(last, Call) else "I"
-    return {"relevel": "ref", "I": "expr"}.get(call, call.rpartition(".")[2][:4])
+    return MARKS.get(call, call if len(call) <= LONGEST_MARK else "expr")
 
 
 def with_response(formula: Formula | None, column: str) -> Formula:

@@ -50,6 +50,11 @@ def test_marks_name_each_columns_transform():
     assert [edits.mark(formula, name) for name in "yabcde"] == ["log", "quad", "", "poly", "expr", ""]
 
 
+def test_a_long_name_is_never_cut_down_to_a_mark():
+    formula = read_formula("log10(y) ~ ifelse(a > 0, 1, 0) + factor(b, levels = 1:2) + sin(c)")
+    assert [edits.mark(formula, name) for name in "yabc"] == ["log", "expr", "cat", "sin"]
+
+
 def test_marks_show_lags_effects_and_offsets():
     formula = read_formula("diff(y) ~ lag(a) + lead(b, 2) + offset(c) | d^e")
     assert [edits.mark(formula, name) for name in "yabcde"] == ["diff", "lag", "lead", "off", "abs", "abs"]
