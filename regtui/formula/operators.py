@@ -8,7 +8,9 @@ from typing import Any
 import numpy as np
 
 from regtui.data.columns import Categories, MixedColumn, Numbers
-from regtui.data.text.dates import date_match, parse_date
+from regtui.data.text.census import is_qualified, kind_of
+from regtui.data.text.dates import parse_date
+from regtui.data.text.numbers import figure_of
 from regtui.errors import UserError, suggestion
 from regtui.formula.values import (
     Case,
@@ -91,28 +93,22 @@ def compare(symbol: str, left: Value, right: Value, remarks: list[str]) -> Numbe
             np.append(_level_test(symbol, left, right, remarks), False)[left.codes], left.missing()
         )
     a = as_numbers(left)
-    if symbol in ("==", "!=") and is_stray(a, right):
+    if symbol in ("==", "!=") and _is_stray(a, right):
         remarks.append(_no_such_value(a, right))
-        return logical(np.full(len(a), symbol == "!="), a.missing())
+        return logical(np.full(a.values.shape, symbol == "!="), a.missing())
     b = in_units_of(a, right)
     return logical(test(a.local() if is_local_time(right) else a.values, b.values), a.missing() | b.missing())
 
 
-def is_stray(column: Numbers, value: Value) -> bool:
+def _is_stray(column: Numbers, value: Value) -> bool:
     """Whether it is a text such as "<0.5" or "soon", which no number or date equals.
 
     That is no error: a column with such cells is plain numbers in new rows, or once a filter drops them.
+    A text such as "1,500" is still refused, since it is probably meant as one of the values.
     """
     if not isinstance(value, str) or column.kind == "logical":
         return False
-    return not date_match(value) if column.kind == "date" else _number_in(value) is None
-
-
-def _number_in(text: str) -> float | None:
-    try:
-        return {"true": 1.0, "false": 0.0}[text.lower()] if text.isalpha() else float(text)
-    except (KeyError, ValueError):
-        return None
+    return kind_of(value) == "word" or (is_qualified(value) and not figure_of(value))
 
 
 def _no_such_value(column: Numbers, text: Value) -> str:
@@ -128,8 +124,8 @@ def membership(left: Value, right: Value, remarks: list[str]) -> Numbers:
     """Never missing, as in R."""
     items = as_items(right)
     if isinstance(left, Numbers):
-        remarks.extend(_no_such_value(left, item) for item in items if is_stray(left, item))
-        wanted = [in_units_of(left, item) for item in items if not is_stray(left, item)]
+        remarks.extend(_no_such_value(left, item) for item in items if _is_stray(left, item))
+        wanted = [in_units_of(left, item) for item in items if not _is_stray(left, item)]
         if not all(map(is_constant, wanted)):
             raise UserError("%in% takes a list of values.", "Write x %in% c(1, 2).")
         return logical(np.isin(left.values, [item.values for item in wanted]))
@@ -172,9 +168,10 @@ def in_units_of(column: Numbers, value: Value) -> Numbers:
     if column.kind == "date" and isinstance(value, str):
         return scalar(parse_date(value))
     if isinstance(value, str):
-        if (number := _number_in(value)) is None:
-            raise UserError(f"Numbers cannot be compared with the text '{value}'.")
-        value = scalar(number)
+        try:
+            value = scalar({"true": 1.0, "false": 0.0}[value.lower()] if value.isalpha() else float(value))
+        except (KeyError, ValueError):
+            raise UserError(f"Numbers cannot be compared with the text '{value}'.") from None
     other = as_numbers(value)
     if column.kind == "date" and other.kind != "date" and is_constant(other):
         raise UserError(

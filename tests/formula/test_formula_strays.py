@@ -38,10 +38,25 @@ def test_an_excluded_row_is_drawn_under_a_filter_on_strays(fit):
 
 @pytest.mark.parametrize(
     ("where", "rows"),
-    [('x != "<0.5"', 3), ('x %in% c("<0.5", "2")', 1), ('day != "soon"', 3), ('!(day == "soon")', 3)],
+    [
+        ('x != "<0.5"', 3),
+        ('5 != "five" & y > 0', 4),
+        ('x %in% c("<0.5", "2")', 1),
+        ('day != "soon"', 3),
+        ('!(day == "soon")', 3),
+    ],
 )
 def test_no_number_or_date_equals_a_word(where, rows):
     days = pd.to_datetime(["2024-01-01", "2024-01-02", "2024-01-03", None])
     fit = regtui.lm("y ~ 1", {"y": [1, 2, 4, 8], "x": [1, 2, 3, np.nan], "day": days}, where=where)
     assert fit.glance()["nobs"][0] == rows
     assert any("No row has the value" in note for note in fit.notes())
+
+
+@pytest.mark.parametrize(
+    "where", ['x != "1,500"', 'x != "5 kg"', 'x != "NA"', 'x != "1:30"', 'day != "2024"']
+)
+def test_a_text_that_may_be_meant_as_a_value_is_refused(where):
+    days = pd.to_datetime(["2024-01-01", "2025-01-02"])
+    with pytest.raises(regtui.UserError, match=r"cannot be compared|is not a date"):
+        regtui.lm("y ~ 1", {"y": [1, 2], "x": [5, 1500], "day": days}, where=where)
