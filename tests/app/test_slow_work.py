@@ -298,3 +298,18 @@ def test_a_bug_leaves_a_log_only_if_that_was_asked_for(tmp_path, monkeypatch, de
     assert not (tmp_path / "regtui-debug.log").exists()
     assert "has a bug" in str(reported(ZeroDivisionError()))
     assert (tmp_path / "regtui-debug.log").exists() == debugging
+
+
+def test_weights_are_accepted_without_waiting_for_a_slow_fit(app, gate, monkeypatch):
+    sample = Analysis.sample
+
+    def slow_sample(self, *nodes):
+        if self.state.weights and not self.approximate:
+            gate.wait("sample")
+        return sample(self, *nodes)
+
+    monkeypatch.setattr(Analysis, "sample", slow_sample)
+    bench = app("mtcars", "mpg ~ wt")
+    bench.send("/hp\r wcyl\r")
+    bench.wait_for(lambda: bench.state.weights or "sample" in gate.waiting)
+    assert bench.state.weights == "cyl"

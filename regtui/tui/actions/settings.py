@@ -47,8 +47,8 @@ def check_shown(workspace: Workspace, state: State, setting: str) -> None:
         grouping(analysis, analysis.sample())
     elif setting == "contrast" and state.contrast:
         VIEWS["contrast"](analysis)
-    elif setting in ("weights", "counts") and (text := getattr(state, setting)):
-        analysis.sample(expression_in(text, analysis.source))
+    elif setting in ("weights", "counts") and getattr(state, setting) and not state.formula:
+        analysis.sample(expression_in(getattr(state, setting), analysis.source))
 
 
 async def _works(ui: UiState, state: State) -> bool:
