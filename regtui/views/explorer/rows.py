@@ -44,7 +44,7 @@ def row_facts(analysis: Analysis, position: int) -> tuple[str, str]:
 
 
 def _who(analysis: Analysis, position: int) -> str:
-    """The row's name, and its values in the model's columns if they can be had without a pass."""
+    """The row's name, and its values in the model's columns. On disk, only an excluded row is fetched."""
     model, source = analysis.model, analysis.source
     names = [name for name in (*model.formula.response.names, *model.predictors) if source.has(name)][:12]
     who, place = model.row_name(position), model.sample.place(position)
@@ -52,9 +52,11 @@ def _who(analysis: Analysis, position: int) -> str:
         column = model.sample.column
     elif not source.streamed:
         column, place = source.column, position
+    elif position + 1 not in analysis.state.excluded:
+        return who
     else:
         gone = analysis.selection.excluded_rows(names)
-        if position not in gone.positions:
+        if position not in gone.positions:  # it fails the filter too
             return who
         column, place = gone.column, gone.positions.tolist().index(position)
     return f"{who}: " + ", ".join(f"{name} {value_text(column(name), place)}" for name in names)
@@ -75,11 +77,13 @@ def row_table(analysis: Analysis, options: Options) -> list[Block]:
         results = {
             name: _with_more(cells, known.get(name, unknown), order) for name, cells in results.items()
         }
+        on_disk = [name for name in data if source.has(name)] if source.streamed else []
+        own = analysis.selection.excluded_rows(on_disk).columns if on_disk else {}
         for name, cells in data.items():
             if not source.has(name):
                 data[name] = _with_more(cells, known.get(name, unknown), order)
             elif source.streamed:
-                data[name] = _with_more(cells, analysis.selection.excluded_rows([name]).column(name), order)
+                data[name] = _with_more(cells, own[name], order)
             else:
                 data[name] = source.column(name).take(rows)
     columns = beside_data(data, results)
