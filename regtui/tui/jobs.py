@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Concatenate, Generic, NamedTuple, ParamSpec, TypeAlias, TypeVar
+from typing import Concatenate, Generic, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -17,12 +17,12 @@ from regtui.model.diagnostics.influence import next_influential
 from regtui.session.analysis import Analysis
 from regtui.session.state import State
 from regtui.session.workspace import Workspace
+from regtui.tui.worker import Arguments
 from regtui.views.blocks import Block
 from regtui.views.explorer.variables import some_of
 from regtui.views.registry import Options, check_fit
 from regtui.views.tables.summary import rows_used
 
-Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 Show: TypeAlias = Callable[[Analysis, Options], list[Block]]
 

@@ -74,9 +74,7 @@ def test_the_cache_keeps_within_the_budget_and_tells_what_it_drops(monkeypatch):
 
 
 def test_the_cache_drops_what_was_used_longest_ago_and_spares_what_is_dear(monkeypatch):
-    for name in ("LEAST", "USUAL"):
-        monkeypatch.setattr(cache, name, 4_100_000)
-    store = cache.CachedSource(source_of({"x": Numbers(np.ones(1))}, Origin("test"), "test"))
+    store = small_store(monkeypatch)
     store.put("products", np.ones(125_000), dear=True)
     for key in "abc":
         store.put(key, Numbers(np.ones(125_000)))

@@ -3,20 +3,17 @@
 import numpy as np
 import pandas as pd
 import pytest
+from table_kit import cars, said
 
 import regtui
 from regtui.views.registry import VIEWS, Options
-
-
-def said(output):
-    return " ".join(str(output).split())
 
 
 def shown(view, formula, **given):
     settings = {
         name: given.pop(name) for name in ("se", "weights", "where", "time", "counts") if name in given
     }
-    return said(regtui.lm(formula, "mtcars", **settings).show(view, **given))
+    return said(cars(formula, **settings).show(view, **given))
 
 
 CYL, TIME = "mpg ~ factor(cyl)", {"time": "rank(qsec + wt / 1000)"}
@@ -98,25 +95,25 @@ def test_a_remark_stands_only_where_it_applies(view, words, formula, given, chan
     assert words not in shown(view, **({"formula": formula} | given | change))
 
 
-def cars(formula="mpg ~ wt", **settings):
-    return regtui.lm(formula, "mtcars", **settings)
-
-
 def test_a_table_of_models_says_what_differs_between_them():
     other = regtui.lm("dist ~ speed", "cars")
-    text = said(regtui.compare(cars(), other))
+    text = said(regtui.compare(cars("mpg ~ wt"), other))
     assert "(1): Data: mtcars." in text and "(2): Data: cars." in text
     assert "so no AIC ranking or F test compares them" in text
-    text = said(regtui.compare(cars(), cars("log(mpg) ~ wt"), cars("log(mpg) ~ hp")))
+    text = said(regtui.compare(cars("mpg ~ wt"), cars("log(mpg) ~ wt"), cars("log(mpg) ~ hp")))
     assert "(2), (3) have different" in text and "Data:" not in text
-    assert "F tests the terms that are not absorbed" in said(regtui.compare(cars(), cars("mpg ~ wt | cyl")))
-    assert "Wald F(1, 29)" in said(regtui.compare(cars(se="HC1"), cars("mpg ~ wt + hp", se="HC1")))
-    shared = regtui.compare(cars(), cars(where="hp > 60"), common_rows=True)
+    assert "F tests the terms that are not absorbed" in said(
+        regtui.compare(cars("mpg ~ wt"), cars("mpg ~ wt | cyl"))
+    )
+    assert "Wald F(1, 29)" in said(
+        regtui.compare(cars("mpg ~ wt", se="HC1"), cars("mpg ~ wt + hp", se="HC1"))
+    )
+    shared = regtui.compare(cars("mpg ~ wt"), cars("mpg ~ wt", where="hp > 60"), common_rows=True)
     assert "Fitted on the rows that all the models share." in said(shared)
 
 
 def test_a_table_of_models_gives_a_program_the_estimates():
-    found = regtui.compare(cars(), cars("mpg ~ wt + hp")).frame()
+    found = regtui.compare(cars("mpg ~ wt"), cars("mpg ~ wt + hp")).frame()
     assert list(found["estimate"][found["term"] == "wt"]) == pytest.approx([-5.344472, -3.87783])  # R's
 
 
@@ -124,7 +121,7 @@ def test_a_report_has_the_notes_the_intervals_and_both_kinds_of_anova():
     text = cars("mpg ~ wt + hp").report()
     for words in "Notes</h2>", "conf.low", "ANOVA, type I:", "ANOVA, type II:", "Variance inflation":
         assert words in text
-    assert "type II" not in cars().report() and "type II" in cars(se="HC1").report()
+    assert "type II" not in cars("mpg ~ wt").report() and "type II" in cars("mpg ~ wt", se="HC1").report()
 
 
 def test_a_selection_is_repeated_in_each_fold_until_the_formula_is_changed():
@@ -133,7 +130,7 @@ def test_a_selection_is_repeated_in_each_fold_until_the_formula_is_changed():
     assert "is repeated" not in said(chosen.update(". ~ . + vs").show("validate"))
     assert said(chosen.show("step")).count(" drop ") == 2  # R drops drat and hp
     with pytest.raises(regtui.UserError, match="not on one for each group"):
-        cars().each("am").show("step")
+        cars("mpg ~ wt").each("am").show("step")
 
 
 def test_a_column_is_never_overwritten_by_one_of_the_tables_own():
@@ -152,7 +149,9 @@ def test_augment_has_the_rows_names_and_each_transformed_variable():
 
 def test_groups_say_what_was_not_compared_and_pass_on_their_warnings():
     assert "their meaning varies by group" in said(cars("mpg ~ wt + factor(gear)").each("am").summary())
-    assert "am 0, 1: vs has only 2 clusters" in said(cars(se="cluster:vs").each("am").show("tidy"))
+    assert "am 0, 1: vs has only 2 clusters" in said(
+        cars("mpg ~ wt", se="cluster:vs").each("am").show("tidy")
+    )
 
 
 def test_a_program_gets_one_flat_table_of_slopes_and_of_groups():
@@ -162,8 +161,8 @@ def test_a_program_gets_one_flat_table_of_slopes_and_of_groups():
         ("wt", "am = 1"),
         ("hp", ""),
     ]
-    assert "Does the fit differ" in said(cars().each("am").summary())
-    assert list(cars().each("am").show("summary", records=True).frame())[:2] == ["am", "term"]
+    assert "Does the fit differ" in said(cars("mpg ~ wt").each("am").summary())
+    assert list(cars("mpg ~ wt").each("am").show("summary", records=True).frame())[:2] == ["am", "term"]
 
 
 def test_a_corner_at_the_mean_is_said_to_have_two_slopes():
@@ -173,7 +172,7 @@ def test_a_corner_at_the_mean_is_said_to_have_two_slopes():
 
 
 def test_groups_are_compared_for_one_model_only():
-    groups = cars().each("am")._analysis
+    groups = cars("mpg ~ wt").each("am")._analysis
     with pytest.raises(regtui.UserError, match="groups of one model"):
         VIEWS["compare"](groups, Options(others=(cars("mpg ~ hp")._analysis,)))
 
@@ -190,4 +189,4 @@ def test_an_event_is_named_with_its_reference_only_if_it_has_just_one():
 
 
 def test_a_table_of_models_may_have_no_figures():
-    assert "R²" not in said(regtui.compare(cars(), stats="none"))
+    assert "R²" not in said(regtui.compare(cars("mpg ~ wt"), stats="none"))

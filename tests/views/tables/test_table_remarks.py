@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from table_kit import cars, said
 
 import regtui
 from regtui.views.dials import dials
@@ -13,17 +14,9 @@ from regtui.views.registry import VIEWS, Options
 AT = (("wt", "3"),)
 
 
-def said(output):
-    return " ".join(str(output).split())
-
-
-def cars(formula="mpg ~ wt + hp", **settings):
-    return regtui.lm(formula, "mtcars", **settings)
-
-
 @pytest.mark.parametrize("view", ["summary", "tidy", "glance", "slopes"])
 def test_a_table_of_tests_names_its_standard_errors(view):
-    assert "Standard errors: robust (HC3)" in said(cars(se="HC3").show(view))
+    assert "Standard errors: robust (HC3)" in said(cars("mpg ~ wt + hp", se="HC3").show(view))
 
 
 @pytest.mark.parametrize(
@@ -54,7 +47,11 @@ def test_a_remark_stands_where_it_applies(formula, view, options, words):
 
 
 def test_a_plain_model_gets_none_of_those_remarks():
-    text = said(cars().show("vif")) + said(cars().show("predict", at=AT)) + said(cars().show("anova"))
+    text = (
+        said(cars("mpg ~ wt + hp").show("vif"))
+        + said(cars("mpg ~ wt + hp").show("predict", at=AT))
+        + said(cars("mpg ~ wt + hp").show("anova"))
+    )
     for word in "uncentred", "absorbed", "interactions", ".outside", ".median", "sum to zero":
         assert word not in text
 
@@ -88,7 +85,7 @@ def test_help_on_a_column_says_what_it_holds():
 @pytest.mark.parametrize(("name", "step", "start"), [("wt", 0.1, "3.2"), ("hp", 10, "150")])
 def test_a_dial_starts_near_the_mean_and_turns_by_a_round_step(name, step, start):
     # wt runs from 1.5 to 5.4 with a mean of 3.22, and hp from 52 to 335 with a mean of 147.
-    dial = next(dial for dial in dials(cars()._analysis) if dial.name == name)
+    dial = next(dial for dial in dials(cars("mpg ~ wt + hp")._analysis) if dial.name == name)
     assert (dial.step, dial.value) == (pytest.approx(step), start)
     assert float(dial.turned(3)) == pytest.approx(float(start) + 3 * step)
 
@@ -128,7 +125,7 @@ def test_groups_side_by_side_are_tested_with_and_without_their_intercepts():
 
 
 def test_a_report_of_one_model_has_no_comparison():
-    assert "The models side by side" not in cars().report()
+    assert "The models side by side" not in cars("mpg ~ wt + hp").report()
 
 
 def test_an_excluded_row_keeps_its_place_and_shows_how_far_the_fit_misses_it():
@@ -163,7 +160,7 @@ def test_a_table_of_groups_says_how_its_rows_were_chosen(view):
 
 
 def test_a_joint_test_with_too_few_clusters_says_why_it_is_missing():
-    text = said(cars(se="cluster:am").show("contrast", hypotheses=("wt = 0", "hp = 0")))
+    text = said(cars("mpg ~ wt + hp", se="cluster:am").show("contrast", hypotheses=("wt = 0", "hp = 0")))
     assert "F = NA" in text and "as it is with too few clusters" in text
 
 
