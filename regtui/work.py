@@ -7,8 +7,9 @@ import os
 import sys
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from contextvars import ContextVar, copy_context
+from itertools import count
 from threading import Event
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar
 
@@ -103,7 +104,20 @@ def _pool(process: int) -> tuple["ThreadPoolExecutor", Any]:
 
     from threadpoolctl import ThreadpoolController
 
-    return ThreadPoolExecutor(THREADS, "regtui"), ThreadpoolController()
+    pool = ThreadPoolExecutor(THREADS, "regtui", initializer=_keep_to_own_cores, initargs=(count(),))
+    return pool, ThreadpoolController()
+
+
+def _keep_to_own_cores(numbers: Iterator[int]) -> None:
+    """Give this thread of the pool a share of the cores that no other has.
+
+    Linux tends to wake a thread on the core of the one that woke it, and a pass is over before it moves them
+    apart. Threads that hand each other the interpreter lock would then take turns on one core.
+    """
+    if sys.platform == "linux":
+        allowed = sorted(os.sched_getaffinity(0))
+        with suppress(OSError):
+            os.sched_setaffinity(0, allowed[next(numbers) :: THREADS] or allowed)
 
 
 @contextmanager

@@ -17,7 +17,7 @@ Indices: TypeAlias = NDArray[np.intp]
 Mask: TypeAlias = NDArray[np.bool_]
 Codes: TypeAlias = NDArray[np.signedinteger]
 
-CACHED_ROWS = 2**18  # so many numbers stay in the processor's cache from one step to the next
+CACHED_ROWS = 2**16  # so many numbers stay in the processor's cache from one step to the next
 
 
 def empty_vector(size: int) -> Vector:
