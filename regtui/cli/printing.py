@@ -11,7 +11,6 @@ from regtui.cli.terminal import is_dumb, remark
 from regtui.data.origin import STDIN
 from regtui.errors import UserError
 from regtui.model.diagnostics.notes import Note, plain_notes
-from regtui.model.diagnostics.units import load_with_candidates
 from regtui.session.analysis import Analysis
 from regtui.session.history import Snapshot
 from regtui.session.state import State
@@ -37,8 +36,8 @@ def print_view(call: Invocation, saved: Saved, message: str) -> None:
     with progress_bar(call):
         first, *others = analyses = [workspace.analyse(state) for state in states]
         options = replace(_options(call, workspace, first), others=tuple(others), table=saved.snapshot.table)
-        if thorough and not first.state.each:  # the notes' columns are then read along with the model's
-            load_with_candidates(first.source, first.formula)
+        if thorough:
+            first.expect_notes()
         blocks = VIEWS[name](first, options)
     if name == "code" and call.format in ("", "text"):  # never wrapped, since it is to be run
         show_text("".join(f"{block.text}\n" for block in blocks if isinstance(block, Prose)), call)

@@ -19,6 +19,7 @@ from regtui.model.design.rows.on_hand import ROWS_ON_HAND
 from regtui.model.design.rows.sample import Sample
 from regtui.model.design.rows.selection import Selection
 from regtui.model.diagnostics.notes import Note, dropped, notes, response_coding, selection_notes
+from regtui.model.diagnostics.units import load_with_candidates
 from regtui.model.fits.each import fit_each
 from regtui.model.fits.fit import Model, expression
 from regtui.model.inference.error_kind import read_error_kind
@@ -138,6 +139,11 @@ class Analysis:
     @property
     def estimate(self) -> Estimate:
         return estimate(self.model)
+
+    def expect_notes(self) -> None:
+        """Call this before the fit if its notes will be wanted, so that a text file is parsed only once."""
+        if not self.state.each:
+            load_with_candidates(self.source, self.formula)
 
     @property
     def notes(self) -> list[Note]:

@@ -90,6 +90,7 @@ def check(workspace: Workspace, state: State) -> str:
     """Fit the model, and so raise whatever is wrong with it. Say how many rows it uses."""
     analysis = analyse(workspace, state)
     if state.formula:
+        analysis.expect_notes()
         check_fit(analysis)
     return rows_used(analysis)
 

@@ -1,5 +1,7 @@
 """Threads, progress and the cache."""
 
+import os
+import sys
 from functools import partial
 from threading import Barrier, Thread
 from types import SimpleNamespace
@@ -120,3 +122,16 @@ def test_a_batch_that_the_recipe_passes_over_is_not_streamed(tmp_path):
         pd.DataFrame({"x": np.ones(5)}).to_parquet(tmp_path / name)
     scan = Scan(open_source(Origin(str(tmp_path)), memory=0), ["x"])
     assert list(Threads().stream(scan, lambda batch: batch.rows.start or None)) == [5]
+
+
+@pytest.mark.skipif(sys.platform != "linux" or work.THREADS < 2, reason="needs two of Linux's cores")
+def test_the_pools_threads_share_no_core_and_the_caller_keeps_all_of_its_own():
+    allowed, all_inside = os.sched_getaffinity(0), Barrier(work.THREADS, timeout=5)
+
+    def own_cores(_):
+        all_inside.wait()
+        return os.sched_getaffinity(0)
+
+    shares = work.spread(own_cores, range(work.THREADS))
+    assert sorted(core for share in shares for core in share) == sorted(allowed)
+    assert os.sched_getaffinity(0) == allowed

@@ -68,6 +68,8 @@ class Cells:
 
     @classmethod
     def joined(cls, parts: Sequence["Cells"]) -> "Cells":
+        if len(parts) == 1:
+            return parts[0]
         texts = pa.concat_arrays([part.texts for part in parts])
         codes = np.concatenate([part.codes for part in parts], dtype=code_type(len(texts)))
         row = before = 0

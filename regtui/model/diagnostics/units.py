@@ -62,7 +62,7 @@ def repeated_unit(model: Model) -> str | None:
 
 
 def load_with_candidates(source: Source, formula: Formula) -> None:
-    """Call this before the fit if its notes will be wanted, so that a text file is parsed only once."""
+    """Read the model's columns along with those that `repeated_unit` will look at."""
     nodes = [formula.response, *formula.variables, *formula.absorbed]
     names = [*(name for node in nodes for name in node.names), *_candidates(source, nodes)]
     if not source.streamed and source.fits(names):

@@ -81,9 +81,16 @@ class Painter:
             self.pacer.release()
             if state:
                 await main.tab.finish(state)
+                await self._prepare_to_exclude(state)
         except Exception as fault:
             self.pacer.release()
             main.complain(reported(fault))
+
+    async def _prepare_to_exclude(self, state: State) -> None:
+        """Excluding a row needs the data's checksum, which can be had while the row is being looked at."""
+        if self.ui.row is not None:
+            with suppress(UserError):
+                await self.ui.idle(jobs.stamp, state.origin)
 
     async def _draw(self) -> State | None:
         """The State that was drawn, if it is the one asked for."""
