@@ -1,6 +1,8 @@
 """Matrices in brackets, elided to the room."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from rich.cells import cell_len
@@ -13,15 +15,19 @@ from regtui.views.blocks import Array
 GAP = 2
 
 
+class ArrayCells(NamedTuple):
+    row_names: list[str]
+    column_names: list[str]
+    columns: list[list[str]]  # of aligned numbers
+
+
 def array_title(array: Array) -> str:
     rows, columns = array.shape or array.values.shape
     return f"{array.name}  ({rows:,} × {columns:,})".strip()
 
 
-def array_cells(
-    array: Array, most_rows: int, most_columns: int
-) -> tuple[list[str], list[str], list[list[str]]]:
-    """Row names, column names and columns of aligned numbers, with dots for what is left out."""
+def array_cells(array: Array, most_rows: int, most_columns: int) -> ArrayCells:
+    """With dots for what is left out."""
     (height, width), values = array.shape or array.values.shape, array.values
     rows, columns = _kept(values.shape[0], height, most_rows), _kept(values.shape[1], width, most_columns)
     shown = []
@@ -36,7 +42,7 @@ def array_cells(
         texts = ["⋮" if row is None else write(float(values[row, column])) for row in rows]
         left, right = extent(texts)
         shown.append([on_point(text, left, right) for text in texts])
-    return _names(array.row_names, rows), _names(array.column_names, columns), shown
+    return ArrayCells(_names(array.row_names, rows), _names(array.column_names, columns), shown)
 
 
 def array_lines(array: Array, viewport: Viewport) -> Iterator[Line]:
@@ -44,23 +50,30 @@ def array_lines(array: Array, viewport: Viewport) -> Iterator[Line]:
     if not np.size(array.values):
         return
     most_rows = max(4, viewport.height - 1 - bool(len(array.column_names)))
-    # Names give way before columns do.
-    trials = (
-        _bracketed(array, viewport, most_rows, most_columns, longest)
-        for most_columns in range(min(array.values.shape[1] + 1, max(2, viewport.width // 3)), 1, -1)
-        for longest in (viewport.width // 3, 16, 12, 9)
-    )
-    for lines in trials:
-        if sum(cell_len(span.text) for span in lines[-1]) <= viewport.width:
-            break
+    counts = range(2, min(array.values.shape[1] + 1, max(2, viewport.width // 3)) + 1)
+
+    def is_too_wide(lines: list[Line]) -> bool:
+        return sum(cell_len(span.text) for span in lines[-1]) > viewport.width
+
+    def with_columns(most: int) -> list[Line]:
+        """Names give way before columns do."""
+        cells = array_cells(array, most_rows, most)
+        for longest in (viewport.width // 3, 16, 12, 9):
+            lines = _bracketed(cells, viewport, longest)
+            if not is_too_wide(lines):
+                break
+        return lines
+
+    lines = with_columns(counts[-1])
+    if is_too_wide(lines):
+        first_too_many = bisect_left(counts, True, key=lambda most: is_too_wide(with_columns(most)))
+        lines = with_columns(counts[max(0, first_too_many - 1)])
     for line in lines:
         yield from fold(line, viewport.width)
 
 
-def _bracketed(
-    array: Array, viewport: Viewport, most_rows: int, most_columns: int, longest: int
-) -> list[Line]:
-    row_names, column_names, columns = array_cells(array, most_rows, most_columns)
+def _bracketed(shown: ArrayCells, viewport: Viewport, longest: int) -> list[Line]:
+    row_names, column_names, columns = shown
     row_names = [shorten(viewport.spell(name), longest + 4, middle=True) for name in row_names]
     column_names = [shorten(viewport.spell(name), longest, middle=True) for name in column_names]
     margin = max(map(cell_len, row_names)) + 1 if any(row_names) else 0
