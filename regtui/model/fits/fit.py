@@ -153,10 +153,6 @@ class Model(SolvedModel):
             self.system, solution.working, null, solution.slack, solution.complete, self.sample.memory, levels
         )
 
-    @property
-    def scorer(self) -> Callable[[FittedRows], Vector]:
-        return self.predictor.score
-
     def durbin_watson(self) -> float:
         return durbin_watson(self)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from regtui.data.batches import Batch
 from regtui.data.columns import Categories, Indices, Mask, Matrix, Numbers, Vector
 from regtui.formula.evaluate import Memory, Scope
 from regtui.formula.syntax import Node
@@ -12,7 +13,6 @@ from regtui.formula.values import Basis, as_categories, as_numbers, reorder
 from regtui.model.absorb.levels import EffectLevels
 from regtui.model.design.expressions import Variable, evaluate
 from regtui.model.design.matrix import Design
-from regtui.model.fits.fitted import FittedRows
 from regtui.model.solve.system import System
 
 
@@ -47,9 +47,9 @@ class Predictor:
         fitted[unseen | undetermined] = np.nan
         return fitted, undetermined & ~unseen
 
-    def score(self, rows: FittedRows) -> Vector:
-        """For another model's rows of the same data; NaN where this one cannot say."""
-        layout, void = self.system.layout, np.zeros(rows.size, dtype=bool)
+    def score(self, rows: Batch) -> Vector:
+        """For other rows of the same data; NaN where this model cannot say."""
+        layout, void = self.system.layout, np.zeros(len(rows), dtype=bool)
 
         def value(node: Node) -> Variable:
             found = evaluate(node, Scope(rows.has, rows.column, dict(self.memory)))
@@ -60,7 +60,7 @@ class Predictor:
             void[gaps] = True
             return filled(value, gaps)
 
-        design = layout.design({node: value(node) for node in layout.variables}, rows.size)
+        design = layout.design({node: value(node) for node in layout.variables}, len(rows))
         effects = None
         if self.levels:
             scope = Scope(rows.has, rows.column, dict(self.memory))

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from regtui.data.batches import Batch
 from regtui.data.columns import Vector
 from regtui.data.source import Source
 from regtui.engine.executors import Scan, Threads
@@ -15,6 +16,7 @@ from regtui.formula.derived.columns import inputs, learns, relearned
 from regtui.formula.syntax import Node
 from regtui.model.fits.fit import Model
 from regtui.model.fits.fitted import FittedRows
+from regtui.model.fits.predictor import Predictor
 from regtui.model.inference.estimate import Estimate
 from regtui.model.inference.prediction.predict import NewRows
 from regtui.model.inference.prediction.scoring import Scoring
@@ -105,11 +107,11 @@ def cross_validate(model: Model, plan: Plan, choose: Callable[[Model], Model] | 
         try:
             every_row = _with_columns_learned_from(model, training)
             trained = every_row.refit(rule=training)
-            scorer = (choose(trained) if choose else trained).scorer
+            predictor = (choose(trained) if choose else trained).predictor
         except UserError as error:
             failures.append(error)
             continue
-        total += every_row.reduce(partial(_fold_errors, plan, fold, scorer), names=training.names)
+        total += every_row.reduce(partial(_fold_errors, plan, fold, predictor), names=training.names)
     first = (
         round(model.reduce(partial(_rows_in_first_fold, plan), names=plan.folds.names)) if plan.forward else 0
     )
@@ -125,9 +127,15 @@ def _with_columns_learned_from(model: Model, training: Training) -> Model:
     return model.refit(source=relearned(source, kept))
 
 
-def _fold_errors(plan: Plan, fold: int, scorer: Callable[[FittedRows], Vector], rows: FittedRows) -> Accuracy:
-    y = np.where(plan.folds.of(rows) == fold, rows.y, np.nan)
-    return Accuracy.of(y, y - scorer(rows), rows.weights, rows.counts)
+def _fold_errors(plan: Plan, fold: int, predictor: Predictor, rows: FittedRows) -> Accuracy:
+    places = np.flatnonzero(plan.folds.of(rows) == fold)
+    if not len(places):
+        return Accuracy()
+    names = {name for node in rows.used.recipe.nodes for name in node.names if rows.has(name)}
+    held_out = Batch({name: rows.column(name) for name in names}, rows.rows).take(places)
+    weights, counts = (None if each is None else each[places] for each in (rows.weights, rows.counts))
+    y = rows.y[places]
+    return Accuracy.of(y, y - predictor.score(held_out), weights, counts)
 
 
 def _rows_in_first_fold(plan: Plan, rows: FittedRows) -> float:
