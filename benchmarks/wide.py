@@ -101,7 +101,8 @@ def shapes(data: pd.DataFrame, folder: Path) -> Iterator[Job]:
     yield shape("missing values", MODEL, gaps)
     yield shape("weights", MODEL, weights="exp(z)")
     yield shape("a filter", MODEL, where="z > 0 & g != 'g03'")
-    yield shape("two absorbed effects", f"{NUMERIC} | firm + site")
+    # On a short table every firm has one row, and absorbing them would leave none.
+    yield shape("two absorbed effects", f"{NUMERIC} | {'firm + site' if rows >= 5000 else 'g + h'}")
     yield shape("named columns", f"{NUMERIC} + r + m", let={"r": "x1 * z", "m": "ave(z, firm)"})
     yield shape("counts", MODEL, counts="1 + (z > 0)")
     yield shape("a lag", f"{NUMERIC} + lag(x1)", lambda: data.assign(t=random.permutation(rows)), time="t")
