@@ -161,6 +161,7 @@ def test_a_stray_cell_stays_an_error_when_stacked(tmp_path):
 @pytest.mark.parametrize("fractions", [3, 5000])
 def test_a_tally_counts_each_distinct_row(tmp_path, monkeypatch, memory, fractions):
     monkeypatch.setattr(columnar, "PART_ROWS", 1)
+    monkeypatch.setattr("regtui.data.reshaping.tally.PIECE_ROWS", 100)
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(
         {

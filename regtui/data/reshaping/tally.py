@@ -1,6 +1,6 @@
 """Each distinct row once, with its count."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,8 +12,9 @@ from regtui.data.columns import Numbers, Vector, as_key, numbered
 from regtui.data.origin import TALLY, Origin
 from regtui.data.source import Source, source_of
 from regtui.errors import UserError
-from regtui.work import in_order
+from regtui.work import in_order, runs
 
+PIECE_ROWS = 2**17  # of data in memory, so that sorting stays in the cache
 MOST_SORTED = 1_000_000  # rows of a tally; more stay in the order in which they first occur
 
 
@@ -21,20 +22,14 @@ def tally(source: Source, origin: Origin) -> Source:
     """`tally:galton` is galton with each distinct row once, and a `count` of how often it occurs."""
     if source.has("count"):
         raise UserError(f"{source.name} already has a column named count.")
-    if not source.streamed:
-        distinct, counts = _distinct_rows(source.whole(source.names), None)
-    else:
-        reader = source.reader(source.names)
-        found: list[tuple[Batch, Vector]] = []
-        for more in in_order(
-            lambda part: [_distinct_rows(batch, None) for batch in reader.batches(part)], source.partitions
-        ):
-            found += more
-            # Waiting until the new rows outnumber the old keeps the work linear.
-            if sum(len(batch) for batch, _ in found) > 2 * len(found[0][0]):
-                found = [_merged(found)]
-                ensure_room(16 * len(found[0][0]) * len(source.names), TALLY + source.name)
-        distinct, counts = _merged(found)
+    found: list[tuple[Batch, Vector]] = []
+    for more in _tallied_in_pieces(source):
+        found += more
+        # Waiting until the new rows outnumber the old keeps the work linear.
+        if sum(len(batch) for batch, _ in found) > 2 * len(found[0][0]):
+            found = [_merged(found)]
+            ensure_room(16 * len(found[0][0]) * len(source.names), TALLY + source.name)
+    distinct, counts = _merged(found)
     if len(distinct) <= MOST_SORTED:
         order = np.argsort(_sort_key(distinct))
         distinct, counts = distinct.take(order), counts[order]
@@ -42,12 +37,22 @@ def tally(source: Source, origin: Origin) -> Source:
     return source_of(columns, origin, TALLY + source.name)
 
 
+def _tallied_in_pieces(source: Source) -> Iterator[list[tuple[Batch, Vector]]]:
+    """The distinct rows of each piece of the data, on all cores."""
+    if source.streamed:
+        reader = source.reader(source.names)
+        return in_order(lambda part: list(map(_distinct_rows, reader.batches(part))), source.partitions)
+    whole = source.whole(source.names)
+    pieces = list(runs(slice(0, len(whole)), PIECE_ROWS))
+    return in_order(lambda rows: [_distinct_rows(whole.take(rows))], pieces)
+
+
 def _merged(found: Sequence[tuple[Batch, Vector]]) -> tuple[Batch, Vector]:
     batches, counts = zip(*found, strict=True)
     return _distinct_rows(Batch.joined(batches), np.concatenate(counts))
 
 
-def _distinct_rows(batch: Batch, counts: Vector | None) -> tuple[Batch, Vector]:
+def _distinct_rows(batch: Batch, counts: Vector | None = None) -> tuple[Batch, Vector]:
     """The first row of each kind, with its count."""
     counts = np.ones(len(batch)) if counts is None else counts
     measured = (each for each in batch.columns.values() if isinstance(each, Numbers) and each.finite)
