@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from regtui.data.columns import Indices
+from regtui.data.row_numbers import row_number_columns
 from regtui.data.source import GLIMPSE_ROWS, Source, source_of
 from regtui.engine.cache import CachedSource
 from regtui.errors import UserError, listing
@@ -92,19 +93,25 @@ class Analysis:
         return str(self.formula) if DOT in parse_formula(text)[1].walk() else text
 
     def _dotted(self, text: str) -> Formula:
-        """'.' is every column but the response's, the row label, the counts and the groups' column."""
+        """'.' is every column but the response's, those that tell rows apart, the counts and the groups'."""
         response, right = parse_formula(text)
         if not self.selection.streams(self.source.names):
             self.source.load(self.source.names)
-        label = self.selection.label()
+        numbers = row_number_columns(self.store.source, self.selection.first_column)
+        reasons = dict.fromkeys(numbers, "holds the rows' old numbers")
+        if label := self.selection.label():
+            reasons[label] = "labels the rows"
         settings = [self.selection.counting, expression(self.state.each, self.selection)]
-        left_out = {*response.names, label, *(node.name for node in settings if isinstance(node, Name))}
+        left_out = {*response.names, *reasons, *(node.name for node in settings if isinstance(node, Name))}
         formula = read_formula(
             text, lambda _: [Name(name) for name in self.source.names if name not in left_out]
         )
-        if label is None or label in right.names:
-            return formula
-        return replace(formula, remarks=(*formula.remarks, f"'.' leaves out {label}, which labels the rows."))
+        remarks = [
+            f"'.' leaves out {name}, which {reason}."
+            for name, reason in reasons.items()
+            if name not in (*response.names, *right.names)
+        ]
+        return replace(formula, remarks=(*formula.remarks, *remarks))
 
     @property
     def _model_key(self) -> Hashable:

@@ -1,8 +1,10 @@
 """What a formula expands to. The expected terms are those of R's `terms`, and the names `model.matrix`'s."""
 
+import csv
 import random
 from itertools import product
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -117,6 +119,45 @@ def test_a_dot_leaves_out_the_response_and_the_row_label():
     fit = regtui.lm("log(mpg) ~ . - disp", "mtcars")
     assert " ".join(fit.tidy().term) == "(Intercept) cyl hp drat wt qsec vs am gear carb"
     assert "'.' leaves out model, which labels the rows." in fit.notes()
+
+
+@pytest.mark.parametrize("memory", [None, 0])
+@pytest.mark.parametrize(
+    ("save", "column"),
+    [
+        (lambda cars, path: cars.to_csv(path), "V1"),
+        (lambda cars, path: cars.sort_values("wt").to_csv(path, quoting=csv.QUOTE_ALL), "V1"),
+        (lambda cars, path: cars.set_axis(range(len(cars))).rename(float).to_csv(path), "V1"),
+        (lambda cars, path: cars.to_csv(path, index_label="Unnamed: 0"), "Unnamed: 0"),
+        (lambda cars, path: cars.to_csv(path, index_label="...1"), "...1"),
+        (lambda cars, path: cars.assign(**{"": range(len(cars))}).to_csv(path, index=False), "V4"),
+        (lambda cars, path: [path.mkdir(), cars[:9].to_csv(path / "a"), cars[9:].to_csv(path / "b")], "V1"),
+    ],
+)
+def test_a_dot_leaves_out_the_numbers_that_the_rows_had_before_a_filter(tmp_path, save, column, memory):
+    cars = regtui.load("mtcars")[["mpg", "wt", "hp"]].query("hp > 100")
+    save(cars, tmp_path / "data")
+    fit = regtui.lm("mpg ~ .", tmp_path / "data", memory=memory)
+    expected = np.linalg.lstsq(cars.assign(mpg=1.0), cars.mpg)[0]
+    assert list(fit.tidy().estimate) == pytest.approx(expected)
+    assert f"'.' leaves out {column}, which holds the rows' old numbers." in fit.notes()
+    asked = regtui.lm(f"mpg ~ . + `{column}`", tmp_path / "data", memory=memory)
+    assert len(asked.tidy()) == 4 and "leaves out" not in asked.notes()
+
+
+@pytest.mark.parametrize(
+    ("text", "terms"),
+    [
+        ("0,2,5\n3,1,4\n7,6,9\n8,3,3\n9,9,1\n", "V1 V2"),  # no header
+        ("V1,V2,V3\n0,2,5\n3,1,4\n7,6,9\n8,3,3\n9,9,1\n", "V1 V2"),
+        (",V2,V3\n0.5,2,5\n3,1,4\n7,6,9\n8,3,3\n9,9,1\n", "V1 V2"),
+        (",V2,V3\n-1,2,5\n3,1,4\n7,6,9\n8,3,3\n9,9,1\n", "V1 V2"),
+        ("x,,V3\n0,2,5\n3,1,4\n7,6,9\n8,3,3\n9,9,1\n", "x V2"),
+    ],
+)
+def test_a_dot_keeps_a_column_that_may_be_a_measurement_though_it_has_no_name(tmp_path, text, terms):
+    (tmp_path / "data.csv").write_text(text)
+    assert " ".join(regtui.lm("V3 ~ .", tmp_path / "data.csv").tidy().term[1:]) == terms
 
 
 def test_the_response_is_not_its_own_predictor():

@@ -233,6 +233,11 @@ class Folder(StoredTable):
         }
         positions = {name: position for position, name in enumerate(self.names)}
         self.labels = {positions[next(iter(columns.values()))[at]]: text for at, text in first.labels.items()}
+        for at, written in enumerate(first.names[: len(stored)]):
+            if (
+                not written and stored[at] == f"V{at + 1}"
+            ):  # the Source names it, and so knows that it had none
+                self.names[at] = ""
         self._parts: list[_FilePart] = []
         self._files: list[int] = []  # that each part comes from
         for index, file in enumerate(files):
