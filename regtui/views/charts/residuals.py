@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from regtui.data.columns import Vector
+from regtui.data.columns import Vector, numbered
 from regtui.errors import UserError
-from regtui.formula.syntax import Name
+from regtui.formula.derived.columns import timeline_of
+from regtui.formula.values import Basis
 from regtui.model.diagnostics.plotted.normal_scores import (
     envelope,
     outside,
@@ -164,18 +165,22 @@ def order(analysis: Analysis, options: Options) -> list[Chart]:
 def _histories(analysis: Analysis, options: Options, time: Vector, e: Vector) -> list[Curve]:
     """Each unit's residuals, joined in order of time. A line never runs from one unit into another."""
     sample = analysis.model.sample
-    if not analysis.state.unit or not sample.whole:
+    timeline = timeline_of(analysis.source)
+    if timeline is None or timeline.unit is None or not sample.whole:
         return []
-    units = sample.factor(Name(analysis.state.unit))
+    values = sample.value(timeline.unit)
+    assert not isinstance(values, Basis)
+    units, codes = numbered(values)
+    present = np.flatnonzero(np.bincount(codes + 1)[1:]).tolist()
     roles: dict[int, Role] = {}
-    if len(units.levels) <= MOST_JOINED:
-        roles = dict.fromkeys(range(len(units.levels)), "ghost")
+    if len(present) <= MOST_JOINED:
+        roles = dict.fromkeys(sorted(present, key=units.text), "ghost")
     place = None if options.row is None else sample.place(options.row)
-    if place is not None and units.codes[place] >= 0:
-        roles[int(units.codes[place])] = "fit"
+    if place is not None and codes[place] >= 0:
+        roles[int(codes[place])] = "fit"
     curves = []
     for unit, role in roles.items():
-        rows = np.flatnonzero(units.codes == unit)
+        rows = np.flatnonzero(codes == unit)
         rows = rows[np.argsort(time[rows], kind="stable")]
-        curves.append(Curve(time[rows], e[rows], role, name=units.levels[unit] if role == "fit" else ""))
+        curves.append(Curve(time[rows], e[rows], role, name=units.text(unit) if role == "fit" else ""))
     return curves

@@ -8,6 +8,8 @@ import pandas as pd
 from pytest import approx
 from scipy import stats
 
+from regtui.views.registry import VIEWS, Options
+
 
 def made_up(size, seed=0):
     random = np.random.default_rng(seed)
@@ -34,6 +36,11 @@ def loess_at(x, y, at):
     distance = np.abs(x - at)
     weights = (1 - (distance / np.sort(distance)[int(0.75 * len(x)) - 1]) ** 3).clip(min=0) ** 3
     return np.polyfit(x - at, y, 2, w=np.sqrt(weights))[-1]
+
+
+def view(fit, kind, **options):
+    """With the options that only the app gives."""
+    return VIEWS[kind](fit._analysis, Options(**options))[0]
 
 
 def plotted(fit, kind, **options):

@@ -7,7 +7,7 @@ from statistics import NormalDist
 import numpy as np
 import pandas as pd
 import pytest
-from chart_kit import assert_layer, assert_smooth, layer, least_squares, made_up, plotted
+from chart_kit import assert_layer, assert_smooth, layer, least_squares, made_up, plotted, view
 from pytest import approx
 from scipy import stats
 
@@ -326,11 +326,6 @@ def test_check_gives_four_verdicts_and_never_says_passed():
     sound = regtui.lm("y ~ x", {"x": x, "y": x + noise}).plot("check", width=78, height=18)
     assert sound.count("no sign of") == 4 == sound.count("Good: ") and "passed" not in sound
     assert "! curves along x" in regtui.lm("y ~ x", {"x": x, "y": x * x + noise}).plot("check")
-
-
-def view(fit, kind, **options):
-    """With the options that only the app gives."""
-    return VIEWS[kind](fit._analysis, Options(**options))[0]
 
 
 def test_points_along_a_factor_stay_by_their_level_and_beside_their_own_interval():
