@@ -6,16 +6,14 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from teaching_kit import CARS, MTCARS, analysed, least_squares
 
-from regtui.data.datasets import DATASETS
 from regtui.data.origin import Origin
 from regtui.data.simulations import SIMULATIONS, later_draw, simulate, true_mean
 from regtui.errors import UserError
 from regtui.formula.evaluate import Scope
 from regtui.formula.parser import parse_expression
 from regtui.model.teaching.guesses import Bowl, Line
-from regtui.session.state import State
-from regtui.session.workspace import Workspace
 from regtui.views.pictures import Bars, Curve, Points, Rule
 from regtui.views.registry import Options
 from regtui.views.teaching import guessing, moving
@@ -29,20 +27,6 @@ from regtui.views.teaching.redrawing import (
     redrawn,
 )
 from regtui.views.teaching.sandbox import scene_of
-
-CARS, MTCARS = (pd.read_csv(DATASETS[name].path) for name in ("cars", "mtcars"))
-
-
-def analysed(data, formula, **settings):
-    return Workspace().analyse(State(Origin(str(data)), formula, **settings))
-
-
-def least_squares(y, *columns, weights=None):
-    """The coefficients, intercept first, and R²."""
-    w = np.ones(len(y)) if weights is None else np.asarray(weights, float)
-    x, y = np.column_stack([np.ones(len(y)), *columns]), np.asarray(y, float)
-    b = np.linalg.lstsq(x * np.sqrt(w)[:, None], y * np.sqrt(w))[0]
-    return b, 1 - w @ (y - x @ b) ** 2 / (w @ (y - np.average(y, weights=w)) ** 2)
 
 
 def new_figures(analysis, moves, x=""):
