@@ -132,6 +132,10 @@ class MenuScreen(ModalScreen[None], inherit_bindings=False):
     def action_close(self) -> None:
         self.ui.perform(self.close)
 
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """Whoever types the name of an item such as qq must not close the menu, and then quit."""
+        return action != "close_on_q" or not any(item.label.startswith("q") for item in self.menu.items)
+
     def action_close_on_q(self) -> None:
         self.action_close()
 
