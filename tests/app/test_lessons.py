@@ -4,12 +4,14 @@ import random
 import re
 import statistics
 
+import numpy as np
 import pytest
 from render_pictures import cell_of
 from textual import events
 
 from regtui.lessons.files import BUNDLED, read_lesson
 from regtui.session.saved import resume
+from regtui.views.pictures import Curve
 
 
 def found(pattern, text):
@@ -227,3 +229,17 @@ def test_a_step_switches_on_the_layers_that_it_asks_for(app, tmp_path):
     bench = app(lesson=str(path))
     assert "95% prediction" not in bench.text and "m move point" in bench.text
     assert "95% prediction" in bench.press(" ")
+
+
+def test_the_mouse_pulls_a_guess_only_while_its_button_is_down(app):
+    bench = app("cars", "dist ~ speed")
+    bench.press("Y")
+    pane = bench.main.pane
+    left, top = pane.region.x + pane.margin, pane.region.y
+    column, line = cell_of(pane.drawing.panels[0], 24, 80)
+    bench.mouse(left + column, top + line)
+    pulled, (guess,) = pane.play, pane.drawing.panels[0].chart.layers_of(Curve)
+    x, y = pane.drawing.panels[0].point_at(column, line)
+    assert np.polyval(np.polyfit(guess.x, guess.y, 1), x) == pytest.approx(y)
+    bench.mouse(left + column, top + line + 3, events.MouseMove)
+    assert pane.play == pulled
