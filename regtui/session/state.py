@@ -28,7 +28,7 @@ class State:
     unit: str = ""
     each: str = ""  # fit each group of this column apart
     # (criterion, the whole formula, the formula chosen); it counts only while `formula` is the one chosen
-    stepped: tuple[str, ...] = ()
+    stepped: tuple[str, str, str] | None = None
     label: str = ""  # the model's heading in a table of several
 
     def toggle_row(self, row: int, stamp: str) -> Self:

@@ -1,9 +1,11 @@
 """NAME.regtui files: what they hold, and that they stand for the data and the formula everywhere."""
 
 import json
-import random
 import shutil
 from dataclasses import replace
+from functools import reduce
+from itertools import product
+from operator import getitem
 from pathlib import Path
 
 import pytest
@@ -133,6 +135,14 @@ def test_a_damaged_file_is_refused_with_the_cause(text, said):
     assert (status, out) == (1, "") and said in err
 
 
+def places_in(record):
+    """The keys that lead to each value, however deep."""
+    for key, value in record.items() if isinstance(record, dict) else enumerate(record):
+        yield [key]
+        if isinstance(value, dict | list):
+            yield from ([key, *rest] for rest in places_in(value))
+
+
 def test_no_edit_of_a_file_ends_in_a_traceback():
     state = replace(BOTH, let=(("r", "wt / hp"),), excluded=frozenset({3}), se="HC1", level=0.9)
     state = replace(state, stepped=("AIC", "mpg ~ wt + hp + qsec", "mpg ~ wt + hp"))
@@ -155,15 +165,10 @@ def test_no_edit_of_a_file_ends_in_a_traceback():
         {},
         {"a": 1},
     ]
-    generator = random.Random(1)
-    for _ in range(300):
-        record = holder = json.loads(whole)
-        while True:
-            key = generator.choice(list(holder) if isinstance(holder, dict) else range(len(holder)))
-            if not isinstance(holder[key], dict | list) or generator.random() < 0.25:
-                break
-            holder = holder[key]
-        holder[key] = generator.choice(junk)
-        Path("a.regtui").write_text(json.dumps(record))
-        status, _, err = run(generator.choice(["compare", "summary"]), "a.regtui")
-        assert status == 0 or (status == 1 and "has a bug" not in err), record
+    for *way, key in places_in(json.loads(whole)):
+        for value, command in product(junk, ["compare", "summary"]):
+            record = json.loads(whole)
+            reduce(getitem, way, record)[key] = value
+            Path("a.regtui").write_text(json.dumps(record))
+            status, _, err = run(command, "a.regtui")
+            assert status == 0 or (status == 1 and "has a bug" not in err), record

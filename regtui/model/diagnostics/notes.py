@@ -1,6 +1,6 @@
 """What a careful colleague would say about a fit, most important first."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -55,7 +55,7 @@ def plain_notes(model: Model) -> list[Note]:
     return [note for part in parts for note in part(model)]
 
 
-def selection_notes(formula: str, stepped: Sequence[str]) -> list[Note]:
+def selection_notes(formula: str, stepped: tuple[str, str, str] | None) -> list[Note]:
     """`stepped` is a State's: the criterion, the whole formula, and the one chosen."""
     if not stepped or stepped[2] != formula:
         return []

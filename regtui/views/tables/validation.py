@@ -36,11 +36,9 @@ def _criterion(state: State) -> str:
 
 def _before_selection(analysis: Analysis) -> Analysis:
     state = analysis.state
-    return (
-        analysis.with_state(replace(state, formula=state.stepped[1], stepped=()))
-        if _criterion(state)
-        else analysis
-    )
+    if state.stepped is None or not _criterion(state):
+        return analysis
+    return analysis.with_state(replace(state, formula=state.stepped[1], stepped=None))
 
 
 def _selection(analysis: Analysis, criterion: str) -> Selected:
