@@ -27,8 +27,14 @@ def row_number_columns(source: Source, first_rows: Callable[[str], Column]) -> l
         was_first = STAND_IN.fullmatch(written[position]) or (position == 0 and not written[position])
         if was_first or not written[position]:
             top = first_rows(name).take(slice(HEAD_ROWS))
-            if isinstance(top, Numbers) and top.kind == "number" and top.whole and top.ends[0] >= 0:
-                counts_up = len(top) > 2 and (np.diff(top.values) == 1).all()
-                if was_first or counts_up:
-                    found.append(name)
+            if isinstance(top, Numbers) and _could_number_rows(top, must_rise=not was_first):
+                found.append(name)
     return found
+
+
+def _could_number_rows(top: Numbers, must_rise: bool) -> bool:
+    """A row of units, or one added by hand, has no number."""
+    known = Numbers(top.values[~top.missing()])
+    if top.kind != "number" or not len(known) or not known.whole or known.ends[0] < 0:
+        return False
+    return not must_rise or (len(known) > 2 and bool((np.diff(known.values) > 0).all()))

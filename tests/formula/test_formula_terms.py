@@ -130,7 +130,8 @@ def test_a_dot_leaves_out_the_response_and_the_row_label():
         (lambda cars, path: cars.set_axis(range(len(cars))).rename(float).to_csv(path), "V1"),
         (lambda cars, path: cars.to_csv(path, index_label="Unnamed: 0"), "Unnamed: 0"),
         (lambda cars, path: cars.to_csv(path, index_label="...1"), "...1"),
-        (lambda cars, path: cars.assign(**{"": range(len(cars))}).to_csv(path, index=False), "V4"),
+        (lambda cars, path: cars.assign(**{"": cars.index}).to_csv(path, index=False), "V4"),
+        (lambda cars, path: cars.rename({3: None}).to_csv(path), "V1"),
         (lambda cars, path: [path.mkdir(), cars[:9].to_csv(path / "a"), cars[9:].to_csv(path / "b")], "V1"),
     ],
 )
