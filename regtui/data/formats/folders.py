@@ -233,10 +233,9 @@ class Folder(StoredTable):
         }
         positions = {name: position for position, name in enumerate(self.names)}
         self.labels = {positions[next(iter(columns.values()))[at]]: text for at, text in first.labels.items()}
+        # A column that the files leave without a name gets it from the Source, which then knows as much.
         for at, written in enumerate(first.names[: len(stored)]):
-            if (
-                not written and stored[at] == f"V{at + 1}"
-            ):  # the Source names it, and so knows that it had none
+            if not written and stored[at] == f"V{at + 1}":
                 self.names[at] = ""
         self._parts: list[_FilePart] = []
         self._files: list[int] = []  # that each part comes from
