@@ -74,7 +74,10 @@ class _ParquetPart(_StoredPart):
         coded = [leaf for leaf in leaves if _is_coded(group.column(leaf))]
         with _opened(self.content) as file:
             reader = ParquetReader()
-            reader.open(file, metadata=footer.metadata, read_dictionary=coded, buffer_size=MB)
+            # To read ahead, Arrow would start threads, and they would keep to this thread's cores for good.
+            reader.open(
+                file, metadata=footer.metadata, read_dictionary=coded, buffer_size=MB, pre_buffer=False
+            )
             for batch in reader.iter_batches(size, self.groups, leaves, use_threads=False):
                 batch.validate(full=True)
                 yield batch
