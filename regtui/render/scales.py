@@ -99,11 +99,11 @@ def _ticked(
     elif axis.base and abs(math.log10(axis.base)) * max(-bare.low, bare.high) < 100:
         ticks = _original_units(bare, axis.base, direction)
     else:
-        return _numeric(bare, direction, fixed, _grounded(chart, direction))
+        return _numeric(bare, direction, fixed, _grounded(chart, direction), axis.whole)
     return Scale(bare.low, bare.high, cells, ticks or [(bare.low, "")])
 
 
-def _numeric(bare: Scale, direction: Direction, fixed: bool, grounded: bool) -> Scale:
+def _numeric(bare: Scale, direction: Direction, fixed: bool, grounded: bool, whole: bool = False) -> Scale:
     """Round ticks that are not crowded. Unless `fixed`, the scale widens a little to space them evenly."""
     unit = (bare.high - bare.low) / bare.cells
     least, decade = unit * _spacing(bare, direction), 10.0 ** math.floor(math.log10(unit))
@@ -111,6 +111,8 @@ def _numeric(bare: Scale, direction: Direction, fixed: bool, grounded: bool) -> 
         [digit * decade * power for power in (1, 10, 100, 1000) for digit in digits]
         for digits in ((1, 2, 5), (2.5, 3, 4))
     )
+    if whole:
+        plain, spare = ([step for step in each if math.isclose(step, round(step))] for each in (plain, spare))
     trials = [
         _evened(bare, step, 0.8, grounded) if least <= step <= 3 * least else None for step in plain + spare
     ]

@@ -136,6 +136,7 @@ class Axis:
     label: str = ""
     categories: Sequence[str] = ()  # names for the positions 0, 1, 2, …
     dates: bool = False  # the values are days since 1970-01-01
+    whole: bool = False  # the values are whole numbers, such as years, so no tick falls between two
     limits: tuple[float, float] | None = None  # fixed ends; by default, wide enough for every layer
     reach: tuple[float, float] | None = None  # values to make room for, though no layer has them
     base: float | None = None  # the values are logarithms to this base, and are labelled in original units

@@ -96,7 +96,7 @@ def abscissa(analysis: Analysis, name: str) -> Abscissa:
         node = call
     if isinstance(node, Name) and not is_factor(model, name):
         column = numbers(model, name)
-        axis = Axis(column_name(analysis, name), dates=column.kind == "date")
+        axis = Axis(column_name(analysis, name), dates=column.kind == "date", whole=column.whole)
         return Abscissa(model, name, node, column.values, axis)
     return Abscissa(model, name, node, *along(analysis, model.sample, node, is_factor(model, name)))
 

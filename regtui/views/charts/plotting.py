@@ -145,7 +145,7 @@ def along(analysis: Analysis, sample: Sample, node: Node, as_factor: bool = Fals
     """Positions for an expression on an axis."""
     value = sample.value(node)
     if isinstance(value, Numbers) and value.kind != "logical" and not as_factor:
-        return value.values, number_axis(analysis, node, value.kind == "date")
+        return value.values, replace(number_axis(analysis, node, value.kind == "date"), whole=value.whole)
     levels = sample.factor(node)
     return np.where(levels.codes < 0, np.nan, levels.codes), Axis(
         variable_name(analysis, node), levels.levels

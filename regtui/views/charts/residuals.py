@@ -182,5 +182,6 @@ def _histories(analysis: Analysis, options: Options, time: Vector, e: Vector) ->
     for unit, role in roles.items():
         rows = np.flatnonzero(codes == unit)
         rows = rows[np.argsort(time[rows], kind="stable")]
-        curves.append(Curve(time[rows], e[rows], role, name=units.text(unit) if role == "fit" else ""))
+        name = f"{timeline.unit} {units.text(unit)}" if role == "fit" else ""
+        curves.append(Curve(time[rows], e[rows], role, name=name))
     return curves

@@ -212,7 +212,7 @@ def test_among_many_units_only_the_selected_rows_residuals_are_joined(units):
     fit, e = regtui.lm("y ~ x", data, time="time", unit="unit"), least_squares(data.y, data.x).e
     assert [curve.role for curve in view(fit, "order").layers_of(Curve)] in ([], ["smooth"])
     (history,) = view(fit, "order", row=22).layers_of(Curve)
-    assert history.name == "7" and history.y == approx(e[[23, 22, 21]])
+    assert history.name == "unit 7" and history.y == approx(e[[23, 22, 21]])
 
 
 # The data
@@ -288,6 +288,13 @@ def test_the_forest_shows_the_first_slope_unless_there_is_none():
 
 
 # Axes
+
+
+@pytest.mark.parametrize("kind", ["fit", "order"])
+def test_no_tick_falls_between_two_years(kind):
+    data = DATA.assign(year=2000 + DATA.index % 5, unit=DATA.index // 5)
+    chart = regtui.lm("y ~ year", data, time="year", unit="unit").plot(kind, width=120)
+    assert ["2000", "2001", "2002", "2003", "2004"] in [line.split() for line in chart.split("\n")]
 
 
 @pytest.mark.parametrize(
