@@ -185,7 +185,8 @@ def _times(analysis: Analysis, time: Node, periods: Sequence[str]) -> tuple[Vect
     name, values = variable_name(analysis, time), analysis.model.sample.value(time)
     if isinstance(values, Numbers) and values.kind != "logical":
         read = parse_date if values.kind == "date" else float
-        return np.array([read(period) for period in periods]), Axis(name, dates=values.kind == "date")
+        axis = Axis(name, dates=values.kind == "date", whole=values.whole)
+        return np.array([read(period) for period in periods]), axis
     return np.arange(float(len(periods))), Axis(name, periods)
 
 

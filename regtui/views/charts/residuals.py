@@ -116,7 +116,9 @@ def cooks(analysis: Analysis, options: Options) -> list[Chart]:
     x, d = model.sample.rows.astype(float) + 1, model.cooks_distance
     caption = "Rows of leverage 1 have no Cook's distance." if model.leverage.max() == 1 else ""
     stems = Segments(x, np.zeros_like(d), x, d, "guide")
-    chart = RowChart("Cook's distance", x, d, Axis("row"), Axis("Cook's D"), [stems], d, caption=caption)
+    chart = RowChart(
+        "Cook's distance", x, d, Axis("row", whole=True), Axis("Cook's D"), [stems], d, caption=caption
+    )
     return [chart.chart(analysis, options)]
 
 
@@ -154,7 +156,7 @@ def order(analysis: Analysis, options: Options) -> list[Chart]:
         title = f"Residuals along {axis.label}"
         histories = _histories(analysis, options, x, e)
     else:
-        x, axis, title = sample.rows.astype(float) + 1, Axis("row"), "Residuals in file order"
+        x, axis, title = sample.rows.astype(float) + 1, Axis("row", whole=True), "Residuals in file order"
         if gone := excluded(analysis):
             elsewhere = Elsewhere(gone.positions, gone.positions.astype(float) + 1, gone.residuals)
     layers: list[Layer] = [Rule("y", 0), *(histories or [smooth(sample, x, e)])]

@@ -290,10 +290,11 @@ def test_the_forest_shows_the_first_slope_unless_there_is_none():
 # Axes
 
 
-@pytest.mark.parametrize("kind", ["fit", "order"])
+@pytest.mark.parametrize("kind", ["fit", "order", "event"])
 def test_no_tick_falls_between_two_years(kind):
     data = DATA.assign(year=2000 + DATA.index % 5, unit=DATA.index // 5)
-    chart = regtui.lm("y ~ year", data, time="year", unit="unit").plot(kind, width=120)
+    formula = "y ~ i(year, unit > 7, ref = 2001)" if kind == "event" else "y ~ year"
+    chart = regtui.lm(formula, data, time="year", unit="unit").plot(kind, width=120)
     assert ["2000", "2001", "2002", "2003", "2004"] in [line.split() for line in chart.split("\n")]
 
 
