@@ -22,11 +22,10 @@ while (length(path <- readLines(input, 1))) {
     flush(stdout())
 }
 """
-OPTIONAL_IN_CI = ("arrow",)
 
 
 def skip_or_fail(what):
-    if os.environ.get("CI") and what not in OPTIONAL_IN_CI:
+    if os.environ.get("CI"):
         pytest.fail(f"{what} is not installed")
     pytest.skip(f"needs {what}")
 

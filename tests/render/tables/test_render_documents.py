@@ -2,6 +2,7 @@
 
 import csv
 import io
+import os
 import re
 import shutil
 import subprocess
@@ -203,7 +204,7 @@ def test_a_page_marks_its_row_and_keeps_its_model_in_view(models, height):
 
 @pytest.mark.parametrize("engine", ["pdflatex", "xelatex"])
 def test_latex_compiles(engine, tmp_path):
-    if not shutil.which(engine):
+    if not shutil.which(engine) and not os.environ.get("CI"):
         pytest.skip(f"needs {engine}")
     texts = [text for text in AWKWARD if engine == "xelatex" or (text.isascii() and text.isprintable())]
     tables = [
