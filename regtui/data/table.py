@@ -86,6 +86,11 @@ class StoredTable(ABC):
     damaged = False  # some Parts cannot be read. They come last, have no rows, and raise if they are tried
     labels: Mapping[int, str] = {}  # what the file says that the column at a position means
 
+    @property
+    def names_in_file(self) -> Sequence[str]:
+        """`names`, but a table made from another still shows here which columns had none."""
+        return self.names
+
     @abstractmethod
     def count(self) -> int:
         """The number of rows."""

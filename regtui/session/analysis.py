@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from regtui.data.columns import Indices
-from regtui.data.row_numbers import row_number_columns
+from regtui.data.row_numbers import row_number_columns, seems_to_count_rows
 from regtui.data.source import GLIMPSE_ROWS, Source, source_of
 from regtui.engine.cache import CachedSource
 from regtui.errors import UserError, listing
@@ -97,20 +97,24 @@ class Analysis:
         response, right = parse_formula(text)
         if not self.selection.streams(self.source.names):
             self.source.load(self.source.names)
-        numbers = row_number_columns(self.store.source, self.selection.first_column)
-        reasons = dict.fromkeys(numbers, "holds the rows' old numbers")
+        stored, first_rows = self.store.source, self.selection.first_column
+        reasons = dict.fromkeys(row_number_columns(stored, first_rows), "holds the rows' old numbers")
         if label := self.selection.label():
             reasons[label] = "labels the rows"
         settings = [self.selection.counting, expression(self.state.each, self.selection)]
         left_out = {*response.names, *reasons, *(node.name for node in settings if isinstance(node, Name))}
-        formula = read_formula(
-            text, lambda _: [Name(name) for name in self.source.names if name not in left_out]
-        )
+        taken = [name for name in self.source.names if name not in left_out]
+        formula = read_formula(text, lambda _: list(map(Name, taken)))
         remarks = [
             f"'.' leaves out {name}, which {reason}."
             for name, reason in reasons.items()
             if name not in (*response.names, *right.names)
         ]
+        first = next((name for name in stored.names if name not in reasons), "")
+        unasked = len(taken) > 1 and first in taken and first not in right.names
+        if unasked and seems_to_count_rows(stored, first_rows, first):
+            advice = f"Unless you mean a trend, write . - {Name(first)}"
+            remarks.append(f"'.' takes in {first}, which seems only to number the rows. {advice}")
         return replace(formula, remarks=(*formula.remarks, *remarks))
 
     @property

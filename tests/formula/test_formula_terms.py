@@ -161,6 +161,43 @@ def test_a_dot_keeps_a_column_that_may_be_a_measurement_though_it_has_no_name(tm
     assert " ".join(regtui.lm("V3 ~ .", tmp_path / "data.csv").tidy().term[1:]) == terms
 
 
+@pytest.mark.parametrize("memory", [None, 0])
+@pytest.mark.parametrize("text", [",a,b\n4,1,2\n2,3,5\n9,4,4\n", "a,,b\n1,2,2\n3,4,5\n4,9,4\n"])
+def test_old_row_numbers_stay_out_of_a_dot_after_stacking(tmp_path, text, memory):
+    (tmp_path / "data.csv").write_text(text)
+    fit = regtui.lm("value ~ .", tmp_path / "data.csv", stack="a,b", memory=memory)
+    assert list(fit.tidy().estimate) == pytest.approx([8 / 3, 11 / 3 - 8 / 3])
+
+
+def test_old_row_numbers_do_not_keep_the_rows_of_a_tally_apart(tmp_path):
+    (tmp_path / "data.csv").write_text(",x,y\n4,1,2\n2,1,2\n9,3,4\n")
+    tallied = regtui.load(f"tally:{tmp_path / 'data.csv'}")
+    assert tallied.to_dict("list") == {"x": [1, 3], "y": [2, 4], "count": [2, 1]}
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "formula", "said"),
+    [
+        ("id", [1, 2, 3, 4, 5], "y ~ .", True),
+        ("X", [2, 3, 7, 8, 30], "y ~ .", True),  # as R saves a table that it read and filtered
+        ("dose", [2, 3, 7, 8, 30], "y ~ .", False),
+        ("year", [2001, 2002, 2003, 2004, 2005], "y ~ .", False),
+        ("X", [2, 3, 1, 8, 30], "y ~ .", False),
+        ("id", [1, 2, 3, 4, 5], "y ~ . - id", False),
+        ("id", [1, 2, 3, 4, 5], "y ~ id + .", False),
+        ("id", [1, 2, 3, 4, 5], "id ~ .", False),
+    ],
+)
+def test_a_dot_says_when_a_named_first_column_seems_only_to_number_the_rows(
+    tmp_path, name, values, formula, said
+):
+    rows = zip(values, [3, 1, 4, 1, 5], [2, 7, 1, 8, 2], strict=True)
+    (tmp_path / "data.csv").write_text(f"{name},x,y\n" + "".join(f"{a},{b},{c}\n" for a, b, c in rows))
+    fit = regtui.lm(formula, tmp_path / "data.csv")
+    assert (f"Unless you mean a trend, write . - {name}" in " ".join(fit.notes())) == said
+    assert not said or name in list(fit.tidy().term)
+
+
 def test_the_response_is_not_its_own_predictor():
     fit = regtui.lm("dist ~ dist + speed", "cars")
     assert list(fit.tidy().term) == ["(Intercept)", "speed"]

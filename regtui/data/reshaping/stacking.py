@@ -134,6 +134,10 @@ class Stacked(StoredTable):
         self.files, self.damaged = wide.files, wide.damaged
 
     @property
+    def names_in_file(self) -> Sequence[str]:
+        return [*(self.wide.names[at] for at in self._stacking.kept), "name", "value"]
+
+    @property
     def reading(self) -> Reading:  # type: ignore[override]
         return self.wide.reading
 

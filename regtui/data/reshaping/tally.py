@@ -10,6 +10,7 @@ from regtui.data.batches import Batch
 from regtui.data.budget import ensure_room
 from regtui.data.columns import Numbers, Vector, as_key, numbered
 from regtui.data.origin import TALLY, Origin
+from regtui.data.row_numbers import row_number_columns
 from regtui.data.source import Source, source_of
 from regtui.errors import UserError
 from regtui.work import in_order, runs
@@ -22,27 +23,30 @@ def tally(source: Source, origin: Origin) -> Source:
     """`tally:galton` is galton with each distinct row once, and a `count` of how often it occurs."""
     if source.has("count"):
         raise UserError(f"{source.name} already has a column named count.")
+    # Old row numbers would make every row distinct.
+    numbers = row_number_columns(source, lambda name: source.glimpse([name]).column(name))
+    names = [name for name in source.names if name not in numbers]
     found: list[tuple[Batch, Vector]] = []
-    for more in _tallied_in_pieces(source):
+    for more in _tallied_in_pieces(source, names):
         found += more
         # Waiting until the new rows outnumber the old keeps the work linear.
         if sum(len(batch) for batch, _ in found) > 2 * len(found[0][0]):
             found = [_merged(found)]
-            ensure_room(16 * len(found[0][0]) * len(source.names), TALLY + source.name)
+            ensure_room(16 * len(found[0][0]) * len(names), TALLY + source.name)
     distinct, counts = _merged(found)
     if len(distinct) <= MOST_SORTED:
         order = np.argsort(_sort_key(distinct))
         distinct, counts = distinct.take(order), counts[order]
-    columns = {name: distinct.column(name) for name in source.names} | {"count": Numbers(counts)}
+    columns = {name: distinct.column(name) for name in names} | {"count": Numbers(counts)}
     return source_of(columns, origin, TALLY + source.name)
 
 
-def _tallied_in_pieces(source: Source) -> Iterator[list[tuple[Batch, Vector]]]:
+def _tallied_in_pieces(source: Source, names: Sequence[str]) -> Iterator[list[tuple[Batch, Vector]]]:
     """The distinct rows of each piece of the data, on all cores."""
     if source.streamed:
-        reader = source.reader(source.names)
+        reader = source.reader(names)
         return in_order(lambda part: list(map(_distinct_rows, reader.batches(part))), source.partitions)
-    whole = source.whole(source.names)
+    whole = source.whole(names)
     pieces = list(runs(slice(0, len(whole)), PIECE_ROWS))
     return in_order(lambda rows: [_distinct_rows(whole.take(rows))], pieces)
 
