@@ -137,7 +137,7 @@ def _without_notes(surveyor: Surveyor, blocks: Sequence[Block]) -> tuple[list[Bl
     """The blocks down to the last row of data, and the lines below it."""
     body, blocks = surveyor.body, [block for block in blocks if block.rows]
     tail: list[tuple[int, TextLine]] = []  # upwards, to a row that is data whatever stands above it
-    for index, line in _upwards(surveyor, blocks):
+    for index, line in _upwards(surveyor, blocks, at_once=1):  # mostly the last line is data
         if not body.is_note(line, set_off=True) or len(tail) == MOST_NOTES:
             break
         tail.append((index, line))
@@ -162,13 +162,15 @@ def _without_notes(surveyor: Surveyor, blocks: Sequence[Block]) -> tuple[list[Bl
     return [block for block in (*blocks[:index], last) if block.rows], [line for _, line in tail]
 
 
-def _upwards(surveyor: Surveyor, blocks: Sequence[Block]) -> Iterator[tuple[int, TextLine]]:
+def _upwards(surveyor: Surveyor, blocks: Sequence[Block], at_once: int) -> Iterator[tuple[int, TextLine]]:
+    """The lines from the last, each with its block's index. `at_once` is how many to take apart at first."""
     for index, block in reversed(list(enumerate(blocks))):
         records = surveyor.records(block)
         kept = records.kept(block.omitted)
-        for stop in range(len(kept), 0, -TAIL):
-            for line in reversed(_numbered(records.take(kept[max(0, stop - TAIL) : stop]), block)):
+        while len(kept):
+            for line in reversed(_numbered(records.take(kept[-at_once:]), block)):
                 yield index, line
+            kept, at_once = kept[:-at_once], max(at_once, TAIL)
 
 
 def _numbered(lines: Sequence[TextLine], block: Block) -> list[TextLine]:
@@ -180,7 +182,7 @@ def _summaries(parser: Parser, blocks: Sequence[Block], head: Sequence[TextLine]
     surveyor, body = parser.surveyor, parser.surveyor.body
     if not blocks or body.width < 2:
         return []
-    tail = [line for _, line in islice(_upwards(surveyor, blocks), TAIL)][::-1]
+    tail = [line for _, line in islice(_upwards(surveyor, blocks, TAIL), TAIL)][::-1]
     if blocks[-1].stop > SHORT:
         if not may_end_in_summary(head, tail, body, parser.decimal):
             return []
