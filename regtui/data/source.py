@@ -1,6 +1,7 @@
 """A table whose names are known at once, and whose columns are read when first asked for."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping
 from itertools import chain
 from pathlib import Path
@@ -130,8 +131,22 @@ class Source:
         return name in self._positions or name in self._twins
 
     def no_column(self, name: str) -> UserError:
-        hint = f"{suggestion(name, self.names, 'Columns')} {self.reading.name_hint()}"
+        hint = f"{suggestion(name, self.names, 'Columns')} {self._misread(name) or self.reading.name_hint()}"
         return UserError(f"There is no column named '{name}'.", hint.strip())
+
+    def _misread(self, name: str) -> str:
+        """If this name is in the file after all: why it names no column, and the way out."""
+        first = self.names[0]
+        marks = set(re.findall(r"[^\w\s\"'().]", first))
+        if len(self.names) == 1 and len(marks) == 1 and name in first.split(mark := marks.pop()):
+            if self.reading.sheet:
+                return f"Each row stands in one cell, with '{mark}' between. Split them with Text to Columns."
+            if self.reading.separator:
+                return f"The file was read as one column. Give its separator: --sep '{mark}'"
+        labels = self._head(first) if self.may_label(first) else None
+        if labels is not None and name in labels.levels:
+            return "A row has that name. If each variable is a row, transpose the table."
+        return ""
 
     def is_renamed(self, name: str) -> bool:
         """Whether the file leaves this column without a name, or gives another column the same."""

@@ -7,8 +7,9 @@ from regtui.errors import UserError
 
 # With more candidates, small Western files are mistaken for Cyrillic or Japanese ones.
 CODECS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
-# Text may hold a bell, a backspace, an end-of-file mark or an escape, which chardet takes for binary data.
-_CONTROLS = bytes.maketrans(b"\a\b\x1a\x1b", b"    ")
+# Text may hold a bell, a backspace, an end-of-file mark, an escape, or Hive's or ASCII's own separator.
+# chardet takes those for binary data.
+_CONTROLS = bytes.maketrans(b"\a\b\x1a\x1b\x01\x1f", b"      ")
 
 
 def decode(data: bytes, name: str, encoding: str = "", *, whole: bool = True) -> tuple[str, str]:

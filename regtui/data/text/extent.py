@@ -50,6 +50,8 @@ def find_extent(
         raise stray_quote
     summaries = _summaries(parser, blocks, head)
     repair = "comments or repeated headers among the rows" if any(block.omitted for block in blocks) else ""
+    if any(block.requoted for block in blocks):
+        repair = "quotes or line ends that CSV does not have"
     if any(len(note.cells) > surveyor.body.width for note in below):
         repair = "notes under the table"
     if summaries and _end_the_table(summaries, blocks):

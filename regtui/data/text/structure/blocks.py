@@ -33,6 +33,7 @@ class Block:
     omitted: tuple[int, ...] = ()  # the records that are not blank, and yet are no rows
     second_table: int | None = None  # the record at which another table starts
     runaway: int | None = None  # the line of a stray quote, from the block's first
+    requoted: bool = False  # some of its lines are not quoted as CSV is
 
     def without(self, records: Sequence[int]) -> "Block":
         omitted = (*self.omitted, *records)
@@ -93,6 +94,7 @@ class Surveyor:
             tuple(omitted),
             second_table,
             records.runaway(),
+            records.requoted,
         )
 
     def cut(self, block: Block, record: int) -> Block:
@@ -107,6 +109,7 @@ class Surveyor:
             record - int(records.blank[:record].sum()) - len(omitted),
             block.clean or not (omitted or records.blank[:record].any() or records.needs_tidying),
             omitted,
+            requoted=block.requoted,
         )
 
     @cached_property

@@ -9,6 +9,7 @@ from itertools import islice
 from regtui.data.reading import GAPS, SPACES
 from regtui.data.text.census import kind_of
 from regtui.data.text.structure.body import VOTERS, count_values, is_remark, is_value
+from regtui.data.text.structure.quoting import wraps_every_line
 from regtui.data.text.structure.records import Records, SpacedField, TextDialect, TextLine
 
 _UNSPLIT = re.compile(r'[\t;|]|,(?! )|[\d%]\s+[-$]{0,2}\d|"\s+"')
@@ -17,7 +18,11 @@ _UNSPLIT = re.compile(r'[\t;|]|,(?! )|[\d%]\s+[-$]{0,2}\d|"\s+"')
 def find_dialect(head: bytes, separator: str, encoding: str) -> TextDialect:
     """The one that makes the best table. Ties go to the rarer separator."""
     present = [mark for mark in ("\t", ";", "|", ",", SPACES, GAPS) if mark.encode() in head]
-    dialects = [TextDialect(mark, encoding) for mark in ([separator] if separator else present)]
+    wrapped = wraps_every_line(head)
+    dialects = [
+        TextDialect(mark, encoding, wrapped=wrapped) for mark in ([separator] if separator else present)
+    ]
+    dialects = [replace(dialect, padding=_padding(head, dialect)) for dialect in dialects]
     if len(dialects) == 1 and dialects[0].separator != SPACES:
         return dialects[0]
     # A few dozen lines from the top, the middle and the end are enough to vote.
@@ -35,6 +40,16 @@ def find_dialect(head: bytes, separator: str, encoding: str) -> TextDialect:
     if not separator and not any(scores.values()):
         return TextDialect(",", encoding)
     return max(scores, key=scores.__getitem__)
+
+
+def _padding(head: bytes, dialect: TextDialect) -> str:
+    """The comma or semicolon that ends the names, as in `x,y;;`, if it parts none of them."""
+    names = head.lstrip().partition(b"\n")[0].rstrip()
+    mark, before = names[-1:], names.rstrip(names[-1:])
+    if mark not in (b",", b";") or dialect.aligned:
+        return ""
+    stray = dialect.wrapped or (mark not in before and dialect.separator.encode() in before)
+    return mark.decode() if stray else ""
 
 
 def _score(lines: Sequence[TextLine], dialect: TextDialect) -> float:

@@ -13,9 +13,10 @@ from pyarrow import csv
 from regtui.data.columns import Indices, Mask
 from regtui.data.reading import GAPS, SPACES
 from regtui.data.text.cells import Arrow, Bytes
+from regtui.data.text.structure.quoting import unwrapped, with_quotes_doubled, without_padding
 from regtui.work import cached_property
 
-NEWLINE, RETURN, QUOTE, SPACE, TAB, ZERO = b'\n\r" \t0'
+NEWLINE, RETURN, QUOTE, BACKSLASH, SPACE, TAB, ZERO = b'\n\r"\\ \t0'
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,8 @@ class TextDialect:
     separator: str
     encoding: str = ""  # utf-8 or cp1252, or empty while all has been ASCII
     spaced: SpacedField | None = None
+    wrapped: bool = False  # every line stands in quotes
+    padding: str = ""  # another separator, with which a spreadsheet has filled up the lines
 
     @property
     def aligned(self) -> bool:
@@ -77,6 +80,11 @@ class Records:
             if len(alone := returns[data[returns + 1] != NEWLINE]):
                 self.data = data = data.copy()
                 data[alone] = NEWLINE
+        self.requoted = False  # some line was not written as CSV is
+        if BACKSLASH in text and b'\\"' in text:
+            self._requote(with_quotes_doubled(data.tobytes(), self.separator))
+        if dialect.padding:
+            self._requote(without_padding(self.data.tobytes(), dialect.padding))
         self._bounds = "\n\r" + (" \t" if self.aligned else self.separator)
         self.quotes = self._quotes() if QUOTE in text else np.empty(0, np.intp)
         self.breaks = np.flatnonzero(data == NEWLINE)
@@ -84,7 +92,30 @@ class Records:
         self.ends = self.breaks[closing]
         self.starts = np.append(0, self.ends + 1)[:-1]
         self.lines = np.append(0, closing + 1)[:-1]  # the line on which each row starts, from 0
+        if len(self.quotes) and not self.aligned:
+            self._unwrap()
         self.blank = self._blank(text)
+
+    def _requote(self, text: bytes) -> None:
+        if text != self.data.tobytes():
+            self.data, self.requoted = np.frombuffer(text, np.uint8), True
+
+    def _unwrap(self) -> None:
+        """Take the quotes off each row that is one quoted cell, and has other cells inside it."""
+        closers = self.quotes[1::2]
+        doubled = self.data[closers + 1] == QUOTE
+        if not (self.dialect.wrapped or doubled.any()):
+            return
+        cell_ends = np.append(closers[~doubled], -1)
+        stops = self._skip(self.ends - 1, " \r", -1) + 1
+        first_cell_ends = cell_ends[np.searchsorted(cell_ends[:-1], self.starts)]
+        whole = (self.data[self.starts] == QUOTE) & (first_cell_ends == stops - 1)
+        if whole.any():
+            text = bytearray(self.data)
+            for start, stop in zip(self.starts[whole].tolist(), stops[whole].tolist(), strict=True):
+                text[start:stop] = unwrapped(bytes(text[start:stop]), self.separator, self.dialect.wrapped)
+            self._requote(bytes(text))
+            self.quotes = self._quotes()
 
     @property
     def size(self) -> int:
@@ -97,7 +128,7 @@ class Records:
 
     @property
     def needs_tidying(self) -> bool:
-        return self.aligned or len(self._indented) > 0
+        return self.aligned or self.requoted or len(self._indented) > 0
 
     def runaway(self) -> int | None:
         """The line of a stray quote that swallows line ends until some other cell's quote closes it."""
