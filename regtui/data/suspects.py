@@ -176,6 +176,15 @@ def _are_short_codes(levels: Sequence[str], rows: Mapping[str, int]) -> bool:
     return short and min(counts) >= max(2, max(counts) / 5)
 
 
+def heads_groups(column: Column) -> bool:
+    """Whether it starts as names that each stand once, above a run of empty cells."""
+    if not isinstance(column, Categories):
+        return False
+    codes = column.codes[:1000]
+    names = codes[codes >= 0]
+    return bool(codes[0] >= 0 and 1 < len(names) <= len(codes) / 2 and len(set(names.tolist())) == len(names))
+
+
 def without_codes(column: Column, na: Sequence[str]) -> Column:
     """With the values that the user named as missing. A number matches however it is written: -99, -99.0."""
     marks = missing_marks(na)

@@ -13,7 +13,7 @@ from urllib.parse import unquote
 import numpy as np
 
 from regtui.data.columns import Categories, Column, same_type
-from regtui.data.content import Content, unreadable
+from regtui.data.content import Content, Files, unreadable
 from regtui.data.origin import Origin
 from regtui.data.table import (
     ColumnRule,
@@ -35,13 +35,14 @@ from regtui.work import checkpoint
 COMPANIONS = (
     r"(?i)(readme|licen[cs]e)\b.*|.*\.(md|json|ya?ml|toml|xml|html|pdf|png|log|py|r|sql|sh|crc|md5|sha\d*)"
 )
+COPY_MARK = r"(?i)( ?\(\d+\)|( -)? copy( \d+)?)(?=(\.\w+)*$)"  # as browsers and file managers add it
 NO_KEY = ("__HIVE_DEFAULT_PARTITION__", "NULL")  # a missing key, from Hive or Spark, and from DuckDB
 COLUMNAR = ("parquet", "feather")
 MOST_FILES = 100_000
 
 
 def files_in(location: str, pattern: bool) -> tuple[list[Content], list[str]]:
-    """The files of a folder or a glob, named from where their paths part; and the companions passed over."""
+    """The files of a folder or a glob, named from where their paths part; and notes on those passed over."""
     path = Path(os.path.expanduser(location))
     root = path
     while pattern and re.search(r"[*?[]", str(root)):
@@ -66,7 +67,21 @@ def files_in(location: str, pattern: bool) -> tuple[list[Content], list[str]]:
     if not found:
         problem = f"No file matches {location}." if pattern else f"The folder {location} holds no table."
         raise UserError(problem, "regtui reads folders of Parquet, Feather or delimited files.")
-    return [found[steps] for steps in sorted(found)], sorted(set(passed))
+    named = {found[steps].name: found[steps] for steps in sorted(found)}
+    copies = [name for name in named if _is_copy(name, named)]
+    unread = {"not tables": sorted(set(passed)), "copies of other files": copies}
+    notes = [
+        f"Not read, since they are {why}: {listing(names, 4)}." for why, names in unread.items() if names
+    ]
+    return [content for name, content in named.items() if name not in copies], notes
+
+
+def _is_copy(name: str, files: Mapping[str, Content]) -> bool:
+    """Whether a file is named as a copy of another, and has the same bytes."""
+    original = re.sub(COPY_MARK, "", name)
+    if original == name or original not in files or files[original].size != files[name].size:
+        return False
+    return Files((files[original],)).stamp == Files((files[name],)).stamp
 
 
 def _walk(folder: Path) -> Iterator[Path]:
@@ -204,7 +219,7 @@ class Folder(StoredTable):
         passed: Sequence[str],
         origin: Origin,
     ):
-        """`tables` and `faults` are by the names of their files."""
+        """`tables` and `faults` are by the names of their files. `passed` are notes on other files."""
         self._tables = tables
         first = next(iter(tables.values()))
         self.reading = replace(first.reading, repair=first.reading.repair or "several files")
@@ -225,8 +240,7 @@ class Folder(StoredTable):
         self.damaged = bool(faults)
         if faults:
             self._notes.append(f"Rows are counted without {listing(faults, 3)}, which cannot be read.")
-        if passed:
-            self._notes.append(f"Not read, since they are not tables: {listing(passed, 4)}.")
+        self._notes += passed
         self._keys = {
             len(stored) + index: _typed_keys([each.get(name, "") for each in keys], name, files, origin)
             for index, name in enumerate(key_names)

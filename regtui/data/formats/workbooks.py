@@ -16,6 +16,8 @@ from regtui.errors import UserError, suggestion
 
 CELL_BYTES = 64
 
+Merged = list[tuple[tuple[int, int], tuple[int, int]]]  # the row and column of each first and last cell
+
 
 def is_workbook(content: Content) -> bool:
     """Of a zip archive."""
@@ -46,22 +48,55 @@ def read_workbook(content: Content, reading: Reading, origin: Origin) -> Delimit
         sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         names = [sheet.name for sheet in sheets]
         shown = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
-        sheet = None
+        sheet, merged = None, Merged()
         for name in [_chosen(origin.sheet, names, content.name)] if origin.sheet else shown or names:
-            candidate = book.get_sheet_by_name(name, load_merged_cells=False)
+            candidate, ranges = _sheet(book, name)
             # Pass over empty sheets, and a cover with one column of notes if a table follows.
-            if candidate.height > 1 and candidate.width > 1:
-                sheet = candidate
+            is_table = candidate.height > 1 and candidate.width > 1
+            if is_table or (sheet is None and candidate.height):
+                sheet, merged = candidate, ranges
+            if is_table:
                 break
-            sheet = sheet or (candidate if candidate.height else None)
         if sheet is None:
             raise empty(f"Sheet '{origin.sheet}' of {content.name}" if origin.sheet else content.name)
         left = sheet.start[1] if sheet.start else 0
         rows = sheet.to_python(skip_empty_area=False)
+        filled = _fill_merged(rows, merged)
         lines = ("\t".join(_text(cell, origin.decimal) for cell in row[left:]) for row in rows)
         text = Content.of(content.name, "\n".join(lines).encode())
     reading = replace(reading, separator="\t", margin=left, sheet=sheet.name, sheets=tuple(names))
-    return Delimited(text, reading, replace(origin, encoding="utf-8"))
+    reading = replace(reading, repair="merged cells" if filled else reading.repair)
+    table = Delimited(text, reading, replace(origin, encoding="utf-8"))
+    if filled:
+        note = f"A merged cell is read in each of its rows, as in row {min(filled) + 1}."
+        table.notes = (*table.notes, note)
+    return table
+
+
+def _sheet(book: Any, name: str) -> tuple[Any, Merged]:
+    from python_calamine import MergedCellsNotSupported
+
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:  # in OpenDocument
+        return book.get_sheet_by_name(name, load_merged_cells=False), []
+    return sheet, sheet.merged_cell_ranges
+
+
+def _fill_merged(rows: list[list[Any]], merged: Merged) -> list[int]:
+    """Copy each cell that is merged down a column into its other rows, and say which rows those were.
+
+    Rows without a number are left alone: they belong to a header or a note.
+    """
+    filled = []
+    for (top, column), (bottom, last_column) in merged:
+        if column != last_column or top >= len(rows) or column >= len(rows[top]) or rows[top][column] == "":
+            continue
+        for number, row in enumerate(rows[top + 1 : bottom + 1], top + 1):
+            if row[column] == "" and any(isinstance(cell, int | float) for cell in row):
+                row[column] = rows[top][column]
+                filled.append(number)
+    return filled
 
 
 def _chosen(asked: str, names: list[str], book: str) -> str:

@@ -22,12 +22,16 @@ FEW_WORDS = 3  # distinct ones, which may stand among measurements for "none" an
 LOGICALS = {"true": 1.0, "false": 0.0}
 _NINES = str.maketrans("12345678", "9" * 8)
 _LATER_ZERO = re.compile("0(?<=[0-9]0)")  # only one that starts a run of digits means anything
-# Measurements that are more than a number: below a limit, not detected,
-# flagged as provisional, or with their spread.
+# A number with its spread, as Python prints one, or after the apostrophe that keeps it text in a spreadsheet.
+_WRAPPED = re.compile(
+    r"-?[0-9.,]*[0-9] ?(?:±|\+/-) ?[0-9.,]+|-?[0-9]*[.,][0-9]+ ?\([0-9.,]+\)"
+    r"|(?:np\.\w+|tensor|array|Decimal)\([\['-]*[0-9].*\)|\[+ ?-?[0-9]+\.[0-9e+-]* *\]+|'[0-9]*[.,][0-9]+"
+)
+# Measurements that are more than a number: those, and any below a limit, not detected or flagged.
 _QUALIFIED = re.compile(
     r"[<>≤≥~]=? ?-?[0-9.,]*[0-9]|[<>] ?[a-z]{2,4}|n\.?d\.?|bdl|bql|blq|lod|loq|trace|tr"
     r"|-?[0-9.,]*[0-9](?: [a-z]{1,2}| ?(?:[*†‡]+|[(\[][a-z][)\]]))|-?[0-9]*[.,][0-9]+[a-z]"
-    r"|-?[0-9.,]*[0-9] ?(?:±|\+/-) ?[0-9.,]+|-?[0-9]*[.,][0-9]+ ?\([0-9.,]+\)",
+    rf"|{_WRAPPED.pattern}",
     re.I,
 )
 # When a few such values repeat they are levels: shifts at 08:00 and 12:00, or delays of 30min and 2h.
@@ -68,6 +72,10 @@ def _kind_of_shape(shape: str) -> Kind:
 
 def is_qualified(text: str) -> bool:
     return bool(_QUALIFIED.fullmatch(text.strip(PADDING)))
+
+
+def is_wrapped(text: str) -> bool:
+    return bool(_WRAPPED.fullmatch(text.strip(PADDING)))
 
 
 def has_digit(text: str) -> bool:

@@ -12,11 +12,13 @@ from regtui.data.text.parts import Parser
 from regtui.data.text.structure.blocks import Block, Surveyor, unclosed_quote
 from regtui.data.text.structure.body import period_of, table_among
 from regtui.data.text.structure.labels import name_of, names_among, oddity
+from regtui.data.text.structure.misshapen import refuse_other_separator
 from regtui.data.text.structure.records import Records, TextLine
 from regtui.data.text.structure.summaries import (
     TAIL,
     NumberRows,
     SummaryRow,
+    ends_apart,
     find_summaries,
     may_end_in_summary,
     numeric_fields,
@@ -46,6 +48,7 @@ def find_extent(
     blocks, stray_quote = _surveyed(surveyor, start, line, max_rows)
     blocks, below = _without_notes(surveyor, blocks)
     _refuse_second_table(parser, blocks, below, head)
+    refuse_other_separator(below, [line.number for line in below], surveyor.body, parser.name)
     if stray_quote:
         raise stray_quote
     summaries = _summaries(parser, blocks, head)
@@ -185,10 +188,12 @@ def _summaries(parser: Parser, blocks: Sequence[Block], head: Sequence[TextLine]
     if not blocks or body.width < 2:
         return []
     tail = [line for _, line in islice(_upwards(surveyor, blocks, TAIL), TAIL)][::-1]
+    apart = ends_apart(head, tail, body, parser.decimal)
     if blocks[-1].stop > SHORT:
-        if not may_end_in_summary(head, tail, body, parser.decimal):
-            return []
-    elif not any(oddity(line, body) or name_of(line) for line in (*tail, *head)):
+        suspected = may_end_in_summary(head, tail, body, parser.decimal)
+    else:
+        suspected = any(oddity(line, body) or name_of(line) for line in (*tail, *head))
+    if not (suspected or apart):
         return []
 
     words = names_among([*head, *tail]) | {"Total", "Subtotal"}
@@ -203,7 +208,7 @@ def _summaries(parser: Parser, blocks: Sequence[Block], head: Sequence[TextLine]
             line = partial(_line_at, records, kept.tolist(), block)
             yield NumberRows(numbers, _rows_with(words, records, block), line, below)
 
-    return find_summaries(table, tail, body, parser.decimal)
+    return find_summaries(table, tail, body, parser.decimal, apart)
 
 
 def _line_at(records: Records, kept: Sequence[int], block: Block, row: int) -> TextLine:

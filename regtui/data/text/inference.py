@@ -13,7 +13,7 @@ from regtui.data.reading import Spelling
 from regtui.data.suspects import MANY_VALUES, in_formula, missing_marks, without_codes
 from regtui.data.table import ColumnRule, Evidence, Typed
 from regtui.data.text.cells import NULL_MARKS, PADDING, Cells, Habits
-from regtui.data.text.census import FEW_WORDS, LOGICALS, Census, is_qualified, kind_of
+from regtui.data.text.census import FEW_WORDS, LOGICALS, Census, is_qualified, is_wrapped, kind_of
 from regtui.data.text.dates import DateStyle, date_style, zone_offsets
 from regtui.data.text.durations import duration_of, read_durations
 from regtui.data.text.numbers import NumberStyle, is_missing, number_style
@@ -245,9 +245,12 @@ def _prevail(values: int, census: Census) -> bool:
 
 def _are_measurements(values: int, style: NumberStyle, census: Census) -> bool:
     """Numbers too varied to be levels, however many cells beside them say <0.5, ND or 125 b."""
-    if not values or len(census.other_texts) > FEW_WORDS or census.coded_words > values:
-        return False
     others = census.rows.keys() - style.sure - style.unsure - census.marks
+    if not values:
+        wrapped = sum(census.rows[shape] for shape in others if is_wrapped(shape))
+        return wrapped >= NEARLY_ALL * census.filled and len(census.values) > MANY_VALUES
+    if len(census.other_texts) > FEW_WORDS or census.coded_words > values:
+        return False
     if not all(map(is_qualified, others)):
         return False
     distinct = len(census.values)

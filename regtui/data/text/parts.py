@@ -23,6 +23,7 @@ from regtui.data.text.census import Census
 from regtui.data.text.inference import ShortRows, TextEvidence, TextRule, prepared
 from regtui.data.text.numbers import EXACT, read_numbers
 from regtui.data.text.structure.blocks import Block, Surveyor
+from regtui.data.text.structure.misshapen import refuse_misshapen
 from regtui.data.text.structure.records import Records, TextDialect, leading_zeros, parse
 from regtui.errors import UserError
 from regtui.figures import count
@@ -159,6 +160,7 @@ class Parser:
             )
         parsed.refitted = True
         if len(short := np.flatnonzero(fields < self.width)):
+            refuse_misshapen(records, short, lines, self.surveyor.body, self.name)
             parsed.short_rows = ShortRows(len(short), self.place([block], int(short[0])))
         return records.fitted(self.width)
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from regtui.data.columns import Categories, Mask
 from regtui.data.suspects import MANY_VALUES, in_formula, quoted
-from regtui.data.text.census import has_digit, is_qualified
+from regtui.data.text.census import has_digit, is_qualified, is_wrapped
 from regtui.data.text.dates import DateStyle
 from regtui.data.text.numbers import NumberStyle, figure_of
 from regtui.errors import Remedy, UserError
@@ -64,6 +64,8 @@ class Complaint:
             flagged = is_qualified(cell) and not any(self.style.units)
             if figure and not flagged:
                 return "It is in another unit than the rest. Write them all in one.", False
+            if is_wrapped(cell):
+                return f"Leave only the number in each cell, or write factor({column}) for categories.", False
             if _is_limit(cell):
                 return (
                     "Such cells are measurements beyond a limit, and leaving them out would bias the fit. "

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from regtui.data.columns import Categories, Indices
+from regtui.data.suspects import heads_groups
 from regtui.errors import Remedy, listing
 from regtui.figures import brief, count, figure
 from regtui.formula.derived.columns import timeline_of
@@ -91,10 +92,19 @@ def _takes_codes(model: Model, name: str) -> bool:
     return response == Name(name) or Call("as.numeric", (Name(name),)) in response.walk()
 
 
+def _to_fill_down(model: Model) -> str:
+    """Advice for a column that names each group once, as merged cells and pivot tables are saved."""
+    node = max(model.sample.gaps, key=model.sample.gaps.__getitem__, default=None)
+    if isinstance(node, Name) and heads_groups(model.sample.selection.first_column(node.name)):
+        return f"{node} seems to be written only in the first row of each group. Fill it down in the file."
+    return ""
+
+
 def _rows(model: Model) -> Iterator[Note]:
     sample = model.sample
     if text := dropped(model):
-        yield Note("dropped", f"{text}.", warning=sample.incomplete > model.n / 4)
+        many = sample.incomplete > model.n / 4
+        yield Note("dropped", f"{text}.", _to_fill_down(model) if many else "", warning=many)
     if sample.singletons:
         effects = " or ".join(map(group_label, model.formula.effects))
         text = f"{count(sample.singletons, 'row')} dropped as alone in a level of {effects}."

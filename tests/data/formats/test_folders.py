@@ -129,3 +129,14 @@ def test_no_cutting_into_files_changes_a_cell(tmp_path, seed):
     pieces = np.split(np.array(rows), np.sort(rng.integers(0, 61, 9)))
     path = folder(tmp_path, {f"{index}.csv": header + "".join(piece) for index, piece in enumerate(pieces)})
     assert contents(path) == cells(read(header + "".join(rows)), COLUMNS)
+
+
+@pytest.mark.parametrize(
+    ("name", "same"), [("a (1).csv", True), ("a - Copy.csv", True), ("a (1).csv", False)]
+)
+def test_a_file_that_was_saved_twice_is_read_once(tmp_path, name, same):
+    (tmp_path / "a.csv").write_text("x,y\n1,2\n2,5\n3,4\n")
+    (tmp_path / name).write_text("x,y\n1,2\n2,5\n3,4\n" if same else "x,y\n1,2\n2,5\n3,7\n")
+    fit = regtui.lm("y ~ x", tmp_path)
+    assert fit.glance().nobs[0] == (3 if same else 6)
+    assert (f"Not read, since they are copies of other files: {name}." in fit.notes()) == same

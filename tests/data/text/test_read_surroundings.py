@@ -42,6 +42,7 @@ def boxed(rows, bar="│"):
 HEAD, BODY = lines([NAMES]), lines(ROWS)
 CSV, TSV, SPACED = HEAD + BODY, lines([NAMES, *ROWS], "\t"), aligned([NAMES, *ROWS])
 TOP, BOTTOM = lines(ROWS[:9]), lines(ROWS[9:])
+BARE = lines(row[1:] for row in [NAMES, *ROWS])
 PROSE = "The figures below were taken by hand, in all weathers, and may be revised.\n"
 
 SURROUNDED = {
@@ -127,6 +128,8 @@ SURROUNDED = {
     + boxed(ROWS, "|")
     + "18 rows in set (0.00 sec)\n",
     "markdown": "## Birds\n\n" + boxed([NAMES, [":--", "--:", "--:"], *ROWS], "|") + "\nSee above.\n",
+    "the columns' numbers": HEAD + "1,2,3\n" + BODY,
+    "the columns' numbers in brackets": HEAD + "(1),(2),(3)\n" + BODY + summary("Total", sum),
     "long notes": TSV + "".join(f"group {at} (home, work or travel), counted once\n" for at in range(400)),
     "notes with commas": CSV + "\n" + PROSE * 40 + "Source: Office of Birds, 2020\n",
     "a note as wide as the table": CSV + "Source: counts by Ash, Birch, and Cedar\n",
@@ -157,6 +160,17 @@ def test_the_table_is_found(way, end):
     assert table(read(SURROUNDED[way].replace("\n", end))) == EXPECTED
 
 
+@pytest.mark.parametrize(
+    ("gap", "statistics"),
+    [("", [sum]), ("\n", [sum]), ("", [sum, mean]), ("\n", [mean]), ("\n", [mean, stdev])],
+)
+def test_summaries_under_numbers_alone_are_known_by_their_arithmetic(statistics, gap):
+    ending = lines([f"{statistic(EXPECTED[name]):.2f}" for name in NAMES[1:]] for statistic in statistics)
+    source = read(BARE + gap + ending)
+    assert table(source) == {name: EXPECTED[name] for name in NAMES[1:]}
+    assert "(no label)" in source.notes([])[0]
+
+
 def test_each_row_left_out_is_named():
     source = read(SURROUNDED["subtotals with no label"].replace("\n,", "\nAra,", 1))
     assert source.notes([]) == [
@@ -173,7 +187,11 @@ DESIGN = (
 
 ALL_DATA = {
     "a sum by chance": "a,b\n1,2\n2,3\n3,5\n",
-    "a sum with no label column": lines([["a", "b"], *(row[1:] for row in ROWS)]) + summary("", sum)[1:],
+    "a far last row with no label column": BARE + "900.5,9000\n",
+    "a row after a gap with no label column": BARE + "\n45.5,300\n",
+    "a centre point after a gap": "heat,time\n" + "150,10\n200,10\n150,20\n200,20\n" * 2 + "\n175,15\n",
+    "a first row that counts": "a,b,c\n1,2,3\n4,5,7\n2,8,1\n",
+    "a first row that counts among codes": "g,b,c\n1,2,3\nx,5,7\n2,8,1\nx,3,3\ny,1,4\n",
     "a sum labelled like the rest": CSV + summary("S19", sum),
     "a mean labelled like the rest": CSV + summary("S19", mean),
     "a sum in one column only": CSV + f"Rest,12.5,{sum(EXPECTED['count'])}\n",

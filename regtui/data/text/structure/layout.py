@@ -197,6 +197,8 @@ def _belongs_to_header(line: TextLine, below: Sequence[TextLine], body: Body) ->
     """A line between the names and the data, unless it could be a row with stray cells."""
     if body.is_comment(line):
         return True
+    if _numbers_the_columns(line, below, body):
+        return True
     words, filled = body.misfits(line), line.filled
     if body.has_years(line) and body.labels and not any(line.cell(field) for field in body.labels):
         return len(body.kinds) > 1
@@ -215,6 +217,15 @@ def _belongs_to_header(line: TextLine, below: Sequence[TextLine], body: Body) ->
     several = len(set(words)) == len(words) > 1 and line.filled == filled and body.familiarity(line) != "new"
     asks = bool(words) and any(cell.endswith("?") for cell in line.cells)
     return body.is_caption(line) or several or asks or (len(line.cells) < body.width and bool(words))
+
+
+def _numbers_the_columns(line: TextLine, below: Sequence[TextLine], body: Body) -> bool:
+    """Official tables put 1, 2, 3 under the names. Brackets, or a number where a word belongs, show it."""
+    cells = [cell for cell in line.cells if cell]
+    if len(cells) < 3 or [cell.strip("()[]") for cell in cells] != [str(at + 1) for at in range(len(cells))]:
+        return False
+    worded = (all(kind_of(row.cell(field)) == "word" for row in below[:VOTERS]) for field in body.labels)
+    return not cells[0].isdigit() or any(worded)
 
 
 def _names(line: TextLine, body: Body) -> list[str]:

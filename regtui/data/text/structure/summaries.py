@@ -28,6 +28,7 @@ from regtui.data.text.structure.sums import PrintedRow, Sums
 
 ROWS_ABOVE = 5  # that arithmetic alone needs
 TAIL = 12  # rows at the end, among which a table's own summaries stand
+LAST = 3  # rows, by which a table is suspected of ending in summaries
 MOST_SORTED = 100_000  # rows, up to which a median under them is known by its arithmetic
 PATIENCE = 100  # named rows that prove to be data, after which the name is taken for a level
 WINDOW = 512  # rows searched at once for the next subtotal
@@ -64,11 +65,11 @@ def numeric_fields(body: Body) -> list[int]:
 def may_end_in_summary(head: Sequence[TextLine], tail: Sequence[TextLine], body: Body, decimal: str) -> bool:
     """Spares a long table the pass over all its columns. One that has subtotals ends in one, too."""
     if any(
-        statistic_of(line, body) or name_of(line) for line in (*head[:1], *tail[-3:]) if oddity(line, body)
+        statistic_of(line, body) or name_of(line) for line in (*head[:1], *tail[-LAST:]) if oddity(line, body)
     ):
         return True
     fields, labels = numeric_fields(body), [words_of(line) for line in tail]
-    suspects = [line for line in tail[-3:] if oddity(line, body)]
+    suspects = [line for line in tail[-LAST:] if oddity(line, body)]
     if not suspects or len(fields) < 2:
         return False
     # In a sorted table the last labels are unlike the first too, but they repeat.
@@ -88,11 +89,29 @@ def may_end_in_summary(head: Sequence[TextLine], tail: Sequence[TextLine], body:
     return False
 
 
+def ends_apart(head: Sequence[TextLine], tail: Sequence[TextLine], body: Body, decimal: str) -> bool:
+    """Numbers alone have no label to show a summary by, so a gap or a far value must raise the doubt."""
+    fields, last = numeric_fields(body), tail[-LAST:]
+    if len(fields) < 2 or body.labels or len(fields) < len(body.kinds):
+        return False
+    if any(line.after_gap for line in last):
+        return True
+    others = [line for line in (*head[:LAST], *tail[-3 * LAST : -LAST]) if line.written != last[-1].written]
+    usual, ending = (
+        [PrintedRow.of(line, fields, decimal).values for line in some] for some in (others, last)
+    )
+    if not usual:
+        return False
+    low, high = np.fmin.reduce(usual), np.fmax.reduce(usual)
+    with np.errstate(all="ignore"):
+        return bool(((ending < 2 * low - high) | (ending > 2 * high - low)).any())
+
+
 def find_summaries(
-    table: Callable[[], Iterator[NumberRows]], tail: Sequence[TextLine], body: Body, decimal: str
+    table: Callable[[], Iterator[NumberRows]], tail: Sequence[TextLine], body: Body, decimal: str, apart: bool
 ) -> list[SummaryRow]:
     """In order. `table` gives the rows afresh for each pass, and `tail` are the last of them."""
-    search = _Search(body, tail, decimal, {})
+    search = _Search(body, tail, decimal, apart, {})
     with np.errstate(all="ignore"):
         search.run(table())
         # A name that repeats is a summary's in every row or in none: `Average` is also a rating.
@@ -100,7 +119,7 @@ def find_summaries(
             name: search.agreed[name] > rows for name, rows in search.disagreed.items() if search.agreed[name]
         }
         if verdicts:
-            search = _Search(body, tail, decimal, verdicts)
+            search = _Search(body, tail, decimal, apart, verdicts)
             search.run(table())
     return sorted(search.found, key=lambda found: (found.block, found.row))
 
@@ -112,6 +131,7 @@ class _Search:
     body: Body
     tail: Sequence[TextLine]
     decimal: str
+    apart: bool  # see ends_apart
     verdicts: dict[str, bool]
     found: list[SummaryRow] = field(default_factory=list)
     headings: list[_Heading] = field(default_factory=list)
@@ -237,6 +257,8 @@ class _Search:
         odd, name, at_end = oddity(line, self.body), name_of(line), below is not None
         if name in self.verdicts:
             return self.verdicts[name]
+        if self.apart and below is not None and len(below) < LAST:
+            odd = odd or Oddity.RARE
         following = next((other for other in below or () if self.body.values(other)), None)
         listed = bool(
             statistic_of(line, self.body)
