@@ -190,6 +190,7 @@ ALL_DATA = {
     "a far last row with no label column": BARE + "900.5,9000\n",
     "a row after a gap with no label column": BARE + "\n45.5,300\n",
     "a centre point after a gap": "heat,time\n" + "150,10\n200,10\n150,20\n200,20\n" * 2 + "\n175,15\n",
+    "a last row that equals the count": "a,b\n0,0\n1,3\n2,5\n3,3\n4,1\n5,2\n6,1\n7,3\n\n8,8\n",
     "a first row that counts": "a,b,c\n1,2,3\n4,5,7\n2,8,1\n",
     "a first row that counts among codes": "g,b,c\n1,2,3\nx,5,7\n2,8,1\nx,3,3\ny,1,4\n",
     "a sum labelled like the rest": CSV + summary("S19", sum),

@@ -348,7 +348,7 @@ class _Search:
             return False
         # Among names that all differ, a count must also be unlike the values, and no next row number.
         stands_out = (row.values < self.low - 1) | (row.values > self.high + 1)
-        if row.is_all(group.filled) and (odd == Oddity.UNLIKE or stands_out.any()):
+        if row.is_all(group.filled) and (odd == Oddity.UNLIKE or (stands_out.any() and not self.apart)):
             return True
         sd = group.sd(self.centre)
         telling = row.known & (row.units < sd)
