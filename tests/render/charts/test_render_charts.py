@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from canvas_kit import UNIT, canvas, find, inked, shown
 from render_pictures import cell_of, gallery, residuals
 from render_samples import AWKWARD
 from rich.cells import cell_len
@@ -28,27 +29,6 @@ from regtui.views.pictures import (
     Squares,
     share_axes,
 )
-
-UNIT = Axis(limits=(0, 1))
-
-
-def shown(picture, width=60, height=14, **abilities):
-    return to_string(draw(picture, Viewport(width, height, **abilities)).lines).split("\n")
-
-
-def canvas(layers, **viewport):
-    """The cells inside the axes of a chart of the unit square."""
-    rows = shown(Chart("", layers, UNIT, UNIT), **viewport)
-    corner = rows[-2].index("+" if viewport.get("ascii") else "└")
-    return [row.ljust(viewport.get("width", 60))[corner + 1 :] for row in rows[:-2]]
-
-
-def inked(rows):
-    return {(row, column) for row, text in enumerate(rows) for column, char in enumerate(text) if char != " "}
-
-
-def find(rows, text):
-    return next((row.index(text), line) for line, row in enumerate(rows) if text in row)
 
 
 def test_points_on_the_limits_land_in_the_corners():

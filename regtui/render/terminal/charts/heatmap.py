@@ -24,9 +24,11 @@ def heatmap_lines(heatmap: Heatmap, viewport: Viewport) -> list[Line]:
     shown = max(0, min(rows, room // width))
     height = max(1, min(TALLEST, width // 3, (viewport.height - 1) // max(1, len(names))))
     headers, labels = [shorten(name, width - 1) for name in names[:shown]], names[:shown]
-    if width <= min(longest, SHORT) or len(set(headers)) < shown:
+    if shown and (width <= min(longest, SHORT) or len(set(headers)) < shown):
         headers = [str(number + 1) for number in range(shown)]
         labels = [f"{number:>{len(str(shown))}} {name}" for number, name in zip(headers, labels, strict=True)]
+        # Under a number, a wide tile is no use, and only the names down the side tell them apart.
+        width = min(width, max(FULL, (viewport.width - longest - len(headers[-1]) - 1) // shown))
     margin = min(max(map(cell_len, labels), default=0), viewport.width - width * shown)
 
     lines = 1 + shown * height + (1 if shown < len(names) else 0)
@@ -34,7 +36,7 @@ def heatmap_lines(heatmap: Heatmap, viewport: Viewport) -> list[Line]:
     for row, label in enumerate(labels):
         top = lines - 2 - row * height
         texts.append(Text(margin + row * width + 1, lines - 1, pad(headers[row], width - 1, "^"), "bold"))
-        texts.append(Text(0, top - middle, shorten(label, margin), "bold"))
+        texts.append(Text(0, top - middle, shorten(label, margin, middle=True), "bold"))
         for column in range(shown):
             value = float(heatmap.values[row, column])
             figure, style = _tile(value, width - 1, row == column, viewport)
