@@ -21,6 +21,9 @@ KEEP = "none"  # as a value of --na: what looks like a code is real
 MANY_VALUES = 10
 MOST_LEVELS_COMPARED = 20_000  # beyond this a column holds identifiers, in which letter case often counts
 
+_ANSWERS = [{"yes", "no"}, {"male", "female"}, {"true", "false"}]  # which are also written as one letter
+_NO_ANSWER = {"other", "unknown", "u", "?", "-"}
+
 _WHOLE_NINES = [10**digits - 1 for digits in range(2, 13)]
 _NINES = {nines / 10**places for nines in _WHOLE_NINES for places in range(4) if nines / 10**places >= 99}
 _NINES |= {float(f"9.{'9' * places}e{power}") for places in range(2, 6) for power in range(9, 38)}
@@ -140,6 +143,11 @@ def check_levels(name: str, rows: Mapping[str, int]) -> None:
         if number:
             plain = " ".join(unicodedata.normalize("NFKC", level).casefold().rstrip(".。").split())
             alike.setdefault(plain or level, []).append(level)
+    for words in _ANSWERS:
+        # Among other letters, N or F may well be a code of its own.
+        if alike.keys() <= {*words, *(word[0] for word in words), *_NO_ANSWER}:
+            for word in words & alike.keys():
+                alike[word] += alike.pop(word[0], [])
     clashes = sorted(
         sorted(levels, key=lambda level: (-rows[level], level))
         for levels in alike.values()
@@ -167,7 +175,7 @@ def check_levels(name: str, rows: Mapping[str, int]) -> None:
 
 def _are_short_codes(levels: Sequence[str], rows: Mapping[str, int]) -> bool:
     """Letter case carries meaning in genotypes (Aa, AaBb), and in other short codes that are all common."""
-    if not all(level.isascii() and level.isalnum() for level in levels):
+    if len(set(map(len, levels))) > 1 or not all(level.isascii() and level.isalnum() for level in levels):
         return False
     if re.fullmatch(r"(?:([a-z])\1)+", levels[0].lower()):
         return True

@@ -124,6 +124,10 @@ def transformed(formula: Formula, column: str, key: str) -> Formula:
     return replace(formula, response=made[0])
 
 
+def read_as_date(formula: Formula, column: str, format: str) -> Formula:
+    return _replaced(formula, column, (Call("as.Date", (Name(column), String(format))),))
+
+
 def as_factor(formula: Formula, column: str, is_text: bool) -> Node:
     """The column as the factor whose reference level can be chosen."""
     _refuse_response(formula, column)

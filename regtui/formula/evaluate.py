@@ -10,8 +10,9 @@ from regtui.data.columns import Categories, Column, Mask, Numbers, Vector
 from regtui.errors import UserError
 from regtui.formula.functions.catalogue import function_of
 from regtui.formula.functions.declaring import parameter_for
-from regtui.formula.operators import ARITHMETIC, COMPARISONS, apply, check_range
-from regtui.formula.syntax import Call, Chain, Name, Node, Number, Prefix, String, unbracketed
+from regtui.formula.operators import ARITHMETIC, apply, check_range
+from regtui.formula.slips import bare_value, check_chain, is_bare
+from regtui.formula.syntax import Call, Chain, Name, Node, Number, Prefix, String
 from regtui.formula.values import (
     FALSE,
     TRUE,
@@ -103,11 +104,12 @@ class Scope:
                     return logical(x.values == 0, x.missing())
                 return Numbers(np.asarray(-x.values if sign == "-" else x.values), coarse=x.coarse)
             case Chain(operands):
+                check_chain(node)
                 value = self.evaluate(operands[0])
                 for symbol, operand in node.links():
                     inputs = [value, self.evaluate(operand)]
-                    if symbol in ("&", "|") and any(map(_is_bare, inputs)):
-                        raise _bare_value(node)
+                    if symbol in ("&", "|") and any(map(is_bare, inputs)):
+                        raise bare_value(node)
                     value = apply(symbol, inputs[0], inputs[1], self.remarks)
                     if symbol in ARITHMETIC:
                         self._watch(node, inputs, value)
@@ -167,30 +169,6 @@ def constant(node: Node) -> Value:
         raise UserError(f"This needs a fixed value, not '{name}'.", "Text goes in quotes.")
 
     return Scope(lambda _: False, refuse).evaluate(node)
-
-
-def _is_bare(value: Value) -> bool:
-    """A fixed number or text, which as a test would hold in every row or in none."""
-    if isinstance(value, Numbers):
-        return is_constant(value) and value.kind != "logical" and not value.missing()
-    return isinstance(value, str)
-
-
-def _bare_value(node: Chain) -> UserError:
-    first, *rest = map(unbracketed, node.operands)
-    hint = "Each side of | and & is a whole test. For any of several values, write x %in% c(1, 2)."
-    if (
-        isinstance(first, Chain)
-        and first.operators[0] in COMPARISONS
-        and not any(part.names for part in rest)
-    ):
-        column, value = first.operands
-        among = f"{column} %in% c({', '.join(map(str, (value, *rest)))})"
-        if first.operators[0] in ("==", "!="):
-            hint = f"Did you mean {among if first.operators[0] == '==' else f'!({among})'}?"
-        else:
-            hint = f"Name the column on each side, as in {column} > {value} & {column} < {rest[-1]}."
-    return node.error(f"A value stands alone beside '{node.operators[0]}', so it tests nothing.", hint)
 
 
 def _check_dates(value: Value) -> None:

@@ -244,18 +244,18 @@ def _prevail(values: int, census: Census) -> bool:
 
 
 def _are_measurements(values: int, style: NumberStyle, census: Census) -> bool:
-    """Numbers too varied to be levels, however many cells beside them say <0.5, ND or 125 b."""
+    """Numbers too varied to be levels, however many cells beside them say <0.5, ND, 125 b or 12%."""
     others = census.rows.keys() - style.sure - style.unsure - census.marks
     if not values:
         wrapped = sum(census.rows[shape] for shape in others if is_wrapped(shape))
         return wrapped >= NEARLY_ALL * census.filled and len(census.values) > MANY_VALUES
     if len(census.other_texts) > FEW_WORDS or census.coded_words > values:
         return False
-    if not all(map(is_qualified, others)):
-        return False
     distinct = len(census.values)
     if distinct > MANY_VALUES:
-        return True
+        return all(is_qualified(shape) or kind_of(shape) == "number" for shape in others)
+    if not all(map(is_qualified, others)):
+        return False
     fractions = any("." in shape or "," in shape for shape in style.sure)
     unrepeated = values < 2 * (distinct - len(others))
     return unrepeated and distinct > (2 if others or fractions else 4)

@@ -10,7 +10,7 @@ from regtui.data.suspects import heads_groups
 from regtui.errors import Remedy, listing
 from regtui.figures import brief, count, figure
 from regtui.formula.derived.columns import timeline_of
-from regtui.formula.edits import absorbed, transformed
+from regtui.formula.edits import absorbed, read_as_date, transformed
 from regtui.formula.syntax import Call, Name
 from regtui.formula.terms import group_label, label
 from regtui.model.design.layout import INTERCEPT
@@ -46,7 +46,7 @@ def notes(model: Model) -> list[Note]:
     found = [*units, *plain_notes(model), *_probability(model, advise=not units)]
     if not model.perfect:
         found += [*odd_rows(model), *_shape(model, errors_in_doubt=bool(units)), *_overlap(model)]
-    found += [*_codes(model), *_ranking(model)]
+    found += [*_codes(model), *_digits_of_dates(model), *_ranking(model)]
     return sorted(found, key=lambda note: not note.warning)
 
 
@@ -314,6 +314,14 @@ def _codes(model: Model) -> Iterator[Note]:
         text = f"{name} is only ever {listing(map(brief, values))}: are those category codes?"
         remedy = Remedy(f"Make {name} a factor", "formula", str(transformed(model.formula, name, "f")))
         yield Note("codes", text, f"If so, write factor({Name(name)}).", variable=name, remedies=(remedy,))
+
+
+def _digits_of_dates(model: Model) -> Iterator[Note]:
+    for name, format in symptoms.date_like(model):
+        text = f"{name} looks like the digits of a date, which leap where a month or a year ends."
+        advice = f'For a slope per day, write as.Date({Name(name)}, "{format}").'
+        remedy = Remedy(f"Read {name} as a date", "formula", str(read_as_date(model.formula, name, format)))
+        yield Note("date-digits", text, advice, warning=True, variable=name, remedies=(remedy,))
 
 
 def _ranking(model: Model) -> Iterator[Note]:

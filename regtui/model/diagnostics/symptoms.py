@@ -4,6 +4,7 @@ Each test runs at 0.8%, so that a sound model is warned about in under 5% of sam
 """
 
 from collections import Counter
+from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -210,13 +211,32 @@ def collinear(model: Model) -> list[Finding]:
     return sorted(found, key=lambda finding: -finding.size)
 
 
+def _plain_numbers(model: Model) -> Iterator[tuple[Name, Vector]]:
+    """Each predictor that is a column of numbers as it stands, with some of its values."""
+    for node, kind in model.layout.variables.items():
+        if isinstance(node, Name) and isinstance(kind, Numbers) and kind.kind == "number":
+            yield node, as_numbers(model.sample.variable(node).take(slice(MOST_ROWS))).values
+
+
+def date_like(model: Model) -> Iterator[tuple[str, str]]:
+    """Plain number columns such as 20240131, which leap at the end of a month or a year, and their format."""
+    for node, values in _plain_numbers(model):
+        if not 190_001 <= values[0] <= 21_001_231 or (values != np.rint(values)).any():
+            continue
+        if values[0] < 1e6:
+            format, months, days = "%Y%m", values, values[:0]
+        else:
+            format, months, days = "%Y%m%d", values // 100, values % 100
+        parts = (months // 100, 1900, 2100), (months % 100, 1, 12), (days, 1, 31)
+        valid = all(((low <= part) & (part <= high)).all() for part, low, high in parts)
+        if valid and np.ptp(values // 100) > 0 and len(np.unique(values)) > 3:
+            yield node.name, format
+
+
 def code_like(model: Model) -> list[tuple[str, Vector]]:
     """Plain number columns with only a few small whole values, and those values."""
     found = []
-    for node, kind in model.layout.variables.items():
-        if not (isinstance(node, Name) and isinstance(kind, Numbers) and kind.kind == "number"):
-            continue
-        on_hand = as_numbers(model.sample.variable(node).take(slice(MOST_ROWS))).values
+    for node, on_hand in _plain_numbers(model):
         if (
             _small_and_whole(on_hand)
             and len(np.unique(on_hand)) <= 7

@@ -91,3 +91,16 @@ def test_named_codes_become_missing():
     assert numbers.missing().tolist() == [False, True, False]
     text = without_codes(Categories(np.array([0, 1, 2, -1]), ["ND", "none", "a"]), ["ND", "none"])
     assert [text.text(row) for row in range(4)] == ["NA", "none", "a", "NA"]
+
+
+@pytest.mark.parametrize(
+    "levels", [["M", "Male", "F"], ["yes", "No", "n", "unknown"], ["T", "true", "F", "false"]]
+)
+def test_an_answer_beside_its_first_letter_is_one_level_spelt_twice(levels):
+    with pytest.raises(UserError, match="spelt two ways"):
+        check_levels("x", dict.fromkeys(levels, 10))
+
+
+@pytest.mark.parametrize("levels", [["M", "F"], ["M", "Female"], ["N", "S", "E", "no"], ["M", "male", "K"]])
+def test_a_letter_among_other_codes_is_a_level_of_its_own(levels):
+    assert check_levels("x", dict.fromkeys(levels, 10)) is None

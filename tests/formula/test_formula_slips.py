@@ -1,0 +1,75 @@
+"""Filters and predictors that R takes as they are written, though nobody means them so."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import regtui
+from regtui.errors import UserError
+
+DAYS = pd.date_range("2023-11-20", periods=60)
+DATA = pd.DataFrame(
+    {"x": np.arange(60), "g": list("abc") * 20, "day": DAYS, "y": np.arange(60) * 2 + np.arange(60) % 3}
+)
+
+
+@pytest.mark.parametrize(
+    ("where", "said"),
+    [
+        ('g != "a" | g != "b"', 'write g != "a" & g != "b"'),
+        ("x == 3 | (x != 1) | (x != 2)", "write x != 1 & x != 2"),
+        ("x > 10 | x < 50", "write x > 10 & x < 50"),
+        ("x <= 50 or x >= 10", "write x <= 50 & x >= 10"),
+        ("x > 2024-01-01", "quotes"),
+        ("x > 31/12/2023", "quotes"),
+        ("day > as.Date(2024-01-01)", "quotes"),
+    ],
+)
+def test_a_filter_that_cannot_be_meant_is_refused(where, said):
+    with pytest.raises(UserError) as caught:
+        regtui.lm("y ~ x", DATA, where=where)
+    assert said in caught.value.hint
+
+
+@pytest.mark.parametrize(
+    ("where", "rows"),
+    [
+        ("x < 10 | x > 50", 19),
+        ("x < 10 | x > 10", 59),
+        ('g != "a" | x != 3', 59),
+        ('g == "a" | g == "b"', 40),
+        ("x > 10 | y < 50", 60),
+        ("x < 2024-1990-1", 33),
+        ("x < 2000/5/40", 10),
+        ("x < 60/2/3", 10),
+    ],
+)
+def test_its_sound_neighbours_pass(where, rows):
+    assert regtui.lm("y ~ x", DATA, where=where).glance().nobs[0] == rows
+
+
+@pytest.mark.parametrize(("format", "period"), [("%Y%m%d", "D"), ("%Y%m", "MS")])
+def test_the_digits_of_a_date_are_pointed_out_and_the_advice_gives_the_slope_per_day(format, period):
+    days = pd.date_range("2023-11-01", periods=90, freq=period)
+    data = pd.DataFrame(
+        {"when": days.strftime(format).astype(int), "y": (days - days[0]).days * 3 + np.arange(90) % 2 / 1e3}
+    )
+    assert f'as.Date(when, "{format}")' in " ".join(regtui.lm("y ~ when", data).summary().split())
+    mended = regtui.lm(f'y ~ as.Date(when, "{format}")', data)
+    assert mended.tidy().estimate[1] == pytest.approx(3, rel=1e-5) and "digits" not in " ".join(
+        mended.notes()
+    )
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        np.arange(20240101, 20240131),
+        np.arange(201901, 201931),
+        np.arange(30) * 101 + 200_001,
+        np.arange(30) + 200_001.5,
+    ],
+)
+def test_other_large_numbers_are_not_taken_for_dates(values):
+    data = pd.DataFrame({"when": values, "y": np.arange(30) % 7})
+    assert "digits" not in " ".join(regtui.lm("y ~ when", data).notes())
