@@ -145,6 +145,8 @@ def _surplus(call: Invocation, word: str) -> str:
     elif word.startswith("-"):
         close = get_close_matches(option, known, n=1)
         hint = f"did you mean {close[0]}?" if close else "see --help"
+    elif "=" in word and "--at" in known:
+        hint = f"did you mean --at {word}?"
     elif "formula" not in known:
         hint = f"{call.command} takes no formula"
     elif is_analysis(call.data):

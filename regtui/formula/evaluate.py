@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,7 +12,7 @@ from regtui.errors import UserError
 from regtui.formula.functions.catalogue import function_of
 from regtui.formula.functions.declaring import parameter_for
 from regtui.formula.operators import ARITHMETIC, apply, check_range
-from regtui.formula.slips import bare_value, check_chain, is_bare
+from regtui.formula.slips import as_unquoted_text, bare_value, check_chain, is_bare
 from regtui.formula.syntax import Call, Chain, Name, Node, Number, Prefix, String
 from regtui.formula.values import (
     FALSE,
@@ -81,6 +82,8 @@ class Scope:
                 _check_dates(value)
             return value
         except UserError as error:
+            if isinstance(node, Name) and not self.has(node.name):
+                raise node.blame(as_unquoted_text(node, error)) from None
             raise node.blame(error) from None
 
     def _value(self, node: Node) -> Value:
@@ -133,11 +136,8 @@ class Scope:
 
         arguments = [self.evaluate(argument) for argument in node.arguments]
         keywords = {parameter_for(key): self.evaluate(value) for key, value in node.keywords}
-        value = (
-            function.value(learn, *arguments, **keywords)
-            if function.learns
-            else function.value(*arguments, **keywords)
-        )
+        body = partial(function.value, remarks=self.remarks) if function.remarks else function.value
+        value = body(learn, *arguments, **keywords) if function.learns else body(*arguments, **keywords)
         if not function.if_empty:
             self._watch(node, arguments, value)
         elif isinstance(value, Numbers | Categories) and value.missing().all():

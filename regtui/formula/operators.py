@@ -40,7 +40,7 @@ MAX_RANGE = 100_000
 
 
 def apply(symbol: str, left: Value, right: Value, remarks: list[str]) -> Value:
-    """`remarks` collects comparisons with a level that no row has, which are most often a slip."""
+    """`remarks` collects comparisons that are most often a slip, as with a level that no row has."""
     if symbol in COMPARISONS:
         return compare(symbol, left, right, remarks)
     if symbol == "%in%":
@@ -97,7 +97,21 @@ def compare(symbol: str, left: Value, right: Value, remarks: list[str]) -> Numbe
         remarks.append(_no_such_value(a, right))
         return logical(np.full(a.values.shape, symbol == "!="), a.missing())
     b = in_units_of(a, right)
+    if (
+        symbol in ("<=", "==", "!=")
+        and a.kind == "date"
+        and _is_bare_day(right)
+        and (a.local() % 1 > 0).any()
+    ):
+        remarks.append(
+            f"'{right}' means the midnight at its start, and these rows have times of day. "
+            "To take in the whole day, compare as.Date(x)."
+        )
     return logical(test(a.local() if is_local_time(right) else a.values, b.values), a.missing() | b.missing())
+
+
+def _is_bare_day(value: Value) -> bool:
+    return isinstance(value, str) and ":" not in value
 
 
 def _is_stray(column: Numbers, value: Value) -> bool:
@@ -150,6 +164,10 @@ def _level_test(symbol: str, column: Categories, value: Value, remarks: list[str
             raise UserError(
                 "Text cannot be compared with a number by size.", "as.numeric(x) reads text as numbers."
             ) from None
+    if not re.match(r"\d{4}", level):  # periods such as 2020Q1 are in order
+        remarks.append(
+            f"Text is compared with '{level}' by the alphabet. To choose levels, write x %in% c(…)."
+        )
     return [test(collation(other), collation(level)) for other in column.levels]
 
 

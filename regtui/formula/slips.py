@@ -1,11 +1,12 @@
 """Expressions that R would work out without a word, but that nobody means as they are written."""
 
+import re
 from itertools import combinations
 
 from regtui.data.columns import Numbers
 from regtui.errors import UserError
 from regtui.formula.operators import COMPARISONS
-from regtui.formula.syntax import Chain, Node, Number, String, unbracketed
+from regtui.formula.syntax import Chain, Name, Node, Number, String, unbracketed
 from regtui.formula.values import Value, is_constant
 
 
@@ -13,6 +14,9 @@ def check_chain(node: Chain) -> None:
     """What its text alone gives away."""
     if _is_unquoted_date(node):
         raise node.error("Without quotes this is arithmetic.", 'A date stands in quotes, as in "2024-03-01".')
+    if node.operators[0] == "/" and _is_first_power(node.operands[0]):
+        root = f"{node.operands[0].children[0]}^(1/{node.operands[1]})"
+        raise node.error("The power is taken before the division, so this is no root.", f"Write {root}.")
     if set(node.operators) == {"|"}:
         tests = [test for test in map(unbracketed, node.operands[:20]) if _compares_with_value(test)]
         for first, second in combinations(tests, 2):
@@ -30,6 +34,22 @@ def _is_unquoted_date(node: Chain) -> bool:
     *day_and_month, year = sorted(numbers)
     whole = all(number.is_integer() for number in numbers)
     return whole and 1800 <= year <= 2200 and 1 <= day_and_month[0] <= 12 and day_and_month[1] <= 31
+
+
+def _is_first_power(node: Node) -> bool:
+    return isinstance(node, Chain) and node.operators == ("^",) and node.operands[1] == Number(1)
+
+
+def as_unquoted_text(name: Name, error: UserError) -> UserError:
+    """The error for a name that is no column, with more help if it stands where a level would.
+
+    A shell takes the quotes out of g=="North".
+    """
+    before = name.place.text[: name.place.start] if name.place else ""
+    if not re.search(r"([=!]=|\bc\(([^()]*,)?|\brelevel\([^()]*,( *ref *=)?) *$", before[-200:]):
+        return error
+    hint = f"Text stands in quotes: {String(name.name)}. In a shell, put '…' around the whole. {error.hint}"
+    return UserError(error.message, hint)
 
 
 def _compares_with_value(node: Node) -> bool:

@@ -20,6 +20,9 @@ DATA = pd.DataFrame(
         ("x == 3 | (x != 1) | (x != 2)", "write x != 1 & x != 2"),
         ("x > 10 | x < 50", "write x > 10 & x < 50"),
         ("x <= 50 or x >= 10", "write x <= 50 & x >= 10"),
+        ("x^1/2 > 3", "Write x^(1/2)."),
+        ("g == b", 'Text stands in quotes: "b"'),
+        ("g %in% c(a, b)", 'Text stands in quotes: "a"'),
         ("x > 2024-01-01", "quotes"),
         ("x > 31/12/2023", "quotes"),
         ("day > as.Date(2024-01-01)", "quotes"),
@@ -42,6 +45,7 @@ def test_a_filter_that_cannot_be_meant_is_refused(where, said):
         ("x < 2024-1990-1", 33),
         ("x < 2000/5/40", 10),
         ("x < 60/2/3", 10),
+        ("x^2/2 < 8", 4),
     ],
 )
 def test_its_sound_neighbours_pass(where, rows):
@@ -73,3 +77,26 @@ def test_the_digits_of_a_date_are_pointed_out_and_the_advice_gives_the_slope_per
 def test_other_large_numbers_are_not_taken_for_dates(values):
     data = pd.DataFrame({"when": values, "y": np.arange(30) % 7})
     assert "digits" not in " ".join(regtui.lm("y ~ when", data).notes())
+
+
+@pytest.mark.parametrize(
+    ("where", "rows", "said"),
+    [
+        ('time <= "2024-01-02"', 5, "midnight"),
+        ('between(time, "2024-01-01", "2024-01-02")', 5, "midnight"),
+        ('as.Date(time) <= "2024-01-02"', 8, ""),
+        ('time <= "2024-01-02 12:00"', 7, ""),
+        ('time < "2024-01-02"', 4, ""),
+        ('size > "medium"', 4, "alphabet"),
+        ('factor(size, levels = c("small", "medium", "large")) > "small"', 8, ""),
+        ('quarter > "2020Q1"', 8, ""),
+    ],
+)
+def test_a_comparison_that_takes_fewer_rows_than_it_seems_to_says_so(where, rows, said):
+    columns = {"size": ["small", "medium", "large"] * 4, "quarter": ["2020Q1", "2020Q2", "2021Q1"] * 4}
+    data = pd.DataFrame(
+        {"time": pd.date_range("2024-01-01", periods=12, freq="6h"), "y": range(12), **columns}
+    )
+    fit = regtui.lm("y ~ 1", data, where=where)
+    assert fit.glance().nobs[0] == rows
+    assert [word for word in ("midnight", "alphabet") if word in " ".join(fit.notes())] == said.split()

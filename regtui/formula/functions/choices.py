@@ -42,13 +42,13 @@ def is_finite(x: Value) -> Value:
 
 
 @function("is.element", same_as="x %in% set")
-def is_element(x: Value, set: Value) -> Value:
-    return membership(x, set, [])
+def is_element(x: Value, set: Value, *, remarks: list[str]) -> Value:
+    return membership(x, set, remarks)
 
 
 @function("between", same_as="x >= left & x <= right")
-def between(x: Value, left: Value, right: Value) -> Value:
-    return apply("&", compare(">=", x, left, []), compare("<=", x, right, []), [])
+def between(x: Value, left: Value, right: Value, *, remarks: list[str]) -> Value:
+    return apply("&", compare(">=", x, left, remarks), compare("<=", x, right, remarks), remarks)
 
 
 def _ifelse_spelt(use: Use) -> str:

@@ -82,11 +82,17 @@ class Function:
     @cached_property
     def parameters(self) -> Signature:
         every = signature(self.value)
-        return every.replace(parameters=[each for each in every.parameters.values() if each.name != "learn"])
+        typed = [each for each in every.parameters.values() if each.name not in ("learn", "remarks")]
+        return every.replace(parameters=typed)
 
     @cached_property
     def learns(self) -> bool:
         return "learn" in signature(self.value).parameters
+
+    @cached_property
+    def remarks(self) -> bool:
+        """Whether it takes the list to which comparisons add their doubts."""
+        return "remarks" in signature(self.value).parameters
 
     def arguments(self, call: Call) -> Arguments:
         keywords = {parameter_for(key): value for key, value in call.keywords}
