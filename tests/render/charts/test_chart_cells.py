@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 from canvas_kit import Cells
 
-from regtui.views.pictures import Band, Bars, Boxes, Curve, Mark, Points, Role, Rule, Segments
+from regtui.render.raster import Raster, nearest_row
+from regtui.render.scales import Scale
+from regtui.views.pictures import Band, Bars, Boxes, Curve, Mark, Points, Role, Rule, Segments, Squares
 
 SHADE = "color(236)"
 
@@ -272,3 +274,51 @@ def test_the_cursor_lies_on_top_of_any_other_mark_and_only_it_and_outliers_colou
     )
     assert cells.text[5, 1] == "◉"
     assert [cells.style[7, y] == cells.style[5, y] for y in (1, 5, 8)] == [True, True, False]
+
+
+def test_in_a_crowd_residuals_stand_behind_the_line():
+    x, y = lattice(30, 5)
+    cells = Cells(
+        [points(x, y), segments([40.5], [0.5], [40.5], [8.5], "residual"), curve([0, 50], [6.5, 6.5])]
+    )
+    assert cells.text[40, 5] == cells.text[40, 7] == "│" and is_braille(cells.text[40, 6])
+
+
+def test_a_residual_at_the_edge_steps_inwards():
+    x, y = np.array([0.5, 0.5, 0.5]), np.array([9.5, 8.5, 7.5])
+    cells = Cells([Segments(x, y, x, x * 0 + 4.5, "residual"), Points(x, y)])
+    assert cells.holding("●") == {(0, 9), (1, 8), (2, 7)}
+
+
+@pytest.mark.parametrize(
+    ("fitted", "columns"), [([2.5, 6.5], {5, 10, 30, 33}), ([6.5, 2.5], {10, 15, 27, 30})]
+)
+def test_each_square_leans_away_from_the_line(fitted, columns):
+    y = np.add(fitted, [2.5, -1.5])
+    cells = Cells([Squares(*vectors([10.5, 30.5], y, fitted))])
+    halves = [[x for x, _ in cells.ink if (x < 20) == left] for left in (True, False)]
+    assert {end(half) for half in halves for end in (min, max)} == columns
+
+
+def test_thousands_of_level_lines_cover_exactly_their_span():
+    y = np.linspace(2.1, 3.9, 3000)
+    assert Cells([segments(y * 0 + 4.1, y, y * 0 + 9.9, y)]).ink == {
+        (x, y) for x in range(4, 10) for y in (2, 3)
+    }
+
+
+def test_a_lone_row_of_one_group_shows_inside_the_fullest_cell_of_another():
+    x, y = vectors([5.5] * 5000 + [9.5, 15.5, 5.5, 9.5], [2.5] * 5004)
+    groups = np.array([0] * 5002 + [1, 2])
+    assert len({Cells([Points(x, y, groups)]).style[at, 2] for at in (5, 9, 15)}) == 3
+
+
+def test_a_click_takes_the_point_in_its_cell_or_else_the_nearest_that_is_in_view():
+    def row_at(*others):
+        x, y = np.array([(-0.1, 5.5), (5.5, 12.1), *others]).T
+        raster = Raster(Scale(0, 40, 40, []), Scale(0, 12, 12, []))
+        return nearest_row([Points(x, y, rows=np.arange(len(x)) - 2)], raster, 0.5, 5.5)
+
+    assert row_at((1.1, 5.5), (0.9, 5.95)) == 1
+    assert row_at((0.5, 7.5), (3.5, 5.5)) == 1  # two lines are further than three columns
+    assert row_at((39.5, 0.5)) == 0 and row_at() is None
