@@ -10,7 +10,8 @@ from regtui.cli.progress import progress_bar
 from regtui.cli.terminal import is_dumb, remark
 from regtui.data.origin import STDIN
 from regtui.errors import UserError
-from regtui.model.diagnostics.notes import Note, plain_notes
+from regtui.model.diagnostics.note import Note
+from regtui.model.diagnostics.notes import plain_notes
 from regtui.session.analysis import Analysis
 from regtui.session.history import Snapshot
 from regtui.session.state import State

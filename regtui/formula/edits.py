@@ -124,8 +124,9 @@ def transformed(formula: Formula, column: str, key: str) -> Formula:
     return replace(formula, response=made[0])
 
 
-def read_as_date(formula: Formula, column: str, format: str) -> Formula:
-    return _replaced(formula, column, (Call("as.Date", (Name(column), String(format))),))
+def with_variable(formula: Formula, column: str, variable: Node) -> Formula:
+    """With `variable` wherever the column stood."""
+    return _replaced(formula, column, (variable,))
 
 
 def as_factor(formula: Formula, column: str, is_text: bool) -> Node:
@@ -139,8 +140,8 @@ def as_factor(formula: Formula, column: str, is_text: bool) -> Node:
 
 def with_reference(formula: Formula, column: str, factor: Node, level: str | None) -> Formula:
     """None stands for the factor's own first level."""
-    return _replaced(
-        formula, column, (factor if level is None else Call("relevel", (factor, String(level))),)
+    return with_variable(
+        formula, column, factor if level is None else Call("relevel", (factor, String(level)))
     )
 
 

@@ -19,7 +19,8 @@ from regtui.formula.terms import DOT, Formula, Term, group_label, read_formula
 from regtui.model.design.rows.on_hand import ROWS_ON_HAND
 from regtui.model.design.rows.sample import Sample
 from regtui.model.design.rows.selection import Selection
-from regtui.model.diagnostics.notes import Note, dropped, notes, response_coding, selection_notes
+from regtui.model.diagnostics.note import Note
+from regtui.model.diagnostics.notes import dropped, notes, response_coding, selection_notes
 from regtui.model.diagnostics.units import load_with_candidates
 from regtui.model.fits.each import fit_each
 from regtui.model.fits.fit import Model, expression

@@ -70,7 +70,7 @@ def test_the_digits_of_a_date_are_pointed_out_and_the_advice_gives_the_slope_per
     [
         np.arange(20240101, 20240131),
         np.arange(201901, 201931),
-        np.arange(30) * 101 + 200_001,
+        np.arange(30) * 103 + 200_001,
         np.arange(30) + 200_001.5,
     ],
 )

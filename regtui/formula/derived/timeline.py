@@ -12,6 +12,7 @@ from regtui.data.source import Source
 from regtui.data.text.numbers import parse_numbers
 from regtui.errors import UserError
 from regtui.figures import count
+from regtui.formula.date_digits import time_meant
 from regtui.formula.evaluate import Scope
 from regtui.formula.naming import expression_in
 from regtui.formula.syntax import Node
@@ -22,20 +23,12 @@ Periods: TypeAlias = NDArray[np.int64]
 DAY = 86_400_000  # milliseconds
 CLOCK_UNITS = {"day": DAY, "hour": 3_600_000, "minute": 60_000, "second": 1000, "millisecond": 1}
 SHORTEST_MONTH = 25  # days, from one month's last working day to the next's
-YEARS = range(1800, 2200)  # in which digits such as 202301 are taken for a date
 
 # Text such as 2024Q1, Q1 2024 and Stata's 2024m1: its unit, how many make a year, and its pattern.
 PERIOD_NAMES = (
     ("quarters", 4, r"(?P<year>\d{4})[- :]?q(?P<part>[1-4])"),
     ("quarters", 4, r"q(?P<part>[1-4])[- /]?(?P<year>\d{4})"),
     ("months", 12, r"(?P<year>\d{4})[- :]?m(?P<part>0?[1-9]|1[0-2])"),
-)
-# Digits such as 202312: what the year is multiplied by, the most that is added, and the time that is meant.
-DATES_IN_DIGITS = (
-    (10, 4, "COLUMN %/% 10 * 4 + COLUMN %% 10"),
-    (100, 12, 'as.Date(COLUMN, "%Y%m")'),
-    (100, 53, 'as.Date(COLUMN * 10 + 1, "%G%V%u")'),
-    (10_000, 1231, 'as.Date(COLUMN, "%Y%m%d")'),
 )
 
 
@@ -212,11 +205,15 @@ def _number_steps(levels: Vector, unit: str) -> tuple[Periods, Stride]:
 
     if np.abs(levels).max() > 2**53:
         raise UserError("these numbers are too large to count in steps.", "Divide them first.")
+    if time := time_meant(levels):
+        example = Numbers(levels).text(0)
+        raise UserError(
+            f"numbers such as {example} look like dates, whose steps are not those of the digits.",
+            f"Say so: --time '{time}'.",
+        )
     if (levels == np.rint(levels)).all():
-        _refuse_dates_in_digits(levels.astype(np.int64))
         counts, size = _steps(levels.astype(np.int64))
         return counts, step(size)
-    _refuse_dates_in_decimals(levels)
     gaps = np.diff(levels)
     if not gaps.size:
         return np.zeros(1, np.int64), step(1)
@@ -233,38 +230,6 @@ def _number_steps(levels: Vector, unit: str) -> tuple[Periods, Stride]:
             return whole, step(size / 10**decimals)
     raise UserError(
         "these numbers have no common step.", "Round them, or for one series use --time 'rank(COLUMN)'."
-    )
-
-
-def _refuse_dates_in_digits(levels: Periods) -> None:
-    """From 202312 to 202401 is one month, and not 89 steps."""
-    for scale, most, way_out in DATES_IN_DIGITS:
-        years, rest = np.divmod(levels, scale)
-        dated = int(years[0]) in YEARS and int(years[-1]) in YEARS and ((rest >= 1) & (rest <= most)).all()
-        if scale == 10_000:
-            dated = dated and ((rest > 100) & (rest % 100 >= 1) & (rest % 100 <= 31)).all()
-        # With one value a year, or within one run of digits, counting the numbers is right.
-        runs = levels // min(scale, 100)
-        if dated and runs[0] != runs[-1] and len(set(rest.tolist())) > 1:
-            raise _looks_like_dates(levels[0], way_out)
-
-
-def _refuse_dates_in_decimals(levels: Vector) -> None:
-    """2023.4 may be a quarter, and 2023.12 a month."""
-    years = np.floor(levels)
-    if int(years[0]) not in YEARS or int(years[-1]) not in YEARS or years[0] == years[-1]:
-        return
-    for scale, per_year in ((10, 4), (100, 12)):
-        parts = np.unique(np.round((levels - years) * scale, 6))
-        if len(parts) > 1 and np.isin(parts, range(1, per_year + 1)).all():
-            way_out = f"floor(COLUMN) * {per_year} + round(COLUMN %% 1 * {scale})"
-            raise _looks_like_dates(levels[0], way_out)
-
-
-def _looks_like_dates(example: float, way_out: str) -> UserError:
-    return UserError(
-        f"numbers such as {example} look like dates, whose steps are not those of the digits.",
-        f"Say so: --time '{way_out}'.",
     )
 
 

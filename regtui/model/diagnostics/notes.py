@@ -1,7 +1,6 @@
 """What a careful colleague would say about a fit, most important first."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,12 +9,14 @@ from regtui.data.suspects import heads_groups
 from regtui.errors import Remedy, listing
 from regtui.figures import brief, count, figure
 from regtui.formula.derived.columns import timeline_of
-from regtui.formula.edits import absorbed, read_as_date, transformed
+from regtui.formula.edits import absorbed
 from regtui.formula.syntax import Call, Name
 from regtui.formula.terms import group_label, label
 from regtui.model.design.layout import INTERCEPT
 from regtui.model.diagnostics import symptoms
+from regtui.model.diagnostics.data_notes import data_notes
 from regtui.model.diagnostics.influence import next_influential
+from regtui.model.diagnostics.note import Note
 from regtui.model.diagnostics.units import repeated_unit
 from regtui.model.fits.fit import Model
 from regtui.model.fits.fitted import FittedRows
@@ -28,25 +29,12 @@ FEW_CLUSTERS = 30
 SELECTED = "The terms were chosen by looking at these rows, so their p-values are too small."
 
 
-@dataclass(frozen=True)
-class Note:
-    """`text` says what was seen, and `advice` what to do about it. The app offers `remedies` as a menu."""
-
-    kind: str
-    text: str
-    advice: str = ""
-    warning: bool = False
-    row: int | None = None  # the position in the data, from 0, of the row that it is about
-    variable: str = ""  # the column that it is about
-    remedies: tuple[Remedy, ...] = ()
-
-
 def notes(model: Model) -> list[Note]:
     units = [] if model.perfect else list(_repeated_units(model))
     found = [*units, *plain_notes(model), *_probability(model, advise=not units)]
     if not model.perfect:
         found += [*odd_rows(model), *_shape(model, errors_in_doubt=bool(units)), *_overlap(model)]
-    found += [*_codes(model), *_digits_of_dates(model), *_ranking(model)]
+    found += [*data_notes(model), *_ranking(model)]
     return sorted(found, key=lambda note: not note.warning)
 
 
@@ -307,21 +295,6 @@ def _overlap(model: Model) -> Iterator[Note]:
         names = listing((f"{found.along} (VIF {brief(found.size, 2)})" for found in overlap), 3)
         text = f"Nearly collinear with other predictors, and so imprecise: {names}."
         yield Note("collinear", text, warning=True, variable=overlap[0].column)
-
-
-def _codes(model: Model) -> Iterator[Note]:
-    for name, values in symptoms.code_like(model):
-        text = f"{name} is only ever {listing(map(brief, values))}: are those category codes?"
-        remedy = Remedy(f"Make {name} a factor", "formula", str(transformed(model.formula, name, "f")))
-        yield Note("codes", text, f"If so, write factor({Name(name)}).", variable=name, remedies=(remedy,))
-
-
-def _digits_of_dates(model: Model) -> Iterator[Note]:
-    for name, format in symptoms.date_like(model):
-        text = f"{name} looks like the digits of a date, which leap where a month or a year ends."
-        advice = f'For a slope per day, write as.Date({Name(name)}, "{format}").'
-        remedy = Remedy(f"Read {name} as a date", "formula", str(read_as_date(model.formula, name, format)))
-        yield Note("date-digits", text, advice, warning=True, variable=name, remedies=(remedy,))
 
 
 def _ranking(model: Model) -> Iterator[Note]:

@@ -4,7 +4,6 @@ Each test runs at 0.8%, so that a sound model is warned about in under 5% of sam
 """
 
 from collections import Counter
-from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -12,9 +11,8 @@ import numpy as np
 
 from regtui.data.columns import Indices, Numbers, Vector
 from regtui.engine.reducers import priority
-from regtui.formula.syntax import Name, Node
+from regtui.formula.syntax import Node
 from regtui.formula.values import as_numbers
-from regtui.model.design.facts import tally
 from regtui.model.diagnostics.influence import studentised
 from regtui.model.fits.fit import Model
 from regtui.model.inference.distributions import f_tail, normal_quantile, t_tails
@@ -209,44 +207,3 @@ def collinear(model: Model) -> list[Finding]:
             if vif > VIF_FLOOR and f_tail(f, others, model.df + 1) * len(terms) < ALPHA:
                 found.append(Finding(term[0], vif))
     return sorted(found, key=lambda finding: -finding.size)
-
-
-def _plain_numbers(model: Model) -> Iterator[tuple[Name, Vector]]:
-    """Each predictor that is a column of numbers as it stands, with some of its values."""
-    for node, kind in model.layout.variables.items():
-        if isinstance(node, Name) and isinstance(kind, Numbers) and kind.kind == "number":
-            yield node, as_numbers(model.sample.variable(node).take(slice(MOST_ROWS))).values
-
-
-def date_like(model: Model) -> Iterator[tuple[str, str]]:
-    """Plain number columns such as 20240131, which leap at the end of a month or a year, and their format."""
-    for node, values in _plain_numbers(model):
-        if not 190_001 <= values[0] <= 21_001_231 or (values != np.rint(values)).any():
-            continue
-        if values[0] < 1e6:
-            format, months, days = "%Y%m", values, values[:0]
-        else:
-            format, months, days = "%Y%m%d", values // 100, values % 100
-        parts = (months // 100, 1900, 2100), (months % 100, 1, 12), (days, 1, 31)
-        valid = all(((low <= part) & (part <= high)).all() for part, low, high in parts)
-        if valid and np.ptp(values // 100) > 0 and len(np.unique(values)) > 3:
-            yield node.name, format
-
-
-def code_like(model: Model) -> list[tuple[str, Vector]]:
-    """Plain number columns with only a few small whole values, and those values."""
-    found = []
-    for node, on_hand in _plain_numbers(model):
-        if (
-            _small_and_whole(on_hand)
-            and len(np.unique(on_hand)) <= 7
-            and (few := tally(model.sample, node, most=7))
-        ):
-            values = as_numbers(few[0]).values
-            if _small_and_whole(values) and 3 <= len(values) <= model.n // 6:
-                found.append((node.name, values))
-    return found
-
-
-def _small_and_whole(values: Vector) -> bool:
-    return bool(values.min() >= 0 and np.ptp(values) < 10 and (values == np.rint(values)).all())

@@ -5,7 +5,7 @@ from contextlib import suppress
 from textual.message import Message
 
 from regtui.errors import UserError
-from regtui.model.diagnostics.notes import Note
+from regtui.model.diagnostics.note import Note
 from regtui.render.lines import STYLES, Line, Span, Viewport, line_width, shorten, wrap
 from regtui.session.state import State
 from regtui.tui import jobs

@@ -7,7 +7,7 @@ import numpy as np
 from regtui.data.simulations import is_simulation, truth
 from regtui.errors import UserError
 from regtui.figures import brief, figure
-from regtui.model.diagnostics.notes import Note
+from regtui.model.diagnostics.note import Note
 from regtui.model.fits.fit import Model
 from regtui.model.inference.comparison import mismatch
 from regtui.session.analysis import Analysis

@@ -8,7 +8,7 @@ import numpy as np
 from regtui.data.columns import Indices, Vector
 from regtui.figures import count, figure, p_figure
 from regtui.formula.terms import Term, group_label, label
-from regtui.model.diagnostics.notes import Note
+from regtui.model.diagnostics.note import Note
 from regtui.session.analysis import Analysis
 from regtui.views.blocks import Block, Cells, Prose, Table
 from regtui.views.naming import has_many_levels, readable_names, term_name

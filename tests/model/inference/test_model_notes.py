@@ -238,3 +238,26 @@ def test_a_factor_that_is_aliased_whole_gets_one_note(formula, note):
 def test_aliased_coefficients_beyond_a_few_are_counted():
     copies = " + ".join(f"I({times} * wt)" for times in range(2, 7))
     assert "2 more coefficients are aliased." in regtui.lm(f"mpg ~ wt + {copies}", "mtcars").notes()
+
+
+@pytest.mark.parametrize("times", [1, 2, 3])
+def test_rows_that_all_occur_several_times_are_pointed_out(times):
+    cars = regtui.load("cars")
+    notes = " ".join(
+        regtui.lm("dist ~ speed", pd.concat([cars] * times).sample(frac=1, random_state=1)).notes()
+    )
+    assert (f"The same rows occur {times} times over." in notes) == (times > 1)
+
+
+def test_pairs_that_share_only_their_response_are_no_copies():
+    cars = regtui.load("cars")
+    pairs = pd.concat([cars, cars.assign(speed=cars.speed + 0.5)])
+    assert "times over" not in " ".join(regtui.lm("dist ~ speed", pairs).notes())
+
+
+@pytest.mark.parametrize(("level", "queried"), [("NULL", True), ("nan", True), ("None", False)])
+def test_a_level_that_programs_write_for_missing_is_queried(level, queried):
+    sprays = regtui.load("insectsprays").replace("F", level)
+    fit = regtui.lm("count ~ spray", sprays)
+    assert (f"'{level}' is fitted as a level of spray." in fit.notes()) == queried
+    assert regtui.lm("count ~ spray", sprays, na=level).glance().nobs[0] == 60
