@@ -1,4 +1,5 @@
-"""Values that read cleanly but probably mean something else: codes for missing, and levels spelt twice.
+"""Values that read cleanly but probably mean something else: codes for missing, levels spelt twice, and
+measurements that were taken for text.
 
 The checks take summaries that merge, so they give the same verdict however the rows are partitioned.
 """
@@ -23,6 +24,9 @@ MOST_LEVELS_COMPARED = 20_000  # beyond this a column holds identifiers, in whic
 
 _ANSWERS = [{"yes", "no"}, {"male", "female"}, {"true", "false"}]  # which are also written as one letter
 _NO_ANSWER = {"other", "unknown", "u", "?", "-"}
+
+_MEASURED = re.compile(r"([^\w\s(\[#]{1,2}|[A-Z]{1,2}\$|Rs\.?|\w+=)? ?\d")
+_CODE = re.compile(r"[0-9]+|(19|20)[0-9]{2}\D.*")  # as are 007 and 2020Q1
 
 _WHOLE_NINES = [10**digits - 1 for digits in range(2, 13)]
 _NINES = {nines / 10**places for nines in _WHOLE_NINES for places in range(4) if nines / 10**places >= 99}
@@ -182,6 +186,28 @@ def _are_short_codes(levels: Sequence[str], rows: Mapping[str, int]) -> bool:
     counts = [rows[level] for level in levels]
     short = sum(map(str.isalpha, levels[0])) <= 2 and levels[0].lower() not in ("no", "ok")
     return short and min(counts) >= max(2, max(counts) / 5)
+
+
+def look_measured(levels: Sequence[str]) -> bool:
+    """Whether these many levels start with numbers, as do 5'11" and $1.2M, and are no codes or periods."""
+    if len(levels) <= 2 * MANY_VALUES:
+        return False
+    some = levels[:: len(levels) // 200 + 1]
+    measured = [level for level in some if _MEASURED.match(level)]
+    return len(measured) >= 0.9 * len(some) and 2 * sum(map(bool, map(_CODE.fullmatch, measured))) < len(some)
+
+
+def check_measured(name: str, rows: Mapping[str, int]) -> None:
+    """Refuse levels that `look_measured` if many have one row: real categories repeat."""
+    lone = [level for level, number in rows.items() if number == 1]
+    if 5 * len(lone) >= len(rows):
+        column = in_formula(name)
+        raise UserError(
+            f"Column '{name}' has cells such as '{lone[0]}', which are no plain numbers, "
+            f"so it would be fitted as {len(rows):,} categories.",
+            f"Write them as numbers in one unit, or write factor({column}) if they are categories.",
+            remedies=[Remedy("They are categories", "let", f"{column} = factor({column})")],
+        )
 
 
 def heads_groups(column: Column) -> bool:

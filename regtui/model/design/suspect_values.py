@@ -1,4 +1,4 @@
-"""Stop a fit whose rows hold what looks like a code for missing, or a level spelt two ways."""
+"""Stop a fit whose rows seem to hold a code for missing, a level spelt two ways, or unread numbers."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -6,7 +6,14 @@ from functools import partial
 import numpy as np
 
 from regtui.data.source import Source
-from regtui.data.suspects import CodeCensus, check_codes, check_levels, may_hold_code
+from regtui.data.suspects import (
+    CodeCensus,
+    check_codes,
+    check_levels,
+    check_measured,
+    look_measured,
+    may_hold_code,
+)
 from regtui.errors import UserError
 from regtui.formula.derived.columns import layers
 from regtui.formula.derived.layers import Named
@@ -23,7 +30,9 @@ def check_values(sample: Sample) -> None:
     census, na = sample.census, sample.source.origin.na
     for node, found in census.levels_seen.items():
         if isinstance(node, Name) and not found.ordered and not _made_a_factor(sample.source, node.name):
-            _check_spelling(sample, node.name, found.levels())
+            _check_spelling(sample, node.name, levels := found.levels())
+            if look_measured(levels):
+                check_measured(node.name, _rows_by_level(sample, node.name, len(levels)))
     for name, ends in census.ranges.items():
         if may_hold_code(*ends):
             counting = partial(sample.run, [Reduction(partial(_codes, name), CodeCensus.merge)])
@@ -35,9 +44,13 @@ def _check_spelling(sample: Sample, name: str, levels: Sequence[str]) -> None:
     try:
         check_levels(name, dict.fromkeys(levels, 1))
     except UserError:
-        counted = tally(sample, name)
-        assert counted is not None
-        check_levels(name, {counted[0].text(place): int(rows) for place, rows in enumerate(counted[1])})
+        check_levels(name, _rows_by_level(sample, name, len(levels)))
+
+
+def _rows_by_level(sample: Sample, name: str, levels: int) -> dict[str, int]:
+    counted = tally(sample, name, most=levels)
+    assert counted is not None
+    return {counted[0].text(place): int(rows) for place, rows in enumerate(counted[1])}
 
 
 def _made_a_factor(source: Source, name: str) -> bool:

@@ -1,8 +1,10 @@
 from functools import reduce
 
 import numpy as np
+import pandas as pd
 import pytest
 
+import regtui
 from regtui.data.columns import Categories, Numbers
 from regtui.data.suspects import CodeCensus, check_codes, check_levels, may_hold_code, without_codes
 from regtui.errors import Remedy, UserError
@@ -104,3 +106,31 @@ def test_an_answer_beside_its_first_letter_is_one_level_spelt_twice(levels):
 @pytest.mark.parametrize("levels", [["M", "F"], ["M", "Female"], ["N", "S", "E", "no"], ["M", "male", "K"]])
 def test_a_letter_among_other_codes_is_a_level_of_its_own(levels):
     assert check_levels("x", dict.fromkeys(levels, 10)) is None
+
+
+SIZES = np.random.default_rng(1).normal(50, 10, 200)
+
+
+@pytest.mark.parametrize("memory", [None, 0])
+@pytest.mark.parametrize("form", ["{:.0f}/80", "${:.1f}M", "Rs. {:.1f}", "{:.1f} out of 99", "loss={:.3f}"])
+def test_measurements_that_cannot_be_read_are_not_fitted_as_categories(form, memory, tmp_path):
+    cells = list(map(form.format, SIZES))
+    pd.DataFrame({"x": cells, "y": SIZES}).to_csv(tmp_path / "data.csv", index=False)
+    with pytest.raises(UserError, match=f"fitted as {len(set(cells))} categories") as caught:
+        regtui.lm("y ~ x", tmp_path / "data.csv", memory=memory)
+    for formula, let in (("y ~ factor(x)", []), ("y ~ x", [caught.value.remedies[0].value])):
+        assert len(regtui.lm(formula, tmp_path / "data.csv", let=let).tidy()) == len(set(cells))
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        [f"{5 * (row % 25)}-{5 * (row % 25) + 4}" for row in range(200)],  # bands of age
+        [f"{1950 + row // 4}Q{row % 4 + 1}" for row in range(100)] + ["1950Q1"] * 100,
+        [f"{size:04.0f}" for size in SIZES],
+        [f"plot {size:.0f}" for size in SIZES],
+        [f"({size:.0f},{size + 1:.0f}]" for size in SIZES],
+    ],
+)
+def test_categories_that_hold_numbers_are_fitted(cells):
+    assert len(regtui.lm("y ~ x", {"x": cells, "y": SIZES}).tidy()) == len(set(cells))
