@@ -203,10 +203,10 @@ def check_measured(name: str, rows: Mapping[str, int]) -> None:
     if 5 * len(lone) >= len(rows):
         column = in_formula(name)
         raise UserError(
-            f"Column '{name}' has cells such as '{lone[0]}', which are no plain numbers, "
-            f"so it would be fitted as {len(rows):,} categories.",
+            f"Column '{name}' has cells such as '{lone[0]}', which are no plain numbers. "
+            f"Unless you rewrite them, it would be fitted as {len(rows):,} categories.",
             f"Write them as numbers in one unit, or write factor({column}) if they are categories.",
-            remedies=[Remedy("They are categories", "let", f"{column} = factor({column})")],
+            remedies=[Remedy("Fit them as categories all the same", "let", f"{column} = factor({column})")],
         )
 
 

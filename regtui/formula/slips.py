@@ -48,7 +48,8 @@ def as_unquoted_text(name: Name, error: UserError) -> UserError:
     before = name.place.text[: name.place.start] if name.place else ""
     if not re.search(r"([=!]=|\bc\(([^()]*,)?|\brelevel\([^()]*,( *ref *=)?) *$", before[-200:]):
         return error
-    hint = f"Text stands in quotes: {String(name.name)}. In a shell, put '…' around the whole. {error.hint}"
+    text = String(name.name)
+    hint = f"Text stands in quotes: {text}, or in a shell '{text}'. {error.hint}"
     return UserError(error.message, hint)
 
 

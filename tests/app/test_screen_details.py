@@ -162,3 +162,10 @@ def test_a_prediction_says_where_the_absorbed_effects_stand_and_names_each_once(
 
 def test_a_variable_that_adds_nothing_has_no_minus_sign(app):
     assert "5  +0.0" in app("gapminder", "lifeExp ~ log(gdpPercap) + continent | country").text
+
+
+def test_a_search_that_finds_nothing_says_so_and_the_key_for_the_ways_out_is_no_search(app):
+    bench = app("gapminder", "lifeExp ~ log(gdpPercap)")
+    assert "Read the notes in full" in bench.press("!!") and "no match" not in bench.text
+    assert "no match: Ctrl+U clears" in bench.press("zzz")
+    assert "no match" not in bench.press("\x15")

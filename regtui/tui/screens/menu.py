@@ -67,6 +67,8 @@ class MenuScreen(ModalScreen[None], inherit_bindings=False):
         Binding("pageup", "move(-10)", show=False, priority=True),
         Binding("end", f"move({FAR})", show=False, priority=True),
         Binding("home", f"move({-FAR})", show=False, priority=True),
+        # The key for the ways out, which may have opened by themselves.
+        Binding("exclamation_mark", "move(0)", show=False, priority=True),
         Binding("q", "close_on_q", show=False, priority=True),
     ]
 
@@ -124,6 +126,8 @@ class MenuScreen(ModalScreen[None], inherit_bindings=False):
         event.stop()
         self.offered = self.narrowed(event.value)
         self.list_items()
+        for box in self.query("#menu"):  # the start screen has none, and takes any path
+            box.border_subtitle = "" if self.offered else "no match: Ctrl+U clears"
 
     def action_move(self, step: int) -> None:
         if self.offered:
