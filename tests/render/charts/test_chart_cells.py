@@ -39,7 +39,7 @@ def lattice(columns, rows, each=1):
     return x + 0.25 + copy % 2 / 2, y + 0.125 + copy // 2 % 4 / 4
 
 
-@pytest.mark.parametrize("role", set(get_args(Role)) - {"envelope"})
+@pytest.mark.parametrize("role", [role for role in get_args(Role) if role != "envelope"])
 def test_a_curve_of_any_role_is_drawn_along_its_row(role):
     cells = Cells([curve([5.1, 25.9], [3.4, 3.4], role)])
     assert cells.ink <= {(x, 3) for x in range(5, 26)} and len(cells.ink) >= 14
