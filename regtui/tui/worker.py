@@ -11,6 +11,7 @@ from queue import SimpleQueue
 from threading import Event, Thread
 from typing import Any, Concatenate, NamedTuple, ParamSpec, cast
 
+from regtui.engine.cache import weigh
 from regtui.errors import UserError
 from regtui.session.workspace import Workspace
 from regtui.work import Cancelled, Progress, cancellable, watching
@@ -18,7 +19,8 @@ from regtui.work import Cancelled, Progress, cancellable, watching
 Arguments = ParamSpec("Arguments")
 
 KEPT = 300  # results
-KEPT_BULKY = 2  # results that hold on to whole columns
+KEPT_BULKY = 2  # results that hold on to long columns
+BULKY = 2**18  # bytes
 GRACE = 0.5  # seconds for which a job runs on unawaited, since the next frame often asks for it again
 BREATH = 0.05  # seconds; jobs closer together than this make one wait
 
@@ -50,6 +52,7 @@ class Priority(IntEnum):
 class Outcome(NamedTuple):
     value: Any = None
     error: UserError | None = None
+    bulky: bool = False
 
 
 @dataclass(eq=False)
@@ -132,7 +135,8 @@ class Worker:
             outcome = None
             with suppress(Cancelled), cancellable(self._stop), watching(self._watch):
                 try:
-                    outcome = Outcome(request.job(self.workspace))
+                    value = request.job(self.workspace)
+                    outcome = Outcome(value, bulky=weigh(value) > BULKY)
                 except Exception as fault:
                     outcome = Outcome(error=reported(fault))
             with suppress(RuntimeError):  # the app has ended, and its loop with it
@@ -157,7 +161,7 @@ class Worker:
                 request.answer.set_result(outcome)
 
     def _forget_old(self) -> None:
-        bulky = [key for key, kept in self._outcomes.items() if getattr(kept.value, "bulky", False)]
+        bulky = [key for key, kept in self._outcomes.items() if kept.bulky]
         for key in {*bulky[:-KEPT_BULKY], *list(self._outcomes)[:-KEPT]}:
             del self._outcomes[key]
 

@@ -3,8 +3,8 @@
 import asyncio
 import time
 from threading import Event
-from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from app_kit import mouse_events, shows
 
@@ -18,6 +18,7 @@ from regtui.tui.actions import exporting
 from regtui.tui.link import keyboard
 from regtui.tui.screens import painter
 from regtui.tui.worker import Priority, Worker, job, reported
+from regtui.views.blocks import Table
 from regtui.work import Cancelled, cancellable, checkpoint, report
 
 
@@ -214,7 +215,7 @@ def test_an_export_that_is_stopped_at_its_very_end_replaces_nothing(tmp_path):
 
 def test_only_the_newest_results_that_hold_whole_columns_are_kept():
     def table(workspace, number):
-        return SimpleNamespace(bulky=number > 0)
+        return Table({"x": np.zeros(100_000 if number else 100)})
 
     async def scene():
         for number in range(5):

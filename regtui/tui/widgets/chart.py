@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from regtui.errors import UserError
-from regtui.render.lines import Viewport
+from regtui.render.lines import Line, Viewport
 from regtui.render.terminal.charts.drawing import Drawing, draw
 from regtui.session.state import State
 from regtui.session.workspace import Workspace
@@ -25,10 +25,19 @@ LINED = ("fit", "predictor")  # these have bands and segments
 SMALL, NARROW = 13, 56  # lines and columns
 
 
-def drawing(workspace: Workspace, content: Job, viewport: Viewport) -> Drawing:
+def _drawing(workspace: Workspace, content: Job, viewport: Viewport) -> Drawing:
     blocks = content(workspace)
     picture = next((block for block in blocks if isinstance(block, Picture)), None)
     return draw(picture, viewport) if picture else Drawing(fitted(blocks, viewport))
+
+
+def chart_lines(workspace: Workspace, content: Job, viewport: Viewport) -> list[Line]:
+    """Only the lines are kept, since a Drawing holds every row's point."""
+    return _drawing(workspace, content, viewport).lines
+
+
+def clicked_row(workspace: Workspace, content: Job, viewport: Viewport, column: int, line: int) -> int | None:
+    return _drawing(workspace, content, viewport).row_at(column, line)
 
 
 def usual_predictor(workspace: Workspace, state: State) -> str:
@@ -44,12 +53,12 @@ class Plot(Pane):
     def __init__(self, ui: UiState, shows: Content, id: str | None = None) -> None:
         super().__init__(ui, id)
         self.shows = shows
-        self.drawing: Drawing | None = None
-        self._approximate = False
+        self._drawn: tuple[Job, Viewport] | None = None  # unless it is of a sample, with rows of its own
 
     async def load(self, state: State) -> None:
-        self.drawing = await self.ui.need(drawing, self.shows(state), self.viewport)
-        self.lines, self._approximate = self.drawing.lines, isinstance(state, jobs.Sampled)
+        wanted = self.shows(state), self.viewport
+        self.lines = await self.ui.need(chart_lines, *wanted)
+        self._drawn = None if isinstance(state, jobs.Sampled) else wanted
 
     async def content(self) -> Job:
         return self.shows(self.ui.state)
@@ -58,7 +67,7 @@ class Plot(Pane):
         """It never scrolls."""
 
     async def click(self, column: int, line: int) -> Reply:
-        row = self.drawing.row_at(column, line) if self.drawing and not self._approximate else None
+        row = await self.ui.need(clicked_row, *self._drawn, column, line) if self._drawn else None
         if row is not None:
             self.ui.select(row)
         return None

@@ -35,8 +35,6 @@ class SortedTable:
     places: Indices | None  # the place of each index
     notes: list[Line]
 
-    bulky = True
-
     @property
     def of_rows(self) -> bool:
         """Whether its rows are the data's."""
