@@ -92,6 +92,12 @@ def runs(rows: slice, step: int) -> Iterator[slice]:
         yield slice(rows.start + size * run // number, rows.start + size * (run + 1) // number)
 
 
+def shares(rows: int, step: int) -> list[slice]:
+    """So many rows, parted among the cores if there are more than `step`."""
+    number = min(THREADS, math.ceil(rows / step)) or 1
+    return [slice(rows * i // number, rows * (i + 1) // number) for i in range(number)]
+
+
 def is_cancelled() -> bool:
     stop = _stop.get()
     return stop is not None and stop.is_set()

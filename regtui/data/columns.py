@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from regtui.errors import UserError
-from regtui.work import LONG, cached_property
+from regtui.work import LONG, cached_property, runs, shares, spread
 
 Vector: TypeAlias = NDArray[np.float64]
 Matrix: TypeAlias = NDArray[np.float64]
@@ -27,6 +27,19 @@ def empty_vector(size: int) -> Vector:
     import pyarrow as pa
 
     return np.frombuffer(pa.allocate_buffer(8 * size))
+
+
+def row_by_row(formula: Callable[..., Any], *vectors: NDArray[Any]) -> Vector:
+    """`formula` of the vectors. Long ones go through it in blocks, on all cores, so no step is ever long."""
+    out = empty_vector(len(vectors[0]))
+
+    def fill(share: slice) -> None:
+        with np.errstate(all="ignore"):
+            for rows in runs(share, CACHED_ROWS):
+                out[rows] = formula(*(vector[rows] for vector in vectors))
+
+    spread(fill, shares(len(out), LONG))
+    return out
 
 
 def copy_of(values: NDArray[Any]) -> NDArray[Any]:
@@ -97,9 +110,12 @@ class Numbers:
         """Times by the clock where they were taken."""
         return self.values if self.offset is None else self.values + self.offset
 
+    def number(self, row: int) -> float:
+        return float(self.values[row])
+
     def text(self, row: int) -> str:
         """One cell, exactly."""
-        value = float(self.values[row])
+        value = self.number(row)
         if value != value:
             return "NA"
         if self.kind == "logical":

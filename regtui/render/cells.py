@@ -85,7 +85,7 @@ class Words:
         if isinstance(cells, Categories):
             text = self.missing if cells.codes[row] < 0 else cells.text(row)
         elif isinstance(cells, Numbers):
-            text = cells.text(row) if np.isfinite(cells.values[row]) else self.missing
+            text = cells.text(row) if np.isfinite(cells.number(row)) else self.missing
         else:
             text = str(cells[row])  # type: ignore[index]
         return self.viewport.spell(text)
@@ -301,7 +301,7 @@ def _least_decimals(table: Table, name: str, digits: int) -> int:
 
 
 def _value(cells: Cells, row: int) -> float:
-    return float(cells.values[row] if isinstance(cells, Numbers) else cells[row])  # type: ignore[index]
+    return cells.number(row) if isinstance(cells, Numbers) else float(cells[row])  # type: ignore[index]
 
 
 def _is_exact(values: Any, decimals: int) -> Any:

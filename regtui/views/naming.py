@@ -68,7 +68,7 @@ def column_name(fit: Fit, name: str) -> str:
 def value_text(column: Column, row: int) -> str:
     """A value of the data, for a sentence."""
     if isinstance(column, Numbers) and column.kind == "number":
-        return brief(column.values[row])
+        return brief(column.number(row))
     return column.text(row)
 
 

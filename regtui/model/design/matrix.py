@@ -14,7 +14,7 @@ import numpy as np
 from regtui.data.columns import Indices, Matrix, Vector, empty_vector
 from regtui.model.design.parts import Coded, DenseColumn, add_by, product
 from regtui.model.design.tiles import multiplied
-from regtui.work import THREADS, runs, spread
+from regtui.work import runs, shares, spread
 
 Result = TypeVar("Result")
 Blocks = Iterator[tuple[slice, Matrix]]
@@ -65,9 +65,7 @@ class Design:
         return min(max(BLOCK_CELLS // max(1, height, len(self.dense_at)), BLOCK_ROWS[0]), BLOCK_ROWS[1])
 
     def shares(self, height: int = 0) -> list[slice]:
-        """The rows, parted among the cores if there is more than a block of them."""
-        number = min(THREADS, -(-self.rows // self._step(height))) or 1
-        return [slice(self.rows * i // number, self.rows * (i + 1) // number) for i in range(number)]
+        return shares(self.rows, self._step(height))
 
     def sweep(self, task: Callable[[Blocks], Result], height: int = 0) -> list[Result]:
         """`task` of each core's share of the blocks."""

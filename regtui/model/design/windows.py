@@ -82,6 +82,9 @@ class RowSubset(Numbers):
         unbroken = isinstance(rows, slice) and len(chosen) and chosen[-1] - chosen[0] == len(chosen) - 1
         return values[chosen[0] : chosen[-1] + 1] if unbroken else values.take(chosen)
 
+    def number(self, row: int) -> float:
+        return self._whole.number(int(self._rows[row]))
+
     def take(self, rows: Indices | slice) -> Numbers:
         return Numbers(self[rows], self.kind, self.coarse)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regtui.data.columns import Indices, Vector, empty_vector
+from regtui.data.columns import Indices, Vector, row_by_row
 from regtui.model.design.matrix import Design
 from regtui.model.design.rows.used_rows import UsedRows
 from regtui.model.solve.equations import Equations
@@ -70,7 +70,7 @@ class FittedRows:
 
     @cached_property
     def fitted(self) -> Vector:
-        return np.subtract(self.y, self.residuals, out=empty_vector(self.size))
+        return row_by_row(np.subtract, self.y, self.residuals)
 
     @cached_property
     def weighted_residuals(self) -> Vector:
@@ -98,25 +98,19 @@ class FittedRows:
         h[h > 1 - fitter.leverage_tolerance] = 1
         return h.clip(min=0, out=h)
 
-    def _slack(self) -> Vector:
-        """1 - h, in memory of its own."""
-        return np.subtract(1, self.leverage, out=empty_vector(self.size))
-
     @cached_property
     def standardised(self) -> Vector:
         """√w·e / (σ √(1 - h)); NaN where h = 1, and everywhere if the residuals are only rounding."""
-        scale = self._slack()
-        np.sqrt(scale, out=scale)
-        scale[scale == 0] = np.nan
-        scale *= self.fitter.sigma
-        return np.divide(self.weighted_residuals, scale, out=scale)
+        sigma = self.fitter.sigma
+
+        def standardise(e: Vector, h: Vector) -> Vector:
+            r = e / (sigma * np.sqrt(1 - h))
+            r[h == 1] = np.nan
+            return r
+
+        return row_by_row(standardise, self.weighted_residuals, self.leverage)
 
     @cached_property
     def cooks_distance(self) -> Vector:
-        """D = r² h / (p (1 - h))."""
-        distance = self._slack()
-        distance *= self.fitter.rank or np.nan
-        np.divide(self.standardised, distance, out=distance)
-        distance *= self.standardised
-        distance *= self.leverage
-        return distance
+        p = self.fitter.rank or np.nan
+        return row_by_row(lambda r, h: r**2 * h / (p * (1 - h)), self.standardised, self.leverage)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regtui.data.columns import Vector, empty_vector
+from regtui.data.columns import Vector, row_by_row
 from regtui.model.fits.fitted import FittedRows
 from regtui.model.inference.covariance import Covariance, standard_errors
 from regtui.model.inference.estimate import Estimate
@@ -30,9 +30,7 @@ class RowFigures:
     def _errors(self, rows: FittedRows) -> Vector:
         if self.robust is None:
             shares = rows.leverage if rows.weights is None else rows.leverage / rows.weights
-            errors = np.sqrt(shares, out=empty_vector(rows.size))
-            errors *= self.sigma
-            return errors
+            return row_by_row(lambda share: self.sigma * np.sqrt(share), shares)
         if rows.fitter.system.demeaner:  # an absorbed level's own effect has no robust error
             return np.full(rows.size, np.nan)
         return standard_errors(self.robust.row_variances(rows.design))
@@ -41,12 +39,12 @@ class RowFigures:
         """σ without the row: σ² (df - r²) / (df - 1). A row of leverage 1 takes no residual away."""
         if self.df < 2 or np.isnan(rows.leverage[:1]).any():
             return np.full(rows.size, np.nan)
-        left = np.square(rows.standardised, out=empty_vector(rows.size))
-        np.fmax(left, 0, out=left)
-        np.subtract(self.df, left, out=left)
-        np.maximum(left, 0, out=left)
-        left *= self.sigma**2 / (self.df - 1)
-        return np.sqrt(left, out=left)
+
+        def without_row(r: Vector) -> Vector:
+            left: Vector = np.maximum(self.df - np.fmax(r**2, 0), 0)  # fmax makes NaN zero
+            return np.sqrt(left * (self.sigma**2 / (self.df - 1)))
+
+        return row_by_row(without_row, rows.standardised)
 
 
 def row_figures(estimate: Estimate) -> RowFigures:

@@ -40,7 +40,7 @@ class Notation(NamedTuple):
             return self.missing if cells.codes[row] < 0 else self.quote(cells.text(row))
         if not isinstance(cells, Numbers):
             return self.number(cells[row].item()) if _is_numeric(cells) else self.quote(str(cells[row]))
-        value = float(cells.values[row])
+        value = cells.number(row)
         if cells.kind == "number" or not math.isfinite(value):
             return self.number(value)
         return self.logicals[int(value)] if cells.kind == "logical" else self.quote(_moment(value))

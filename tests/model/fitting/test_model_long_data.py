@@ -55,6 +55,25 @@ def test_a_long_fit_and_its_update_agree_with_the_written_out_design(data, weigh
     np.testing.assert_allclose(fresh.augment()[".hat"], leverage, rtol=1e-7)
 
 
+def test_every_figure_of_a_long_augment_agrees_with_its_definition(data):
+    found = regtui.lm("y ~ x + far", data, weights="w", drop_rows=[8]).augment()
+    kept = data.drop(index=7)
+    w, x = kept.w.to_numpy(), np.column_stack([np.ones(ROWS - 1), kept.x, kept.far])
+    q = np.linalg.qr(x * np.sqrt(w)[:, None])[0]
+    y = kept.y.to_numpy() * np.sqrt(w)
+    e, h, df = y - q @ (q.T @ y), (q**2).sum(axis=1), ROWS - 4
+    variance = e @ e / df
+    expected = {
+        ".fitted": (y - e) / np.sqrt(w),
+        ".se.fit": np.sqrt(variance * h / w),
+        ".sigma": np.sqrt((e @ e - e**2 / (1 - h)) / (df - 1)),
+        ".std.resid": e / np.sqrt(variance * (1 - h)),
+        ".cooksd": e**2 * h / (3 * variance * (1 - h) ** 2),
+    }
+    for name, values in expected.items():
+        np.testing.assert_allclose(found[name], values, rtol=1e-6, atol=1e-11, err_msg=name)
+
+
 @pytest.mark.parametrize("most_cells", [0, absorbed.MOST_CELLS])
 def test_absorbed_effects_agree_with_dummies_whether_or_not_columns_are_kept(data, most_cells, monkeypatch):
     monkeypatch.setattr(absorbed, "MOST_CELLS", most_cells)

@@ -77,7 +77,7 @@ class FetchedColumns(SourceColumns):
 
 
 def _rows_at(positions: Indices, batch: Batch) -> Batch:
-    return detached(batch.take(places_of(positions, batch.positions)))
+    return detached(batch.take(places_of(positions, batch.rows)))
 
 
 def _settled(column: Column) -> Column:

@@ -76,12 +76,9 @@ class RowFilter:
         if self.rule is not None:
             wanted = self.rule(batch)
             places = np.flatnonzero(wanted) if places is None else places[wanted[places]]
-        if not len(self.excluded) or not len(batch):
-            return places
-        out = self.excluded[(self.excluded >= batch.rows[0]) & (self.excluded <= batch.rows[-1])]
+        out = places_of(self.excluded, batch.rows)
         if not len(out):
             return places
-        out = out - batch.rows.start if isinstance(batch.rows, range) else places_of(out, batch.rows)
         if places is None:
             kept = np.ones(len(batch), dtype=bool)
             kept[out] = False
@@ -89,8 +86,10 @@ class RowFilter:
         return np.delete(places, places_of(out, places))
 
 
-def places_of(wanted: Indices, among: Indices) -> Indices:
+def places_of(wanted: Indices, among: Indices | range) -> Indices:
     """Where those of `wanted` that occur in `among` stand. Both rise."""
+    if isinstance(among, range):
+        return wanted[(among.start <= wanted) & (wanted < among.stop)] - among.start
     places = np.searchsorted(among, wanted)
     inside = places < len(among)
     found: Indices = places[inside][among[places[inside]] == wanted[inside]]
