@@ -4,10 +4,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from regtui.data.columns import Matrix, Vector
+from regtui.data.columns import Categories, Matrix, Vector
 from regtui.engine.reducers import priority
 from regtui.errors import UserError
 from regtui.formula.derived.columns import layers
+from regtui.formula.edits import absorbed, is_absorbed, is_used, toggled
 from regtui.formula.terms import Formula, Term
 from regtui.model.fits.fit import Model
 from regtui.model.fits.fitted import FittedRows
@@ -15,6 +16,7 @@ from regtui.model.inference.distributions import f_tail
 from regtui.model.inference.estimate import Estimate
 
 MOST_COLUMNS_TRIED = 4_000
+MOST_PRODUCTS_TRIED = 10**9  # rows × dummies², which takes about a tenth of a second
 
 
 class Nested(NamedTuple):
@@ -48,6 +50,27 @@ def _batch_checksums(rows: FittedRows) -> Any:
     columns = (ones if values is None else values + 0.0 for values in (rows.y, rows.weights, rows.counts))
     # Round numbers end in zero bits, which would leave little of the product, so the bytes are reversed.
     return np.array([values.view(np.uint64).byteswap() @ odd for values in columns])
+
+
+def aic_gain(name: str, model: Model) -> float:
+    """AIC with the column less AIC without it: below zero it helps, whether it is in the model or out."""
+    formula = model.formula
+    if is_used(formula, name):
+        return -aic_change(model, toggled(formula, name))
+    if is_absorbed(formula, name):
+        return -aic_change(model, absorbed(formula, name))
+    if _is_quicker_absorbed(name, model):
+        return aic_change(model, absorbed(formula, name))
+    return aic_change(model, toggled(formula, name))
+
+
+def _is_quicker_absorbed(name: str, model: Model) -> bool:
+    """Beside absorbed effects, every dummy is written out. Absorbing the factor too gives the same AIC."""
+    if not model.formula.effects:
+        return False
+    column = model.sample.selection.first_column(name)
+    levels = len(column.levels) if isinstance(column, Categories) else 0
+    return levels <= MOST_COLUMNS_TRIED and model.n * levels**2 > MOST_PRODUCTS_TRIED
 
 
 def aic_change(model: Model, formula: Formula) -> float:

@@ -10,10 +10,8 @@ import numpy as np
 from regtui.data.columns import Categories, Column, MixedColumn
 from regtui.errors import UserError, listing
 from regtui.formula.derived import columns as derived
-from regtui.formula.edits import absorbed, is_absorbed, is_used, toggled
 from regtui.formula.terms import Formula
-from regtui.model.fits.fit import Model
-from regtui.model.inference.comparison import aic_change
+from regtui.model.inference.comparison import aic_gain
 from regtui.session.analysis import Analysis
 from regtui.views.blocks import Block, Prose
 from regtui.views.naming import value_text
@@ -107,7 +105,7 @@ def glimpse(analysis: Analysis, options: Options) -> list[Block]:
 
 
 def aic_gains(analysis: Analysis, names: Sequence[str]) -> dict[str, float]:
-    """For each column, AIC with it less AIC without it: below zero it helps, whether it is in or out."""
+    """For each of these columns but the response."""
     if analysis.state.each or analysis.model.perfect:  # a perfect fit has no AIC
         return {}
     if not analysis.source.streamed:
@@ -116,14 +114,6 @@ def aic_gains(analysis: Analysis, names: Sequence[str]) -> dict[str, float]:
     for done, name in enumerate(names):
         checkpoint()
         if name not in analysis.formula.response.roots:
-            found[name] = analysis.model.remember(("AIC gain", name), partial(_aic_gain, name))
+            found[name] = analysis.model.remember(("AIC gain", name), partial(aic_gain, name))
         report(done + 1, len(names), "Trying each")
     return found
-
-
-def _aic_gain(name: str, model: Model) -> float:
-    formula = model.formula
-    if is_absorbed(formula, name) and not is_used(formula, name):
-        return -aic_change(model, absorbed(formula, name))
-    change = aic_change(model, toggled(formula, name))
-    return -change if is_used(formula, name) else change

@@ -9,7 +9,8 @@ from regtui.formula.terms import read_formula
 from regtui.model.diagnostics import influence
 from regtui.model.diagnostics.smooth import loess
 from regtui.model.fits.survey import EXTREMES
-from regtui.model.inference.comparison import aic_change, mismatch, nested_test
+from regtui.model.inference import comparison
+from regtui.model.inference.comparison import aic_change, aic_gain, mismatch, nested_test
 
 
 def analysis(formula, data="mtcars", **settings):
@@ -140,6 +141,23 @@ def test_a_change_in_aic_is_given_only_on_the_same_rows():
     )
     assert np.isnan(aic_change(analysis("mpg ~ wt").model, read_formula("mpg ~ wt + model")))
     assert np.isnan(aic_change(analysis("body_mass ~ 1", "penguins").model, read_formula("body_mass ~ sex")))
+
+
+@pytest.mark.parametrize("effects", [["year"], ["year", "continent"]])
+def test_a_wide_factor_is_tried_beside_absorbed_effects_without_its_dummies(effects, monkeypatch):
+    data = regtui.load("gapminder")
+
+    def aic(*factors):
+        x = np.column_stack([data.gdpPercap / 1000, *(pd.get_dummies(data[name]) for name in factors)])
+        b, _, rank, _ = np.linalg.lstsq(x, data.lifeExp, rcond=1e-9)
+        return len(x) * np.log(np.sum((data.lifeExp - x @ b) ** 2)) + 2 * rank
+
+    model = analysis(f"lifeExp ~ gdpPercap | {' + '.join(effects)}", "gapminder").model
+    tried, refit = [], model.refit
+    monkeypatch.setattr(model, "refit", lambda formula: tried.append(formula) or refit(formula))
+    monkeypatch.setattr(comparison, "MOST_PRODUCTS_TRIED", 1000)
+    assert aic_gain("country", model) == pytest.approx(aic(*effects, "country") - aic(*effects))
+    assert [len(formula.terms) for formula in tried] == [1]
 
 
 @pytest.mark.parametrize(
