@@ -14,6 +14,7 @@ UNITS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "t": 10**12}
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8  # from malloc.h
 LATE_NEEDS = 200 * 2**20  # of address space, for the libraries and threads that start after the data is open
 ALWAYS_FITS = 32 * 2**20
+READ_LESS = "Use fewer columns or rows. CSV and Parquet files are read in pieces, and may be of any length."
 PROCESS_GROUPS, GROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
 
 _may_keep_freed = Event()  # set if this process is the command, and under no ulimit
@@ -136,7 +137,7 @@ def too_large(name: str, size: float, budget: float) -> UserError:
     )
 
 
-def ensure_room(size: float, name: str) -> None:
+def ensure_room(size: float, name: str, way_out: str = READ_LESS) -> None:
     """Refuse to take `size` bytes at once if that is over half of what is free: a fit needs the rest."""
     if size <= ALWAYS_FITS:
         return
@@ -147,5 +148,5 @@ def ensure_room(size: float, name: str) -> None:
         raise UserError(
             f"{name} is too large: it needs about {spelt_size(2 * size)} of memory, "
             f"and {spelt_size(free)} is free.",
-            "Use fewer columns or rows. CSV and Parquet files are read in pieces, and may be of any length.",
+            way_out,
         )

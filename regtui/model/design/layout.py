@@ -89,10 +89,10 @@ class Layout:
             term: [self._choice(node, found) for node, found in zip(term, codings, strict=True)]
             for term, codings in self.codings.items()
         }
-        widths = [prod(map(len, choice)) for choice in self.choices.values()]
-        self.width = self.intercept + sum(widths)
-        self._check_size(widths)
-        starts = np.cumsum([self.intercept, *widths]).tolist()
+        self._widths = {term: prod(map(len, choice)) for term, choice in self.choices.items()}
+        self.width = self.intercept + sum(self._widths.values())
+        self._check_size()
+        starts = np.cumsum([self.intercept, *self._widths.values()]).tolist()
         self.columns = {term: np.arange(starts[i], starts[i + 1]) for i, term in enumerate(formula.terms)}
         first = np.zeros(1, np.intp)
         self.pieces = [Piece((), (), (), first, 1, first)] if self.intercept else []
@@ -126,24 +126,28 @@ class Layout:
             return range(len(_columns(self.variables[node])))
         return found.kept if found.matrix is None else range(len(found.names))
 
-    def _check_size(self, widths: list[int]) -> None:
+    def _check_size(self) -> None:
         if not self.width and not self.formula.effects:
             raise UserError(
                 "The model has no terms and no intercept.", "Add a predictor, or keep the intercept."
             )
-        if self.width <= MAX_COLUMNS:
-            ensure_room(
-                2 * 8 * self.width**2, f"A model of {self.width:,} columns"
-            )  # products and their root
-            return
-        widest = self.formula.terms[widths.index(max(widths))]
+        if self.width > MAX_COLUMNS:
+            raise UserError(
+                f"The model has {self.width:,} columns, and the limit is {MAX_COLUMNS:,}.", self.way_to_narrow
+            )
+        # For the products and their root.
+        ensure_room(2 * 8 * self.width**2, f"A model of {self.width:,} columns", self.way_to_narrow)
+
+    @property
+    def way_to_narrow(self) -> str:
+        """Advice for a model with too many columns."""
+        widest = max(self._widths, key=self._widths.__getitem__, default=())
+        if self._widths.get(widest, 1) == 1:
+            return "Use fewer predictors."
         way_out = "leave it out, or group its levels"
         if len(widest) == 1 and widest[0] in self.levels and not event_of(widest[0]):
             way_out = f"absorb it, by moving it after a '|' as in y ~ x | {widest[0]}, or leave it out"
-        raise UserError(
-            f"The model has {self.width:,} columns, and the limit is {MAX_COLUMNS:,}.",
-            f"{label(widest)} alone makes {max(widths):,}: {way_out}.",
-        )
+        return f"{label(widest)} alone makes {self._widths[widest]:,}: {way_out}."
 
     def _pieces(self, term: Term) -> Iterator[Piece]:
         choice = dict(zip(term, self.choices[term], strict=True))

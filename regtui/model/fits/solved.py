@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from regtui.data.budget import ensure_room
 from regtui.data.columns import Matrix, Vector
 from regtui.data.source import Source
+from regtui.figures import count
 from regtui.formula.derived.columns import timeline_of
 from regtui.formula.naming import expression_in, respelt
 from regtui.formula.syntax import Chain, Name, Node
@@ -106,6 +108,10 @@ class SolvedModel:
         if not self.formula.effects:
             return None
         system, groupings = self._raw_system, self.sample.groupings[: len(self.formula.effects)]
+        width, levels = self.layout.width, sum(grouping.size for grouping in groupings)
+        name = f"A model of {count(width, 'column')} and {levels:,} absorbed levels"
+        # Each column has a sum and an effect for every level.
+        ensure_room(2 * 8 * width * levels, name, self.layout.way_to_narrow)
         return Absorbed(self.sample, groupings, system.raw, system.keys(self.sample.selection.key))
 
     @cached_property

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from regtui.data.budget import ensure_room
 from regtui.data.columns import Indices, Mask, Matrix, Vector
 from regtui.errors import UserError
 from regtui.figures import count
@@ -19,6 +20,7 @@ from regtui.model.design.rows.finding_groups import groupings_of
 from regtui.model.fits.fit import Model
 from regtui.model.fits.fitted import FittedRows
 from regtui.model.inference.serial import DesignOf
+from regtui.work import THREADS
 
 MOST_WAYS = 4
 MOST_SUMS = 20_000_000  # columns × clusters that are held densely although a factor leaves most at zero
@@ -94,7 +96,10 @@ class ScoreSums:
         design, groups, size = design_of(rows), rows.used.groups(grouping), grouping.size
         s = rows.score_factors if rows.counts is None else rows.score_factors * rows.counts
         dense_only = bool(design.coded) and design.width * size > MOST_SUMS
-        dense = (design.dense_only() if dense_only else design).group_sums(s, groups, size)
+        summed = design.dense_only() if dense_only else design
+        name = f"A model of {count(summed.width, 'column')} and {size:,} clusters"
+        ensure_room(8 * THREADS * summed.width * size, name, "Use fewer predictors, or larger clusters.")
+        dense = summed.group_sums(s, groups, size)
         # A sum proves that its cluster has rows, which mostly spares a pass.
         present: Mask = np.count_nonzero(dense[:1], axis=0) > 0
         if not present.all():

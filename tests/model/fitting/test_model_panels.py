@@ -1,12 +1,15 @@
 """Absorbed effects against the dummies written out, and clusters and Newey–West against their definitions."""
 
 import random
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import regtui
+from regtui.data import budget
+from regtui.errors import UserError
 from regtui.model.absorb import absorbed, pairs, schur
 from regtui.model.inference import clusters, serial
 
@@ -248,3 +251,19 @@ def test_nesting_is_judged_on_all_the_rows(monkeypatch):
         regtui.lm("y ~ x | worker", data, se="cluster:region")._analysis.estimate.parameters
         == expected.model.rank
     )
+
+
+@pytest.mark.parametrize(
+    ("formula", "se", "words"),
+    [
+        ("y ~ x + g | worker", "classical", "7 columns and 1,000 absorbed .* g alone makes 6: absorb it"),
+        ("y ~ x * z * w", "cluster:worker", "8 columns and 1,000 clusters .* or larger clusters"),
+    ],
+)
+def test_sums_for_more_levels_than_memory_holds_are_refused_with_a_way_out(formula, se, words, monkeypatch):
+    data = panel("random", workers=1000, years=20)
+    monkeypatch.setattr(budget, "ALWAYS_FITS", 0)
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=100_000))
+    assert len(regtui.lm("y ~ x | worker", data, se=se).tidy()) == 1
+    with pytest.raises(UserError, match=words):
+        regtui.lm(formula, data, se=se).tidy()
