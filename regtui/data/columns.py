@@ -281,6 +281,11 @@ def numbered(column: Numbers | Categories) -> tuple[Numbers | Categories, Indice
     return Numbers(every, column.kind, column.coarse, column.unit), codes
 
 
+def union(*arrays: NDArray[Any]) -> NDArray[Any]:
+    """Each value once, in order. Unless asked for counts, numpy hashes integers: 100 times as slowly."""
+    return np.unique(np.concatenate(arrays), return_counts=True)[0]
+
+
 def distinct(values: Vector) -> tuple[Vector, Indices]:
     """The values that occur, in order, and each row's place among them; -1 if it is missing."""
     every, codes = _numbered(Numbers(values))

@@ -20,6 +20,7 @@ from regtui.data.columns import (
     as_key,
     joined,
     numbered,
+    union,
 )
 from regtui.work import spread
 
@@ -210,7 +211,7 @@ def detached(batch: Batch) -> Batch:
     def trimmed(column: Column) -> Column:
         if not isinstance(column, Categories) or column.ordered or len(column.levels) <= 2 * len(column):
             return column
-        used = np.unique(column.codes[column.codes >= 0])
+        used = union(column.codes[column.codes >= 0])
         codes = np.where(column.codes < 0, -1, np.searchsorted(used, column.codes))
         return Categories(codes, [column.levels[code] for code in used.tolist()])
 

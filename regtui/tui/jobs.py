@@ -6,7 +6,7 @@ from typing import Concatenate, Generic, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
-from regtui.data.columns import Categories
+from regtui.data.columns import Categories, union
 from regtui.data.origin import Origin
 from regtui.errors import UserError
 from regtui.formula.derived.columns import timeline_of
@@ -134,7 +134,7 @@ def neighbour(workspace: Workspace, state: State, row: int | None, step: int) ->
     """The row so many on from this one, among those drawn, the excluded ones too."""
     rows = workspace.analyse(state).sample().rows
     if state.excluded:
-        rows = np.union1d(rows, np.array(sorted(state.excluded)) - 1)
+        rows = union(rows, np.array(sorted(state.excluded)) - 1)
     if row is None:
         return int(rows[-1 if step >= len(rows) else 0])
     place = int(np.searchsorted(rows, row)) + step

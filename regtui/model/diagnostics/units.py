@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from regtui.data.batches import Batch
-from regtui.data.columns import Categories, Column, Indices, Numbers, Vector, as_key, numbered
+from regtui.data.columns import Categories, Column, Indices, Numbers, Vector, as_key, numbered, union
 from regtui.data.source import Source
 from regtui.engine.reducers import detached
 from regtui.errors import UserError
@@ -109,7 +109,7 @@ def _may_hide_units(first_rows: Batch, names: Sequence[str]) -> bool:
         column = first_rows.column(name)
         assert isinstance(column, Numbers | Categories)
         codes = numbered(column)[1]
-        units = len(np.unique(codes))
+        units = len(union(codes))
         if len(codes) - units < FEWEST_UNITS or (units < FEWEST_UNITS and _sounds_like_a_unit(name)):
             return True
     return False

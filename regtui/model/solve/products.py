@@ -9,7 +9,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from regtui.data.columns import Indices, Matrix, Vector
+from regtui.data.columns import Indices, Matrix, Vector, union
 from regtui.formula.learning import learners
 from regtui.model.design.matrix import Design
 from regtui.model.design.parts import Coded, add_by, ones
@@ -103,7 +103,7 @@ def _sections(design: Design, rows: UsedRows) -> dict[Hashable, slice]:
     passing, length = selected.passing.places, len(selected.batch)
     starts = np.arange(SECTIONS) * (length if passing is None else len(passing)) // SECTIONS
     edges = np.append(starts if passing is None else passing[starts], length)
-    left_out = np.union1d(recipe.filter.excluded, selected.positions_at(rows.dropped))
+    left_out = union(recipe.filter.excluded, selected.positions_at(rows.dropped))
     gaps = np.split(left_out, np.searchsorted(left_out, edges[1:-1]))
     shared = ("products", selected.filter_key, recipe.filter.rule, recipe.weighting)
     sections = pairwise(rows.places_from(edges).tolist())

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from regtui.data.batches import Batch, Partition
-from regtui.data.columns import Column, Indices, Numbers, Vector
+from regtui.data.columns import Column, Indices, Numbers, Vector, union
 from regtui.data.source import Source
 from regtui.engine.cache import CachedSource
 from regtui.engine.executors import Recipe, Reducers, Scan
@@ -259,7 +259,7 @@ class Selection:
         """The positions on hand that pass the filter, excluded or not; None for all the data."""
         if not self.streams():
             return self.on_hand.passing.places
-        return np.union1d(self.positions, self.excluded_rows([]).positions)
+        return union(self.positions, self.excluded_rows([]).positions)
 
     def column(self, name: str) -> Column:
         return self.on_hand.column(name)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from regtui.data.columns import Mask, Matrix, Vector
+from regtui.data.columns import Mask, Matrix, Vector, union
 from regtui.model.design.groups import Grouping
 from regtui.model.design.rows.used_rows import UsedRows
 from regtui.work import checkpoint
@@ -29,7 +29,7 @@ def lone_levels(groupings: Sequence[Grouping], reduce: Callable[[Any], Any]) -> 
         for effect, size in enumerate(sizes):
             if not suspects[effect]:
                 continue
-            levels = np.unique(np.concatenate(suspects[effect]))
+            levels = union(*suspects[effect])
             suspects[effect] = []
             rows = codes[effect][:, levels[size[levels] == 1]]  # a column for each row, with all its codes
             for other, own in enumerate(rows.astype(np.intp)):

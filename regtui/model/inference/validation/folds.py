@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from regtui.data.batches import Batch
-from regtui.data.columns import Column, Indices, Mask, Numbers, Vector, as_key
+from regtui.data.columns import Column, Indices, Mask, Numbers, Vector, as_key, union
 from regtui.errors import UserError
 from regtui.figures import count
 from regtui.formula.derived.columns import timeline_of
@@ -229,14 +229,14 @@ def distinct_keys(model: Model, cluster: Term) -> Keys | None:
 
 
 def _distinct(cluster: list[_Expression], rows: Rows) -> Keys | None:
-    keys = np.unique(_keys(cluster, rows))
+    keys = union(_keys(cluster, rows))
     return keys if len(keys) <= MOST_DEALT else None
 
 
 def _union(earlier: Keys | None, later: Keys | None) -> Keys | None:
     if earlier is None or later is None:
         return None
-    keys = np.union1d(earlier, later)
+    keys = union(earlier, later)
     return keys if len(keys) <= MOST_DEALT else None
 
 
