@@ -6,8 +6,10 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
+from regtui.data.strings import picked, pooled
 from regtui.errors import UserError
 from regtui.work import LONG, cached_property, runs, shares, spread
 
@@ -24,8 +26,6 @@ def empty_vector(size: int) -> Vector:
     """Like `np.empty`. Fresh pages are slow, so a long one comes from Arrow, which reuses freed memory."""
     if size < LONG:
         return np.empty(size)
-    import pyarrow as pa
-
     return np.frombuffer(pa.allocate_buffer(8 * size))
 
 
@@ -147,6 +147,11 @@ class Categories:
         code = int(self.codes[row])
         return "NA" if code < 0 else self.levels[code]
 
+    def texts(self, spell: Callable[[str], str], missing: str) -> list[str]:
+        """Every row, as `spell` writes its level."""
+        spelt = map(spell, picked(self.levels, self.codes[self.codes >= 0]))
+        return [missing if absent else next(spelt) for absent in self.missing().tolist()]
+
     def labelled_numbers(self) -> Numbers | None:
         """The numbers behind the labels, if the file has any."""
         if self.numbers is None:
@@ -241,18 +246,18 @@ def _joined_numbers(columns: Sequence[Numbers]) -> Numbers:
 def _joined_categories(columns: Sequence[Categories]) -> Categories:
     if all(column.levels is columns[0].levels for column in columns):
         return replace(columns[0], codes=np.concatenate([column.codes for column in columns]))
-    places: dict[str, int] = {}
-    renumberings = [[places.setdefault(level, len(places)) for level in each.levels] for each in columns]
-    compact = code_type(len(places))
+    places, levels = pooled([column.levels for column in columns])
+    compact = code_type(len(levels))
     # Missing stays missing: -1 reads the entry added at the end.
-    codes = [np.array([*new, -1], compact)[old.codes] for old, new in zip(columns, renumberings, strict=True)]
+    renumberings = [np.append(new, -1).astype(compact) for new in places]
+    codes = [new[old.codes] for old, new in zip(columns, renumberings, strict=True)]
     values = None
     if any(column.numbers is not None for column in columns):
-        values = np.full(len(places), np.nan)
-        for column, new in zip(columns, renumberings, strict=True):
+        values = np.full(len(levels), np.nan)
+        for column, new in zip(columns, places, strict=True):
             if column.numbers is not None:
                 values[new] = column.numbers
-    return Categories(np.concatenate(codes), list(places), any(each.ordered for each in columns), values)
+    return Categories(np.concatenate(codes), levels, any(each.ordered for each in columns), values)
 
 
 def _joined_mixed(columns: Sequence[MixedColumn]) -> MixedColumn:

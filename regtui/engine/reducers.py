@@ -22,6 +22,7 @@ from regtui.data.columns import (
     numbered,
     union,
 )
+from regtui.data.strings import picked
 from regtui.work import spread
 
 GOLDEN = np.uint64(0x9E3779B97F4A7C15)  # 2^64 over the golden ratio
@@ -213,7 +214,7 @@ def detached(batch: Batch) -> Batch:
             return column
         used = union(column.codes[column.codes >= 0])
         codes = np.where(column.codes < 0, -1, np.searchsorted(used, column.codes))
-        return Categories(codes, [column.levels[code] for code in used.tolist()])
+        return Categories(codes, picked(column.levels, used))
 
     return Batch({name: trimmed(column) for name, column in batch.columns.items()}, batch.rows)
 

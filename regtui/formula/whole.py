@@ -14,6 +14,7 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 import numpy as np
 
 from regtui.data.columns import Categories, Column, Key, Numbers, Vector
+from regtui.data.strings import picked
 from regtui.engine.executors import Reducer
 from regtui.engine.quantiles import QuantileSearch, finish
 from regtui.engine.reducers import Moments, Spread, Sum, SumsByKey, Totals, finite_values
@@ -195,7 +196,7 @@ def _by_last_sum(totals: Totals) -> Totals:
 
 
 def _texts(column: Categories) -> list[str]:
-    return [column.levels[code] for code in column.codes.tolist()]
+    return picked(column.levels, column.codes)
 
 
 def _group_key(groups: Sequence[Key], margins: Sequence[Dictionary]) -> Key:

@@ -24,13 +24,13 @@ def rows(joints: Sequence[str], column: Callable[[int], Texts]) -> str:
     return str(memoryview(lines.buffers()[-1])[:size], "utf-8")
 
 
-def spelt(cells: Cells, spell: Callable[[int], str]) -> Texts:
-    """`spell(row)` for every row, called once for each distinct value."""
+def spelt(cells: Cells, spell: Callable[[Any], list[str]]) -> Texts:
+    """`spell(cells)`, but `spell` is given each distinct value only once."""
     if not isinstance(cells, Numbers | Categories):
-        return pa.array([spell(row) for row in range(len(cells))], pa.string())
+        return pa.array(spell(cells), pa.string())
     keys = cells.codes if isinstance(cells, Categories) else cells.values
     _, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
-    return pa.array([spell(row) for row in firsts.tolist()], pa.string()).take(places)
+    return pa.array(spell(cells.take(firsts)), pa.string()).take(places)
 
 
 def exact(values: Vector | Indices, spell: Callable[[float], str]) -> Texts:
@@ -45,7 +45,7 @@ def styled(columns: Sequence[Cells], forms: Sequence[Format], style: RowStyle) -
         cells, form = columns[number], forms[number]
         if isinstance(form, FigureFormat):
             return _figures(values_of(cells), form, style, number)
-        return spelt(cells, lambda row: style.cell(form.written(cells, row), number))
+        return spelt(cells, lambda some: [style.cell(text, number) for text in form.texts(some)])
 
     return rows(style.joints, column)
 
@@ -85,7 +85,7 @@ def _scientific(values: Vector, digits: int) -> list[Texts]:
 
 
 def _one_by_one(values: Vector | Indices, spell: Callable[[float], str]) -> Texts:
-    return spelt(Numbers(values.astype(float)), lambda row: spell(float(values[row])))
+    return spelt(Numbers(values.astype(float)), lambda some: list(map(spell, some.values.tolist())))
 
 
 def _between(joints: Sequence[str], columns: Sequence[Texts]) -> Texts:

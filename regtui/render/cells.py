@@ -59,6 +59,13 @@ def as_written(cells: Cells) -> Cells:
     return getattr(cells, "cells", cells)
 
 
+def cells_at(cells: Cells, rows: Indices | slice) -> Cells:
+    column: Any = as_written(cells)
+    if isinstance(column, Numbers | Categories):
+        return column.take(rows)
+    return column[rows] if isinstance(rows, slice) else [column[row] for row in rows.tolist()]
+
+
 class Words:
     """A column of text, dates or logicals."""
 
@@ -69,26 +76,25 @@ class Words:
         if isinstance(text, Numbers | Categories) and len(rows) > SAMPLE:
             keys = text.values if isinstance(text, Numbers) else text.codes
             rows = rows[np.unique(keys[rows], return_index=True)[1]]
-        self.seen = {self.cell(row) for row in rows.tolist()}
-        self.width = max(map(cell_len, self.seen), default=0)
+        seen = self.texts(cells_at(text, rows))
+        self.width = max(map(cell_len, seen), default=0)
         if isinstance(text, Numbers | Categories):
             self.align = "<" if text is cells else ">"
         else:
-            self.align = ">" if any(self.seen) and all(map(_NUMERAL.fullmatch, self.seen)) else "<"
+            self.align = ">" if any(seen) and all(map(_NUMERAL.fullmatch, seen)) else "<"
 
     def cell(self, row: int) -> str:
-        return self.written(self.cells, row)
+        return self.texts(cells_at(self.cells, np.array([row])))[0]
 
-    def written(self, cells: Cells, row: int) -> str:
-        """A cell of this column, or of another batch of it."""
-        cells = as_written(cells)
+    def texts(self, cells: Cells) -> list[str]:
+        """Any cells of this column, or of another batch of it."""
+        cells, spell = as_written(cells), self.viewport.spell
         if isinstance(cells, Categories):
-            text = self.missing if cells.codes[row] < 0 else cells.text(row)
-        elif isinstance(cells, Numbers):
-            text = cells.text(row) if np.isfinite(cells.number(row)) else self.missing
-        else:
-            text = str(cells[row])  # type: ignore[index]
-        return self.viewport.spell(text)
+            return cells.texts(spell, spell(self.missing))
+        if isinstance(cells, Numbers):
+            known = np.isfinite(cells.values).tolist()
+            return [spell(cells.text(row) if known[row] else self.missing) for row in range(len(cells))]
+        return [spell(str(cell)) for cell in cells]  # type: ignore[union-attr]
 
 
 class FigureFormat:
@@ -144,9 +150,9 @@ class FigureFormat:
             return self.write(value)
         return self.missing if math.isnan(value) else brief(value)
 
-    def written(self, cells: Cells, row: int) -> str:
-        """A cell of this column, or of another batch of it."""
-        return self.text(_value(cells, row))
+    def texts(self, cells: Cells) -> list[str]:
+        """Any cells of this column, or of another batch of it."""
+        return list(map(self.text, values_of(cells).tolist()))
 
     def cell(self, row: int) -> str:
         """At most `width` characters. A number not measured gives up digits, and is never clipped."""

@@ -1,13 +1,13 @@
 """Every row of a table as text, a slice at a time, so that memory stays flat however long it is."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from regtui.data.columns import Categories, Column, Numbers, joined
-from regtui.render.cells import Format, as_written, length_of
+from regtui.data.columns import Column, joined
+from regtui.render.cells import Format, cells_at, length_of
 from regtui.render.row_style import RowStyle
 from regtui.views.blocks import Cells, Columns, Table
 
@@ -49,13 +49,8 @@ def slices(table: Table, names: Sequence[str]) -> Iterator[list[Cells]]:
         return
     step = max(1, SLICE // len(names))
     for batch in table.every_batch():
-        columns = [as_written(batch[name]) for name in names]
-        for start in range(0, len(columns[0]), step):
-            part = slice(start, start + step)
-            yield [
-                cells.take(part) if isinstance(cells, Numbers | Categories) else cells[part]  # type: ignore[index]
-                for cells in columns
-            ]
+        for start in range(0, len(batch[names[0]]), step):
+            yield [cells_at(batch[name], slice(start, start + step)) for name in names]
 
 
 def is_large(columns: Sequence[Cells]) -> bool:
@@ -71,7 +66,9 @@ def styled_rows(table: Table, formats: Mapping[str, Format], style: RowStyle) ->
 
             yield bulk.styled(columns, forms, style)
         else:
-            yield "".join(
-                style.row([form.written(cells, row) for form, cells in zip(forms, columns, strict=True)])
-                for row in range(len(columns[0]))
-            )
+            yield "".join(map(style.row, written_rows(columns, forms)))
+
+
+def written_rows(columns: Sequence[Cells], forms: Iterable[Format]) -> list[list[str]]:
+    by_column = [form.texts(cells) for form, cells in zip(forms, columns, strict=True)]
+    return list(map(list, zip(*by_column, strict=True)))

@@ -13,7 +13,8 @@ import pyarrow as pa
 
 from regtui.data.columns import Categories, Numbers, Vector, code_type
 from regtui.data.origin import Origin
-from regtui.data.text.cells import FEW, Arrow, Cells, Levels, nulls_of, values_of
+from regtui.data.strings import FEW, Arrow, Levels, nulls_of, values_of
+from regtui.data.text.cells import Cells
 from regtui.data.text.encoding import decode
 from regtui.data.text.inference import prepared
 from regtui.data.text.numbers import written

@@ -14,6 +14,7 @@ from regtui.data.content import Content, parsing
 from regtui.data.formats.arrays import EXACT, as_written, categories_of, cells_of, labelled, numbers_of
 from regtui.data.origin import Origin
 from regtui.data.reading import Reading, Spelling
+from regtui.data.strings import Arrow
 from regtui.data.suspects import in_formula, without_codes
 from regtui.data.table import (
     HEAD_ROWS,
@@ -26,7 +27,7 @@ from regtui.data.table import (
     blank,
     text_head,
 )
-from regtui.data.text.cells import Arrow, Cells, Habits
+from regtui.data.text.cells import Cells, Habits
 from regtui.data.text.inference import TextEvidence, TextRule
 from regtui.errors import UserError
 from regtui.work import cached_property

@@ -15,7 +15,8 @@ from regtui.data.content import MB, Content, Spool, parsing
 from regtui.data.formats.arrow import ArrowPart, ArrowTable, StoredField, batch_rows
 from regtui.data.origin import Origin
 from regtui.data.reading import Reading
-from regtui.data.text.cells import Arrow, Cells
+from regtui.data.strings import Arrow
+from regtui.data.text.cells import Cells
 from regtui.data.text.census import kind_of
 
 PART_ROWS = 500_000  # smaller row groups are read several at a time

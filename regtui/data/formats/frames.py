@@ -20,9 +20,10 @@ from regtui.data.formats.arrays import DAY, EXACT, as_written, cells_of, has_fra
 from regtui.data.formats.arrow import stored_as_text
 from regtui.data.origin import Origin
 from regtui.data.reading import Reading, Spelling
+from regtui.data.strings import FEW, Levels
 from regtui.data.suspects import without_codes
 from regtui.data.table import HEAD_ROWS, StoredTable, Typed, Wanted, text_head
-from regtui.data.text.cells import FEW, Cells, Habits, Levels
+from regtui.data.text.cells import Cells, Habits
 from regtui.data.text.inference import infer
 from regtui.data.text.numbers import written
 from regtui.work import checkpoint, on_all_cores

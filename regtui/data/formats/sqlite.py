@@ -13,8 +13,8 @@ from regtui.data.content import Content, Files
 from regtui.data.formats.columnar import read_feather, spooled
 from regtui.data.origin import Origin
 from regtui.data.reading import Reading
+from regtui.data.strings import Arrow
 from regtui.data.table import StoredTable
-from regtui.data.text.cells import Arrow
 from regtui.data.text.numbers import written
 from regtui.errors import Remedy, UserError, listing, suggestion
 from regtui.work import checkpoint, is_cancelled

@@ -15,7 +15,7 @@ from regtui.data.formats.arrays import DAY
 from regtui.data.formats.arrow import ArrowPart, ArrowTable, StoredField
 from regtui.data.origin import Origin
 from regtui.data.reading import Reading
-from regtui.data.text.cells import Arrow
+from regtui.data.strings import Arrow
 
 PART_ROWS = 1_000_000
 LONGEST = 1e12  # seconds, or about 30,000 years

@@ -93,9 +93,9 @@ class _Retyped(StoredTable):
 
     def _steps(self, position: int, name: str, own: ColumnRule) -> _TwoSteps:
         """`own` is how the new rows would be read by themselves."""
-        fit = self._fitted.rule(name) if name in self._fitted.names else own
         # Only what was read from text has a spelling. Stored numbers and dates mean what they say.
         if own.kind != "text" and own.spelling:
+            fit = self._fitted.rule(name) if name in self._fitted.names else own
             if fit.kind == "text":
                 return _TwoSteps("text")
             if (

@@ -1,29 +1,35 @@
 """A column of text, held as bytes and grouped by shape.
 
 A million numbers or dates come in a few dozen shapes ('$9,999.99', '99/09/9999'). Python decides what each
-shape means, and numpy then picks the digits out of all its cells at once. pyarrow imports pandas in most of
-its conversions, so arrays cross between it and numpy as buffers.
+shape means, and numpy then picks the digits out of all its cells at once.
 """
 
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
 from regtui.data.columns import Categories, Codes, Indices, Mask, Vector, code_type
+from regtui.data.strings import (
+    Arrow,
+    Bytes,
+    bytes_of,
+    distinct_texts,
+    from_bytes,
+    in_arrow,
+    nulls_of,
+    system_pool,
+    values_of,
+)
 from regtui.data.text.encoding import decode, misencoded
 from regtui.work import cached_property
 
-Bytes: TypeAlias = NDArray[np.uint8]
-Arrow: TypeAlias = Any
-
-FEW = 20_000  # a Python loop over this many texts is quicker than importing pyarrow.compute
 _ODD_SPACES = "\0\xa0\u2009\u202f\u200b\u3000\ufeff"
 PADDING = " \t\r\n" + _ODD_SPACES
 ZERO, NINE = b"09"
@@ -53,8 +59,7 @@ class Cells:
 
     @classmethod
     def of(cls, texts: Sequence[str], codes: Codes | None = None) -> "Cells":
-        array = texts.array if isinstance(texts, Levels) else _strings(texts)
-        return cls(array, np.arange(len(texts)) if codes is None else codes)
+        return cls(in_arrow(texts), np.arange(len(texts)) if codes is None else codes)
 
     @classmethod
     def from_arrow(cls, array: Arrow) -> "Cells":
@@ -63,14 +68,14 @@ class Cells:
         codes = values_of(array.indices, np.int32) if coded else np.arange(len(array), dtype=np.int32)
         if array.null_count:
             codes = np.where(nulls_of(array), -1, codes)
-        texts = array.dictionary if coded else _array(*_bytes_of(array))
+        texts = array.dictionary if coded else from_bytes(*bytes_of(array))
         return cls(texts, codes.astype(code_type(len(texts))))
 
     @classmethod
     def joined(cls, parts: Sequence["Cells"]) -> "Cells":
         if len(parts) == 1:
             return parts[0]
-        texts = pa.concat_arrays([part.texts for part in parts])
+        texts = pa.concat_arrays([part.texts for part in parts], system_pool())
         codes = np.concatenate([part.codes for part in parts], dtype=code_type(len(texts)))
         row = before = 0
         for part in parts:
@@ -81,7 +86,7 @@ class Cells:
 
     def decoded(self, name: str, encoding: str) -> tuple["Cells", str]:
         """From texts that are a file's bytes, in UTF-8 or cp1252. Also tells which, unless all is ASCII."""
-        data, offsets = _bytes_of(self.texts)
+        data, offsets = bytes_of(self.texts)
         if data.max(initial=0) < 128:
             return self, ""
         text, encoding = decode(np.insert(data, offsets[1:], ord("\n")).tobytes(), name, encoding)
@@ -95,7 +100,7 @@ class Cells:
 
     def unescaped(self) -> "Cells":
         """Without what protects a cell from a spreadsheet: ="007" keeps its zeros, and '=1 is no formula."""
-        data, offsets = _bytes_of(self.texts)
+        data, offsets = bytes_of(self.texts)
         firsts = data[offsets[:-1][offsets[1:] > offsets[:-1]]]
         if not ((firsts == ord("'")) | (firsts == ord("="))).any():
             return self
@@ -103,7 +108,7 @@ class Cells:
 
     def narrowed(self) -> "Cells":
         """With ordinary digits in the texts that are full-width numbers."""
-        data = _bytes_of(self.texts)[0]
+        data = bytes_of(self.texts)[0]
         if data.max(initial=0) < 0xEF or b"\xef\xbc" not in data.tobytes():
             return self
         return self._rewritten(narrowed, "full-width digits")
@@ -114,13 +119,13 @@ class Cells:
             return self
         from pyarrow import compute
 
-        found = compute.index_in(compute.utf8_trim(self.texts, PADDING), value_set=_strings(list(marks)))
+        found = compute.index_in(compute.utf8_trim(self.texts, PADDING), value_set=in_arrow(list(marks)))
         return replace(self, codes=np.where(self.by_row(nulls_of(found), False), self.codes, -1))
 
     def _rewritten(self, rewrite: Callable[[str], str], repair: str) -> "Cells":
         written = self.texts.to_pylist()
         texts = list(map(rewrite, written))
-        return self if texts == written else Cells(_strings(texts), self.codes, repair)
+        return self if texts == written else Cells(in_arrow(texts), self.codes, repair)
 
     def text(self, index: int) -> str:
         return str(self.texts[int(index)].as_py()).strip(PADDING)
@@ -138,12 +143,12 @@ class Cells:
 
     @cached_property
     def shapes(self) -> "CellShapes":
-        return CellShapes(*_bytes_of(self.texts), self.counts)
+        return CellShapes(*bytes_of(self.texts), self.counts)
 
     @cached_property
     def padded(self) -> bool:
         """Whether any text starts or ends with an ASCII space or control character."""
-        data, offsets = _bytes_of(self.texts)
+        data, offsets = bytes_of(self.texts)
         filled = offsets[1:] > offsets[:-1]
         edges = np.concatenate([data[offsets[:-1][filled]], data[offsets[1:][filled] - 1]])
         return bool((edges <= ord(" ")).any())
@@ -151,7 +156,7 @@ class Cells:
     @property
     def untidy(self) -> bool:
         """Whether `categories` has more to do to the texts than trim them."""
-        data = _bytes_of(self.texts)[0]
+        data = bytes_of(self.texts)[0]
         if data.max(initial=0) < 128:
             return not data.all()
         text = data.tobytes().decode(errors="replace")
@@ -160,16 +165,16 @@ class Cells:
     def categories(self) -> Categories:
         """Trimmed and in one Unicode form. Missing are an empty text, NULL_MARKS, and NA amid spaces."""
         texts, blank = self.texts, self.counts == 0
-        if self.padded or _bytes_of(texts)[0].max(initial=0) > 127:
+        if self.padded or bytes_of(texts)[0].max(initial=0) > 127:
             written = texts.to_pylist()
             trimmed = [
                 unicodedata.normalize("NFC", text.strip(PADDING).translate(_SPACES)) for text in written
             ]
             blank |= np.array([new == "NA" != old for new, old in zip(trimmed, written, strict=True)], bool)
-            texts = _strings(trimmed)
+            texts = in_arrow(trimmed)
         for mark in ("", *NULL_MARKS):
             blank[_places_of(mark, texts)] = True
-        numbering, levels = _distinct(texts, blank)
+        numbering, levels = distinct_texts(texts, blank)
         compact = numbering.astype(code_type(len(levels)))
         return Categories(self.by_row(compact, -1), levels)
 
@@ -182,7 +187,7 @@ class CellShapes:
         follows = np.zeros(len(data) + 1, bool)
         follows[1:], follows[offsets] = digit, False
         masked = np.maximum(data, (digit & (follows[:-1] | (data != ZERO))) * np.uint8(NINE))
-        self.of_text, self.texts = _distinct(_array(masked, offsets))
+        self.of_text, self.texts = distinct_texts(from_bytes(masked, offsets))
         self.rows = np.bincount(self.of_text, counts, len(self.texts))
         self._data, self._offsets = data, offsets
         self._order = np.argsort(self.of_text.astype(np.min_scalar_type(len(self.texts))), kind="stable")
@@ -207,26 +212,6 @@ class CellShapes:
         return np.array([text in chosen for text in self.texts], bool)[self.of_text]
 
 
-class Levels(Sequence[str]):
-    """Many strings left in Arrow's memory, so that a column of identifiers costs no Python objects."""
-
-    def __init__(self, array: Arrow):
-        self.array = array
-
-    def __len__(self) -> int:
-        return len(self.array)
-
-    def __getitem__(self, index: Any) -> Any:
-        return self.array[index].to_pylist() if isinstance(index, slice) else self.array[int(index)].as_py()
-
-    def __iter__(self) -> Iterator[str]:
-        for start in range(0, len(self), FEW):
-            yield from self[start : start + FEW]
-
-    def index(self, value: Any, start: int = 0, stop: int | None = None) -> int:
-        return list(self).index(value, start, len(self) if stop is None else stop)
-
-
 def unescaped(text: str) -> str:
     if text.startswith('="') and text.endswith('"') and text.count('"') == 2:
         return text[2:-1]
@@ -237,51 +222,9 @@ def narrowed(text: str) -> str:
     return text if any(map(str.isalpha, text)) else text.translate(_WIDE_DIGITS)
 
 
-def values_of(array: Arrow, dtype: type[np.generic]) -> NDArray[Any]:
-    """A view of a fixed-width array, with anything at all in its null slots."""
-    return np.frombuffer(array.buffers()[1] or b"", dtype)[array.offset : array.offset + len(array)]
-
-
-def nulls_of(array: Arrow) -> Mask:
-    if not array.null_count:
-        return np.zeros(len(array), bool)
-    valid = np.unpackbits(np.frombuffer(array.buffers()[0], np.uint8), bitorder="little")
-    return np.logical_not(valid[array.offset : array.offset + len(array)])
-
-
-def _bytes_of(texts: Arrow) -> tuple[Bytes, Indices]:
-    _, ends, data = texts.buffers()
-    offsets = np.frombuffer(ends, np.int64, len(texts) + 1, texts.offset * 8)
-    return np.frombuffer(data or b"", np.uint8)[offsets[0] : offsets[-1]], offsets - offsets[0]
-
-
 def _places_of(text: str, texts: Arrow) -> Indices:
-    data, offsets = _bytes_of(texts)
+    data, offsets = bytes_of(texts)
     places = np.flatnonzero(np.diff(offsets) == len(text))
     for step, byte in enumerate(text.encode()):
         places = places[data[offsets[places] + step] == byte]
     return places
-
-
-def _array(data: Bytes | bytes, offsets: Indices, valid: Bytes | None = None) -> Arrow:
-    buffers = [None if part is None else pa.py_buffer(part) for part in (valid, offsets, data)]
-    return pa.Array.from_buffers(pa.large_string(), len(offsets) - 1, buffers)
-
-
-def _strings(texts: Sequence[str]) -> Arrow:
-    encoded = [text.encode(errors="replace") for text in texts]
-    return _array(b"".join(encoded), np.cumsum([0, *map(len, encoded)], dtype=np.int64))
-
-
-def _distinct(texts: Arrow, omitted: Mask | None = None) -> tuple[Codes, Sequence[str]]:
-    """Each text's place among the distinct ones, or -1 if it is omitted."""
-    valid = None if omitted is None else np.packbits(~omitted, bitorder="little")
-    texts = _array(*_bytes_of(texts), valid)
-    if len(texts) <= FEW:
-        places: dict[str, int] = {}
-        codes = [-1 if text is None else places.setdefault(text, len(places)) for text in texts.to_pylist()]
-        return np.array(codes, np.int32), list(places)
-    coded = texts.dictionary_encode()
-    levels = Levels(coded.dictionary)
-    numbering = np.where(nulls_of(coded), -1, values_of(coded.indices, np.int32))
-    return numbering, levels if len(levels) > FEW else list(levels)

@@ -13,8 +13,9 @@ from pyarrow import csv
 
 from regtui.data.columns import Categories, Mask, Numbers, Vector
 from regtui.data.reading import DECIMALS, Spelling
+from regtui.data.strings import values_of
 from regtui.data.suspects import MANY_VALUES
-from regtui.data.text.cells import PADDING, Cells, CellShapes, Habits, values_of
+from regtui.data.text.cells import PADDING, Cells, CellShapes, Habits
 
 EXACT = 2.0**53  # every whole number below this is a float
 LONGEST = 400  # characters; the largest float written in full has 309 digits

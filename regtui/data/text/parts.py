@@ -16,9 +16,10 @@ import pyarrow as pa
 
 from regtui.data.columns import Column, Matrix, Numbers, Vector
 from regtui.data.content import parsing
+from regtui.data.strings import Arrow, nulls_of, values_of
 from regtui.data.suspects import without_codes
 from regtui.data.table import ColumnRule, Part, Wanted
-from regtui.data.text.cells import Arrow, Cells, Habits, nulls_of, values_of
+from regtui.data.text.cells import Cells, Habits
 from regtui.data.text.census import Census
 from regtui.data.text.inference import ShortRows, TextEvidence, TextRule, prepared
 from regtui.data.text.numbers import EXACT, read_numbers

@@ -8,14 +8,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from regtui.data.columns import Categories, Numbers
+from regtui.data.columns import Categories, Numbers, Vector
 from regtui.render.row_style import joints, line_of
 from regtui.render.rows import is_large, slices
 from regtui.views.blocks import Cells, Table
 
-MICROSECONDS_A_DAY = 86_400_000_000
-
-_NEEDS_QUOTES = re.compile(r'[",\r\n]|^[\s#]|\s$|^(NA|\\N)?$')
+# Text needs no quotes unless it could be taken for missing, for a comment, for padded or for several cells.
+_BARE = re.compile(r'(?!(NA|\\N)\Z|[\s#])[^",\r\n]+(?<!\s)')
 # A spreadsheet would run this as a formula. An apostrophe makes it text, and our reader takes it off again.
 _FORMULA = re.compile(r"(?![-+]\d+(\.\d+)?\Z)'*[-=+@\t\r]")
 _SURROGATES = re.compile("[\ud800-\udfff]")
@@ -35,15 +34,23 @@ class Notation(NamedTuple):
             return self.missing
         return self.infinities[1] if value > 0 else self.infinities[0]
 
-    def cell(self, cells: Any, row: int) -> str:
+    def texts(self, cells: Any) -> list[str]:
         if isinstance(cells, Categories):
-            return self.missing if cells.codes[row] < 0 else self.quote(cells.text(row))
+            return cells.texts(self.quote, self.missing)
+        if _is_numeric(cells):
+            return list(map(self.number, cells.tolist()))
         if not isinstance(cells, Numbers):
-            return self.number(cells[row].item()) if _is_numeric(cells) else self.quote(str(cells[row]))
-        value = cells.number(row)
-        if cells.kind == "number" or not math.isfinite(value):
-            return self.number(value)
-        return self.logicals[int(value)] if cells.kind == "logical" else self.quote(_moment(value))
+            return [self.quote(str(cell)) for cell in cells]
+        if cells.kind == "number":
+            return self.texts(cells.values)
+        finite = np.isfinite(cells.values)
+        texts = np.empty(len(cells), object)
+        texts[~finite] = self.texts(cells.values[~finite])
+        if cells.kind == "logical":
+            texts[finite] = [self.logicals[int(value)] for value in cells.values[finite].tolist()]
+        else:
+            texts[finite] = list(map(self.quote, _moments(cells.values[finite])))
+        return list(texts)
 
 
 def csv_chunks(table: Table, to_file: bool = False) -> Iterator[str]:
@@ -54,7 +61,7 @@ def csv_chunks(table: Table, to_file: bool = False) -> Iterator[str]:
             text = _SURROGATES.sub("�", text if to_file else _TERMINAL_CONTROLS.sub("�", text))
         if _FORMULA.match(text):
             text = "'" + text
-        return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+        return text if _BARE.fullmatch(text) else '"' + text.replace('"', '""') + '"'
 
     yield ",".join(map(quote, table.columns)) + "\n"
     notation = Notation(quote, "NA", ("-Inf", "Inf"), ("FALSE", "TRUE"))
@@ -79,10 +86,7 @@ def json_chunks(table: Table, ascii: bool = False) -> Iterator[str]:
 
 def _rows(columns: Sequence[Cells], joints: Sequence[str], notation: Notation) -> str:
     if not is_large(columns):
-        return "".join(
-            line_of(joints, [notation.cell(cells, row) for cells in columns])
-            for row in range(len(columns[0]))
-        )
+        return "".join(line_of(joints, row) for row in zip(*map(notation.texts, columns), strict=True))
     from regtui.render import bulk
 
     def column(number: int) -> bulk.Texts:
@@ -91,7 +95,7 @@ def _rows(columns: Sequence[Cells], joints: Sequence[str], notation: Notation) -
             cells = cells.values
         if _is_numeric(cells):
             return bulk.exact(cells, notation.number)
-        return bulk.spelt(cells, lambda row: notation.cell(cells, row))
+        return bulk.spelt(cells, notation.texts)
 
     return bulk.rows(joints, column)
 
@@ -100,11 +104,14 @@ def _is_numeric(cells: Cells) -> bool:
     return isinstance(cells, np.ndarray) and cells.dtype.kind in "iuf"
 
 
-def _moment(days: float) -> str:
-    """A date, with its time and its fraction of a second if it has them."""
-    whole = math.floor(days)
+def _moments(days: Vector) -> list[str]:
+    """Dates, each with its time and its fraction of a second if it has them."""
+    texts = np.empty(len(days), object)
     # Far from 1970 a float cannot hold microseconds, and those digits would be noise.
-    grain = 1 if abs(days) < 30_000 else 1000
-    ticks = round((days - whole) * MICROSECONDS_A_DAY / grain) * grain
-    text = str(np.datetime64(whole * MICROSECONDS_A_DAY + ticks, "us"))
-    return text.rstrip("0").removesuffix(".").removesuffix("T00:00:00").replace("T", " ")
+    near = np.abs(days) < 30_000
+    for chosen, unit, per_second in ((near, "us", 10**6), (~near, "ms", 10**3)):
+        whole, fraction = np.divmod(days[chosen], 1)
+        per_day = 86_400 * per_second
+        ticks = whole.astype(np.int64) * per_day + np.rint(fraction * per_day).astype(np.int64)
+        texts[chosen] = np.datetime_as_string(ticks.astype(f"datetime64[{unit}]"))
+    return [text.rstrip("0").removesuffix(".").removesuffix("T00:00:00").replace("T", " ") for text in texts]

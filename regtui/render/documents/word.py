@@ -15,7 +15,7 @@ from docx.shared import Inches, Pt, RGBColor
 from regtui.errors import UserError
 from regtui.render.documents.tabular import Row, Tabular, margins, tabular_of
 from regtui.render.lines import Viewport, printable, to_string
-from regtui.render.rows import slices
+from regtui.render.rows import slices, written_rows
 from regtui.render.terminal.text import render
 from regtui.views.blocks import Block, Prose
 from regtui.views.pictures import Chart, Grid
@@ -84,8 +84,7 @@ def _every_row(tabular: Tabular) -> list[Row]:
             raise UserError(
                 f"This table has over {MOST_CELLS:,} cells, too many for Word.", "Write it as CSV."
             )
-        pairs = list(zip(tabular.formats.values(), columns, strict=True))
-        rows += [[form.written(cells, row) for form, cells in pairs] for row in range(len(columns[0]))]
+        rows += written_rows(columns, tabular.formats.values())
     return rows
 
 

@@ -86,3 +86,14 @@ def test_words_in_one_file_clash_with_numbers_in_another(tmp_path):
     (tmp_path / "b.csv").write_text("x,y\n" + "low,1\nmid,2\nhigh,3\ntop,4\n" * 9)
     with pytest.raises(UserError, match=r"'low' on line 2 of b\.csv"):
         in_parts(open_source(Origin(str(tmp_path))))
+
+
+@pytest.mark.parametrize("last", ["007", " 007", '"007"'])
+@pytest.mark.parametrize("first_column", [False, True])
+def test_a_late_leading_zero_is_told_from_the_hour_of_a_time_stamp(small_parts, last, first_column):
+    def rows(counts):
+        pairs = [("at", "n"), *(("2024-01-05 08:30:00", count) for count in counts)]
+        return read("".join(",".join(pair[::-1] if first_column else pair) + "\n" for pair in pairs))
+
+    assert in_parts(rows(["5"] * 300))["n"][-1] == 5
+    assert in_parts(rows(["5"] * 300 + [last]))["n"][-2:] == ["5", "007"]

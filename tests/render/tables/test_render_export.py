@@ -156,3 +156,12 @@ def test_json_sends_a_terminal_nothing_that_it_would_obey():
 def test_a_small_p_value_is_never_written_as_zero_and_infinity_is_not_missing():
     table = Table({"p.value": np.array([0.0312, 2.5e-7]), "statistic": np.array([np.inf, np.nan])})
     assert written("text", table).split()[2:] == ["0.0312", "Inf", "2.5e-7", "NA"]
+
+
+@pytest.mark.parametrize("threshold", [0, 10**9])
+def test_times_keep_their_fractions_near_1970_and_far_from_it(threshold, monkeypatch):
+    monkeypatch.setattr(row_writer, "ARROW_FROM", threshold)
+    monkeypatch.setattr(row_writer, "FEWEST_ROWS", 1)
+    times = ["1969-12-31 23:59:59.25", "1850-06-01 10:00:00.125", "2024-02-29 12:30:00.000125", "2300-01-10"]
+    days = np.array(times, "datetime64[us]").astype(np.int64) / 86_400e6
+    assert written("csv", Table({"t": Numbers(days, "date")})).splitlines() == ["t", *times]

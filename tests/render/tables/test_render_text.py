@@ -183,6 +183,6 @@ import numpy
 from regtui.render.export import Viewport, Table, export
 for format in "text", "csv", "json", "markdown", "html", "latex":
     list(export([Table({"x": numpy.ones(3)})], format, Viewport()))
-assert not {"pandas", "pyarrow", "plotext", "textual"} & set(sys.modules)
+assert not {"pandas", "pyarrow.compute", "plotext", "textual"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True)

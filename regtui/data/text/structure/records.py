@@ -12,7 +12,7 @@ from pyarrow import csv
 
 from regtui.data.columns import Indices, Mask
 from regtui.data.reading import GAPS, SPACES
-from regtui.data.text.cells import Arrow, Bytes
+from regtui.data.strings import Arrow, Bytes, system_pool
 from regtui.data.text.structure.quoting import unwrapped, with_quotes_doubled, without_padding
 from regtui.work import cached_property
 
@@ -290,7 +290,9 @@ class Records:
     def _outside(self, positions: Indices) -> Mask:
         if not len(self.quotes):
             return np.ones(len(positions), bool)
-        return ~(np.searchsorted(self.quotes, positions) & 1).astype(bool)
+        openers = self.quotes[::2]
+        closers = np.append(self.quotes[1::2], len(self.data))[: len(openers)]  # the last may be unclosed
+        return ~self._within(openers, closers)[positions]
 
     def _within(self, starts: Indices, stops: Indices) -> Mask:
         """True in each of these ranges, which are in order and do not overlap."""
@@ -319,6 +321,8 @@ def leading_zeros(text: bytes, delimiter: str) -> Indices:
     # Spaces, quotes and line ends all come before '#'.
     starts = (data[:-2] == ord(delimiter)) | (data[:-2] < ord("#"))
     found = np.flatnonzero(starts & (data[1:-1] == ZERO) & (data[2:] - ZERO < 10)) + 1
+    # The hour of a time stamp follows a space, and starts no field.
+    found = found[(data[found - 1] != SPACE) | (data[found - 2] - ZERO >= 10) | (found == 1)]
     return np.append(0, found) if text[:1] == b"0" and text[1:2].isdigit() else found
 
 
@@ -339,7 +343,7 @@ def parse(text: bytes, delimiter: str, width: int, types: Mapping[int, Arrow], d
             decimal_point=decimal,
             check_utf8=False,
         ),
-        memory_pool=pa.system_memory_pool(),  # Arrow's own would keep what it frees, out of numpy's reach
+        memory_pool=system_pool(),
     )
     return [
         column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in table.columns
