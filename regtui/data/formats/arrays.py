@@ -15,7 +15,7 @@ from regtui.data.columns import Categories, Numbers, Vector, code_type
 from regtui.data.origin import Origin
 from regtui.data.strings import FEW, Arrow, Levels, nulls_of, values_of
 from regtui.data.text.cells import Cells
-from regtui.data.text.encoding import decode
+from regtui.data.text.encoding import decode_each
 from regtui.data.text.inference import prepared
 from regtui.data.text.numbers import written
 from regtui.errors import UserError
@@ -111,14 +111,15 @@ def _texts(array: Arrow, name: str, origin: Origin) -> Arrow:
         return array.cast(pa.large_string())
     values = array.to_pylist()
     if _is_bytes(array.type):
+        filled = list(filter(None, values))
         try:
-            encoding = decode(b"\n".join(filter(None, values)), name, origin.encoding)[1]
-            values = [value and decode(value, name, encoding)[0] for value in values]
+            decoded = iter(decode_each(filled, name, origin.encoding))
         except UserError:
             if origin.encoding:
                 raise
-            values = [value and value.hex() for value in values]  # a hash or a UUID, and no text at all
-    texts = [None if value in (None, b"") else written(value, origin.decimal or ".") for value in values]
+            decoded = map(bytes.hex, filled)  # a hash or a UUID, and no text at all
+        return pa.array([next(decoded) if value else None for value in values], pa.large_string())
+    texts = [None if value is None else written(value, origin.decimal or ".") for value in values]
     return pa.array(texts, pa.large_string())
 
 

@@ -173,7 +173,7 @@ class ArrowPart(Part):
             else:
                 filled = column.holding != "nothing"
                 found[position] = StoredEvidence(column, self.content.name, filled=filled)
-        for arrays in self._runs(unknown) if unknown else ():
+        for arrays in self.runs_of(unknown) if unknown else ():
             for position, array in zip(unknown, arrays, strict=True):
                 more = self._evidence(self.fields[position], array)
                 found[position] = found[position].merge(more) if position in found else more
@@ -181,12 +181,12 @@ class ArrowPart(Part):
 
     def batches(self, wanted: Wanted, rules: Sequence[ColumnRule]) -> Iterator[list[Column]]:
         first = self.first
-        for arrays in self._runs(list(wanted)):
+        for arrays in self.runs_of(list(wanted)):
             columns = zip(wanted, arrays, rules, strict=True)
             yield [self._column(self.fields[at], array, rule, first) for at, array, rule in columns]
             first += len(arrays[0])
 
-    def _runs(self, positions: Sequence[int]) -> Iterator[list[Arrow]]:
+    def runs_of(self, positions: Sequence[int]) -> Iterator[list[Arrow]]:
         left = self.rows
         with parsing(self.content.name, self.format):
             for arrays in self.arrays(positions, batch_rows(len(positions))):

@@ -16,6 +16,8 @@ from regtui.data.formats.arrow import ArrowPart, ArrowTable, StoredField
 from regtui.data.origin import Origin
 from regtui.data.reading import Reading
 from regtui.data.strings import Arrow
+from regtui.data.table import Typed, Wanted
+from regtui.work import in_order, report
 
 PART_ROWS = 1_000_000
 LONGEST = 1e12  # seconds, or about 30,000 years
@@ -93,6 +95,29 @@ class _Rows(ArrowPart):
         return pa.array(values, kind, mask=missing)
 
 
+@dataclass(frozen=True)
+class _FetchedRows(ArrowPart):
+    runs: Sequence[Mapping[int, Arrow]]  # arrays by position
+
+    @classmethod
+    def of(cls, part: ArrowPart, positions: Sequence[int]) -> "_FetchedRows":
+        runs = [dict(zip(positions, arrays, strict=True)) for arrays in part.runs_of(positions)]
+        return cls(part.content, part.format, part.fields, part.origin, part.first, part.rows, runs)
+
+    def arrays(self, positions: Sequence[int], size: int) -> Iterator[list[Arrow]]:
+        return ([run[position] for position in positions] for run in self.runs)
+
+
+class _StatisticalTable(ArrowTable):
+    def read(self, wanted: Wanted) -> list[Typed]:
+        """ReadStat is slow, so one reading serves both to find the types and to convert."""
+        parts = []
+        for fetched in in_order(lambda part: _FetchedRows.of(part, list(wanted)), self.parts()):
+            parts.append(fetched)
+            report(len(parts), len(self.parts()))
+        return ArrowTable(self.fields, parts, self.reading).read(wanted)
+
+
 def read_statistical(content: Content, reading: Reading, origin: Origin) -> ArrowTable:
     format = reading.format
     _, about = _read(content, format, origin, metadataonly=True)
@@ -124,7 +149,7 @@ def read_statistical(content: Content, reading: Reading, origin: Origin) -> Arro
         _Rows(content, format, fields, origin, first, min(PART_ROWS, rows - first), clocks, renamings)
         for first in range(0, rows or 0, PART_ROWS)
     ]
-    return ArrowTable(fields, parts, reading)
+    return _StatisticalTable(fields, parts, reading)
 
 
 def _timing(display: str, format: str) -> TimeScale | str:

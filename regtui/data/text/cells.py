@@ -34,7 +34,7 @@ _ODD_SPACES = "\0\xa0\u2009\u202f\u200b\u3000\ufeff"
 PADDING = " \t\r\n" + _ODD_SPACES
 ZERO, NINE = b"09"
 NULL_MARKS = ("\\N", "#N/A")  # written by databases and spreadsheets, and never a level
-_SPACES = str.maketrans("\xa0\u2009\u202f", "   ")
+_SPACES = re.compile("[\xa0\u2009\u202f]")
 _WIDE_DIGITS = str.maketrans({chr(ord(narrow) + 0xFEE0): narrow for narrow in "0123456789.,+-%/:"})
 
 
@@ -153,7 +153,7 @@ class Cells:
         edges = np.concatenate([data[offsets[:-1][filled]], data[offsets[1:][filled] - 1]])
         return bool((edges <= ord(" ")).any())
 
-    @property
+    @cached_property
     def untidy(self) -> bool:
         """Whether `categories` has more to do to the texts than trim them."""
         data = bytes_of(self.texts)[0]
@@ -165,10 +165,10 @@ class Cells:
     def categories(self) -> Categories:
         """Trimmed and in one Unicode form. Missing are an empty text, NULL_MARKS, and NA amid spaces."""
         texts, blank = self.texts, self.counts == 0
-        if self.padded or bytes_of(texts)[0].max(initial=0) > 127:
+        if self.padded or self.untidy:
             written = texts.to_pylist()
             trimmed = [
-                unicodedata.normalize("NFC", text.strip(PADDING).translate(_SPACES)) for text in written
+                unicodedata.normalize("NFC", _SPACES.sub(" ", text.strip(PADDING))) for text in written
             ]
             blank |= np.array([new == "NA" != old for new, old in zip(trimmed, written, strict=True)], bool)
             texts = in_arrow(trimmed)

@@ -1,7 +1,7 @@
 """From bytes to text."""
 
 import codecs
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from regtui.errors import UserError
 
@@ -32,6 +32,15 @@ def decode(data: bytes, name: str, encoding: str = "", *, whole: bool = True) ->
         raise misencoded(name, encoding) from None
     except (LookupError, ValueError):
         raise UserError(f"There is no encoding named '{encoding}'.", "Try utf-8, utf-16 or cp1252.") from None
+
+
+def decode_each(values: Sequence[bytes], name: str, encoding: str = "") -> list[str]:
+    """Texts that share one encoding."""
+    encoding = decode(b"\n".join(values), name, encoding)[1]
+    try:
+        return [value.decode(encoding) for value in values]
+    except UnicodeError:
+        raise misencoded(name, encoding) from None
 
 
 def recoded(pieces: Iterable[bytes], name: str, encoding: str) -> Iterator[bytes]:

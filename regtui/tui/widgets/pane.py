@@ -143,7 +143,7 @@ class Pane(LinesView, can_focus=True):
         raise UserError("There is nothing to search here.", "Tab 4 has the rows.")
 
     async def sort(self) -> Reply:
-        raise UserError("There is no table to sort here.", "Tabs 1, 3, 4 and 6 have them.")
+        raise UserError("There is no table to sort here.", "Try tab 1, 3 or 4, or Rows on tab 6.")
 
 
 class ListPane(Pane):

@@ -163,3 +163,14 @@ def test_a_crash_of_readstat_is_an_error_and_the_next_file_is_read(tmp_path):
     helper.send_signal(signal.SIGKILL)
     assert "Cannot read a.sav as SPSS: ReadStat crashed on it." in complaint(path)
     assert contents(path) == {"y": [1, 2]}
+
+
+def test_whole_columns_take_one_reading_by_readstat(tmp_path, monkeypatch):
+    source = opened(written(tmp_path, "dta", {"town": ["Ely", "Rye", "Ely"], "y": [1.5, 2, 4]}))
+    calls, call = [], readstat.call
+    monkeypatch.setattr(
+        readstat, "call", lambda *given, **named: calls.append(named) or call(*given, **named)
+    )
+    source.load(source.names)
+    assert [each["usecols"] for each in calls] == [["town", "y"]]
+    assert cells(source, source.names) == {"town": ["Ely", "Rye", "Ely"], "y": [1.5, 2, 4]}
