@@ -8,6 +8,7 @@ import pytest
 
 import regtui
 from regtui.api.inputs import new_rows_for
+from regtui.data.strings import FEW
 from regtui.model.inference.validation import stepwise
 from regtui.model.inference.validation.folds import plan_folds
 from regtui.views.tables.validation import held_out_error
@@ -105,6 +106,18 @@ def test_random_folds_are_even_and_keep_clusters_whole():
     folds = plan_folds(model, 10).folds.of(model.on_hand).reshape(142, 12)
     assert (folds == folds[:, :1]).all()
     assert sorted(np.bincount(folds[:, 0])) == [14] * 8 + [15] * 2
+
+
+def test_very_many_named_clusters_get_the_same_folds_whole_and_in_parts(tmp_path):
+    firms = FEW + 1000  # more than stay Python strings, while each part has fewer
+    data = noise(2 * firms, 1).assign(firm=[f"firm {row // 2}" for row in range(2 * firms)])
+    (tmp_path / "parts").mkdir()
+    for number, rows in enumerate([data[:firms], data[firms:]]):
+        rows.to_csv(tmp_path / "parts" / f"{number}.csv", index=False)
+    data.to_csv(tmp_path / "whole.csv", index=False)
+    whole = regtui.lm("y ~ x0", tmp_path / "whole.csv", se="cluster:firm")
+    in_parts = regtui.lm("y ~ x0", tmp_path / "parts", se="cluster:firm", memory=0)
+    pd.testing.assert_frame_equal(whole.validate(), in_parts.validate())
 
 
 def test_random_folds_do_not_depend_on_the_partitions(tmp_path):

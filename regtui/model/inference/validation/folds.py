@@ -1,16 +1,18 @@
 """Ways to part the rows into folds. Each goes by what a row holds or where it stands, never by its batch."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from hashlib import blake2b
 from typing import Any, Protocol
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
 from regtui.data.batches import Batch
 from regtui.data.columns import Column, Indices, Mask, Numbers, Vector, as_key, union
+from regtui.data.strings import Levels
 from regtui.errors import UserError
 from regtui.figures import count
 from regtui.formula.derived.columns import timeline_of
@@ -30,6 +32,9 @@ MOST_DEALT = 100_000  # with more rows or clusters than this, chance alone makes
 
 Keys = NDArray[np.uint64]
 Rows = Batch | FittedRows
+
+# Every fold asks for those of the same long list of levels.
+_known_digests: WeakKeyDictionary[Levels, Keys] = WeakKeyDictionary()
 
 
 class Folds(Protocol):
@@ -255,8 +260,17 @@ def _bits(column: Column) -> Keys:
     key = as_key(column)
     if isinstance(key, Numbers):
         return (key.values + 0.0).view(np.uint64)  # adding zero makes -0 into 0
-    digests = [blake2b(level.encode(errors="replace"), digest_size=8).digest() for level in [*key.levels, ""]]
-    return np.frombuffer(b"".join(digests), "<u8")[key.codes]
+    if not isinstance(key.levels, Levels):
+        return _digests(key.levels)[key.codes]
+    if key.levels not in _known_digests:
+        _known_digests[key.levels] = _digests(key.levels)
+    return _known_digests[key.levels][key.codes]
+
+
+def _digests(levels: Sequence[str]) -> Keys:
+    """One for each level, and last one for a missing value."""
+    digests = [blake2b(level.encode(errors="replace"), digest_size=8).digest() for level in [*levels, ""]]
+    return np.frombuffer(b"".join(digests), "<u8")
 
 
 def _scrambled(x: Keys) -> Keys:
