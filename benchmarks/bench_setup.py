@@ -34,9 +34,21 @@ def table(rows: int) -> pd.DataFrame:
     return pd.DataFrame({"y": y.round(4), **columns, **factors})
 
 
-def saved(frame: pd.DataFrame, path: Path) -> Path:
+def as_orders(frame: pd.DataFrame) -> pd.DataFrame:
+    """With what a shop's export has beside its numbers: an identifier, a time and a customer in each row."""
+    random, rows = np.random.default_rng(8), len(frame)
+    seconds = np.sort(random.integers(1_600_000_000, 1_700_000_000, rows))
+    about = {
+        "order": [f"ORD-{number:08d}" for number in random.permutation(rows)],
+        "placed": seconds.astype("datetime64[s]"),
+        "customer": [f"Café {number}, Ltd" for number in random.integers(0, rows // 5, rows)],
+    }
+    return pd.concat([pd.DataFrame(about), frame], axis=1)
+
+
+def saved(frame: pd.DataFrame, path: Path, quoted: bool = False) -> Path:
     with path.open("wb") as file:
         file.write(",".join(frame.columns).encode() + b"\n")
-        options = csv.WriteOptions(include_header=False, quoting_style="none")
+        options = csv.WriteOptions(include_header=False, quoting_style="needed" if quoted else "none")
         csv.write_csv(pa.Table.from_pandas(frame, preserve_index=False), file, options)
     return path

@@ -16,7 +16,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from bench_setup import MODEL, NUMERIC, THREADS, np, pd, saved, table
+from bench_setup import MODEL, NUMERIC, THREADS, as_orders, np, pd, saved, table
 
 import regtui
 
@@ -104,16 +104,21 @@ def rows(
     yield in_r("cluster", "500 clusters, fit included", "feols", 12, tidy(MODEL, "cluster:site"))
     summary = (sys.executable, "-m", "regtui", "summary")
     script = "; ".join(FREAD_AND_FEOLS.format(threads=THREADS, model=MODEL).strip().splitlines())
-    yield Row(
-        "csv",
-        f"{large.stat().st_size / 1e6:.0f} MB of CSV to summary",
-        "fread + feols",
-        3,
-        lambda: whole_process(*summary, large, MODEL),
-        lambda: whole_process(rscript, "-e", script, large),
-        tolerance=1e-3,
-        memory_target=0.25,
-    )
+
+    def from_csv(name: str, what: str, path: Path) -> Row:
+        return Row(
+            name,
+            f"{path.stat().st_size / 1e6:.0f} MB of {what} to summary",
+            "fread + feols",
+            3,
+            lambda: whole_process(*summary, path, MODEL),
+            lambda: whole_process(rscript, "-e", script, path),
+            tolerance=1e-3,
+            memory_target=0.25,
+        )
+
+    yield from_csv("csv", "CSV", large)
+    yield from_csv("orders", "orders", saved(as_orders(data), large.with_name("orders.csv"), quoted=True))
     yield Row(
         "small",
         "50 rows to summary",
@@ -146,7 +151,7 @@ def report(row: Row, runs: int) -> None:
 
 def line(work: str, peer: str, ours: str, theirs: str, ratio: float, target: float, met: bool) -> None:
     verdict = "met" if met else "missed"
-    print(f"{work:28}{peer:18}{ours:>10}{theirs:>9}{ratio:7.2f}x{target:6g}x {verdict}", flush=True)
+    print(f"{work:30}{peer:18}{ours:>10}{theirs:>9}{ratio:7.2f}x{target:6g}x {verdict}", flush=True)
 
 
 def main() -> None:
@@ -155,7 +160,10 @@ def main() -> None:
     parser.add_argument("--rows", type=int, default=1_000_000)
     parser.add_argument("--runs", type=int, default=5)
     parser.add_argument(
-        "--only", nargs="+", metavar="ROW", help="fit numeric absorbed update augment cluster csv small"
+        "--only",
+        nargs="+",
+        metavar="ROW",
+        help="fit numeric absorbed update augment cluster csv orders small",
     )
     options = parser.parse_args()
     if not (rscript := shutil.which(options.rscript)):
@@ -167,7 +175,7 @@ def main() -> None:
         command = [rscript, str(HERE / "peers.R"), str(large), str(THREADS), NUMERIC, MODEL]
         with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as r:
             print(f"{options.rows:,} rows, {THREADS} threads, least of {options.runs} runs: {MODEL}")
-            print(f"{'work':28}{'peer':18}{'regtui':>10}{'peer':>9}{'ratio':>8}{'target':>7}")
+            print(f"{'work':30}{'peer':18}{'regtui':>10}{'peer':>9}{'ratio':>8}{'target':>7}")
             for row in rows(data, large, small, rscript, r):
                 if not options.only or row.name in options.only:
                     report(row, options.runs)
