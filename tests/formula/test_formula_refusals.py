@@ -78,7 +78,8 @@ def refusal(formula, data=DATA, **settings):
         ("y ~ relevel(g, 'z')", "relevel(g, 'z')", "'z' is not a level"),
         ("y ~ poly(k, 3)", "poly(k, 3)", "more than 3 different values"),
         ("y ~ cut(k, c(NA, 1))", "cut(k, c(NA, 1))", "two different breaks"),
-        ("y ~ factor(as.Date(huge))", "as.Date(huge)", "thousands of years"),
+        ("y ~ factor(as.Date(huge))", "as.Date(huge)", "Unix seconds"),
+        ("y ~ factor(as.Date(huge, origin = 0))", "as.Date(huge, origin = 0)", "thousands of years"),
         ("y ~ I(k * __import__('os'))", "__import__('os')", "no function"),
     ],
 )

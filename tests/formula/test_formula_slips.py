@@ -52,6 +52,32 @@ def test_its_sound_neighbours_pass(where, rows):
     assert regtui.lm("y ~ x", DATA, where=where).glance().nobs[0] == rows
 
 
+@pytest.mark.parametrize("first", [45_292, 25_569, 202_401, 20_240_101, 1_704_067_200])
+def test_numbers_that_are_hardly_days_since_1970_are_not_made_dates(first):
+    with pytest.raises(UserError, match=f"{first} is a date after 2039") as caught:
+        regtui.lm("y ~ month(as.Date(when))", DATA.assign(when=first + np.arange(len(DATA))))
+    assert 'origin = "1899-12-30"' in caught.value.hint
+
+
+# 1 January 2024 is day 45292 in a spreadsheet, 23376 in SAS and Stata, and 19723 in R.
+@pytest.mark.parametrize(
+    ("first", "origin", "date"),
+    [
+        (45_292.75, ', origin = "1899-12-30"', "2024-01-01"),
+        (23_376, ', origin = as.Date("1960-01-01")', "2024-01-01"),
+        (19_723, "", "2024-01-01"),
+        (45_292, ', origin = "1970-01-01"', "2094-01-02"),
+    ],
+)
+def test_days_are_counted_from_their_origin(first, origin, date):
+    days = pd.date_range(date, periods=60, freq="11D")
+    data = pd.DataFrame({"when": first + 11 * np.arange(60), "y": np.sin(np.arange(60))})
+    parts = " + ".join(f"{part}(as.Date(when{origin}))" for part in ("year", "month", "weekday"))
+    design = np.column_stack([np.ones(60), days.year, days.month, days.day_of_week + 1])
+    expected = np.linalg.lstsq(design, data.y, rcond=None)[0]
+    assert list(regtui.lm(f"y ~ {parts}", data).tidy().estimate) == pytest.approx(expected)
+
+
 @pytest.mark.parametrize(("format", "period"), [("%Y%m%d", "D"), ("%Y%m", "MS")])
 def test_the_digits_of_a_date_are_pointed_out_and_the_advice_gives_the_slope_per_day(format, period):
     days = pd.date_range("2023-11-01", periods=90, freq=period)

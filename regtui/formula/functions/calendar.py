@@ -7,15 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from regtui.data.columns import Categories, Numbers
+from regtui.data.columns import Categories, Numbers, Vector
 from regtui.data.text.dates import parse_date, parse_dates
 from regtui.errors import UserError
 from regtui.formula.functions.declaring import Use, function
-from regtui.formula.values import Value, as_column, as_numbers, as_text, scalar
+from regtui.formula.values import Value, as_column, as_float, as_numbers, as_text, scalar
 
 ISO = "%Y-%m-%d"
 # Days in floating point can fall short of a whole second by a microsecond or so.
 SLACK = 1e-4 / 86_400
+# R counts days from 1970, and spreadsheets from 1899. Every serial number from 1970 on is above this.
+LAST_DAY_OF_2039 = 25_566
 
 
 def _as_date_spelt(use: Use) -> str:
@@ -26,8 +28,10 @@ def _as_date_spelt(use: Use) -> str:
         and x.offset is None
     ):
         return use.fill("{x:atom}")
-    if isinstance(x, Numbers) and np.array_equal(as_date(x).values, result.values, equal_nan=True):
+    if isinstance(x, Numbers) and np.array_equal(_whole_days(x), result.values, equal_nan=True):
         return use.fill("{x:day}")
+    if isinstance(x, Numbers) and "format" not in use.given:
+        return use.fill("({x:day} + {start})", start=_day_of(use.value("origin")))
     return use.dates("x", as_text(use.value("format")) if "format" in use.given else ISO)
 
 
@@ -37,9 +41,9 @@ def _as_date_spelt(use: Use) -> str:
     python=_as_date_spelt,
     if_empty='No cell follows the format. For 31/12/2024, it is "%d/%m/%Y".',
 )
-def as_date(x: Value, format: Value | None = None) -> Numbers:
+def as_date(x: Value, format: Value | None = None, origin: Value | None = None) -> Numbers:
     if isinstance(x, Numbers) and format is None:
-        return Numbers(np.asarray(np.floor(x.local() + SLACK)), "date")
+        return Numbers(_whole_days(x) if x.kind == "date" else _counted_from(origin, x), "date")
     if isinstance(x, str) and format is None:
         return replace(scalar(parse_date(x)), kind="date")
     spelling = ISO if format is None else as_text(format)
@@ -49,6 +53,28 @@ def as_date(x: Value, format: Value | None = None) -> Numbers:
             raise UserError(f"'{x}' does not follow the format '{spelling}'.")
         return replace(scalar(day), kind="date")
     return parse_dates(as_column(x), spelling)
+
+
+def _whole_days(x: Numbers) -> Vector:
+    return np.asarray(np.floor(x.local() + SLACK))
+
+
+def _day_of(origin: Value) -> float:
+    return float(np.floor(parse_date(origin) if isinstance(origin, str) else as_float(origin)))
+
+
+def _counted_from(origin: Value | None, x: Numbers) -> Vector:
+    days = _whole_days(x)
+    if origin is not None:
+        return days + _day_of(origin)
+    late = days[days > LAST_DAY_OF_2039]
+    if len(late):
+        raise UserError(
+            f"Counted in days from 1970, {late[0]:.15g} is a date after 2039.",
+            'For a spreadsheet\'s serial numbers, add origin = "1899-12-30". For digits such as 20240131, '
+            'add "%Y%m%d". Divide Unix seconds by 86400. If that date is meant, add origin = "1970-01-01".',
+        )
+    return days
 
 
 def _months(moments: Any) -> Any:
@@ -67,7 +93,11 @@ PARTS: dict[str, tuple[Callable[[Any], Any], str]] = {
 def _part(name: str, x: Value) -> Numbers:
     dates = as_numbers(x)
     if dates.kind != "date":
-        raise UserError("This needs a date.", 'as.Date(x, "%d/%m/%Y") reads text or digits as dates.')
+        raise UserError(
+            "This needs a date.",
+            'as.Date(x, "%d/%m/%Y") reads text or digits as dates, and as.Date(x, origin = "1899-12-30") '
+            "a spreadsheet's serial numbers.",
+        )
     hours = np.floor((np.nan_to_num(dates.local()) + SLACK) * 24).astype(int).astype("datetime64[h]")
     return Numbers(np.where(dates.missing(), np.nan, PARTS[name][0](hours)))
 
