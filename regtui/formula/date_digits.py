@@ -3,6 +3,7 @@
 import numpy as np
 
 from regtui.data.columns import Vector
+from regtui.errors import UserError
 
 YEARS = range(1800, 2200)
 # What the year is multiplied by, the most that is added, and the time that is meant.
@@ -12,6 +13,20 @@ IN_DIGITS = (
     (100, 53, 'as.Date(COLUMN * 10 + 1, "%G%V%u")'),
     (10_000, 1231, 'as.Date(COLUMN, "%Y%m%d")'),
 )
+# R counts days from 1970, and spreadsheets from 1899. Every serial number from 1970 on is past this day.
+START_OF_2040 = 25_567
+
+
+def check_days_since_1970(numbers: Vector) -> None:
+    """Refuse plain numbers that are about to be taken for dates, if they most likely count something else."""
+    late = numbers[numbers >= START_OF_2040]
+    if len(late):
+        raise UserError(
+            f"Counted in days from 1970, {late[0]:.15g} is a date after 2039.",
+            'Write as.Date(x, origin = "1899-12-30") for a spreadsheet\'s serial numbers, '
+            'as.Date(x, "%Y%m%d") for digits such as 20240131, or as.Date(x / 86400) for Unix seconds. '
+            'If that date is meant, the origin is "1970-01-01".',
+        )
 
 
 def time_meant(levels: Vector) -> str:

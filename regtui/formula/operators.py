@@ -12,6 +12,7 @@ from regtui.data.text.census import is_qualified, kind_of
 from regtui.data.text.dates import parse_date
 from regtui.data.text.numbers import figure_of
 from regtui.errors import UserError, suggestion
+from regtui.formula.date_digits import check_days_since_1970
 from regtui.formula.values import (
     Case,
     Value,
@@ -61,6 +62,8 @@ def apply(symbol: str, left: Value, right: Value, remarks: list[str]) -> Value:
             (a.values == 0) | (b.values == 0) if symbol == "&" else (abs(a.values) > 0) | (abs(b.values) > 0)
         )
         return logical(~settles if symbol == "&" else settles, ~settles & (a.missing() | b.missing()))
+    if symbol == "-" and a.kind != "date" and b.kind == "date":
+        check_days_since_1970(a.values)
     values, coarse = np.asarray(ARITHMETIC[symbol](a.values, b.values)), a.coarse or b.coarse
     if symbol in "+-" and (a.kind == "date") != (b.kind == "date"):
         offsets = (a if a.kind == "date" else b).offset
@@ -195,6 +198,8 @@ def in_units_of(column: Numbers, value: Value) -> Numbers:
         raise UserError(
             "A date is compared with a date in quotes.", 'Write day > "2024-03-01", or year(day) > 2023.'
         )
+    if (column.kind == "date") != (other.kind == "date"):
+        check_days_since_1970((other if column.kind == "date" else column).values)
     # 0.1 as float32 is not 0.1 as float64.
     return (
         Numbers(other.values.astype(np.float32).astype(float))

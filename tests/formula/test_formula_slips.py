@@ -59,6 +59,26 @@ def test_numbers_that_are_hardly_days_since_1970_are_not_made_dates(first):
     assert 'origin = "1899-12-30"' in caught.value.hint
 
 
+@pytest.mark.parametrize(
+    "where",
+    [
+        'when > as.Date("2024-02-01")',
+        'as.Date("2024-02-01") < when',
+        'when %in% c(as.Date("2024-02-01"))',
+        'when - as.Date("2024-02-01") > 0',
+        "day < when",
+    ],
+)
+def test_serial_numbers_are_not_set_against_a_date(where):
+    with pytest.raises(UserError, match="45292 is a date after 2039"):
+        regtui.lm("y ~ x", DATA.assign(when=45_292 + np.arange(len(DATA))), where=where)
+
+
+def test_days_since_1970_are_set_against_a_date():
+    data = DATA.assign(when=19_723 + np.arange(len(DATA)))
+    assert regtui.lm("y ~ x", data, where='when < as.Date("2024-02-01")').glance().nobs[0] == 31
+
+
 # 1 January 2024 is day 45292 in a spreadsheet, 23376 in SAS and Stata, and 19723 in R.
 @pytest.mark.parametrize(
     ("first", "origin", "date"),

@@ -10,14 +10,13 @@ import numpy as np
 from regtui.data.columns import Categories, Numbers, Vector
 from regtui.data.text.dates import parse_date, parse_dates
 from regtui.errors import UserError
+from regtui.formula.date_digits import check_days_since_1970
 from regtui.formula.functions.declaring import Use, function
 from regtui.formula.values import Value, as_column, as_float, as_numbers, as_text, scalar
 
 ISO = "%Y-%m-%d"
 # Days in floating point can fall short of a whole second by a microsecond or so.
 SLACK = 1e-4 / 86_400
-# R counts days from 1970, and spreadsheets from 1899. Every serial number from 1970 on is above this.
-LAST_DAY_OF_2039 = 25_566
 
 
 def _as_date_spelt(use: Use) -> str:
@@ -67,13 +66,7 @@ def _counted_from(origin: Value | None, x: Numbers) -> Vector:
     days = _whole_days(x)
     if origin is not None:
         return days + _day_of(origin)
-    late = days[days > LAST_DAY_OF_2039]
-    if len(late):
-        raise UserError(
-            f"Counted in days from 1970, {late[0]:.15g} is a date after 2039.",
-            'For a spreadsheet\'s serial numbers, add origin = "1899-12-30". For digits such as 20240131, '
-            'add "%Y%m%d". Divide Unix seconds by 86400. If that date is meant, add origin = "1970-01-01".',
-        )
+    check_days_since_1970(days)
     return days
 
 
