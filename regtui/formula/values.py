@@ -100,6 +100,17 @@ def mapped(value: Value, change: Callable[[Vector], Vector]) -> Numbers:
     return Numbers(np.asarray(change(numbers.values), dtype=float), coarse=numbers.coarse)
 
 
+def selected(tests: list[Mask], branches: list[Numbers]) -> Numbers:
+    """In each row, the branch beside the first true test. Dates stay dates, each on its own clock."""
+    kinds = {branch.kind for branch in branches if not (is_constant(branch) and branch.missing())}
+    kind = kinds.pop() if len(kinds) == 1 else "number"
+    values = np.select(tests, [branch.values for branch in branches], np.nan)
+    offset = None
+    if kind == "date" and any(branch.offset is not None for branch in branches):
+        offset = np.select(tests, [0.0 if branch.offset is None else branch.offset for branch in branches])
+    return Numbers(values, kind, any(branch.coarse for branch in branches), offset=offset)
+
+
 def as_float(value: Value) -> float:
     if not is_constant(value) or not as_numbers(value).finite:
         raise UserError("This needs a single number.")

@@ -86,6 +86,7 @@ def test_times_keep_their_zone(frame, tmp_path, assert_repeats, zone):
     zoned = frame.assign(moment=frame["moment"].dt.strftime("%Y-%m-%dT%H:%M:%S") + zone)
     zoned.to_csv(path := tmp_path / "zoned.csv", index=False)
     assert_repeats(regtui.lm("y ~ moment + hour(moment)", path, where="moment > '2023-02-01'"))
+    assert_repeats(regtui.lm("y ~ hour(ifelse(x > 5, moment, moment + 0.25))", path))
 
 
 def test_a_format_reads_dates_that_could_mean_two_things(tmp_path, assert_repeats):

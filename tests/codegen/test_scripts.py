@@ -35,6 +35,7 @@ MODELS = [
     ("y ~ square(z) + qlogis(p) + plogis(z) + log(x, 3) + rank(x) + coalesce(z, x, 0) + offset(2 * p)", {}),
     ("y ~ hour(moment) + quarter(moment) + as.Date(moment) + I(weekday(as.Date(digits, '%Y%m%d')) > 3)", {}),
     ("y ~ month(as.Date(45000 + 40 * x, origin = '1899-12-30')) + as.Date(k, origin = '2020-02-01')", {}),
+    ("y ~ month(pmax(day, as.Date('2023-06-01'))) + hour(pmin(moment, day))", {}),
     ("y ~ ave(x, g) + ave(z, k, flag) + grepl('^[ab]', g, ignore.case = TRUE) + substr(g, 4, 4)", {}),
     ("y ~ case_when(z < 0 ~ 'low', x < 5 ~ g, TRUE ~ 'rest') + case_when(z > 0 ~ x, .default = 1)", {}),
     ("y ~ fct_lump_n(site, 3) + interaction(flag, k) + factor(w > 1, labels = c('few', 'many'))", {}),

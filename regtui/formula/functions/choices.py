@@ -21,6 +21,7 @@ from regtui.formula.values import (
     recode,
     relabel,
     scalar,
+    selected,
 )
 
 MISSING = scalar(np.nan)
@@ -136,12 +137,7 @@ def _chosen(tests: list[Mask], values: list[Value]) -> Value:
         harmless = isinstance(value, MixedColumn) and not (value.doubts & test & ~taken).any()
         branches.append(value.numbers if isinstance(value, MixedColumn) and harmless else as_numbers(value))
         taken = taken | test
-    kinds = {branch.kind for branch in branches if not (is_constant(branch) and branch.missing())}
-    return Numbers(
-        np.select(tests, [branch.values for branch in branches], np.nan),
-        kinds.pop() if len(kinds) == 1 else "number",
-        any(branch.coarse for branch in branches),
-    )
+    return selected(tests, branches)
 
 
 def _chosen_text(tests: list[Mask], values: list[Value]) -> Categories:

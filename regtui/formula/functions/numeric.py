@@ -20,6 +20,7 @@ from regtui.formula.values import (
     as_whole,
     mapped,
     scalar,
+    selected,
 )
 
 # R's name, and numpy's function.
@@ -136,7 +137,12 @@ def _extreme_in_python(name: str, use: Use) -> str:
 
 
 def _extreme(pick: np.ufunc, x: Value, *more: Value) -> Value:
-    return mapped(x, lambda values: reduce(pick, (as_numbers(other).values for other in more), values))
+    others = list(map(as_numbers, more))
+    found = mapped(x, lambda values: reduce(pick, (other.values for other in others), values))
+    columns = [as_numbers(x), *others]
+    if all(column.kind == "date" for column in columns):
+        return selected([column.values == found.values for column in columns], columns)
+    return found
 
 
 for _name, _change in (("pmax", np.maximum), ("pmin", np.minimum)):
