@@ -76,12 +76,12 @@ class Words:
         if isinstance(text, Numbers | Categories) and len(rows) > SAMPLE:
             keys = text.values if isinstance(text, Numbers) else text.codes
             rows = rows[np.unique(keys[rows], return_index=True)[1]]
-        seen = self.texts(cells_at(text, rows))
-        self.width = max(map(cell_len, seen), default=0)
+        self.seen = set(self.texts(cells_at(text, rows)))
+        self.width = max(map(cell_len, self.seen), default=0)
         if isinstance(text, Numbers | Categories):
             self.align = "<" if text is cells else ">"
         else:
-            self.align = ">" if any(seen) and all(map(_NUMERAL.fullmatch, seen)) else "<"
+            self.align = ">" if any(self.seen) and all(map(_NUMERAL.fullmatch, self.seen)) else "<"
 
     def cell(self, row: int) -> str:
         return self.texts(cells_at(self.cells, np.array([row])))[0]

@@ -201,6 +201,6 @@ def _panels(layout: TableLayout) -> list[list[int]]:
 
 
 def _least(form: Words) -> int:
-    parts = (part for text in set(form.texts(form.cells)) for part in re.findall("[^ :]+:?", text))
+    parts = (part for text in form.seen for part in re.findall("[^ :]+:?", text))
     # Sentences wrapped much narrower than this are hard to read.
     return max(LONGEST_TEXT // 2, max(map(cell_len, parts), default=0) + HANG)
