@@ -19,13 +19,14 @@ from regtui.data.content import parsing
 from regtui.data.strings import Arrow, nulls_of, values_of
 from regtui.data.suspects import without_codes
 from regtui.data.table import ColumnRule, Part, Wanted
+from regtui.data.text.arrow_csv import leading_zeros, parse
 from regtui.data.text.cells import Cells, Habits
 from regtui.data.text.census import Census
 from regtui.data.text.inference import ShortRows, TextEvidence, TextRule, prepared
 from regtui.data.text.numbers import EXACT, read_numbers
 from regtui.data.text.structure.blocks import Block, Surveyor
 from regtui.data.text.structure.misshapen import refuse_misshapen
-from regtui.data.text.structure.records import Records, TextDialect, leading_zeros, parse
+from regtui.data.text.structure.records import Records, TextDialect
 from regtui.errors import UserError
 from regtui.figures import count
 from regtui.work import checkpoint
