@@ -56,7 +56,7 @@ def pooled(lists: Sequence[Sequence[str]]) -> tuple[list[Places], Sequence[str]]
     if any(isinstance(texts, Levels) for texts in lists):
         places, distinct = distinct_texts(pa.concat_arrays(list(map(in_arrow, lists)), system_pool()))
     else:
-        places, distinct = _numbered(chain.from_iterable(lists))
+        places, distinct = numbered_texts(chain.from_iterable(lists))
     return np.split(places, list(accumulate(map(len, lists[:-1])))), distinct
 
 
@@ -95,7 +95,7 @@ def distinct_texts(texts: Arrow, omitted: NDArray[np.bool_] | None = None) -> tu
     valid = None if omitted is None else np.packbits(~omitted, bitorder="little")
     texts = from_bytes(*bytes_of(texts), valid)
     if len(texts) <= FEW:
-        return _numbered(texts.to_pylist())
+        return numbered_texts(texts.to_pylist())
     from pyarrow import compute
 
     coded = compute.dictionary_encode(texts, memory_pool=system_pool())
@@ -104,7 +104,8 @@ def distinct_texts(texts: Arrow, omitted: NDArray[np.bool_] | None = None) -> tu
     return numbering, levels if len(levels) > FEW else list(levels)
 
 
-def _numbered(texts: Iterable[str | None]) -> tuple[Places, list[str]]:
+def numbered_texts(texts: Iterable[str | None]) -> tuple[Places, list[str]]:
+    """Each text's place among the distinct ones, or -1 for None, and those."""
     places: dict[str, int] = {}
     codes = [-1 if text is None else places.setdefault(text, len(places)) for text in texts]
     return np.array(codes, np.int32), list(places)

@@ -18,6 +18,7 @@ from regtui.data.columns import (
     Vector,
     distinct,
 )
+from regtui.data.strings import picked
 from regtui.errors import UserError
 
 MAX_LEVELS = 10_000
@@ -219,4 +220,4 @@ def settled(column: Categories) -> Categories:
     """Only the levels that have rows, in their final order."""
     used = np.flatnonzero(np.bincount(column.codes + 1)[1:])
     check_levels(len(used))
-    return reorder(column, in_order([column.levels[place] for place in used.tolist()], column.ordered))
+    return reorder(column, in_order(picked(column.levels, used), column.ordered))

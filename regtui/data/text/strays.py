@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from regtui.data.columns import Categories, Mask
+from regtui.data.strings import picked
 from regtui.data.suspects import MANY_VALUES, in_formula, quoted
 from regtui.data.text.census import has_digit, is_qualified, is_wrapped
 from regtui.data.text.dates import DateStyle
@@ -99,7 +100,7 @@ class Complaint:
     def _texts(self) -> list[str]:
         """The distinct strays, or the first hundred."""
         codes = np.unique(self.written.codes[self.doubts])
-        return [self.written.levels[code] for code in codes[codes >= 0][:100].tolist()]
+        return picked(self.written.levels, codes[codes >= 0][:100])
 
     def _with_values(self) -> str:
         """A formula that leaves out none of the cells beyond a limit."""

@@ -137,12 +137,11 @@ def _extreme_in_python(name: str, use: Use) -> str:
 
 
 def _extreme(pick: np.ufunc, x: Value, *more: Value) -> Value:
-    others = list(map(as_numbers, more))
-    found = mapped(x, lambda values: reduce(pick, (other.values for other in others), values))
-    columns = [as_numbers(x), *others]
+    columns = [as_numbers(value) for value in (x, *more)]
+    extremes = np.asarray(reduce(pick, (column.values for column in columns)), dtype=float)
     if all(column.kind == "date" for column in columns):
-        return selected([column.values == found.values for column in columns], columns)
-    return found
+        return selected([column.values == extremes for column in columns], columns)
+    return Numbers(extremes, coarse=columns[0].coarse)
 
 
 for _name, _change in (("pmax", np.maximum), ("pmin", np.minimum)):

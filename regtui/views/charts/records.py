@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regtui.data.columns import Categories, Codes, Vector
+from regtui.data.columns import Categories, Codes, Column, Vector, joined
 from regtui.views.blocks import Table
 from regtui.views.pictures import (
     Band,
@@ -119,10 +119,5 @@ def _groups(chart: Chart, names: Sequence[str], series: Series) -> Categories:
     return Categories(np.full(size, -1), [])
 
 
-def _stacked(parts: Sequence[Categories]) -> Categories:
-    levels: dict[str, int] = {}
-    codes = [np.empty(0, np.intp)]
-    for part in parts:
-        places = [levels.setdefault(level, len(levels)) for level in part.levels]
-        codes.append(np.array([*places, -1])[part.codes])
-    return Categories(np.concatenate(codes), list(levels))
+def _stacked(parts: Sequence[Categories]) -> Column:
+    return joined(parts) if parts else Categories(np.empty(0, np.intp), [])

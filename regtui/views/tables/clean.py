@@ -7,6 +7,7 @@ import numpy as np
 
 from regtui.data.columns import Categories, Column, MixedColumn, Numbers
 from regtui.data.formats.arrays import DAY
+from regtui.data.strings import numbered_texts
 from regtui.engine.profiles import ColumnHolder
 from regtui.session.analysis import Analysis
 from regtui.views.blocks import Block, streamed
@@ -45,9 +46,8 @@ def _with_strays(column: MixedColumn) -> Categories:
             cells.append(repr(float(numbers.values[row])).removesuffix(".0"))
         else:
             cells.append(good.text(row))
-    places: dict[str, int] = {}
-    codes = [-1 if cell is None else places.setdefault(cell, len(places)) for cell in cells]
-    return Categories(np.array(codes), list(places))
+    codes, levels = numbered_texts(cells)
+    return Categories(codes, levels)
 
 
 def _times(column: Numbers) -> Column:
