@@ -64,6 +64,9 @@ class Content:
             file.seek(start)
             return file.read(size)
 
+    def pieces(self) -> Iterator[bytes]:
+        return (self.read(start, start + MB) for start in range(0, self.size, MB))
+
     def _check(self, file: IO[bytes]) -> None:
         status = os.fstat(file.fileno())
         if (status.st_size, status.st_mtime_ns) != (self.size, self.modified):

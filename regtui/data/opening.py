@@ -129,7 +129,8 @@ def _opened(origin: Origin, piped: bytes | None) -> tuple[StoredTable, str]:
 
         return _with_rows(read_sqlite(content, reading, origin), content.name), content.name
     table = _table(content, reading, origin)
-    table.files = Files((found,), found.path, shared=content.path is not None and reading.format != "excel")
+    converted = table.reading.format in ("excel", "json", "jsonl")  # so its parts are not in the file
+    table.files = Files((found,), found.path, shared=content.path is not None and not converted)
     return table if reading.format in ("text", "excel") else _with_rows(table, content.name), content.name
 
 

@@ -21,6 +21,7 @@ from regtui.data.text.census import kind_of
 
 PART_ROWS = 500_000  # smaller row groups are read several at a time
 UNNAMED_INDEX = "__index_level_"
+LOOSE = b"regtui.loose"  # in a field's metadata: see `StoredField.loose`
 
 
 @contextmanager
@@ -196,7 +197,7 @@ def _fields(schema: Arrow, rows: int) -> tuple[list[StoredField], list[int | ran
         unnamed = stored.name in index and stored.name.startswith(UNNAMED_INDEX)
         if not (unnamed and pa.types.is_integer(stored.type)):
             marks = stored.metadata or {}
-            loose = b"regtui.loose" in marks
+            loose = LOOSE in marks
             # The levels of Polars' Categorical, unlike its Enum's, are in whatever order it met them.
             unordered = any(mark.startswith(b"_PL_CATEGORICAL") for mark in marks)
             kind = pa.large_string() if unordered else stored.type

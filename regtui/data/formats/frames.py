@@ -106,9 +106,8 @@ class Frame(StoredTable):
         if as_text:
             return Typed(as_written(cells, self._origin.na))
         typed = infer(cells, name, lambda row: f"in row {row + 1}", self._habits)
-        # JSON's writers often quote numbers. Elsewhere someone chose to make them text.
-        chosen = is_text and not self.reading.format.startswith("json")
-        if chosen and typed.spelling == Spelling() and isinstance(typed.column, Numbers):
+        # Someone chose to make these numbers text.
+        if is_text and typed.spelling == Spelling() and isinstance(typed.column, Numbers):
             return Typed(as_written(cells, self._origin.na), notes=(stored_as_text(name),))
         return typed
 

@@ -2,24 +2,23 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from dataclasses import replace
-from itertools import chain, islice
+from functools import partial
+from itertools import islice
 from typing import Any
 
-import pyarrow as pa
-
 from regtui.data.content import Content, Files
-from regtui.data.formats.columnar import read_feather, spooled
+from regtui.data.formats.columnar import read_feather
+from regtui.data.formats.untyped import Heading, Run, Types, as_feather
 from regtui.data.origin import Origin
 from regtui.data.reading import Reading
-from regtui.data.strings import Arrow
 from regtui.data.table import StoredTable
-from regtui.data.text.numbers import written
 from regtui.errors import Remedy, UserError, listing, suggestion
 from regtui.work import checkpoint, is_cancelled
 
 FETCH_CELLS = 2**18
+NUMBERS = {int, float}
 READING = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE}
 # What SQLite asks leave for when it opens json_each or a full-text table. Neither writes anything.
 FOR_VIRTUAL_TABLES = {(sqlite3.SQLITE_UPDATE, "sqlite_master"), (sqlite3.SQLITE_PRAGMA, "data_version")}
@@ -85,72 +84,25 @@ def query_of(content: Content, origin: Origin) -> str:
     return 'SELECT * FROM "' + chosen.replace('"', '""') + '"'
 
 
-class _Widened(Exception):
-    """A late row did not fit the type that the first rows suggested."""
-
-
 def read_sqlite(content: Content, reading: Reading, origin: Origin) -> StoredTable:
-    rows = _fetched(content, origin)
+    query = query_of(content, origin)
+    rows = as_feather(content.name, partial(_runs, content, query, origin.max_rows), origin, _is_loose)
     table = read_feather(rows, replace(reading, repair="a query of a database"), origin)
     table.files = Files((rows,), content.path)
     return table
 
 
-def _fetched(content: Content, origin: Origin) -> Content:
-    """The rows as a Feather file. Any cell may have any type, so a late surprise means starting again."""
-    query = query_of(content, origin)
-    stored: dict[int, set[type]] = {}  # the types met in each column
-    while True:
-        with _connected(content) as connection, suppress(_Widened):
-            cursor = connection.execute(query)
-            if cursor.description is None:
-                raise UserError("The query gives no table.", "Give --query one SELECT statement.")
-            runs = _runs(cursor, origin.max_rows, stored)
-            first = list(islice(runs, 1))
-            schema = _schema([column[0] for column in cursor.description], stored)
-            batches = (_batch(run, schema, stored, origin) for run in chain(first, runs))
-            return spooled(content.name, schema, batches)
+def _runs(content: Content, query: str, most: int | None) -> Iterator[Run]:
+    with _connected(content) as connection:
+        cursor = connection.execute(query)
+        if cursor.description is None:
+            raise UserError("The query gives no table.", "Give --query one SELECT statement.")
+        headings = [Heading(column[0], place) for place, column in enumerate(cursor.description)]
+        rows = islice(cursor, most)
+        while run := list(islice(rows, FETCH_CELLS // len(headings) + 1)):
+            yield Run(len(run), dict(zip(headings, zip(*run, strict=True), strict=True)))
 
 
-def _runs(cursor: sqlite3.Cursor, most: int | None, stored: dict[int, set[type]]) -> Iterator[list[Any]]:
-    """Some rows at a time, as columns."""
-    rows = islice(cursor, most)
-    while run := list(islice(rows, FETCH_CELLS // len(cursor.description) + 1)):
-        columns = list(zip(*run, strict=True))
-        for place, column in enumerate(columns):
-            stored.setdefault(place, set()).update(map(type, column))
-        yield columns
-
-
-def _type(met: set[type]) -> Arrow:
-    if bytes in met:
-        return pa.large_binary()
-    return pa.float64() if float in met else pa.int64()
-
-
-def _schema(names: list[str], stored: dict[int, set[type]]) -> Arrow:
-    met = [stored.get(place, set()) for place in range(len(names))]
-    # The sqlite3 program's .import makes every column text, whatever is in it.
-    imported = not any(types & {int, float} for types in met)
-    return pa.schema(
-        pa.field(
-            name, _type(types), metadata={"regtui.loose": ""} if imported or types & {int, float} else None
-        )
-        for name, types in zip(names, met, strict=True)
-    )
-
-
-def _batch(columns: list[Any], schema: Arrow, stored: dict[int, set[type]], origin: Origin) -> Arrow:
-    if not _schema(schema.names, stored).equals(schema, check_metadata=True):
-        raise _Widened
-    arrays = []
-    for place, (cells, kind) in enumerate(zip(columns, schema.types, strict=True)):
-        if kind == pa.large_binary() and stored[place] & {int, float}:
-            cells = [
-                written(cell, origin.decimal or ".").encode() if isinstance(cell, int | float) else cell
-                for cell in cells
-            ]
-        elif kind == pa.float64() and int in stored[place]:
-            cells = [cell and float(cell) for cell in cells]
-        arrays.append(pa.array(cells, kind))
-    return pa.record_batch(arrays, schema=schema)
+def _is_loose(met: Types, column: Heading) -> bool:
+    """Text among numbers is. So is any if all is text, as the sqlite3 program's .import makes it."""
+    return bool(met[column] & NUMBERS) or not any(types & NUMBERS for types in met.values())

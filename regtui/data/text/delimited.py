@@ -1,7 +1,7 @@
 """Delimited text as a StoredTable. Its top is read at once, and its rows when they are first needed."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import accumulate
@@ -213,19 +213,15 @@ def _in_plain_bytes(content: Content, reading: Reading, given: str) -> tuple[Con
     shown = {"ascii": given, "utf-8-sig": "utf-8"}.get(encoding, encoding)
     reading = replace(reading, encoding=shown, guessed_encoding=not given)
     if encoding not in ("ascii", "utf-8", "utf-8-sig", "cp1252"):
-        content = Spool().keep(content.name, recoded(_pieces(content), content.name, encoding))
+        content = Spool().keep(content.name, recoded(content.pieces(), content.name, encoding))
     if not reading.sheet and re.search("(?m)^[ \u2500-\u257f]*[─━═]{3}[ \u2500-\u257f]*\r?$", start):
         ruled = (
             text.decode().translate(_BOX).encode()
-            for text in recoded(_pieces(content), content.name, "utf-8")
+            for text in recoded(content.pieces(), content.name, "utf-8")
         )
         content = Spool().keep(content.name, ruled)
         reading = replace(reading, repair="box-drawing rules")
     return content, reading
-
-
-def _pieces(content: Content) -> Iterator[bytes]:
-    return (content.read(start, start + MB) for start in range(0, content.size, MB))
 
 
 def _after_lines(content: Content, lines: int) -> tuple[int, int]:

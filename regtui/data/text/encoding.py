@@ -45,8 +45,12 @@ def decode_each(values: Sequence[bytes], name: str, encoding: str = "") -> list[
 
 def recoded(pieces: Iterable[bytes], name: str, encoding: str) -> Iterator[bytes]:
     """A long text as UTF-8, piece by piece."""
+    return map(str.encode, decode_pieces(pieces, name, encoding))
+
+
+def decode_pieces(pieces: Iterable[bytes], name: str, encoding: str) -> Iterator[str]:
     try:
-        yield from (text.encode() for text in codecs.iterdecode(pieces, encoding))
+        yield from codecs.iterdecode(pieces, encoding)
     except UnicodeError:
         raise misencoded(name, encoding) from None
 

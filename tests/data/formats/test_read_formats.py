@@ -125,10 +125,6 @@ def test_sheets():
     assert "Did you mean 'Two'" in refusal(file.getvalue(), sheet="Twoo")
 
 
-def test_json_numbers_in_quotes_and_nested_records():
-    assert table(read('[{"y": "1.5", "a": {"b": 2}}, {"y": "2"}]')) == {"y": [1.5, 2], "a.b": [2, None]}
-
-
 @pytest.mark.parametrize("name", DATASETS)
 def test_bundled_datasets_have_the_columns_of_their_formulas(name):
     source = open_source(Origin(name))
@@ -161,7 +157,7 @@ def test_limits(monkeypatch):
     assert "unpacks to more than" in refusal(gzip.compress(b"0" * 10**6))
     monkeypatch.setattr(budget, "ALWAYS_FITS", 10**5)
     monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=10**6))
-    assert "too large" in refusal('{"a": 1}\n' * 10**4 * 2)
+    assert "too large" in refusal('{"a": [' + "1, " * 20_000 + "1]}")
 
 
 def test_a_clean_file_imports_nothing_heavy():
@@ -176,12 +172,6 @@ for source in open_source(Origin("penguins")), open_source(Origin("-"), piped):
 assert not {"pandas", "pyarrow.compute", "psutil", "python_calamine"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True)
-
-
-def test_json_rows_may_be_lists_with_or_without_names():
-    assert table(read('[["y", "x"], [1, 2], [3, 4]]')) == {"y": [1, 3], "x": [2, 4]}
-    assert table(read("[[1, 2], [3, 4]]")) == {"V1": [1, 3], "V2": [2, 4]}
-    assert "holds no table" in refusal('{"a": 1}')
 
 
 def test_bytes_that_are_no_text_still_tell_rows_apart():
