@@ -69,7 +69,7 @@ def _from_number(setting: Setting, value: Any) -> Any:
     try:
         return setting.read(str(value))
     except UserError as error:
-        raise UserError(f"In {setting.keyword}=, {error.message}") from None
+        raise UserError(f"In {setting.keyword}=, {error.message}", error.hint) from None
 
 
 def _several(value: Any) -> list[Any]:

@@ -199,7 +199,7 @@ def _fields(table: Keys, group: Sequence[Setting]) -> Keys:
         elif setting.keyword == "drop_rows":
             fields["excluded"] = setting.read(",".join(map(str, value)))
         else:
-            fields[setting.field] = tuple(value) if isinstance(value, list) else setting.read(str(value))
+            fields[setting.field] = tuple(value) if isinstance(value, list) else setting.checked(value)
     return fields
 
 

@@ -10,17 +10,16 @@ from regtui.data.row_numbers import row_number_columns, seems_to_count_rows
 from regtui.data.source import GLIMPSE_ROWS, Source, source_of
 from regtui.engine.cache import CachedSource
 from regtui.errors import UserError, listing
-from regtui.figures import count
 from regtui.formula.derived.columns import with_columns
 from regtui.formula.naming import as_typed, expression_in, respelt
 from regtui.formula.parser import parse_formula
 from regtui.formula.syntax import Name, Node
-from regtui.formula.terms import DOT, Formula, Term, group_label, read_formula
+from regtui.formula.terms import DOT, Formula, Term, read_formula
 from regtui.model.design.rows.on_hand import ROWS_ON_HAND
 from regtui.model.design.rows.sample import Sample
 from regtui.model.design.rows.selection import Selection
 from regtui.model.diagnostics.note import Note
-from regtui.model.diagnostics.notes import dropped, notes, response_coding, selection_notes
+from regtui.model.diagnostics.notes import dropped, left_alone, notes, response_coding, selection_notes
 from regtui.model.diagnostics.units import load_with_candidates
 from regtui.model.fits.each import fit_each
 from regtui.model.fits.fit import Model, expression
@@ -134,10 +133,6 @@ class Analysis:
     @cached_property
     def model(self) -> Model:
         state = self.state
-        if not 0 < state.level < 1:
-            raise UserError(
-                f"The confidence level must lie between 0 and 1, not {state.level:g}.", "For 95%, give 0.95."
-            )
         model: Model | None = self.store.find(self._model_key)
         if model is None:
             weights = expression(state.weights, self.selection)
@@ -171,10 +166,7 @@ class Analysis:
         facts = self.state.conditions()
         if self.state.formula:
             lost = dropped(self.model)
-            facts += filter(None, [response_coding(self.model), f"{lost}." if lost else ""])
-            if alone := self.model.sample.singletons:
-                effects = " or ".join(group_label(each.term) for each in self.model.sample.groupings)
-                facts.append(f"{count(alone, 'row')} dropped as alone in a level of {effects}.")
+            facts += filter(None, [response_coding(self.model), lost and f"{lost}.", left_alone(self.model)])
         return facts
 
     # Other analyses of the same kind

@@ -11,6 +11,8 @@ from regtui.errors import UserError
 from regtui.model.inference.error_kind import read_error_kind
 from regtui.session.table_settings import BELOW
 
+LARGEST_ALPHA = 0.1  # statsmodels asks for alpha=0.05 where regtui, like R, asks for a level of 0.95
+
 
 @dataclass(frozen=True)
 class Setting:
@@ -34,6 +36,10 @@ class Setting:
     def updated(self, value: Any, text: str) -> Any:
         """The field's value after one more use of the option."""
         return self.combine(value, self.read(text)) if self.combine else self.read(text)
+
+    def checked(self, value: str | float) -> Any:
+        """A single value from a file, which must be one that the option could have given."""
+        return self.read(self.write(value)[0])
 
 
 def _number(
@@ -152,7 +158,26 @@ def _listed(items: Any) -> list[str]:
     return [",".join(map(str, items))]
 
 
-_LEVEL = _number(float, lambda p: 0 < p < 1, "between 0 and 1, such as 0.9; for 95%, give 0.95")
+def _level(text: str) -> float:
+    """0.9 or 90%."""
+    wanted = "between 0 and 1, such as 0.9; for 95%, give 0.95"
+    level: float = _number(_share, lambda p: 0 < p < 1, wanted)(text)
+    if level <= LARGEST_ALPHA and "%" not in text:
+        raise UserError(
+            f"{text!r} looks like a significance level, and this is the confidence level.",
+            f"Give {1 - level:.12g}, or {_written_level(level)[0]} for intervals so narrow.",
+        )
+    return level
+
+
+def _share(text: str) -> float:
+    number, percent, rest = text.strip().partition("%")
+    return round(float(number) / 100, 12) if percent and not rest else float(text)
+
+
+def _written_level(level: float) -> list[str]:
+    return [f"{100 * level:.12g}%" if level <= LARGEST_ALPHA else str(level)]
+
 
 # Fields of an Origin.
 READER = (
@@ -188,7 +213,7 @@ MODEL = (
     Setting("weights", "EXPR", "each row's precision"),
     Setting("counts", "EXPR", "how many times each row was seen"),
     Setting("se", "KIND", "classical, HC0 to HC3, cluster:COLUMN or HAC:LAGS", _error_kind),
-    Setting("level", "P", "confidence level (default 0.95)", _LEVEL),
+    Setting("level", "P", "confidence level (default 0.95)", _level, _written_level),
 )
 EACH = Setting("each", "COLUMN", "fit each group apart")
 BY = Setting("by", "EXPR", "colour charts by this")

@@ -187,7 +187,7 @@ def _built(kind: Any, record: Any) -> Any:
     for setting in SETTINGS.values():
         if isinstance(value := values.get(setting.field), str | int | float) and setting.metavar:
             try:
-                setting.read(str(value))
+                setting.checked(value)
             except UserError as error:
                 raise ValueError(f"in '{setting.field}', {error.message.rstrip('.')}") from None
     return kind(**values)

@@ -22,6 +22,8 @@ from regtui.views.registry import Options
 Result = TypeVar("Result")
 Work = Callable[Concatenate[Workspace, Arguments], Result]
 
+MOST_BIN_STEPS = 6
+
 
 class UiState:
     def __init__(
@@ -64,6 +66,9 @@ class UiState:
 
     def show(self, **options: Any) -> None:
         self.options = replace(self.options, **options)
+
+    def change_bins(self, step: int) -> None:
+        self.show(bins=max(-MOST_BIN_STEPS, min(self.options.bins + step, MOST_BIN_STEPS)))
 
     def change(self, state: State) -> None:
         """One step that can be undone."""

@@ -103,6 +103,7 @@ def test_printed_results_are_text_that_has_other_formats(fit):
         (lambda fit: fit.update(". ~ wtt"), "Did you mean 'wt'"),
         (lambda fit: fit.update(weights=[1, 2]), "Put them in a column"),
         (lambda fit: fit.update(level=95), "give 0.95"),
+        (lambda fit: fit.update(level=0.01), "Give 0.99"),
         (lambda fit: fit.update(drop_rows=[True, True]), "use where="),
         (lambda fit: fit.update(weight="hp"), "Did you mean 'weights'"),
         (lambda fit: fit.anova(type=4), "type 4"),

@@ -198,7 +198,9 @@ def test_a_point_is_moved_along_the_predictor_that_the_chart_shows(app):
     assert "hp →" in bench.press("m") and "what if" in bench.text
 
 
-@pytest.mark.parametrize(("typed", "level"), [("0.9", 0.9), ("99", 0.99), ("0.5%", 0.005), ("high", 0.95)])
+@pytest.mark.parametrize(
+    ("typed", "level"), [("0.9", 0.9), ("99", 0.99), ("0.5%", 0.005), ("high", 0.95), ("0.1", 0.95)]
+)
 def test_a_level_is_a_share_or_a_percentage(app, typed, level):
     bench = app("cars", "dist ~ speed")
     bench.press(f"vlevel\r{typed}\r")

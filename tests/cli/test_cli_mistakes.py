@@ -16,6 +16,7 @@ from cli_kit import CARS, run
         (("tidy", *CARS, "--wieghts=hp"), "did you mean --weights?"),
         (("tidy", *CARS, "--se", "HC9"), "cluster:COLUMN"),
         (("tidy", *CARS, "--level", "95"), "give 0.95"),
+        (("tidy", *CARS, "--level", "0.05"), "Give 0.95, or 5% for intervals so narrow"),
         (("tidy", *CARS, "--drop-rows", "0"), "row numbers from 1"),
         (("tidy", *CARS, "--format", "svg"), "invalid choice"),
         (("predict", *CARS), "either --at"),

@@ -351,3 +351,10 @@ def test_a_random_lesson_prints_as_plain_text_or_is_refused_clearly(lesson):
         printed += 1
         assert "\x1b" not in text, seed
     assert printed > 10
+
+
+def test_a_lesson_keeps_a_level_that_could_not_be_typed_so(tmp_path):
+    path = tmp_path / "narrow.toml"
+    step = {"text": "A", "data": "cars", "formula": "dist ~ speed", "level": 0.05}
+    path.write_text(tomli_w.dumps({"version": 1, "title": "T", "step": [step]}))
+    assert read_lesson(str(path)).steps[0].slide.state.level == 0.05

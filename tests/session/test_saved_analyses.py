@@ -172,3 +172,9 @@ def test_no_edit_of_a_file_ends_in_a_traceback():
             Path("a.regtui").write_text(json.dumps(record))
             status, _, err = run(command, "a.regtui")
             assert status == 0 or (status == 1 and "has a bug" not in err), record
+
+
+def test_a_saved_level_that_could_not_be_typed_so_opens_and_is_repeated_as_a_percentage():
+    state = read_saved(save(Snapshot(replace(WEIGHT, level=0.05)))).snapshot.state
+    assert state.level == 0.05 and state.command().endswith("--level 5%")
+    assert WEIGHT.with_option("level", "5%").level == 0.05

@@ -72,7 +72,7 @@ def parse_dates(column: Column, format: str) -> Numbers:
     import pandas as pd
 
     if isinstance(column, Numbers) and column.kind == "date":
-        local = column.values if column.offset is None else column.values + column.offset
+        local = column.local()
         if not _swaps_parts(column.format, format):
             return Numbers(column.values if "%H" in format or "%I" in format else np.floor(local), "date")
         found, codes = np.unique(local, return_inverse=True)

@@ -65,6 +65,12 @@ def dropped(model: Model) -> str:
     return f"{count(rows, 'row')} dropped: {'; '.join(reasons)}" if rows else ""
 
 
+def left_alone(model: Model) -> str:
+    """'2 rows dropped as alone in a level of firm.', or nothing."""
+    rows, effects = model.sample.singletons, (group_label(each.term) for each in model.sample.groupings)
+    return f"{count(rows, 'row')} dropped as alone in a level of {' or '.join(effects)}." if rows else ""
+
+
 def response_coding(model: Model) -> str:
     """'health is coded 1 = poor, 2 = fair.' for a labelled column in the response, or nothing."""
     for name in filter(model.source.has, model.formula.response.names):
@@ -93,9 +99,7 @@ def _rows(model: Model) -> Iterator[Note]:
     if text := dropped(model):
         many = sample.incomplete > model.n / 4
         yield Note("dropped", f"{text}.", _to_fill_down(model) if many else "", warning=many)
-    if sample.singletons:
-        effects = " or ".join(map(group_label, model.formula.effects))
-        text = f"{count(sample.singletons, 'row')} dropped as alone in a level of {effects}."
+    if text := left_alone(model):
         yield Note("singletons", text, warning=sample.singletons > model.n / 4)
     for remark in sample.filter_remarks:
         yield Note("filter", remark, warning=True)

@@ -16,8 +16,6 @@ from regtui.tui.widgets.page import Maths
 from regtui.tui.widgets.variables import Variables
 from regtui.views.registry import CHARTS
 
-MOST_BIN_STEPS = 6
-
 
 async def show_tab(name: str, main: MainScreen) -> None:
     await main.show(NUMBERED[name])
@@ -126,7 +124,7 @@ async def nudge(step: int, main: MainScreen) -> Reply:
         raise UserError(
             "There is no value to change here.", "+ and - work on tab 8, histograms and simulations."
         )
-    main.ui.show(bins=max(-MOST_BIN_STEPS, min(main.ui.options.bins + step, MOST_BIN_STEPS)))
+    main.ui.change_bins(step)
     return None
 
 

@@ -1,6 +1,7 @@
 """The parts of a State that are typed or picked: formula, filter, weights, new columns, time, errors."""
 
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -264,13 +265,7 @@ def choose_errors(main: MainScreen) -> Reply:
 
 
 def _set_level(ui: UiState, text: str) -> None:
-    text = text.strip()
-    try:
-        level = float(text.removesuffix("%"))
-    except ValueError:
-        level = 0
-    if level > 1 or text.endswith("%"):
-        level = round(level / 100, 12)
-    if not 0 < level < 1:
-        raise UserError("The level must lie between 0 and 1.", "For 95%, type 0.95.")
-    ui.change(replace(ui.state, level=level))
+    """Here, 95 will do for 95%."""
+    with suppress(ValueError):
+        text = f"{text.strip()}%" if float(text) > 1 else text
+    ui.change(ui.state.with_option("level", text))

@@ -24,8 +24,6 @@ from regtui.tui.widgets.pane import clamp
 from regtui.views.teaching.guessing import Guess
 from regtui.views.teaching.moving import Moves
 
-MOST_BIN_STEPS = 6
-
 
 class LessonStage(Stage):
     """The sentences stay about the lesson's model, whatever the teacher has made of it."""
@@ -170,7 +168,7 @@ async def leave_or_rejoin(main: MainScreen) -> Reply:
 
 
 def change_bins(step: int, main: MainScreen) -> None:
-    main.ui.show(bins=max(-MOST_BIN_STEPS, min(main.ui.options.bins + step, MOST_BIN_STEPS)))
+    main.ui.change_bins(step)
 
 
 def knob(main: MainScreen) -> str:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from regtui.data.columns import Codes, Indices, Mask, Matrix, Vector
-from regtui.engine.reducers import Comoments, Correlations
+from regtui.engine.reducers import Comoments, Correlations, finite_values
 from regtui.errors import UserError
 from regtui.figures import brief
 from regtui.formula.syntax import Node
@@ -40,12 +40,10 @@ def representative(sample: Sample, most: int) -> Indices | slice:
 
 
 def _known(x: Vector, times: Vector | None) -> tuple[Vector, Vector | None]:
-    known = np.isfinite(x) if times is None else np.isfinite(x) & (times > 0)
-    if not known.any():
+    x, times = finite_values(x, times)
+    if not len(x):
         raise UserError("There are no values to chart.")
-    if known.all():
-        return x, times
-    return x[known], None if times is None else times[known]
+    return x, times
 
 
 def mean(x: Vector, times: Vector | None = None) -> float:
