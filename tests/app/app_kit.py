@@ -7,7 +7,7 @@ from rich.console import Console
 from textual import events
 
 from regtui.data.origin import Origin
-from regtui.render.lines import Viewport
+from regtui.render.lines import STYLES, Viewport
 from regtui.session.history import Snapshot
 from regtui.session.state import State
 from regtui.session.stored import Saved
@@ -15,6 +15,7 @@ from regtui.tui.launch import Launch, explorer
 from regtui.tui.link.keyboard import as_keys
 
 WALK = "Fyear==2002\rjjjyjj ptlp*kkkk*pnx"
+MANY_TERMS = "mpg ~ wt + hp + qsec + drat + disp + factor(cyl) + factor(gear) + factor(carb)"
 
 
 NUMBER = re.compile(r"(?<![\w.])-?\d[\d,]*(?:\.(\d+))?(?:e(-?\d+))?")
@@ -32,6 +33,32 @@ def shows(text, label, *values):
 
     tails = [line.partition(label)[2] for line in text.replace("−", "-").split("\n") if label in line]
     return any(all(has(tail, value) for value in values) for tail in tails)
+
+
+def line_with(text, part):
+    (line,) = (line for line in text.split("\n")[3:23] if part in line)
+    return line
+
+
+def styled(view, meaning):
+    """The texts that a pane draws in this style."""
+    spans = (span for line in view.lines_in_view() for span in line)
+    return [span.text.strip() for span in spans if span.style == STYLES[meaning] and span.text.strip()]
+
+
+def lit(pane):
+    """The texts that are drawn as the cursor."""
+    spans = (span for line in pane.lines_in_view() for span in line)
+    return [span.text.strip() for span in spans if STYLES["cursor"] in span.style]
+
+
+def footer(text):
+    return text.split("\n")[-1].strip()
+
+
+def flowed(text):
+    """As one line, wherever it was wrapped."""
+    return " ".join(text.split())
 
 
 def mouse_events(x, y, *kinds):

@@ -314,3 +314,59 @@ def test_weights_are_accepted_without_waiting_for_a_slow_fit(app, gate, monkeypa
     bench.send("/hp\r wcyl\r")
     bench.wait_for(lambda: bench.state.weights or "sample" in gate.waiting)
     assert bench.state.weights == "cyl"
+
+
+def test_a_sample_has_no_selected_row_and_no_gains_of_the_last_model(app, gate):
+    bench = app("mtcars", "mpg ~ wt")
+    assert "Chrysler Imperial (row 17)" in bench.press("n") and "✓" in bench.text
+    bench.send("/hp\r ")
+    text = until(bench, "approximate")
+    assert "✓" not in text and "◉" not in text
+    gate.opened.set()
+    assert "✓" in bench.settle() and "◉" in bench.text
+
+
+def test_only_the_first_tab_shows_a_sample_and_the_others_say_that_they_wait(app, gate, monkeypatch):
+    monkeypatch.setattr(f"{__name__}.report", lambda *_: None)  # work that cannot say how far it has got
+    bench = app("mtcars", "mpg ~ wt")
+    bench.press("3")
+    bench.send("f + hp\r")
+    text = until(bench, "working…")
+    assert "approximate" not in text and bench.main.pane.faint
+    gate.opened.set()
+    assert "working" not in bench.settle()
+
+
+def test_the_model_of_a_stopped_fit_is_not_shown_as_if_it_were_done(app, gate, monkeypatch):
+    bench = app("mtcars", "mpg ~ wt")
+    bench.press("3")
+    monkeypatch.setattr(painter, "TICK", 60)  # which would fade it too
+    bench.main.painter._ticker.cancel()
+    bench.send("f + hp\r")
+    bench.wait_for(lambda: gate.waiting and bench.app.keyboard.idle)
+    bench.send("\x07")
+    bench.wait_for(lambda: gate.given_up)
+    assert bench.main.pane.faint
+
+
+def test_a_slow_model_that_was_never_fitted_is_not_fitted_to_compare_with(app, gate):
+    bench = app("mtcars", "mpg ~ wt")
+    text = bench.press("/hp\r /qsec\r /hp\r ")
+    assert "R² 0.826  adj" in text  # R's, for wt + qsec, with no change beside it
+
+
+def test_a_fault_in_drawing_is_said_and_the_app_goes_on(app, monkeypatch):
+    bench = app("mtcars", "mpg ~ wt")
+    with monkeypatch.context() as patched:
+        patched.setattr(bench.main.tab, "share_room", lambda state: 1 / 0)
+        assert "ZeroDivisionError" in bench.press("j")
+    assert ">[ ] cyl" in bench.press("j")
+
+
+def test_the_last_key_of_a_held_one_is_saved_without_another(app):
+    bench = app("mtcars", "mpg ~ wt")
+    bench.press("/hp\r")
+    bench.app.pacer.key_held = True
+    bench.ui.perform(lambda: bench.ui.change(bench.state.with_option("se", "HC1")))
+    assert resume()[0].snapshot.state.se == "classical"
+    bench.wait_for(lambda: resume()[0].snapshot.state.se == "HC1")

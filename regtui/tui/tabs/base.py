@@ -99,7 +99,7 @@ class TabBody(Vertical):
         """Before the first layout. A pane that has the tab to itself can then be in the first frame."""
         bars = [child for child in self.children if child.display and child not in (self.current, self.notes)]
         if self.shows_tab_bar and self.current in self.children and len(self.shown) == 1:
-            border = self.current.gutter
+            border = self.current.border_size
             self.current.room = Size(
                 max(0, size.width - border.width), max(0, size.height - len(bars) - border.height)
             )

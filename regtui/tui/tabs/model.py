@@ -92,10 +92,10 @@ class ModelTab(TabBody):
         self.fresh.add(self.variables)
         width = self.screen.size.width
         most = max(min(26, width - 10), width * 9 // 20)
-        best = min(most, self.variables.best_width + self.variables.gutter.width)
+        best = min(most, self.variables.best_width + self.variables.border_size.width)
         self.variables.styles.width = width if self.variables.is_maximized else best
         if not self.current.is_maximized:  # before the layout, so that the table is written once
-            rest = max(1, width - best - self.coefficients.gutter.width)
+            rest = max(1, width - best - self.coefficients.border_size.width)
             self.coefficients.room = self.coefficients.room.with_width(rest)
 
     async def _kinds(self, state: State) -> list[str]:
@@ -125,7 +125,9 @@ class ModelTab(TabBody):
 
     async def share_room(self, state: State) -> None:
         room = self.screen.size.height - 5  # less the top three lines, the figures and the footer
-        wanted = max(self.variables.length, self.coefficients.best_height) + self.coefficients.gutter.height
+        wanted = (
+            max(self.variables.length, self.coefficients.best_height) + self.coefficients.border_size.height
+        )
         self.set_height(
             self._upper,
             min(wanted, room * 9 // 20) if self._has_charts else max(1, room - len(self.notes.lines)),
@@ -150,7 +152,7 @@ class ModelTab(TabBody):
                 chart.kind, left = kinds[place], left - width
                 chart.styles.width = "1fr" if chart.is_maximized else width
                 if not self.current.is_maximized:
-                    chart.room = Size(max(1, width - chart.gutter.width), self.charts[0].room.height)
+                    chart.room = Size(max(1, width - chart.border_size.width), self.charts[0].room.height)
         if not self.current.display:
             self.choose(self.variables)
 

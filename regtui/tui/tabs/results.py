@@ -177,7 +177,9 @@ class PredictTab(TabBody):
             self._predictors = tuple((await self.ui.formula(state)).predictors)
             await self.draw_pane(self._answer, state, faint)
         room = self.screen.size.height - 4
-        wanted = max(4, self._answer.length, min(self.dials.length, room // 3)) + self.dials.gutter.height
+        wanted = (
+            max(4, self._answer.length, min(self.dials.length, room // 3)) + self.dials.border_size.height
+        )
         self.set_height(self._upper, max(1, min(wanted, max(room // 2, room - 8))))
 
 

@@ -99,7 +99,7 @@ def _with_notes(lines: list[Line], notes: list[Note], viewport: Viewport, most: 
         if room <= 0:
             break
         mark, meaning = ("! ", "warning") if note.warning else ("• ", "note")
-        rows = said(f"{note.text} {way_out(note)}", meaning, viewport, room + 1, mark)
+        rows = said(f"{note.text} {way_out(note)}".rstrip(), meaning, viewport, room + 1, mark)
         lines += rows if len(rows) <= room else said(note.text, meaning, viewport, room, mark)
         unseen = sum(later.warning for later in notes[place + 1 :])
         if unseen and len(lines) == most:

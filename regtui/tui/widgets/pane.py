@@ -5,7 +5,7 @@ from functools import partial
 from itertools import chain
 
 from textual import events
-from textual.geometry import Size
+from textual.geometry import Size, Spacing
 from textual.message import Message
 
 from regtui.errors import UserError
@@ -46,6 +46,11 @@ class Pane(LinesView, can_focus=True):
         """Less the margin on the left, and the scrollbar on the right."""
         width, height = self.room
         return self.ui.terminal._replace(width=max(1, width - self.margin - 1), height=max(1, height))
+
+    @property
+    def border_size(self) -> Spacing:
+        """Unlike Textual's `gutter`, it does not change as a scrollbar comes and goes."""
+        return self.styles.gutter
 
     def on_resize(self, event: events.Resize) -> None:
         if self.size.area and self.size != self.room:

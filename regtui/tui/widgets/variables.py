@@ -24,6 +24,7 @@ from regtui.views.explorer.variables import about_variable, aic_gains, kinds, ro
 
 BOX = 5  # columns for the cursor and the box before a name
 KIND, GAIN = 5, 8  # columns after it
+SCROLLBAR = 2  # columns, with the gap before it
 BATCH = 16  # columns are read a batch at a time, and only once they have scrolled into view
 HELPS = -2  # the ΔAIC below which a variable earns its place
 ORDERS = ("as in the file", "by how much they help", "by name")
@@ -58,7 +59,7 @@ class Variables(ListPane):
 
     @property
     def best_width(self) -> int:
-        return BOX + max([8, *map(cell_len, self.names)]) + KIND + GAIN + 1
+        return BOX + max([8, *map(cell_len, self.names)]) + KIND + GAIN + SCROLLBAR
 
     @property
     def current(self) -> str:
@@ -156,7 +157,7 @@ class Variables(ListPane):
         return f"The variables are sorted {order}."
 
     def contents_in_view(self) -> list[Line]:
-        width = max(1, min(self.viewport.width, self.best_width - 1) - BOX - KIND - GAIN)
+        width = max(1, min(self.viewport.width, self.best_width - SCROLLBAR) - BOX - KIND - GAIN)
         title = "variable"
         if len(self.rows_in_view) < self.count:
             title = f"{clamp(self.cursor or 0, self.count) + 1} of {self.count:,}"

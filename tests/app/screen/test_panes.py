@@ -2,20 +2,7 @@
 
 import re
 
-from regtui.render.lines import STYLES
-
-MANY_TERMS = "mpg ~ wt + hp + qsec + drat + disp + factor(cyl) + factor(gear) + factor(carb)"
-
-
-def line_with(text, part):
-    (line,) = (line for line in text.split("\n")[3:23] if part in line)
-    return line
-
-
-def lit(pane):
-    """The texts that are drawn as the cursor."""
-    spans = (span for line in pane.lines_in_view() for span in line)
-    return [span.text.strip() for span in spans if STYLES["cursor"] in span.style]
+from app_kit import MANY_TERMS, line_with, lit
 
 
 def test_the_top_line_has_all_that_the_formula_does_not_say(app):

@@ -4,13 +4,12 @@ from itertools import pairwise
 from types import SimpleNamespace
 
 import pytest
+from app_kit import MANY_TERMS
 from textual import events
 
 from regtui.render.lines import STYLES
 from regtui.tui.link import output as terminal
 from regtui.tui.link.output import Pacer
-
-MANY_TERMS = "mpg ~ wt + hp + qsec + drat + disp + factor(cyl) + factor(gear) + factor(carb)"
 
 
 def test_a_note_names_its_key_and_counts_the_warnings_out_of_view(app):
