@@ -68,7 +68,7 @@ async def _checked(ui: UiState, state: State, setting: str) -> State:
         if setting in ("formula", "se") or await _works(ui, ui.state):
             raise
         await ui.try_out(jobs.without_model(state))
-        await ui.need(check_shown, jobs.without_model(state), setting)
+        await ui.need(check_shown, replace(jobs.without_model(state), by=state.by), setting)
     else:
         await ui.need(check_shown, state, setting)
     return state
