@@ -1,6 +1,6 @@
 """The table in JSON or JSON Lines: records, or one of the other layouts that programs write."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, ValuesView
 from dataclasses import replace
 from itertools import chain, islice, repeat, zip_longest
 from typing import Any
@@ -70,7 +70,7 @@ def _flattened(records: list[Record], above: tuple[str, ...] = ()) -> Iterator[t
 
 def _of_layout(value: Any, name: str) -> Run:
     """From anything but plain records."""
-    if isinstance(value, list) and _all_are(list, value):
+    if _all_are(list, value):
         if _all_are(str, value[0]):
             return _of_columns(value[0], zip_longest(*value[1:]), name)
         return _of_columns([""] * max(map(len, value)), zip_longest(*value), name)
@@ -79,7 +79,7 @@ def _of_layout(value: Any, name: str) -> Run:
     if isinstance(value.get("columns"), list) and _all_are(list, value.get("data")):  # pandas' "split"
         index = value["index"] if _all_are(str, value.get("index")) else None
         return _of_columns(value["columns"], zip_longest(*value["data"]), name, index)
-    tables = [key for key, item in value.items() if isinstance(item, list) and _all_are(dict, item)]
+    tables = [key for key, item in value.items() if _all_are(dict, item)]
     if len(tables) > 1:
         raise UserError(f"{name} holds several tables: {listing(tables)}.", "Save the one to read by itself.")
     if tables:
@@ -119,7 +119,9 @@ def _of_columns(
 
 
 def _all_are(kind: type, items: Any) -> bool:
-    return bool(items) and all(isinstance(item, kind) for item in items)
+    return (
+        isinstance(items, list | ValuesView) and bool(items) and all(isinstance(item, kind) for item in items)
+    )
 
 
 def _no_table(name: str) -> UserError:

@@ -108,6 +108,7 @@ def test_rows_may_be_lists_with_or_without_names():
     assert "1 name for its columns, but rows of 2" in refusal('[["y"], [1, 2]]')
     assert "differ in length" in refusal('{"y": [1, 2], "x": [3]}')
     assert "holds no table" in refusal('{"a": 1}')
+    assert "holds no table" in refusal('{"columns": ["a", "b"], "data": 5}')
 
 
 @pytest.mark.parametrize(
