@@ -13,7 +13,7 @@ from regtui.data.columns import Column, Numbers
 from regtui.errors import UserError, suggestion
 from regtui.figures import brief
 from regtui.formula.codings import Event, contrast_of, event_of
-from regtui.formula.functions.catalogue import canonical
+from regtui.formula.functions.catalogue import arguments_of, canonical
 from regtui.formula.syntax import Call, Chain, Name, Node, Number, substitute
 from regtui.formula.terms import Term, label
 from regtui.model.fits.fit import Model
@@ -75,8 +75,23 @@ def value_text(column: Column, row: int) -> str:
 def uncoded(node: Node, codings: Sequence[str] = CODINGS) -> Node:
     """`cyl` for `relevel(factor(cyl), "8")`."""
     while isinstance(node, Call) and canonical(node.function) in codings and node.arguments:
+        if _renumbers(node):
+            break
         node = node.arguments[0]
     return node
+
+
+def _renumbers(coding: Call) -> bool:
+    """Whether it gives numbers that are not in the column's units: those of intervals, or of labels."""
+    if canonical(coding.function) == "cut":
+        return isinstance(_labels(coding), Name)  # FALSE
+    return canonical(coding.function) == "as.numeric" and any(map(_labels, coding.walk()))
+
+
+def _labels(node: Node) -> Node | None:
+    if isinstance(node, Call) and canonical(node.function) in ("cut", "factor"):
+        return arguments_of(node).get("labels")
+    return None
 
 
 def variable_name(fit: Fit, node: Node) -> str:

@@ -3,7 +3,7 @@
 import re
 
 import pandas as pd
-from app_kit import shows
+from app_kit import flowed, shows
 
 INCOME = "lifeExp ~ log(gdpPercap)"
 
@@ -118,7 +118,8 @@ def test_tab_8_scores_a_file_and_never_writes_over_it(app, tmp_path):
 def test_the_palette_lists_effects_and_takes_other_folds_and_weights(app):
     assert shows(app("mtcars", "mpg ~ wt | cyl").press(":effects\r"), "6", 29.735212)
     bench = app("mtcars", "mpg ~ wt")
-    assert "no factor to take means of" in bench.press(":means\r")
+    assert "no factor to take means of" in bench.press(":means\r") and "the key t" in bench.text
+    assert "the key =" in flowed(app("mtcars", "mpg ~ cut(wt, 3)").press(":means\r"))
     assert shows(bench.press(":validate\r\r\x15cyl\r"), "folds", 4.551194)
     bench = app("mtcars", "mpg ~ factor(cyl)")
     assert shows(bench.press(":means\r"), "4", 26.66364)

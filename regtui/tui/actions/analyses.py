@@ -32,10 +32,8 @@ async def means(main: MainScreen) -> Reply:
     require_model(main.ui.state)
     found = await main.ui.need(Analysed(predictor_levels), main.ui.state.model)
     names = [name for name, levels in found.items() if levels]
-    if not names:
-        raise UserError("The model has no factor to take means of.", "t then f makes a number a factor.")
-    if len(names) == 1:
-        return await _show_means(main, Options(x=names[0]))
+    if len(names) < 2:  # with none, the view says why
+        return await _show_means(main, Options(x=names[0] if names else ""))
     items = [
         Item(name, f"{len(found[name]):,} levels", partial(_show_means, main, Options(x=name)))
         for name in names

@@ -23,6 +23,7 @@ KEYS = {
     "--let": "=",
     "--weights": "w",
     "--each": "E",
+    "factor(x)": "t",
 }
 
 

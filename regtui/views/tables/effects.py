@@ -65,9 +65,7 @@ def means(analysis: Analysis, options: Options) -> list[Block]:
         names = [name for name in names if name != column_behind(model, options.by_factor)[0]] or names
     margins.check_adjustment(options.adjust)
     if not names:
-        raise UserError(
-            "The model has no factor to take means of.", "Add one; factor(x) makes one of numbers."
-        )
+        raise margins.no_factor(model)
     if options.records or (options.versus and not options.x):
         names = [_first_with_control(analysis, names, options.versus)]
     if options.folded:

@@ -233,3 +233,16 @@ def test_a_factor_is_nested_in_a_named_column_that_groups_its_levels():
     stored = regtui.lm(formula, cars.assign(many=cars.carb > 2))
     for factor in ("many", "carb"):
         pd.testing.assert_frame_equal(named.means(factor), stored.means(factor))
+
+
+@pytest.mark.parametrize("made", ["cut(wt, 3)", "I(wt > 3)"])
+@pytest.mark.parametrize("asked", [(), ("wt",)])
+def test_means_of_groups_made_in_the_formula_say_how_to_name_them_and_that_works(made, asked):
+    with pytest.raises(regtui.UserError, match="made in the formula") as refusal:
+        regtui.lm(f"mpg ~ {made}", "mtcars").means(*asked)
+    assert f"--let 'group = {made}'" in refusal.value.hint
+    named = regtui.lm("mpg ~ group", "mtcars", let={"group": made})
+    rows = named.augment()
+    assert list(named.means().estimate) == pytest.approx(
+        list(rows.groupby("group", observed=True).mpg.mean())
+    )

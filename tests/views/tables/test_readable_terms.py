@@ -24,6 +24,11 @@ def words_of(formula, data="mtcars", **settings):
         ("factor(cyl)", ["cyl: 6 vs 4", "cyl: 8 vs 4"]),
         ('relevel(factor(am), "1")', ["am: 0 vs 1"]),
         ("cut(wt, c(1, 3, 6), right = FALSE, include.lowest = TRUE)", ["wt: [3,6] vs [1,3)"]),
+        ("cut(wt, 3, labels = FALSE)", ["cut(wt, 3, labels = FALSE)"]),
+        ("I(cut(wt, 3, F))", ["cut(wt, 3, F)"]),
+        ('cut(wt, 2, labels = c("light", "heavy"))', ["wt: heavy vs light"]),
+        ("as.numeric(factor(cyl))", ["cyl"]),  # which gives 4, 6 and 8
+        ("as.numeric(factor(cyl, labels = 1:3))", ["as.numeric(factor(cyl, labels = 1:3))"]),
         ("I(hp^2) + log(wt) + I(wt / hp)", ["hp²", "log(wt)", "wt/hp"]),
         ("poly(wt, 2)", ["wt (linear)", "wt (quadratic)"]),
         ("ns(wt, df = 2)", ["wt (spline 1 of 2)", "wt (spline 2 of 2)"]),
@@ -36,6 +41,12 @@ def words_of(formula, data="mtcars", **settings):
 )
 def test_terms_read_well(right, names):
     assert [name for name in readable_names(analysis_of(f"mpg ~ {right}")) if name != "(Intercept)"] == names
+
+
+def test_a_step_from_one_interval_to_the_next_is_not_told_as_a_unit_of_the_column():
+    assert "7.55 lower in rows with cut(wt, 3, labels = FALSE) one unit higher" in words_of(
+        "mpg ~ cut(wt, 3, labels = FALSE)"
+    )
 
 
 def test_names_have_no_backticks():

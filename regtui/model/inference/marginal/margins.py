@@ -1,5 +1,6 @@
 """Adjusted means and their differences, as in R's emmeans: factors averaged over, numbers at their mean."""
 
+import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from math import prod
@@ -8,6 +9,7 @@ import numpy as np
 
 from regtui.data.columns import Column, Indices, Matrix, Vector
 from regtui.errors import UserError, suggestion
+from regtui.formula.syntax import Node
 from regtui.formula.terms import Term
 from regtui.model.fits.fit import Model
 from regtui.model.inference.distributions import StudentisedRange, holm, t_critical
@@ -62,6 +64,23 @@ def factors(model: Model) -> list[str]:
     return [name for name in model.predictors if is_factor(model, name)]
 
 
+def no_factor(model: Model) -> UserError:
+    """Why a model has no means to take, and how to get some."""
+    made = next(iter(model.layout.levels), None)
+    if made is None:
+        return UserError(
+            "The model has no factor to take means of.", "Add one; factor(x) makes one of numbers."
+        )
+    return _made_in_formula(made)
+
+
+def _made_in_formula(variable: Node) -> UserError:
+    return UserError(
+        f"Means are taken by a column, and {variable} is made in the formula.",
+        f"Name it with --let {shlex.quote(f'group = {variable}')}, and write group in its place.",
+    )
+
+
 def means(estimate: Estimate, factor: str, by: str | Sequence[str] = (), average: str = "equal") -> Means:
     """As emmeans' `~ factor | by`. A number in `by` stands at each of its quartiles."""
     model = estimate.model
@@ -90,8 +109,11 @@ def _factor_named(model: Model, text: str) -> str:
             f"{text} is absorbed, so its levels have no standard errors.",
             "Write it before the | to compare its means.",
         )
+    for variable in model.layout.levels:
+        if name in variable.names and name in model.predictors:
+            raise _made_in_formula(variable)
     known = factors(model)
-    hint = suggestion(text, known, "Its factors") if known else "Add one; factor(x) makes one of numbers."
+    hint = suggestion(text, known, "Its factors") if known else no_factor(model).hint
     raise UserError(f"{text} is not a factor of this model.", hint)
 
 
