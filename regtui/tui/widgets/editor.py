@@ -48,11 +48,16 @@ class Editor(Vertical):
         self.input, self._prompt, self._under = LineInput(), Label(), LinesView()
         self._cycle: Completion | None = None  # what Tab is stepping through
         self._cycled = ""  # the text as Tab left it
+        self._carets: Line = []  # those on show, as if the text had not scrolled
         self.display = False
 
     def compose(self) -> ComposeResult:
         yield Horizontal(self._prompt, self.input)
         yield self._under
+
+    def on_mount(self) -> None:
+        # The text may scroll after the carets are drawn, as when keys come before the first layout.
+        self.watch(self.input, "scroll_x", self._show_carets, init=False)
 
     @property
     def text(self) -> str:
@@ -63,6 +68,7 @@ class Editor(Vertical):
         self._prompt.update(Text(f" {self.ui.terminal.spell(question.prompt)} "))
         self.input.value = question.text
         self.input.cursor_position = len(question.text)
+        self._carets = []
         self._under.show([])
 
     def action_close(self) -> None:
@@ -109,18 +115,25 @@ class Editor(Vertical):
     async def draw(self, fault: UserError | None) -> None:
         start, choices = await self._completions()
         word = self.text[start : self.input.cursor_position]
-        carets = self._carets(fault)
-        if choices in ((), (word,)) or (carets and self.refusal):
-            self._under.show([carets])
+        carets = self._carets_under(fault)
+        has_choices = choices not in ((), (word,))
+        self._carets = carets if self.refusal or not has_choices else []
+        if self._carets:
+            self._show_carets()
+        elif not has_choices:
+            self._under.show([[]])
         else:
             names = [shorten(self.ui.terminal.spell(choice), 30) for choice in choices[:MOST_LISTED]]
             chosen = choices.index(word) if self._cycle and word in choices[:MOST_LISTED] else None
             self._under.show([name_line(names, chosen, self.screen.size.width)])
 
-    def _carets(self, fault: UserError | None) -> Line:
+    def _show_carets(self) -> None:
+        if self._carets:
+            self._under.show([crop(self._carets, self.input.scroll_offset.x, self.screen.size.width)])
+
+    def _carets_under(self, fault: UserError | None) -> Line:
         if not (self.question and fault and fault.span and fault.text and fault.text in self.text):
             return []
         start, end = (self.text.rindex(fault.text) + edge for edge in fault.span)
         indent = cell_len(self.ui.terminal.spell(self.question.prompt)) + 2 + cell_len(self.text[:start])
-        line = [Span(" " * indent), Span("^" * max(1, cell_len(self.text[start:end])), STYLES["error"])]
-        return crop(line, self.input.scroll_offset.x, self.screen.size.width)
+        return [Span(" " * indent), Span("^" * max(1, cell_len(self.text[start:end])), STYLES["error"])]

@@ -1,5 +1,6 @@
 """The line that is typed, and what the screen says meanwhile."""
 
+import pytest
 from app_kit import flowed, styled
 
 from regtui.tui.widgets.name_strip import CHOSEN
@@ -79,3 +80,18 @@ def test_the_first_star_says_what_the_second_will_do(app):
     assert "×" not in bench.text
     assert "cyl × …" in bench.press("jj*") and "[*] cyl" in bench.text
     assert "×" not in bench.press("\x1b")
+
+
+def test_carets_follow_a_long_line_that_scrolls_after_they_were_drawn(app):
+    bench = app("mtcars", "mpg ~ wt")
+    bench.press("f" + " + hp" * 9 + " + zzz" + " + hp" * 7)
+    for scroll in 4, 9:
+        bench.main.editor.input.scroll_x = scroll
+        typed, under = typed_and_under(bench.settle())
+        assert under.index("^") == typed.index("zzz")
+
+
+@pytest.mark.parametrize("key", "fF=/:vo")
+def test_the_end_of_a_text_longer_than_its_line_stays_in_view(app, key):
+    bench = app("mtcars", "mpg ~ wt")
+    assert "hp + wt + qsec" in bench.press(key + " + hp" * 20 + " + wt + qsec").replace("mpg ~ wt", "")
