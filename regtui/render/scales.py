@@ -12,7 +12,8 @@ from rich.cells import cell_len
 
 from regtui.data.columns import Vector
 from regtui.figures import brief
-from regtui.render.lines import Viewport, shorten
+from regtui.render.lines import Viewport
+from regtui.render.short_names import short_names
 from regtui.views.pictures import Bars, Chart, Direction, extent
 
 Ticks: TypeAlias = list[tuple[float, str]]
@@ -236,8 +237,6 @@ def _names(bare: Scale, names: Sequence[str], longest: int) -> Ticks:
     needed = 1 if longest else min(max(map(cell_len, names)) + 1, 5 if each >= 5 else 9)
     every = math.ceil(min(needed / each, len(names)))
     room = longest or max(1, min(bare.cells, int(each * every) - 1))
-    return [
-        (number, shorten(names[number], room, middle=bool(longest)))
-        for number in range(0, len(names), every)
-        if bare.cell(number) is not None
-    ]
+    shown = [number for number in range(0, len(names), every) if bare.cell(number) is not None]
+    labels = short_names((names[number] for number in shown), room, middle=bool(longest))
+    return list(zip(shown, labels, strict=True))

@@ -57,6 +57,8 @@ async def expressions(ui: UiState, text: str) -> Completion:
     if text.count("`") % 2:
         start = text.rindex("`")
         word, functions = text[start + 1 :], []
+    elif text.endswith(("`", ")")):  # an operator must come first
+        return Completion()
     else:
         word = re.split(r"[^\w.]", text[near:])[-1]
         start, functions = len(text) - len(word), sorted(NAMES, key=len) if word else []

@@ -21,6 +21,7 @@ from regtui.render.documents.shapes import (
 )
 from regtui.render.lines import Viewport, shorten, wrap
 from regtui.render.scales import bare_scale, scales
+from regtui.render.short_names import short_names
 from regtui.views.pictures import Band, Chart, Curve, Grid, Heatmap, Picture, Points, topmost
 
 WIDTH, HEIGHT, EDGE = 784, 480, 16
@@ -79,8 +80,8 @@ def _heading(picture: Picture, width: int, size: int = 15) -> tuple[str, int]:
         parts.append(
             text(width - 12, 8, shorten(picture.verdict, width // CHAR - cell_len(shown) - 3), "end", colour)
         )
-    for name, sample in entries.items():
-        name, indent = shorten(name, 32), 21 if sample else 0
+    for name, sample in zip(short_names(entries, 32, middle=False), entries.values(), strict=True):
+        indent = 21 if sample else 0
         room = indent + 13 + cell_len(name) * CHAR
         if x and x + room > width:
             x, y = 0, y + LINE
@@ -135,13 +136,14 @@ def _grid(grid: Grid) -> tuple[str, int]:
     width = (WIDTH - 2 * EDGE) // columns
     height = min(300, width * 4 // 5)
     parts = []
+    across, up = max(1, (width - 10) // CHAR), max(1, (height - 8) // LINE)
+    titles = short_names((cell.title for cell in grid.cells), across, middle=False)
     for number, cell in enumerate(grid.cells):
-        across, up = max(1, (width - 10) // CHAR), max(1, (height - 8) // LINE)
         border = f'<path d="M-3 -3h{across * CHAR + 6}v{up * LINE + 6}H-3z" fill="none" stroke="#c5ccd6"/>'
         if grid.bare:
             top = LINE if cell.title and up > 1 else 0
             x, y = bare_scale(cell, "x", across, AIR), bare_scale(cell, "y", up - top // LINE, AIR)
-            name = text(2, 6, shorten(cell.title, across), extra='font-weight="bold"')
+            name = text(2, 6, titles[number], extra='font-weight="bold"')
             if cell_len(cell.title + cell.caption) + 2 <= across:
                 name += text(across * CHAR, 6, cell.caption, "end", QUIET)
             content = border + _at(0, top, "".join(SvgLayers(cell, x, y).draw())) + name
@@ -156,7 +158,7 @@ def _grid(grid: Grid) -> tuple[str, int]:
 
 
 def _heatmap(heatmap: Heatmap) -> tuple[str, int]:
-    names = [shorten(name, 20) for name in heatmap.names[:60]]
+    names = short_names(heatmap.names[:60], 20, middle=False)
     margin = max(map(cell_len, names), default=0) * CHAR + 8
     side = min(56, (WIDTH - 2 * EDGE - 2 * margin * 3 // 4) // max(1, len(names)))
     top, small = margin * 3 // 4 + 8, f'font-size="{min(12, side)}"'

@@ -9,7 +9,8 @@ from rich.cells import cell_len
 
 from regtui.figures import brief, figure
 from regtui.render.cells import extent, on_point
-from regtui.render.lines import STYLES, Line, Span, Viewport, fold, pad, paragraph, shorten
+from regtui.render.lines import STYLES, Line, Span, Viewport, fold, pad, paragraph
+from regtui.render.short_names import short_names
 from regtui.views.blocks import Array
 
 GAP = 2
@@ -74,8 +75,8 @@ def array_lines(array: Array, viewport: Viewport) -> Iterator[Line]:
 
 def _bracketed(shown: ArrayCells, viewport: Viewport, longest: int) -> list[Line]:
     row_names, column_names, columns = shown
-    row_names = [shorten(viewport.spell(name), longest + 4, middle=True) for name in row_names]
-    column_names = [shorten(viewport.spell(name), longest, middle=True) for name in column_names]
+    row_names = short_names(map(viewport.spell, row_names), longest + 4)
+    column_names = short_names(map(viewport.spell, column_names), longest)
     margin = max(map(cell_len, row_names)) + 1 if any(row_names) else 0
     widths = [max(cell_len(name), len(cells[0])) for name, cells in zip(column_names, columns, strict=True)]
 

@@ -10,6 +10,7 @@ from rich.cells import cell_len
 from regtui.render.cells import extent, on_point
 from regtui.render.journal import coefficient_cells, figure_cells, journal_head, journal_notes, journal_parts
 from regtui.render.lines import STYLES, Line, Span, Viewport, fold, pad, paragraph, shorten, wrap
+from regtui.render.short_names import short_names
 from regtui.render.terminal.tables import GAP, HANG
 from regtui.views.blocks import Journal
 
@@ -97,14 +98,14 @@ def _compact(
     names = [row[0] for row in head] + [viewport.spell(row.name) for row in journal.rows]
     longest = max(map(cell_len, names))
     room = min(longest, viewport.width - sum(cell_len(column[0]) + GAP for column in columns))
-    if room < min(longest, NAME_ROOM):
+    if room < max(min(longest, NAME_ROOM), longest * 2 // 3):
         return None
     lines = paragraph(journal.title, viewport, "heading")
     top = len(lines) + len(head)
     last_of_part = (len(head) - 1, len(head) + len(journal.coefficients) - 1, len(names) - 1)
-    for number, name in enumerate(names):
+    for number, name in enumerate(short_names(names, room)):
         name_style = STYLES["cursor"] if number - len(head) == cursor else ""
-        line = [Span(pad(shorten(name, room, middle=True), room), name_style)]
+        line = [Span(pad(name, room), name_style)]
         for model, column_cells in enumerate(columns):
             style = STYLES["marked" if model == marked else "header"] if number == 0 else ""
             line += [Span(" " * GAP), Span(column_cells[number], style)]

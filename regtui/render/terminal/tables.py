@@ -13,6 +13,7 @@ from regtui.render.cells import Words, format_of, heading, length_of
 from regtui.render.lines import STYLES, Line, Span, Viewport, fold, pad, paragraph, wrap
 from regtui.render.row_style import RowStyle, joints
 from regtui.render.rows import LONG, measurable, styled_rows
+from regtui.render.short_names import near, short_name
 from regtui.views.blocks import Table
 
 GAP = 2
@@ -67,12 +68,13 @@ class TableLayout:
         line: Line = []
         for column in columns:
             style = STYLES["marked" if column == marked else "header"]
-            line += [Span(self._fitted(self.headings[column], column, True), style), Span(" " * self.gap)]
+            text = short_name(self.headings[column], near(self.headings, column), self.widths[column])
+            line += [Span(self._fitted(text, column), style), Span(" " * self.gap)]
         return self.viewport.finish(line[:-1])
 
-    def row(self, index: int, columns: Sequence[int], middle: bool = False) -> Line:
-        """One row, with long text cut at the end or in the `middle`."""
-        cells = (self._fitted(self.formats[column].cell(index), column, middle) for column in columns)
+    def row(self, index: int, columns: Sequence[int]) -> Line:
+        """One row, with long text shortened."""
+        cells = (self._fitted(self._short_cell(index, column), column) for column in columns)
         return self.viewport.finish([Span((" " * self.gap).join(cells))])
 
     def squeeze(self, floors: Sequence[int], columns: Sequence[int]) -> bool:
@@ -117,9 +119,13 @@ class TableLayout:
         for chunk in styled_rows(self.table, formats, style):
             yield from ([Span(text)] for text in chunk.removesuffix("\n").split("\n"))
 
-    def _fitted(self, text: str, column: int, middle: bool) -> str:
+    def _short_cell(self, index: int, column: int) -> str:
+        form = self.formats[column]
+        return short_name(form.cell(index), form.seen if isinstance(form, Words) else (), self.widths[column])
+
+    def _fitted(self, text: str, column: int) -> str:
         width = self.widths[column]
-        return pad(lines.shorten(text, width, middle), width, self.formats[column].align)
+        return pad(lines.shorten(text, width), width, self.formats[column].align)
 
     def _wrapped(self, cells: Sequence[str], columns: Sequence[int], style: str = "") -> Iterator[Line]:
         stacks = [
@@ -127,7 +133,7 @@ class TableLayout:
             for text, column in zip(cells, columns, strict=True)
         ]
         for parts in zip_longest(*stacks, fillvalue=""):
-            padded = (self._fitted(text, column, False) for text, column in zip(parts, columns, strict=True))
+            padded = (self._fitted(text, column) for text, column in zip(parts, columns, strict=True))
             yield from fold([Span((" " * self.gap).join(padded), style)], self.viewport.width)
 
 
@@ -148,7 +154,7 @@ def table_lines(table: Table, viewport: Viewport, shorten: bool = True) -> list[
             for form, width in zip(layout.formats, layout.widths, strict=True)
         ]
         if layout.squeeze(floors, every):
-            return [layout.header(every), *(layout.row(row, every, True) for row in range(layout.length))]
+            return [layout.header(every), *(layout.row(row, every) for row in range(layout.length))]
     return None
 
 

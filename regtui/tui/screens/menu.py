@@ -14,7 +14,8 @@ from textual.screen import ModalScreen
 from textual.strip import Strip
 from textual.widgets import Footer, Input, OptionList, Static
 
-from regtui.render.lines import pad, shorten
+from regtui.render.lines import pad
+from regtui.render.short_names import short_name
 from regtui.tui.replies import Item, Menu, Reply, reply_of
 from regtui.tui.ui_state import UiState
 from regtui.tui.widgets.editor import LineInput
@@ -55,7 +56,7 @@ def matching(items: list[Item], text: str) -> list[Item]:
 
 class MenuScreen(ModalScreen[None], inherit_bindings=False):
     AUTO_FOCUS = "Narrower"
-    aligned = 40  # the details stand in a column after labels up to this long
+    aligned = WIDEST  # the details stand in a column after labels up to this long
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "pick", "pick", key_display="Enter", priority=True),
         Binding("down", "move(1)", "move", key_display="↓", priority=True),
@@ -108,11 +109,13 @@ class MenuScreen(ModalScreen[None], inherit_bindings=False):
 
     def list_items(self, cursor: int = 0) -> None:
         items, spell, room = self.offered[:MOST_LISTED], self.ui.terminal.spell, self._room
-        labels = min(self.aligned, max((cell_len(spell(i.label)) for i in items if i.detail), default=0))
-        rows = []
+        labels = min(
+            self.aligned, room * 3 // 5, max((cell_len(spell(i.label)) for i in items if i.detail), default=0)
+        )
+        rows, every = [], tuple(spell(item.label) for item in items)
         for item in items:
             key = f"{item.key}  " if item.key else ""
-            label = shorten(spell(item.label), room * 3 // 5 if item.detail else room, middle=True)
+            label = short_name(spell(item.label), every, room * 3 // 5 if item.detail else room)
             rows.append(
                 Content.assemble((key, "bold"), pad(f"{label}  ", labels + 2), (spell(item.detail), "dim"))
             )

@@ -5,7 +5,8 @@ from dataclasses import replace
 from rich.cells import cell_len
 
 from regtui.errors import UserError, suggestion
-from regtui.render.lines import STYLES, Line, Span, pad, shorten
+from regtui.render.lines import STYLES, Line, Span, pad
+from regtui.render.short_names import near, short_name
 from regtui.session.state import State
 from regtui.session.workspace import Workspace
 from regtui.tui.jobs import Analysed
@@ -107,11 +108,12 @@ class Dials(ListPane):
         for place in self.rows_in_view:
             dial, here = self.dials[place], place == self.cursor
             span = f"  {spell(dial.span)}"  # whole or not at all, since half a number would mislead
-            value = pad(shorten(spell(dial.value), values), values, ">")
+            name = short_name(spell(dial.name), (spell(each.name) for each in near(self.dials, place)), names)
+            value = pad(short_name(spell(dial.value), map(spell, dial.levels[:50]), values), values, ">")
             lines.append(
                 [
                     Span("> " if here else "  ", STYLES["key"]),
-                    Span(pad(shorten(spell(dial.name), names), names + 1)),
+                    Span(pad(name, names + 1)),
                     Span(value, STYLES["cursor" if here and self.has_focus else "heading"]),
                     Span(span if cell_len(span) <= width - names - values - 3 else "", STYLES["quiet"]),
                 ]

@@ -9,10 +9,12 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
+from textual.geometry import Region
 from textual.widgets import Input, Label
 
 from regtui.errors import UserError
-from regtui.render.lines import STYLES, Line, Span, crop, shorten
+from regtui.render.lines import STYLES, Line, Span, crop
+from regtui.render.short_names import short_names
 from regtui.tui.replies import Completion, Question, Reply, reply_of
 from regtui.tui.ui_state import UiState
 from regtui.tui.widgets.lines_view import LinesView
@@ -27,6 +29,12 @@ class LineInput(Input):
     def __init__(self, placeholder: str = "") -> None:
         super().__init__(placeholder=placeholder, compact=True, select_on_focus=False)
         self.cursor_blink = False
+
+    def on_resize(self) -> None:
+        """Text that was put in while the line had no size has not scrolled to its cursor."""
+        self.scroll_to_region(
+            Region(cell_len(self.value[: self.cursor_position]), 0, 1, 1), animate=False, force=True
+        )
 
     def action_clear(self) -> None:
         self.clear()
@@ -123,7 +131,7 @@ class Editor(Vertical):
         elif not has_choices:
             self._under.show([[]])
         else:
-            names = [shorten(self.ui.terminal.spell(choice), 30) for choice in choices[:MOST_LISTED]]
+            names = short_names(map(self.ui.terminal.spell, choices[:MOST_LISTED]), 30, middle=False)
             chosen = choices.index(word) if self._cycle and word in choices[:MOST_LISTED] else None
             self._under.show([name_line(names, chosen, self.screen.size.width)])
 

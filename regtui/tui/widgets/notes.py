@@ -7,12 +7,13 @@ from textual.message import Message
 from regtui.errors import UserError
 from regtui.model.diagnostics.note import Note
 from regtui.render.lines import STYLES, Line, Span, Viewport, line_width, shorten, wrap
+from regtui.render.short_names import short_names
 from regtui.session.state import State
 from regtui.tui import jobs
 from regtui.tui.jobs import Analysed
 from regtui.tui.ui_state import UiState
 from regtui.tui.widgets.lines_view import LinesView
-from regtui.views.explorer.rows import row_facts
+from regtui.views.explorer.rows import Facts, row_facts
 from regtui.views.explorer.verdict import remarks
 
 KEYS = {
@@ -83,15 +84,21 @@ class Notes(LinesView):
             notes = await ui.need(Analysed(remarks), state.model)
             if state.formula and not isinstance(state, jobs.Sampled) and ui.inspecting and ui.row is not None:
                 facts = await ui.need(Analysed(row_facts), state.model, ui.row)
-                lines = [_whole_items(text, viewport) for text in facts]
+                lines = [_whole_figures(each, viewport) for each in facts]
         self.notes, self.lines = notes, _with_notes(lines, notes, viewport, most)[:most]
 
 
-def _whole_items(text: str, viewport: Viewport) -> Line:
-    """One line of a list, leaving out the items that would be cut."""
-    while len(said(text, "plain", viewport, 2)) > 1 and ", " in text:
-        text = text.rpartition(", ")[0]
-    return said(text, "plain", viewport, 1)[0]
+def _whole_figures(facts: Facts, viewport: Viewport) -> Line:
+    """One line, leaving out the figures that would be cut."""
+    names = short_names((name for name, _ in facts.figures), viewport.width * 2 // 5)
+    items = [f"{name} {figure}" for name, (_, figure) in zip(names, facts.figures, strict=True)]
+
+    def text() -> str:
+        return f"{facts.text} {', '.join(items)}".rstrip()
+
+    while len(items) > 1 and len(said(text(), "plain", viewport, 2)) > 1:
+        items.pop()
+    return said(text(), "plain", viewport, 1)[0]
 
 
 def _with_notes(lines: list[Line], notes: list[Note], viewport: Viewport, most: int) -> list[Line]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from rich.cells import cell_len
 
 from regtui.data.columns import Categories, Indices
 from regtui.figures import count
@@ -88,6 +89,9 @@ def _layout(table: Table, viewport: Viewport) -> TableLayout:
         return tight
     if of_rows and len(floors) > 1:
         layout.widths[1] = min(layout.widths[1], floors[1])
+    for column, form in enumerate(layout.formats):
+        if cell_len(layout.headings[column]) > layout.widths[column]:  # it is cut in any case
+            layout.widths[column] = min(layout.widths[column], max(form.width, SHORT_TEXT))
     return layout
 
 
@@ -220,7 +224,7 @@ class TablePane(ListPane):
         columns = self._columns(found)
         lines = [[Span(" " * MARKS), *found.layout.header(columns, self.column)]]
         for place in self.rows_in_view:
-            row, line = found.row(place), found.layout.row(found.index(place), columns, middle=True)
+            row, line = found.row(place), found.layout.row(found.index(place), columns)
             excluded = row is not None and row + 1 in self._excluded
             here = place == self.cursor and row in (None, self.ui.row)
             if here or excluded:

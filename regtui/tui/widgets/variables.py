@@ -11,7 +11,8 @@ from regtui.data.simulations import family
 from regtui.errors import UserError
 from regtui.formula.edits import mark
 from regtui.formula.terms import Formula
-from regtui.render.lines import STYLES, Line, Span, pad, shorten
+from regtui.render.lines import STYLES, Line, Span, pad
+from regtui.render.short_names import near, short_name
 from regtui.session.state import State
 from regtui.tui import jobs
 from regtui.tui.glossary import meaning_of
@@ -163,14 +164,15 @@ class Variables(ListPane):
             title = f"{clamp(self.cursor or 0, self.count) + 1} of {self.count:,}"
         gain = self.viewport.spell("ΔAIC") if self._formula else ""
         lines = [[Span(" " * BOX + pad(title, width + KIND) + pad(gain, GAIN - 2, ">"), STYLES["quiet"])]]
+        others = tuple(map(self.viewport.spell, near(self.names, self.rows_in_view.start)))
         for place in self.rows_in_view:
-            row, here = self._row(self.names[place], width), place == self.cursor
+            row, here = self._row(self.names[place], others, width), place == self.cursor
             if here and self.has_focus:
                 row = restyled(row, "cursor")
             lines.append([Span(">", STYLES["key"]) if here else Span(" "), *row])
         return lines
 
-    def _row(self, name: str, width: int) -> Line:
+    def _row(self, name: str, others: tuple[str, ...], width: int) -> Line:
         role, spell = "*" if name == self.ui.crossing else self._roles.get(name, ""), self.viewport.spell
         kind = self._kinds.get(name, "")
         if name in self._derived:
@@ -181,9 +183,7 @@ class Variables(ListPane):
         helps = gain < HELPS
         return [
             Span(f"[{role or ' '}] ", STYLES["key" if role else "quiet"]),
-            Span(
-                pad(shorten(spell(name), width, middle=True), width), STYLES["heading" if role else "plain"]
-            ),
+            Span(pad(short_name(spell(name), others, width), width), STYLES["heading" if role else "plain"]),
             Span(pad(spell(kind), KIND, ">"), STYLES["quiet"]),
             Span(
                 pad(_signed(gain), GAIN - 2, ">") + (" ✓" if helps else "  "),

@@ -1,5 +1,8 @@
 """Single rows: what one does to the fit, and the table of them all."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import numpy as np
 
 from regtui.data.columns import Column, Indices, MixedColumn, Numbers, Vector, joined
@@ -16,34 +19,42 @@ from regtui.views.tables.broom import beside_data, diagnostics, footer, variable
 LEADING = (".fitted", ".resid", ".std.resid", ".cooksd", ".hat")
 
 
-def row_facts(analysis: Analysis, position: int) -> tuple[str, str]:
-    """Two lines on one row: who it is, and what it does to the fit."""
-    model, source = analysis.model, analysis.source
-    place, who = model.sample.place(position), _who(analysis, position)
+class Facts(NamedTuple):
+    """A line: its text, and then as many of the named figures as there is room for."""
+
+    text: str
+    figures: Sequence[tuple[str, str]] = ()
+
+
+def row_facts(analysis: Analysis, position: int) -> tuple[Facts, Facts]:
+    return _who(analysis, position), _effect(analysis, position)
+
+
+def _effect(analysis: Analysis, position: int) -> Facts:
+    """What the row does to the fit."""
+    model = analysis.model
+    place = model.sample.place(position)
     if position + 1 in analysis.state.excluded:
         gone = excluded(analysis)
         fitted = gone.fitted[(gone.positions == position) & np.isfinite(gone.fitted)] if gone else []
         if not len(fitted):
-            return who, "Excluded."
-        return who, f"Excluded. The fit without it expects {brief(fitted[0])}."
+            return Facts("Excluded.")
+        return Facts(f"Excluded. The fit without it expects {brief(fitted[0])}.")
+    if place is None and analysis.source.streamed:
+        return Facts("Not among the rows on hand.")
     if place is None:
-        return (
-            who,
-            "Not among the rows on hand."
-            if source.streamed
-            else "Not in the fit: it is filtered out, or lacks a value.",
-        )
+        return Facts("Not in the fit: it is filtered out, or lacks a value.")
     if model.leverage[place] == 1:
-        return who, "Leverage 1: the fit must pass through it."
+        return Facts("Leverage 1: the fit must pass through it.")
     if np.isnan(model.standardised[place]):
-        return who, "The fit is perfect." if model.perfect else f"residual {brief(model.residuals[place])}"
+        return Facts("The fit is perfect." if model.perfect else f"residual {brief(model.residuals[place])}")
     moves, readable = dfbetas(model, place), readable_names(analysis)
-    moved = ", ".join(f"{readable[j]} {moves[j]:+.2f}" for j in largest(np.abs(moves), 3))
+    moved = [(readable[j], f"{moves[j]:+.2f}") for j in largest(np.abs(moves), 3)]
     t = studentised(model, np.array([place]))[0]
-    return who, f"studentised {t:+.2f} · D {figure(model.cooks_distance[place], 2)} · DFBETAS {moved}"
+    return Facts(f"studentised {t:+.2f} · D {figure(model.cooks_distance[place], 2)} · DFBETAS", moved)
 
 
-def _who(analysis: Analysis, position: int) -> str:
+def _who(analysis: Analysis, position: int) -> Facts:
     """The row's name, and its values in the model's columns. On disk, only an excluded row is fetched."""
     model, source = analysis.model, analysis.source
     names = [name for name in (*model.formula.response.names, *model.predictors) if source.has(name)][:12]
@@ -53,13 +64,13 @@ def _who(analysis: Analysis, position: int) -> str:
     elif not source.streamed:
         column, place = source.column, position
     elif position + 1 not in analysis.state.excluded:
-        return who
+        return Facts(who)
     else:
         gone = analysis.selection.excluded_rows(names)
         if position not in gone.positions:  # it fails the filter too
-            return who
+            return Facts(who)
         column, place = gone.column, gone.positions.tolist().index(position)
-    return f"{who}: " + ", ".join(f"{name} {value_text(column(name), place)}" for name in names)
+    return Facts(f"{who}:", [(name, value_text(column(name), place)) for name in names])
 
 
 def row_table(analysis: Analysis, options: Options) -> list[Block]:

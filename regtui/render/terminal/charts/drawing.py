@@ -22,6 +22,7 @@ from regtui.render.lines import (
 )
 from regtui.render.raster import Raster, nearest_row
 from regtui.render.scales import Scale, bare_scale, scales
+from regtui.render.short_names import short_names
 from regtui.render.terminal.charts import legend
 from regtui.render.terminal.charts.heatmap import heatmap_lines
 from regtui.render.terminal.charts.layers import shapes_of, side_by_side
@@ -211,13 +212,17 @@ def _grid(grid: Grid, viewport: Viewport) -> Drawing:
     if width < (4 if grid.bare else LEAST_WIDTH) or height < (1 if grid.bare else LEAST_HEIGHT):
         return _no_room(viewport)
 
+    cells = list(grid.cells)
+    if grid.bare:
+        titles = short_names((viewport.spell(cell.title) for cell in cells), width, middle=False)
+        cells = [replace(cell, title=title) for cell, title in zip(cells, titles, strict=True)]
     lines: list[Line] = []
     panels: list[Panel] = []
     for row in range(rows):
         if row and parting:
             lines.append([Span("┼".join(["─" * width] * columns), RULE)] if grid.bare else [])
         each = viewport._replace(width=width, height=height + 1 if grid.bare and row < spare else height)
-        drawings = [_cell(cell, grid, each) for cell in grid.cells[row * columns : (row + 1) * columns]]
+        drawings = [_cell(cell, grid, each) for cell in cells[row * columns : (row + 1) * columns]]
         for number, drawing in enumerate(drawings):
             panels += drawing.moved(number * (width + len(gap.text)), len(lines))
         lines += beside([drawing.lines for drawing in drawings], [width] * len(drawings), gap)

@@ -4,6 +4,7 @@ from rich.cells import cell_len
 
 from regtui.render.lines import STYLES, Line, Viewport, pad, shorten
 from regtui.render.scales import Scale
+from regtui.render.short_names import short_names
 from regtui.render.terminal.charts.palette import is_tinted, symbols
 from regtui.render.terminal.charts.plotter import Text, plot
 from regtui.views.pictures import Heatmap
@@ -33,10 +34,10 @@ def heatmap_lines(heatmap: Heatmap, viewport: Viewport) -> list[Line]:
 
     lines = 1 + shown * height + (1 if shown < len(names) else 0)
     middle, texts = max(0, height - 2) // 2, []
-    for row, label in enumerate(labels):
+    for row, label in enumerate(short_names(labels, margin)):
         top = lines - 2 - row * height
         texts.append(Text(margin + row * width + 1, lines - 1, pad(headers[row], width - 1, "^"), "bold"))
-        texts.append(Text(0, top - middle, shorten(label, margin, middle=True), "bold"))
+        texts.append(Text(0, top - middle, label, "bold"))
         for column in range(shown):
             value = float(heatmap.values[row, column])
             figure, style = _tile(value, width - 1, row == column, viewport)

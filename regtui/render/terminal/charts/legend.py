@@ -6,6 +6,7 @@ from rich.cells import cell_len
 
 from regtui.figures import brief
 from regtui.render.lines import STYLES, Line, Span, Viewport, line_width, shorten, wrap
+from regtui.render.short_names import short_names
 from regtui.render.terminal.charts.palette import (
     DASHED,
     band_filling,
@@ -64,8 +65,8 @@ def legend(listed: Sequence[Entry], viewport: Viewport, most_lines: int) -> list
 def _flowed(listed: Sequence[Entry], viewport: Viewport, most: int, longest: int) -> tuple[list[Line], int]:
     """The lines, and how many entries they hold."""
     lines: list[Line] = [[]]
-    for shown, (sample, name) in enumerate(listed):
-        name = shorten(viewport.spell(name), longest)
+    names = short_names((viewport.spell(name) for _, name in listed), longest, middle=False)
+    for shown, ((sample, _), name) in enumerate(zip(listed, names, strict=True)):
         entry = [sample, Span(f" {name}")] if sample.text else [Span(name, STYLES["quiet"])]
         joined = [*lines[-1], Span("  "), *entry] if lines[-1] else entry
         if line_width(joined) <= viewport.width:
