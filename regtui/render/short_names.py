@@ -5,7 +5,7 @@ A survey's questions often start and end alike, so a cut at the end or in the mi
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from os.path import commonprefix
 from typing import TypeVar
@@ -16,6 +16,7 @@ from regtui.render.lines import shorten
 
 Named = TypeVar("Named")
 
+NARROWEST = 6  # cells, for a name in two pieces
 NEAR = 100  # names, at least, on each side
 
 # The place before a word: after a space or a sign, or where a capital follows a small letter.
@@ -41,32 +42,21 @@ def near(names: Sequence[Named], place: int) -> Sequence[Named]:
     return names[max(0, first - NEAR) : first + 2 * NEAR]
 
 
-@lru_cache(maxsize=32)  # a screen asks again for every row, and after every key
+@lru_cache(maxsize=64)  # a screen asks again for every row, and after every key
 def _told_apart(names: tuple[str, ...], width: int, middle: bool) -> dict[str, str]:
     short = {name: shorten(name, width, middle) for name in names}
     tail = width // 2 if middle else 0
-    too_long = [name for name in short if cell_len(name) > width]
-    for alike in _groups(too_long, lambda name: shorten(name, width - tail)):
-        shared = cell_len(_shared(alike))
-        if any(cell_len(name) - shared > tail for name in alike):  # the cut hides where they part
-            short |= _from_where_they_part(alike, width)
-    return short
-
-
-def _from_where_they_part(names: list[str], width: int) -> dict[str, str]:
-    """A little of the start that they share, and then the first word in which they differ."""
-    shared = len(_shared(names))
-    room = width - width // 3
-    short = {}
-    for name in names:
-        words = [found.start() for found in _WORD_START.finditer(name, 0, shared + 1)]
-        start = words[-1] if words and cell_len(name[words[-1] : shared]) < room - 3 else shared
-        end = shorten(name[start:], room)
-        head = width - cell_len(end)
-        short[name] = shorten(name, head) + end if cell_len(name[:start]) >= head else shorten(name, width)
-    for alike in _groups(names, short.__getitem__):
-        if len(_shared(alike)) > shared:
-            short |= _from_where_they_part(alike, width)
+    by_start = defaultdict(list)
+    for name in short:
+        if cell_len(name) > width >= NARROWEST:
+            by_start[shorten(name, width - tail)].append(name)
+    for alike in by_start.values():
+        shared = _shared(alike)
+        # A name that the others only add to, as interactions do to a term, keeps its plain cut.
+        longer = [name for name in alike if name != shared]
+        shared = _shared(longer) if len(longer) > 1 else shared
+        if any(cell_len(name) - cell_len(shared) > tail for name in longer):  # the cut hides where they part
+            short |= _from_where_they_part(longer, len(shared), width)
     return short
 
 
@@ -74,9 +64,13 @@ def _shared(names: list[str]) -> str:
     return commonprefix(names)  # noqa: RUF071 (they are not paths)
 
 
-def _groups(names: Iterable[str], shown: Callable[[str], str]) -> list[list[str]]:
-    """Of two or more names that are shown alike."""
-    groups = defaultdict(list)
-    for name in names:
-        groups[shown(name)].append(name)
-    return [group for group in groups.values() if len(group) > 1]
+def _from_where_they_part(names: list[str], shared: int, width: int) -> dict[str, str]:
+    """A little of the start, and then from the first word in which they differ."""
+    room = width - width // 3
+    words = [found.start() for found in _WORD_START.finditer(names[0], 0, shared + 1)]
+    start = words[-1] if words and cell_len(names[0][words[-1] : shared]) < room - 3 else shared
+    ends = short_names((name[start:] for name in names), room, middle=False)
+    return {
+        name: shorten(name[:start], width - cell_len(end)) + end
+        for name, end in zip(names, ends, strict=True)
+    }

@@ -103,11 +103,15 @@ class Dials(ListPane):
 
         names = widest(9, [dial.name for dial in self.dials])
         values = widest(7, [text for dial in self.dials for text in (dial.value, *dial.levels[:50])])
-        heading = f"  {pad('predictor', names + 1)}{pad('value', values, '>')}  in the data"
+
+        def beside(text: str) -> str:
+            """Whole or not at all, since half a number would mislead."""
+            return f"  {spell(text)}" if cell_len(spell(text)) <= width - names - values - 5 else ""
+
+        heading = f"  {pad('predictor', names + 1)}{pad('value', values, '>')}{beside('in the data')}"
         lines = [[Span(heading, STYLES["quiet"])]]
         for place in self.rows_in_view:
             dial, here = self.dials[place], place == self.cursor
-            span = f"  {spell(dial.span)}"  # whole or not at all, since half a number would mislead
             name = short_name(spell(dial.name), (spell(each.name) for each in near(self.dials, place)), names)
             value = pad(short_name(spell(dial.value), map(spell, dial.levels[:50]), values), values, ">")
             lines.append(
@@ -115,7 +119,7 @@ class Dials(ListPane):
                     Span("> " if here else "  ", STYLES["key"]),
                     Span(pad(name, names + 1)),
                     Span(value, STYLES["cursor" if here and self.has_focus else "heading"]),
-                    Span(span if cell_len(span) <= width - names - values - 3 else "", STYLES["quiet"]),
+                    Span(beside(dial.span), STYLES["quiet"]),
                 ]
             )
         return lines

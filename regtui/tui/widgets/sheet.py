@@ -215,7 +215,9 @@ class TablePane(ListPane):
                 facts.append(whole)
         if hidden := len(found.layout.names) - len(self._columns(found)):
             facts.append(f"{count(hidden, 'more column')}: ← and → reach them.")
-        orientation = paragraph(" ".join(facts), self._inside, "note")[:1]
+        while len(facts) > 1 and cell_len("  ".join(facts)) > self._inside.width:
+            facts.pop()
+        orientation = paragraph("  ".join(facts), self._inside, "note")[:1]
         return [*orientation, *found.notes][: 1 + self.room.height // 6]
 
     def contents_in_view(self) -> list[Line]:

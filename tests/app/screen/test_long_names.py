@@ -30,6 +30,10 @@ def test_questions_can_be_told_apart(bench, keys):
     assert "…recomm" in text and "…return" in text
 
 
+def test_a_heading_with_no_room_is_left_out_whole(bench):
+    assert line_with(bench.press("8"), "predictor").split("│")[0].split() == ["predictor", "value"]
+
+
 def test_the_comparison_does_not_leave_only_the_reference_level_of_a_name(bench):
     assert "associate degree" in flowed(bench.press("7"))
 

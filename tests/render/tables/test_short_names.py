@@ -19,6 +19,23 @@ def test_names_that_start_and_end_alike_show_the_word_in_which_they_differ():
     assert short_names(QUESTIONS, 18) == ["How l…recommend u…", "How l…return with…", "Annual h…ome (USD)"]
 
 
+def test_a_term_keeps_its_name_beside_its_interactions():
+    names = [*QUESTIONS[:2], f"{QUESTIONS[1]} × sex (male)", f"{QUESTIONS[1]} × sex (other)"]
+    assert short_names(names, 18)[1:] == ["How l…return with…", "How l…return…male)", "How l…retur…other)"]
+
+
+def test_names_that_differ_in_two_places_show_both():
+    names = [
+        f"Latin America ({kind} income): school_{sex}_percent" for kind in ("low", "high") for sex in "fm"
+    ]
+    assert [name.split("…")[1][:3] + name.split("…")[2][0] for name in short_names(names, 18)] == [
+        "lowf",
+        "lowm",
+        "higf",
+        "higm",
+    ]
+
+
 def test_a_plain_cut_is_kept_where_it_shows_how_they_differ():
     names = ["flipper_len:speciesChinstrap", "flipper_len:speciesGentoo", "sex"]
     assert short_names(names, 20) == [shorten(name, 20, middle=True) for name in names]
