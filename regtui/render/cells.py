@@ -9,7 +9,7 @@ import numpy as np
 from rich.cells import cell_len
 
 from regtui.data.columns import Categories, Indices, Mask, Numbers, Vector
-from regtui.figures import brief, p_figure, scientific, stars
+from regtui.figures import brief, figure, p_figure, scientific, stars
 from regtui.render.lines import Viewport
 from regtui.views.blocks import Cells, Table
 
@@ -140,10 +140,12 @@ class FigureFormat:
 
     def has_exponent(self, values: Vector) -> Mask:
         """Which are simply written with an exponent."""
-        return np.asarray(np.isfinite(values) & ~self.is_fixed(values))
+        return np.asarray(np.isfinite(values) & ~self.is_fixed(values) & ~_is_ordinary(values))
 
     def write(self, value: float) -> str:
-        return f"{value:z.{self.decimals}f}" if self.is_fixed(value) else scientific(value, self.digits)
+        if self.is_fixed(value):
+            return f"{value:z.{self.decimals}f}"
+        return (figure if _is_ordinary(value) else scientific)(value, self.digits)
 
     def text(self, value: float) -> str:
         if math.isfinite(value):
@@ -162,6 +164,11 @@ class FigureFormat:
             text = min(brief(value, digits), scientific(value, digits), key=len)
             digits -= 1
         return text
+
+
+def _is_ordinary(values: Any) -> Any:
+    """Such a number keeps decimals of its own beside a huge one, since nobody writes 1.21e0."""
+    return (abs(values) >= 0.01) & (abs(values) < LARGEST_FIXED)
 
 
 class PerRowFormat(FigureFormat):
