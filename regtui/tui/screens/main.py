@@ -173,7 +173,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
             self.save()
         elif self._save_timer is None:
             self._save_timer = self.set_timer(SAVE_EVERY, self.save)
-        self._refocus()
+        self._follow_editor()
         self.painter.start()
 
     @on(Pane.Resized)
@@ -183,14 +183,16 @@ class MainScreen(Screen[None], inherit_bindings=False):
             self.redraw()
 
     def before_input(self, event: events.Event) -> None:
-        self._refocus()
+        self._follow_editor()
         if isinstance(event, events.Key | events.MouseDown | events.Paste):
             self.editor.refusal, self.painter.paused = None, False
             if self._notified:
                 self._notified = False
                 self.app.clear_notifications()
 
-    def _refocus(self) -> None:
+    def _follow_editor(self) -> None:
+        # Textual drops a wide character that lies across the edge of a widget beneath, such as a tab.
+        self._tab_bar.visible = self.editor.question is None
         wanted = self.editor.input if self.editor.question else self.pane
         if self.focused is not wanted:
             self.set_focus(wanted, scroll_visible=False)

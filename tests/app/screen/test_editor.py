@@ -95,3 +95,11 @@ def test_carets_follow_a_long_line_that_scrolls_after_they_were_drawn(app):
 def test_the_end_of_a_text_longer_than_its_line_stays_in_view(app, key):
     bench = app("mtcars", "mpg ~ wt")
     assert "hp + wt + qsec" in bench.press(key + " + hp" * 20 + " + wt + qsec").replace("mpg ~ wt", "")
+
+
+def test_completions_keep_their_wide_characters_over_the_tab_bar(app, tmp_path):
+    levels = ["プラセボ", "低用量（一日一回）", "高用量（一日二回）"]
+    (tmp_path / "trial.csv").write_text("y,g\n" + "".join(f"1,{level}\n" for level in levels), "utf-8")
+    bench = app("trial.csv")
+    assert typed_and_under(bench.press("Fg == "))[1].split() == [f'"{level}"' for level in levels]
+    assert "1 Model" in bench.press("\x07")
