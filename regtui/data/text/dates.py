@@ -25,7 +25,8 @@ _NAME = "(?P<name>" + "|".join(f"{month}|{month[:3]}" for month in MONTHS) + r"|
 _WEEKDAY = r"(?:(?P<weekday>(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*),? )?"
 _DAY = r"(?P<d>\d\d?)(?:st|nd|rd|th|\.)?"
 _TIME = (
-    r"(?:(?:T|,? +)(?P<H>\d\d?):(?P<M>\d\d)(?::(?P<S>\d\d)(?:[.,](?P<f>\d{1,9}))?)?"
+    r"(?:(?:T|,? +)(?P<H>\d\d?)(?::|(?<=\d{8}T\d\d))(?P<M>\d\d)"  # 20240131T093000 has no colons
+    r"(?:(?::|(?<=T\d{4}))(?P<S>\d\d)(?:[.,](?P<f>\d{1,9}))?)?"
     r"(?:[ \u202f]?(?P<p>[ap]m))?"
     r" ?(?P<z>Z|(?P<zone>UTC|GMT)? ?(?:(?P<sign>[-+])(?P<zh>\d\d?):?(?P<zm>\d\d)?)?)"
     r"(?: \([a-z ]+\))?)?"
@@ -41,6 +42,7 @@ _FORMS = (
     rf"(?P<y>\d{{4}})[- ]{_NAME}[- ]{_DAY}",
     rf"{_NAME}[- ](?P<y>\d{{4}})",
     r"(?P<y>(?:19|20|99)\d\d)-(?P<m>\d\d)",
+    r"(?P<y>(?:19|20|99)\d\d)(?P<m>\d\d)(?P<d>\d\d)(?=T\d)",
 )
 
 
