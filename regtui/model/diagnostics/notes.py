@@ -16,24 +16,26 @@ from regtui.model.design.layout import INTERCEPT
 from regtui.model.diagnostics import symptoms
 from regtui.model.diagnostics.data_notes import data_notes
 from regtui.model.diagnostics.influence import next_influential
+from regtui.model.diagnostics.neighbours import alike_in_time
 from regtui.model.diagnostics.note import Note
 from regtui.model.diagnostics.units import repeated_unit
 from regtui.model.fits.fit import Model
 from regtui.model.fits.fitted import FittedRows
-from regtui.model.inference.covariance import advised_errors
+from regtui.model.inference.covariance import advised_errors, usual_lags
 from regtui.model.inference.estimate import estimate
 from regtui.model.inference.prediction.predict import improbable, models_probability
 
 MOST_ALIASED = 3
 FEW_CLUSTERS = 30
+WANDERING = 0.8  # residuals as alike as this may be a random walk, which no errors allow for
 SELECTED = "The terms were chosen by looking at these rows, so their p-values are too small."
 
 
 def notes(model: Model) -> list[Note]:
-    units = [] if model.perfect else list(_repeated_units(model))
-    found = [*units, *plain_notes(model), *_probability(model, advise=not units)]
+    related = [] if model.perfect else [*_repeated_units(model)] or [*_alike_in_time(model)]
+    found = [*related, *plain_notes(model), *_probability(model, advise=not related)]
     if not model.perfect:
-        found += [*odd_rows(model), *_shape(model, errors_in_doubt=bool(units)), *_overlap(model)]
+        found += [*odd_rows(model), *_shape(model, errors_in_doubt=bool(related)), *_overlap(model)]
     found += [*data_notes(model), *_ranking(model)]
     return sorted(found, key=lambda note: not note.warning)
 
@@ -219,6 +221,21 @@ def _repeated_units(model: Model) -> Iterator[Note]:
     text = f"Rows of one {unit} have like residuals, so the standard errors are likely too small."
     advice = f"Use {cluster} errors, or absorb it with | {Name(unit)}."
     yield Note("repeated-units", text, advice, warning=True, variable=unit, remedies=remedies)
+
+
+def _alike_in_time(model: Model) -> Iterator[Note]:
+    if model.clustering or model.kind.lags or (found := alike_in_time(model)) is None:
+        return
+    time, correlation = found
+    kind = f"HAC:{usual_lags(int(model.n))}"
+    text = f"Residuals next to each other in {time} are alike (r = {correlation:.2f}), "
+    text += "so the standard errors are likely too small."
+    advice = (
+        f"Use {kind} errors."
+        if correlation < WANDERING
+        else f"Fit changes, with diff(), or use {kind} errors."
+    )
+    yield Note("serial", text, advice, warning=True, remedies=(Remedy(f"Use {kind} errors", "se", kind),))
 
 
 def _robust_remedy(model: Model) -> tuple[str, tuple[Remedy]]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from regtui.data.columns import Matrix, Vector
+from regtui.model.diagnostics.neighbours import durbin_watson
 from regtui.model.fits.fit import Model
 from regtui.model.fits.fitted import FittedRows
 from regtui.model.inference.distributions import chi_square_tail, normal_quantile
@@ -19,6 +20,7 @@ class Result(NamedTuple):
     statistic: float
     p_value: float = np.nan
     notable: bool = False  # beyond chance for normal, independent errors, and large enough to matter
+    usual: float = np.nan  # what such errors give, where that depends on the data
 
 
 def residual_tests(model: Model) -> dict[str, Result]:
@@ -33,10 +35,13 @@ def residual_tests(model: Model) -> dict[str, Result]:
         return results
     skew = (m3 - 3 * m1 * m2 + 2 * m1**3) / variance**1.5
     kurtosis = (m4 - 4 * m1 * m3 + 6 * m1**2 * m2 - 3 * m1**4) / variance**2
-    durbin_watson = model.durbin_watson()
-    chance = normal_quantile(1 - ALPHA / 2) / np.sqrt(model.n)  # times √4, √6 and √24 for these three
+    serial = durbin_watson(model)
+    related = abs(serial.correlation) > max(serial.chance(ALPHA / 2), 0.05)
+    chance = normal_quantile(1 - ALPHA / 2) / np.sqrt(
+        model.n
+    )  # times √6 for the skew, and √24 for the kurtosis
     return results | {
-        "durbin-watson": Result(durbin_watson, notable=abs(durbin_watson - 2) > max(2 * chance, 0.1)),
+        "durbin-watson": Result(serial.statistic, notable=related, usual=serial.usual),
         "breusch-pagan": breusch_pagan(model),
         "jarque-bera": _chi_square(model.n / 6 * (skew**2 + (kurtosis - 3) ** 2 / 4), 2),
         "omnibus": _chi_square(omnibus(skew, kurtosis, model.n), 2),

@@ -33,9 +33,14 @@ UNIT_WORDS = (
 )
 
 
+def words_of(name: str) -> list[str]:
+    """firm and id, for firmID or firm_id."""
+    return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", name)]
+
+
 def _sounds_like_a_unit(name: str) -> bool:
-    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+", name)
-    return bool(words and re.fullmatch(f"({UNIT_WORDS})(id|code)?|[a-z]{{1,2}}id|nr|no", words[-1].lower()))
+    words = words_of(name)
+    return bool(words and re.fullmatch(f"({UNIT_WORDS})(id|code)?|[a-z]{{1,2}}id|nr|no", words[-1]))
 
 
 def repeated_unit(model: Model) -> str | None:
@@ -87,13 +92,13 @@ def _candidates(source: Source, nodes: Sequence[Node]) -> list[str]:
 def _some_rows(model: Model, names: Sequence[str]) -> Batch:
     """These columns and the residuals. For data on disk, the first rows often spare a pass."""
     if model.sample.size <= MOST_ROWS:
-        return _first_rows(model, names)
-    if model.sample.streamed and not _may_hide_units(rows := _first_rows(model, names), names):
+        return first_rows(model, names)
+    if model.sample.streamed and not _may_hide_units(rows := first_rows(model, names), names):
         return rows
     return _spread_rows(model, names)
 
 
-def _first_rows(model: Model, names: Sequence[str]) -> Batch:
+def first_rows(model: Model, names: Sequence[str]) -> Batch:
     batches, rows = [], 0
     for batch in model.stream(partial(_start_of, names), names):
         batches.append(batch.take(slice(MOST_ROWS - rows)))
@@ -103,10 +108,10 @@ def _first_rows(model: Model, names: Sequence[str]) -> Batch:
     return Batch.joined(batches)
 
 
-def _may_hide_units(first_rows: Batch, names: Sequence[str]) -> bool:
+def _may_hide_units(rows: Batch, names: Sequence[str]) -> bool:
     """In a panel sorted by time, no unit comes twice in the first rows; sorted by unit, they may hold few."""
     for name in names:
-        column = first_rows.column(name)
+        column = rows.column(name)
         assert isinstance(column, Numbers | Categories)
         codes = numbered(column)[1]
         units = len(union(codes))

@@ -24,7 +24,7 @@ from regtui.model.fits import auxiliary
 from regtui.model.fits.fitted import FittedRows, Fitter
 from regtui.model.fits.predictor import Predictor
 from regtui.model.fits.solved import Merge, SolvedModel
-from regtui.model.fits.survey import Survey, durbin_watson, survey
+from regtui.model.fits.survey import Survey, survey
 from regtui.work import LONG, cached_property
 
 if TYPE_CHECKING:
@@ -152,9 +152,6 @@ class Model(SolvedModel):
         return Predictor(
             self.system, solution.working, null, solution.slack, solution.complete, self.sample.memory, levels
         )
-
-    def durbin_watson(self) -> float:
-        return durbin_watson(self)
 
     def regress(self, response: Callable[[FittedRows], Vector]) -> auxiliary.Auxiliary:
         return auxiliary.regress(self, response)

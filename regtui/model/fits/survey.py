@@ -1,4 +1,4 @@
-"""Looks at every residual: their quartiles, their steps in time, and on disk the rows to have on hand."""
+"""Looks at every residual: their quartiles, and on disk the rows to have on hand."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -12,13 +12,12 @@ from regtui.data.columns import Mask, Vector
 from regtui.engine.executors import Reducers
 from regtui.engine.quantiles import QuantileSearch, finish
 from regtui.engine.reducers import Top
-from regtui.formula.derived.columns import timeline_of
 from regtui.model.design.passes import Reduction
 from regtui.model.design.rows.on_hand import drawing
 from regtui.model.fits.fitted import FittedRows
 
 if TYPE_CHECKING:
-    from regtui.model.fits.fit import Model
+    pass
 
 EXTREMES = 100  # rows of each kind
 KINDS = ("weighted_residuals", "standardised", "leverage", "cooks_distance")
@@ -62,32 +61,3 @@ def _ends(rows: FittedRows) -> tuple[float, float]:
 
 def _wider(earlier: tuple[float, float], later: tuple[float, float]) -> tuple[float, float]:
     return min(earlier[0], later[0]), max(earlier[1], later[1])
-
-
-class Steps(NamedTuple):
-    """Of √w·e over some consecutive rows."""
-
-    first: float
-    last: float
-    squares: float  # of the differences
-
-    @staticmethod
-    def of(rows: FittedRows) -> "Steps":
-        e = rows.weighted_residuals
-        steps = np.diff(e)
-        return Steps(e[0], e[-1], float(steps @ steps))
-
-    def merged(self, later: "Steps") -> "Steps":
-        return Steps(self.first, later.last, self.squares + later.squares + (later.first - self.last) ** 2)
-
-
-def durbin_watson(model: "Model") -> float:
-    """Σ (eₜ − eₜ₋₁)² / Σ e². With a declared time, only rows that have a row one period before count."""
-    timeline = timeline_of(model.source)
-    if timeline is None:
-        return float(model.reduce(Steps.of, Steps.merged).squares / model.rss) if model.rss else np.nan
-    if not model.sample.whole:
-        return np.nan
-    e, earlier = model.weighted_residuals, timeline.earlier(1, model.sample.rows)
-    steps = (e - e[earlier])[earlier >= 0]
-    return float(steps @ steps / model.rss) if len(steps) and model.rss else np.nan

@@ -99,7 +99,9 @@ def tests(analysis: Analysis, options: Options) -> list[Block]:
     remarks = footer(analysis, errors=False)
     if state.time:
         within = f", within each {state.unit}" if state.unit else ""
-        remarks.insert(0, f"Durbin–Watson follows {state.time}{within}.")
+        usual = results["durbin-watson"].usual
+        lowered = f" Independent errors would give about {usual:.2f} here." if usual < 1.95 else ""
+        remarks.insert(0, f"Durbin–Watson follows {state.time}{within}.{lowered}")
     return [
         Table(table, "Residual tests", remarks, missing=""),
         *(Prose(meaning, "note", tight=i > 0) for i, meaning in enumerate(meanings)),
@@ -116,7 +118,7 @@ def _meaning(name: str, result: Result, analysis: Analysis) -> str:
         return UNREMARKABLE[name]
     match name:
         case "durbin-watson":
-            kind = "alike" if value < 2 else "opposite"
+            kind = "alike" if value < result.usual else "opposite"
             if analysis.state.time:
                 return f"residuals next to each other in time are {kind}. Use HAC errors, or cluster by unit."
             remedy = "If row order is time, use HAC errors; if groups, cluster."

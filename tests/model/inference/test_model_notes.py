@@ -1,8 +1,11 @@
 """Notes speak up about a real fault, and keep quiet about a sound model."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.signal import lfilter
 
 import regtui
 from regtui.model.diagnostics.assumptions import verdicts
@@ -261,3 +264,56 @@ def test_a_level_that_programs_write_for_missing_is_queried(level, queried):
     fit = regtui.lm("count ~ spray", sprays)
     assert (f"'{level}' is fitted as a level of spray." in fit.notes()) == queried
     assert regtui.lm("count ~ spray", sprays, na=level).glance().nobs[0] == 60
+
+
+def series(rows, carried, seed=0):
+    """Errors that carry this share of the one before."""
+    data = sound(rows, np.random.default_rng(seed))
+    errors = lfilter([1], [1, -carried], data.e)
+    return data.assign(y=data.x + errors, saleDate=pd.date_range("2001-01-01", periods=rows))
+
+
+@pytest.mark.parametrize(
+    ("order", "settings"),
+    [
+        (lambda data: data, {}),
+        (lambda data: data, {"memory": 0}),
+        (lambda data: data[::-1], {}),
+        (lambda data: data.sample(frac=1, random_state=0), {"time": "saleDate"}),
+    ],
+)
+def test_residuals_that_are_alike_in_time_are_named_with_errors_that_end_the_note(order, settings, tmp_path):
+    data = series(400, 0.6)
+    order(data).to_csv(path := tmp_path / "series.csv", index=False)
+    e = data.y - np.polyval(np.polyfit(data.x, data.y, 1), data.x)
+    fit = regtui.lm("y ~ x", path, **settings)
+    (note,) = fit.notes()
+    assert "in saleDate are alike" in note
+    assert "HAC:5" in fit.summary()  # the whole part of 4 (400 / 100)^(2/9)
+    assert float(re.search(r"r = (0\.\d\d)", note)[1]) == pytest.approx(e.autocorr(), abs=0.011)
+    assert "serial" not in kinds("y ~ x", path, se="HAC:5", **settings)
+
+
+def test_a_random_walk_is_advised_to_fit_changes():
+    data = series(400, 1)
+    assert "diff()" in regtui.lm("y ~ x", data).summary()
+    assert kinds("diff(y) ~ diff(x)", data, time="saleDate").count("serial") == 0
+
+
+def test_rows_sorted_by_the_response_and_a_slight_likeness_are_passed_over():
+    data = series(400, 0).sort_values("y")
+    assert "serial" not in kinds("y ~ x", data) + kinds("time ~ x", data.rename(columns={"y": "time"}))
+    assert kinds("y ~ x", series(20_000, 0.1)) == []
+    assert sum("serial" in kinds("y ~ x", series(30, 0, seed)) for seed in range(200)) <= 4
+
+
+@pytest.mark.parametrize("formula", ["y ~ x", "y ~ x | u", "y ~ x + factor(u)", "y ~ x | t"])
+@pytest.mark.parametrize("carried", [0, 0.8])
+def test_durbin_watson_is_judged_by_what_a_short_panel_gives_by_chance(formula, carried):
+    """A quarter of the rows have none before them, so independent errors give 1.5 unless u is fitted."""
+    x, noise = np.random.default_rng(2).normal(size=(2, 400, 4))
+    y = x + lfilter([1], [1, -carried], noise)
+    data = {"y": y.ravel(), "x": x.ravel(), "u": np.repeat(range(400), 4), "t": np.tile(range(4), 400)}
+    text = " ".join(regtui.lm(formula, data, time="t", unit="u").show("tests").split())
+    assert ("in time are alike" if carried else "no sign that neighbouring") in text
+    assert ("would give about 1.50" in text) == ("u" not in formula)
