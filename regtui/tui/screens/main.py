@@ -188,7 +188,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
             self.editor.refusal, self.painter.paused = None, False
             if self._notified:
                 self._notified = False
-                self.app.clear_notifications()
+                self.app.call_later(self.app.clear_notifications)  # after any that is still in the queue
 
     def _follow_editor(self) -> None:
         # Textual drops a wide character that lies across the edge of a widget beneath, such as a tab.

@@ -103,3 +103,9 @@ def test_completions_keep_their_wide_characters_over_the_tab_bar(app, tmp_path):
     bench = app("trial.csv")
     assert typed_and_under(bench.press("Fg == "))[1].split() == [f'"{level}"' for level in levels]
     assert "1 Model" in bench.press("\x07")
+
+
+def test_a_message_goes_with_the_next_key_even_if_that_was_typed_ahead(app):
+    bench = app("mtcars", "mpg ~ wt")
+    assert "no order now" not in bench.press("T\rj")
+    assert "no order now" in bench.press("T\r")
