@@ -9,27 +9,15 @@ from regtui.data.columns import Column, Numbers, Vector
 from regtui.errors import UserError
 from regtui.formula.derived.columns import timeline_of
 from regtui.formula.derived.timeline import Timeline
+from regtui.model.diagnostics.name_hints import sounds_like_a_time
 from regtui.model.diagnostics.symptoms import ALPHA, FEWEST_ROWS
-from regtui.model.diagnostics.units import RESIDUAL, first_rows, words_of
+from regtui.model.diagnostics.units import RESIDUAL, first_rows
 from regtui.model.fits.fit import Model
 from regtui.model.fits.fitted import FittedRows
 from regtui.model.inference.distributions import normal_quantile
 
 LEAST_CORRELATION = 0.2
 MOST_COLUMNS = 3  # that are tried as the time
-TIME_WORDS = {
-    "t",
-    "time",
-    "timestamp",
-    "datetime",
-    "date",
-    "day",
-    "week",
-    "month",
-    "quarter",
-    "year",
-    "period",
-}
 
 
 class DurbinWatson(NamedTuple):
@@ -109,7 +97,7 @@ def alike_in_time(model: Model) -> tuple[str, float] | None:
 
 def _alike_in_file_order(model: Model) -> tuple[str, float] | None:
     """Only if a column shows that this is the order in time: rows sorted by the response are alike too."""
-    names = [name for name in model.source.names if TIME_WORDS.intersection(words_of(name))]
+    names = list(filter(sounds_like_a_time, model.source.names))
     names = [name for name in names if name not in model.formula.response.names][:MOST_COLUMNS]
     if not names:
         return None

@@ -27,7 +27,7 @@ from regtui.model.inference.prediction.predict import improbable, models_probabi
 
 MOST_ALIASED = 3
 FEW_CLUSTERS = 30
-WANDERING = 0.8  # residuals as alike as this may be a random walk, which no errors allow for
+WANDERING = 0.9  # neighbouring residuals as alike as this are near a random walk
 SELECTED = "The terms were chosen by looking at these rows, so their p-values are too small."
 
 
@@ -224,18 +224,18 @@ def _repeated_units(model: Model) -> Iterator[Note]:
 
 
 def _alike_in_time(model: Model) -> Iterator[Note]:
-    if model.clustering or model.kind.lags or (found := alike_in_time(model)) is None:
+    if model.clustering or (found := alike_in_time(model)) is None:
         return
     time, correlation = found
-    kind = f"HAC:{usual_lags(int(model.n))}"
-    text = f"Residuals next to each other in {time} are alike (r = {correlation:.2f}), "
-    text += "so the standard errors are likely too small."
-    advice = (
-        f"Use {kind} errors."
-        if correlation < WANDERING
-        else f"Fit changes, with diff(), or use {kind} errors."
-    )
-    yield Note("serial", text, advice, warning=True, remedies=(Remedy(f"Use {kind} errors", "se", kind),))
+    text = f"Residuals next to each other in {time} are alike (r = {correlation:.2f})"
+    if correlation >= WANDERING:
+        advice = "Fit the changes, with diff(), or add the lag of the response."
+        yield Note("serial", f"{text}: even Newey–West errors are likely too small.", advice, warning=True)
+    elif not model.kind.lags:
+        kind = f"HAC:{usual_lags(int(model.n))}"
+        text += ", so the standard errors are likely too small."
+        remedy = Remedy(f"Use {kind} errors", "se", kind)
+        yield Note("serial", text, f"{kind} errors allow for that.", warning=True, remedies=(remedy,))
 
 
 def _robust_remedy(model: Model) -> tuple[str, tuple[Remedy]]:

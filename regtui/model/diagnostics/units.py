@@ -1,6 +1,5 @@
 """Notice that the rows are repeated measurements of some unit, such as a country, that the model ignores."""
 
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
@@ -15,6 +14,7 @@ from regtui.errors import UserError
 from regtui.formula.derived.columns import timeline_of
 from regtui.formula.syntax import Node
 from regtui.formula.terms import Formula
+from regtui.model.diagnostics.name_hints import sounds_like_a_unit
 from regtui.model.diagnostics.symptoms import ALPHA
 from regtui.model.fits.fit import Model
 from regtui.model.fits.fitted import FittedRows
@@ -25,22 +25,6 @@ LEAST_CORRELATION = 0.05  # between the residuals of two rows of one unit
 MOST_ROWS, RUN = 40_000, 16  # longer data is looked at in runs of so many rows
 MOST_COLUMNS, MOST_COLUMNS_IF_LONG = 40, 3
 RESIDUAL = ""  # no column of the data has this name
-
-UNIT_WORDS = (
-    "id|fips|code|unit|cluster|group|subject|person|individual|patient|participant|respondent|user|customer|"
-    "worker|student|household|family|school|class|firm|company|store|site|plot|block|village|city|county|"
-    "district|region|state|country"
-)
-
-
-def words_of(name: str) -> list[str]:
-    """firm and id, for firmID or firm_id."""
-    return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", name)]
-
-
-def _sounds_like_a_unit(name: str) -> bool:
-    words = words_of(name)
-    return bool(words and re.fullmatch(f"({UNIT_WORDS})(id|code)?|[a-z]{{1,2}}id|nr|no", words[-1]))
 
 
 def repeated_unit(model: Model) -> str | None:
@@ -82,7 +66,7 @@ def _candidates(source: Source, nodes: Sequence[Node]) -> list[str]:
     declared = timeline.unit.names if timeline and timeline.unit else ()
     unused = [name for name in source.names if name not in used]
     likely = [name for name in unused if name in declared]
-    likely += filter(_sounds_like_a_unit, unused)
+    likely += filter(sounds_like_a_unit, unused)
     if source.rows > MOST_ROWS:
         likely += filter(source.may_be_text, unused[:MOST_COLUMNS])
         return list(dict.fromkeys(likely))[:MOST_COLUMNS_IF_LONG]
@@ -115,7 +99,7 @@ def _may_hide_units(rows: Batch, names: Sequence[str]) -> bool:
         assert isinstance(column, Numbers | Categories)
         codes = numbered(column)[1]
         units = len(union(codes))
-        if len(codes) - units < FEWEST_UNITS or (units < FEWEST_UNITS and _sounds_like_a_unit(name)):
+        if len(codes) - units < FEWEST_UNITS or (units < FEWEST_UNITS and sounds_like_a_unit(name)):
             return True
     return False
 
@@ -156,7 +140,7 @@ def _units(name: str, column: Column) -> Indices | None:
     # Numbers may be measurements. Identifiers are whole, and named, or used, like identifiers.
     balanced = np.bincount(sizes)[2:].max() >= 0.8 * units
     numbered_in_turn = bool(np.isin(np.diff(column.values), (0, 1)).all())
-    return codes if values.whole and (_sounds_like_a_unit(name) or balanced or numbered_in_turn) else None
+    return codes if values.whole and (sounds_like_a_unit(name) or balanced or numbered_in_turn) else None
 
 
 def _likeness(e: Vector, codes: Indices, free: float) -> tuple[float, float]:

@@ -8,6 +8,7 @@ from functools import partial
 from regtui.errors import UserError
 from regtui.formula.naming import expression_in
 from regtui.formula.syntax import Name
+from regtui.model.diagnostics.name_hints import sounds_like_a_time, sounds_like_a_unit
 from regtui.model.inference.covariance import usual_lags
 from regtui.model.inference.error_kind import PLAIN_KINDS
 from regtui.session.settings import SETTINGS
@@ -196,26 +197,25 @@ async def time_menu(ui: UiState, state: State) -> Menu:
         return said
 
     def columns(
-        act: Callable[[str], Eventually], none: Item, now: str, likely: tuple[str, ...]
+        act: Callable[[str], Eventually], none: Item, now: str, likely: Callable[[str], bool]
     ) -> tuple[list[Item], int]:
         written = [str(Name(name)) for name in names]
         items = [
             none,
             *(Item(name, "", partial(act, text)) for name, text in zip(names, written, strict=True)),
         ]
-        guesses = [place for place, name in enumerate(names, 1) if name.lower() in likely]
+        guesses = [place for place, name in enumerate(names, 1) if likely(name)]
         return items, written.index(now) + 1 if now in written else next(iter(guesses), 0)
 
     def unit_menu(time: str) -> Menu:
         none = Item("(none)", "the data is one series", partial(declare, time, ""))
-        likely = ("id", "unit", "firm", "country", "state", "person", "subject")
         return Menu(
-            "What is followed through time?", *columns(partial(declare, time), none, state.unit, likely)
+            "What is followed through time?",
+            *columns(partial(declare, time), none, state.unit, sounds_like_a_unit),
         )
 
     none = Item("(none)", "the rows have no order", partial(declare, "", ""))
-    likely = ("year", "date", "time", "month", "day", "period", "t")
-    return Menu("Which column is the time?", *columns(unit_menu, none, state.time, likely))
+    return Menu("Which column is the time?", *columns(unit_menu, none, state.time, sounds_like_a_time))
 
 
 def lags(workspace: Workspace, state: State) -> int:

@@ -208,3 +208,12 @@ def test_completion_prefers_the_typed_case_and_offers_only_what_could_follow(app
         (".hidden",),
         ("data.json",),
     )
+
+
+def test_the_time_and_the_unit_open_on_the_columns_whose_names_suggest_them(app, tmp_path):
+    (tmp_path / "shop.csv").write_text(
+        "sales,storeID,Sale date\n1,7,2024-01-01\n2,7,2024-01-02\n4,8,2024-01-01\n"
+    )
+    bench = app("shop.csv")
+    bench.press("T\r\r")
+    assert (bench.state.time, bench.state.unit) == ("`Sale date`", "storeID")

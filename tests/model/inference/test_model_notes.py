@@ -296,7 +296,7 @@ def test_residuals_that_are_alike_in_time_are_named_with_errors_that_end_the_not
 
 def test_a_random_walk_is_advised_to_fit_changes():
     data = series(400, 1)
-    assert "diff()" in regtui.lm("y ~ x", data).summary()
+    assert all("diff()" in regtui.lm("y ~ x", data, se=se).summary() for se in ("classical", "HAC:5"))
     assert kinds("diff(y) ~ diff(x)", data, time="saleDate").count("serial") == 0
 
 
