@@ -10,7 +10,8 @@ from rich.cells import cell_len
 
 from regtui.data.columns import Categories, Indices, Mask, Numbers, Vector
 from regtui.figures import brief, figure, p_figure, scientific, stars
-from regtui.render.lines import Viewport
+from regtui.render.lines import Viewport, shorten
+from regtui.render.short_names import short_names
 from regtui.views.blocks import Cells, Table
 
 SAMPLE = 200  # a longer column is measured from this many rows and its extremes
@@ -78,6 +79,7 @@ class Words:
             rows = rows[np.unique(keys[rows], return_index=True)[1]]
         self.seen = set(self.texts(cells_at(text, rows)))
         self.width = max(map(cell_len, self.seen), default=0)
+        self._short: dict[int, dict[str, str]] = {}  # by width, for each text that was seen
         if isinstance(text, Numbers | Categories):
             self.align = "<" if text is cells else ">"
         else:
@@ -85,6 +87,16 @@ class Words:
 
     def cell(self, row: int) -> str:
         return self.texts(cells_at(self.cells, np.array([row])))[0]
+
+    def short_cell(self, row: int, width: int) -> str:
+        """At most `width` cells, and told from the column's other texts."""
+        text = self.cell(row)
+        if cell_len(text) <= width or text not in self.seen:
+            return shorten(text, width, middle=True)
+        if width not in self._short:
+            texts = sorted(self.seen)
+            self._short[width] = dict(zip(texts, short_names(texts, width), strict=True))
+        return self._short[width][text]
 
     def texts(self, cells: Cells) -> list[str]:
         """Any cells of this column, or of another batch of it."""

@@ -120,8 +120,10 @@ class TableLayout:
             yield from ([Span(text)] for text in chunk.removesuffix("\n").split("\n"))
 
     def _short_cell(self, index: int, column: int) -> str:
-        form = self.formats[column]
-        return short_name(form.cell(index), form.seen if isinstance(form, Words) else (), self.widths[column])
+        form, width = self.formats[column], self.widths[column]
+        if isinstance(form, Words):
+            return form.short_cell(index, width)
+        return lines.shorten(form.cell(index), width, middle=True)
 
     def _fitted(self, text: str, column: int) -> str:
         width = self.widths[column]
