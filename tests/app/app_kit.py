@@ -143,11 +143,19 @@ class Bench:
         assert "has a bug" not in str(self.app.fault)
         return "" if self.ended else self.read()
 
+    @property
+    def is_painting(self):
+        """Until the frame is sent, `read` may give a mix of old and new that no user sees."""
+        screen = self.app.screen
+        return bool(
+            self.app._batch_count or screen._layout_required or screen._callbacks or screen._dirty_widgets
+        )
+
     def _quiet(self):
         app, screen = self.app, self.app.screen
         if not (self.main and self.main.is_mounted and app.keyboard.idle and self.main.painter.idle):
             return False
-        if screen._layout_required or screen._callbacks or screen._dirty_widgets:
+        if self.is_painting:
             return False
         return not any(node.message_queue_size for node in (app, *screen.walk_children(with_self=True)))
 

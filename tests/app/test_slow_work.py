@@ -60,7 +60,12 @@ def gate(monkeypatch):
 
 
 def until(bench, *texts):
-    return bench.wait_for(lambda: all(text in bench.read() for text in texts) and bench.app.keyboard.idle)
+    def shown():
+        return (
+            bench.app.keyboard.idle and not bench.is_painting and all(text in bench.read() for text in texts)
+        )
+
+    return bench.wait_for(shown)
 
 
 def test_a_sample_comes_first_plainly_marked_and_the_exact_fit_replaces_it(app, gate):
