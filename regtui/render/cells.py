@@ -157,7 +157,9 @@ class FigureFormat:
     def write(self, value: float) -> str:
         if self.is_fixed(value):
             return f"{value:z.{self.decimals}f}"
-        return (figure if _is_ordinary(value) else scientific)(value, self.digits)
+        if _is_ordinary(value):
+            return figure(value, self.digits)
+        return scientific(value, self.digits)
 
     def text(self, value: float) -> str:
         if math.isfinite(value):

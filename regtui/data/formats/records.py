@@ -119,9 +119,9 @@ def _of_columns(
 
 
 def _all_are(kind: type, items: Any) -> bool:
-    return (
-        isinstance(items, list | ValuesView) and bool(items) and all(isinstance(item, kind) for item in items)
-    )
+    if not isinstance(items, list | ValuesView):
+        return False
+    return bool(items) and all(isinstance(item, kind) for item in items)
 
 
 def _no_table(name: str) -> UserError:

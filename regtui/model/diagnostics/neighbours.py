@@ -47,7 +47,10 @@ class Steps(NamedTuple):
 
     @staticmethod
     def of(rows: FittedRows) -> "Steps":
-        e = rows.weighted_residuals
+        return Steps.along(rows.weighted_residuals)
+
+    @staticmethod
+    def along(e: Vector) -> "Steps":
         steps = np.diff(e)
         return Steps(e[0], e[-1], float(steps @ steps))
 
@@ -97,8 +100,8 @@ def alike_in_time(model: Model) -> tuple[str, float] | None:
 
 def _alike_in_file_order(model: Model) -> tuple[str, float] | None:
     """Only if a column shows that this is the order in time: rows sorted by the response are alike too."""
-    names = list(filter(sounds_like_a_time, model.source.names))
-    names = [name for name in names if name not in model.formula.response.names][:MOST_COLUMNS]
+    others = (name for name in model.source.names if name not in model.formula.response.names)
+    names = [name for name in others if sounds_like_a_time(name)][:MOST_COLUMNS]
     if not names:
         return None
     residuals = first_rows(model, ()).column(RESIDUAL)
@@ -111,8 +114,7 @@ def _alike_in_file_order(model: Model) -> tuple[str, float] | None:
 
 
 def _of_series(e: Vector) -> DurbinWatson:
-    steps = np.diff(e)
-    return DurbinWatson(float(steps @ steps / (e @ e)), len(e)) if e.any() else UNKNOWN
+    return DurbinWatson(Steps.along(e).squares / float(e @ e), len(e)) if e @ e else UNKNOWN
 
 
 def _matters(found: DurbinWatson) -> bool:

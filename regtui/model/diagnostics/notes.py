@@ -32,7 +32,7 @@ SELECTED = "The terms were chosen by looking at these rows, so their p-values ar
 
 
 def notes(model: Model) -> list[Note]:
-    related = [] if model.perfect else [*_repeated_units(model)] or [*_alike_in_time(model)]
+    related = _related_rows(model)
     found = [*related, *plain_notes(model), *_probability(model, advise=not related)]
     if not model.perfect:
         found += [*odd_rows(model), *_shape(model, errors_in_doubt=bool(related)), *_overlap(model)]
@@ -206,6 +206,13 @@ def _data(model: Model) -> Iterator[Note]:
         yield Note("time-step", str(timeline))
     if coding := response_coding(model):
         yield Note("coding", coding, variable=model.formula.response.names[0])
+
+
+def _related_rows(model: Model) -> list[Note]:
+    """One note at most: rows of one unit are also neighbours in time."""
+    if model.perfect:
+        return []
+    return list(_repeated_units(model)) or list(_alike_in_time(model))
 
 
 def _repeated_units(model: Model) -> Iterator[Note]:

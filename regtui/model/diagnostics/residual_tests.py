@@ -37,9 +37,8 @@ def residual_tests(model: Model) -> dict[str, Result]:
     kurtosis = (m4 - 4 * m1 * m3 + 6 * m1**2 * m2 - 3 * m1**4) / variance**2
     serial = durbin_watson(model)
     related = abs(serial.correlation) > max(serial.chance(ALPHA / 2), 0.05)
-    chance = normal_quantile(1 - ALPHA / 2) / np.sqrt(
-        model.n
-    )  # times √6 for the skew, and √24 for the kurtosis
+    # Times √6 for the skew, and √24 for the kurtosis.
+    chance = normal_quantile(1 - ALPHA / 2) / np.sqrt(model.n)
     return results | {
         "durbin-watson": Result(serial.statistic, notable=related, usual=serial.usual),
         "breusch-pagan": breusch_pagan(model),

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from operator import attrgetter, methodcaller
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,9 +15,6 @@ from regtui.engine.reducers import Top
 from regtui.model.design.passes import Reduction
 from regtui.model.design.rows.on_hand import drawing
 from regtui.model.fits.fitted import FittedRows
-
-if TYPE_CHECKING:
-    pass
 
 EXTREMES = 100  # rows of each kind
 KINDS = ("weighted_residuals", "standardised", "leverage", "cooks_distance")

@@ -109,13 +109,13 @@ class MenuScreen(ModalScreen[None], inherit_bindings=False):
 
     def list_items(self, cursor: int = 0) -> None:
         items, spell, room = self.offered[:MOST_LISTED], self.ui.terminal.spell, self._room
-        labels = min(
-            self.aligned, room * 3 // 5, max((cell_len(spell(i.label)) for i in items if i.detail), default=0)
-        )
+        beside_detail = room * 3 // 5  # the room for a label that has one
+        longest = max((cell_len(spell(item.label)) for item in items if item.detail), default=0)
+        labels = min(self.aligned, beside_detail, longest)
         rows, every = [], tuple(spell(item.label) for item in items)
         for item in items:
             key = f"{item.key}  " if item.key else ""
-            label = short_name(spell(item.label), every, room * 3 // 5 if item.detail else room)
+            label = short_name(spell(item.label), every, beside_detail if item.detail else room)
             rows.append(
                 Content.assemble((key, "bold"), pad(f"{label}  ", labels + 2), (spell(item.detail), "dim"))
             )

@@ -94,7 +94,7 @@ def test_carets_follow_a_long_line_that_scrolls_after_they_were_drawn(app):
 @pytest.mark.parametrize("key", "fF=/:vo")
 def test_the_end_of_a_text_longer_than_its_line_stays_in_view(app, key):
     bench = app("mtcars", "mpg ~ wt")
-    assert "hp + wt + qsec" in bench.press(key + " + hp" * 20 + " + wt + qsec").replace("mpg ~ wt", "")
+    assert "hp + wt + qsec" in bench.press(key + " + hp" * 20 + " + wt + qsec")
 
 
 def test_completions_keep_their_wide_characters_over_the_tab_bar(app, tmp_path):
