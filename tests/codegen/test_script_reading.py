@@ -94,7 +94,9 @@ def test_a_format_reads_dates_that_could_mean_two_things(tmp_path, assert_repeat
     assert_repeats(regtui.lm("y ~ as.Date(d, '%d/%m/%Y')", path))
 
 
-@pytest.mark.parametrize("spelling", ["%Y-%m", "%d %b %Y", "%d/%m/%Y %H:%M:%S"])
+@pytest.mark.parametrize(
+    "spelling", ["%Y-%m", "%d %b %Y", "%d/%m/%Y %H:%M:%S", "%B %d, %Y", "%a %b %e %H:%M:%S %Y"]
+)
 def test_dates_keep_their_spelling(frame, tmp_path, assert_repeats, spelling):
     frame.assign(day=frame["moment"].dt.strftime(spelling)).to_csv(
         path := tmp_path / "dates.csv", index=False

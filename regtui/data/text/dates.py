@@ -24,8 +24,10 @@ MONTHS = (
 _NAME = "(?P<name>" + "|".join(f"{month}|{month[:3]}" for month in MONTHS) + r"|sept)\.?"
 _WEEKDAY = r"(?:(?P<weekday>(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*),? )?"
 _DAY = r"(?P<d>\d\d?)(?:st|nd|rd|th|\.)?"
+_YEAR = r"(?P<y>(?:19|20|99)\d\d)"  # in a shape, every year is 9999
 _TIME = (
-    r"(?:(?:T|,? +)(?P<H>\d\d?)(?::|(?<=\d{8}T\d\d))(?P<M>\d\d)"  # 20240131T093000 has no colons
+    r"(?:(?:T|,? +|:(?=\d\d:\d\d:\d\d))"  # SAS and web servers put a colon before the time
+    r"(?P<H>\d\d?)(?::|(?<=\d{8}T\d\d))(?P<M>\d\d)"  # 20240131T093000 has no colons
     r"(?:(?::|(?<=T\d{4}))(?P<S>\d\d)(?:[.,](?P<f>\d{1,9}))?)?"
     r"(?:[ \u202f]?(?P<p>[ap]m))?"
     r" ?(?P<z>Z|(?P<zone>UTC|GMT)? ?(?:(?P<sign>[-+])(?P<zh>\d\d?):?(?P<zm>\d\d)?)?)"
@@ -41,14 +43,22 @@ _FORMS = (
     rf"{_NAME}[- ]{_DAY},?[- ](?P<y>\d{{4}})",
     rf"(?P<y>\d{{4}})[- ]{_NAME}[- ]{_DAY}",
     rf"{_NAME}[- ](?P<y>\d{{4}})",
-    r"(?P<y>(?:19|20|99)\d\d)-(?P<m>\d\d)",
-    r"(?P<y>(?:19|20|99)\d\d)(?P<m>\d\d)(?P<d>\d\d)(?=T\d)",
+    rf"{_YEAR}[- ]{_NAME}",
+    rf"{_YEAR}[-/](?P<m>\d\d)",
+    rf"(?P<m>\d\d)[-/]{_YEAR}",
+    rf"{_YEAR}(?P<m>\d\d)(?P<d>\d\d)(?=T\d| \d\d?:)",
+    r"(?P<y>\d{4})[年년] ?(?P<m>\d\d?)[月월](?: ?(?P<d>\d\d?)[日일])?",
 )
+# As C's ctime and the date command write it: Wed Jan 31 09:30:00 2024.
+_YEAR_LAST = rf"{_NAME} +{_DAY}(?= \d\d:){_TIME} (?P<y>\d{{4}})"
+# Of a month in digits alone. 1234-05 is a code.
+LIKELY_YEARS = range(1600, 2300)
 
 
 @cache
 def _patterns() -> list[re.Pattern[str]]:
-    return [re.compile(f"[{PADDING}]*+{_WEEKDAY}{form}{_TIME}[{PADDING}]*", re.I | re.A) for form in _FORMS]
+    forms = [*(form + _TIME for form in _FORMS), _YEAR_LAST]
+    return [re.compile(f"[{PADDING}]*+{_WEEKDAY}{form}[{PADDING}]*", re.I | re.A) for form in forms]
 
 
 def date_match(text: str) -> re.Match[str] | None:
@@ -89,7 +99,7 @@ def parse_dates(column: Column, format: str) -> Numbers:
         cells = column if isinstance(column, Categories) else column.cells
         texts, codes = list(cells.levels), cells.codes
     if not re.search("%[HITXc]", format):
-        texts = [re.sub(r"(T|,? +)\d\d?:\d\d.*", "", text) for text in texts]  # R ignores the time too
+        texts = [re.sub(r"(T|,? +|:)\d\d?:\d\d.*", "", text) for text in texts]  # R ignores the time too
     try:
         moments = pd.to_datetime(texts, format=format, errors="coerce", utc=True)
     except (ValueError, re.error):
@@ -99,8 +109,12 @@ def parse_dates(column: Column, format: str) -> Numbers:
 
 def _swaps_parts(guessed: str, given: str) -> bool:
     """Whether two formats fit the same texts, but take the day, month and year from other places."""
-    first, second = (re.split("[ T]%[HI]", format)[0] for format in (guessed, given))
+    first, second = _before_time(guessed), _before_time(given)
     return first != second and re.sub("%[dmy]", "%", first) == re.sub("%[dmy]", "%", second)
+
+
+def _before_time(format: str) -> str:
+    return re.split("[ T:]%[HI]", format)[0]
 
 
 def days_of(moments: np.typing.NDArray[np.datetime64]) -> Vector:
@@ -159,10 +173,13 @@ def date_style(rows: Mapping[str, int], days: Counter[str], usual_order: str) ->
     elif "dmy" in orders and all(match.groupdict().get("mark") == "." for match in matches.values()):
         orders = ["dmy"]  # nobody who writes dates with points puts the month first
     formats: Counter[str] = Counter()
+    in_full = any("%B" in _format(match, orders[0]) for match in matches.values())
     for shape, match in matches.items():
-        formats[_format(match, orders[0])] += rows[shape]
+        format = _format(match, orders[0])
+        # May is as long as its own abbreviation.
+        formats[format.replace("%b", "%B") if in_full and "may" in shape.lower() else format] += rows[shape]
     commonest = max(sorted(formats), key=formats.__getitem__, default="")
-    one_layout = len({re.split("[ T]%[HI]", format)[0] for format in formats}) == 1
+    one_layout = len(set(map(_before_time, formats))) == 1
     iso = all(format.startswith("%Y-%m") for format in formats)
     zoned = [match for match in matches.values() if match["sign"]]
     spelling = Spelling(
@@ -178,7 +195,7 @@ def date_style(rows: Mapping[str, int], days: Counter[str], usual_order: str) ->
     hint = "The column mixes layouts: write every date with the year first, like 2024-01-31."
     if one_layout:
         example = next(iter(matches.values()))
-        ways = (re.split("[ T]%[HI]", _format(example, order))[0] for order in orders)
+        ways = (_before_time(_format(example, order)) for order in orders)
         hint = "Say which with " + " or ".join(f'as.Date({{name}}, "{way}")' for way in ways) + "."
     dilemma = "could be " + " or ".join(ORDERS[order] for order in orders)
     format = commonest if one_layout else ""
@@ -257,6 +274,8 @@ def _days(shapes: CellShapes, shape: int, match: re.Match[str], order: str) -> V
     seconds = (first + day - 1) * DAY + (hour * 60 + minute - zone) * 60 + second
     real = (month >= 1) & (month <= 12) & (day >= 1) & (day <= following - first)
     real = real & (hour <= 24) & (minute < 60) & (second <= 60)
+    if "d" not in spans and not named:
+        real = real & (year >= LIKELY_YEARS.start) & (year < LIKELY_YEARS.stop)
     return np.where(real, (seconds + number("f") / 10 ** width("f")) / DAY, np.nan)
 
 
@@ -274,4 +293,4 @@ def _format(match: re.Match[str], order: str) -> str:
         letter = letters.get(part, part)
         if len(letter) == 1 and (part != "z" or match["sign"]):
             text = f"{text[:start]}%{letter}{text[end:]}"
-    return text.strip(PADDING)
+    return re.sub(" +", " ", text.strip(PADDING))  # in a format, one space stands for any number

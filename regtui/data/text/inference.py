@@ -3,6 +3,7 @@
 `decide` turns the Census of all the rows into a ColumnRule, which then converts any part of them alike.
 """
 
+import re
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -226,9 +227,9 @@ def _as_dates(census: Census, name: str, habits: Habits) -> TextRule | None:
     if not census.days:
         return None
     style = date_style(census.rows, census.days, habits.order)
-    # 2011-12 is a season, not a month, if 2012-13 is there too.
-    seasons = style.spelling.date_format == "%Y-%m" and style.rows < census.filled
-    if seasons or not _prevail(style.rows, census):
+    # 2011-12 is a season, not a month, if 2012-13 is there too. Beside 17/2024, 03/2024 is a case's number.
+    digits_alone = re.fullmatch("%[Ym][-/]%[Ym]", style.spelling.date_format)
+    if (digits_alone and style.rows < census.filled) or not _prevail(style.rows, census):
         return None
     rule = TextRule("mixed" if len(style.orders) > 1 else "date", name=name, holds="date", style=style)
     rule = _with_style(rule, style.rows, census)

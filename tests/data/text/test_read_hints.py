@@ -37,7 +37,7 @@ def test_the_hints_part_years_quarters_and_months():
         found = table(read(text, **options, max_rows=int(first.value)))
         assert [str(label).removesuffix(".0") for label in next(iter(found.values()))] == labels
         options = {"skip": int(second.value)}
-    assert table(read(text, **options))["V1"] == series[2]
+    assert table(read(text, **options))["V1"] == [f"{year}-0{month}-01" for year in years for month in "123"]
 
 
 def test_every_limit_is_given_a_value():
