@@ -20,7 +20,7 @@ from regtui.model.design.rows.sample import Sample
 from regtui.model.design.rows.selection import Selection
 from regtui.model.diagnostics.note import Note
 from regtui.model.diagnostics.notes import dropped, left_alone, notes, response_coding, selection_notes
-from regtui.model.diagnostics.units import load_with_candidates
+from regtui.model.diagnostics.related.units import load_with_candidates
 from regtui.model.fits.each import fit_each
 from regtui.model.fits.fit import Model, expression
 from regtui.model.inference.error_kind import read_error_kind

@@ -1,17 +1,19 @@
 """Notes on data that is fitted as it stands, but may mean something else."""
 
+import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from regtui.data.columns import Numbers, Vector
+from regtui.data.text.dates import MONTHS
 from regtui.errors import Remedy, listing
 from regtui.figures import brief
 from regtui.formula.date_digits import time_meant
 from regtui.formula.edits import transformed, with_variable
 from regtui.formula.parser import parse_expression
-from regtui.formula.syntax import Name
+from regtui.formula.syntax import Call, Name, String
 from regtui.formula.values import as_numbers
 from regtui.model.design.facts import tally
 from regtui.model.diagnostics.note import Note
@@ -20,6 +22,7 @@ from regtui.model.fits.fit import Model
 
 # How programs write a missing value as text. NA and None are not here, since they are often real levels.
 NO_VALUE = ("nan", "NaN", "null", "NULL", "N/A", "n/a", "<NA>", "?")
+SHORT_MONTH = re.compile(f"({'|'.join(month[:3] for month in MONTHS)})-[0-9][0-9]", re.I)  # Excel's Oct-14
 FEWEST_DISTINCT = 12  # rows. The chance that each occurs an even number of times is then slight
 
 
@@ -28,7 +31,9 @@ def data_notes(model: Model) -> Iterator[Note]:
     for name, values in _plain_numbers(model):
         yield from _codes(model, name, values)
         yield from _digits_of_dates(model, name, values)
-    yield from _missing_as_level(model)
+    for name, levels in _plain_text(model):
+        yield from _missing_as_level(name, levels)
+        yield from _months_as_levels(model, name, levels)
 
 
 def _plain_numbers(model: Model) -> Iterator[tuple[Name, Vector]]:
@@ -63,14 +68,29 @@ def _digits_of_dates(model: Model, column: Name, some: Vector) -> Iterator[Note]
     yield Note("date-digits", text, advice, warning=True, variable=name, remedies=(remedy,))
 
 
-def _missing_as_level(model: Model) -> Iterator[Note]:
+def _plain_text(model: Model) -> Iterator[tuple[Name, Sequence[str]]]:
+    """Each predictor that is a column of categories as it stands, with its levels."""
     for node, levels in model.layout.levels.items():
         if isinstance(node, Name) and len(levels) <= MOST_ROWS:
-            for level in filter(NO_VALUE.__contains__, levels):
-                text = f"'{level}' is fitted as a level of {node.name}."
-                advice = f"If it means missing, give --na {shlex.quote(level)}."
-                remedy = Remedy(f"Treat '{level}' as missing", "na", level)
-                yield Note("missing-level", text, advice, variable=node.name, remedies=(remedy,))
+            yield node, levels
+
+
+def _missing_as_level(column: Name, levels: Sequence[str]) -> Iterator[Note]:
+    for level in filter(NO_VALUE.__contains__, levels):
+        text = f"'{level}' is fitted as a level of {column.name}."
+        advice = f"If it means missing, give --na {shlex.quote(level)}."
+        remedy = Remedy(f"Treat '{level}' as missing", "na", level)
+        yield Note("missing-level", text, advice, variable=column.name, remedies=(remedy,))
+
+
+def _months_as_levels(model: Model, column: Name, levels: Sequence[str]) -> Iterator[Note]:
+    if len(levels) < 3 or not all(map(SHORT_MONTH.fullmatch, levels)):
+        return
+    name, variable = column.name, Call("as.Date", (column, String("%b-%y")))
+    text = f"{name} is fitted as {len(levels):,} categories, since {levels[0]} could be a month or a day."
+    remedy = Remedy(f"Read {name} as months", "formula", str(with_variable(model.formula, name, variable)))
+    advice = f"For a trend over months, write {variable}."
+    yield Note("short-months", text, advice, variable=name, remedies=(remedy,))
 
 
 def _copies(model: Model) -> Iterator[Note]:

@@ -9,30 +9,27 @@ from regtui.data.suspects import heads_groups
 from regtui.errors import Remedy, listing
 from regtui.figures import brief, count, figure
 from regtui.formula.derived.columns import timeline_of
-from regtui.formula.edits import absorbed
 from regtui.formula.syntax import Call, Name
 from regtui.formula.terms import group_label, label
 from regtui.model.design.layout import INTERCEPT
 from regtui.model.diagnostics import symptoms
 from regtui.model.diagnostics.data_notes import data_notes
 from regtui.model.diagnostics.influence import next_influential
-from regtui.model.diagnostics.neighbours import alike_in_time
 from regtui.model.diagnostics.note import Note
-from regtui.model.diagnostics.units import repeated_unit
+from regtui.model.diagnostics.related.notes import related_rows
 from regtui.model.fits.fit import Model
 from regtui.model.fits.fitted import FittedRows
-from regtui.model.inference.covariance import advised_errors, usual_lags
+from regtui.model.inference.covariance import advised_errors
 from regtui.model.inference.estimate import estimate
 from regtui.model.inference.prediction.predict import improbable, models_probability
 
 MOST_ALIASED = 3
 FEW_CLUSTERS = 30
-WANDERING = 0.9  # neighbouring residuals as alike as this are near a random walk
 SELECTED = "The terms were chosen by looking at these rows, so their p-values are too small."
 
 
 def notes(model: Model) -> list[Note]:
-    related = _related_rows(model)
+    related = related_rows(model)
     found = [*related, *plain_notes(model), *_probability(model, advise=not related)]
     if not model.perfect:
         found += [*odd_rows(model), *_shape(model, errors_in_doubt=bool(related)), *_overlap(model)]
@@ -206,43 +203,6 @@ def _data(model: Model) -> Iterator[Note]:
         yield Note("time-step", str(timeline))
     if coding := response_coding(model):
         yield Note("coding", coding, variable=model.formula.response.names[0])
-
-
-def _related_rows(model: Model) -> list[Note]:
-    """One note at most: rows of one unit are also neighbours in time."""
-    if model.perfect:
-        return []
-    return list(_repeated_units(model)) or list(_alike_in_time(model))
-
-
-def _repeated_units(model: Model) -> Iterator[Note]:
-    timeline = timeline_of(model.source)
-    within_units = model.kind.lags and timeline and timeline.unit
-    if model.clustering or within_units or (unit := repeated_unit(model)) is None:
-        return
-    cluster = f"cluster:{Name(unit)}"
-    remedies = (
-        Remedy(f"Cluster the errors by {unit}", "se", cluster),
-        Remedy(f"Absorb {unit}: compare each with itself", "formula", str(absorbed(model.formula, unit))),
-    )
-    text = f"Rows of one {unit} have like residuals, so the standard errors are likely too small."
-    advice = f"Use {cluster} errors, or absorb it with | {Name(unit)}."
-    yield Note("repeated-units", text, advice, warning=True, variable=unit, remedies=remedies)
-
-
-def _alike_in_time(model: Model) -> Iterator[Note]:
-    if model.clustering or (found := alike_in_time(model)) is None:
-        return
-    time, correlation = found
-    text = f"Residuals next to each other in {time} are alike (r = {correlation:.2f})"
-    if correlation >= WANDERING:
-        advice = "Fit the changes, with diff(), or add the lag of the response."
-        yield Note("serial", f"{text}: even Newey–West errors are likely too small.", advice, warning=True)
-    elif not model.kind.lags:
-        kind = f"HAC:{usual_lags(int(model.n))}"
-        text += ", so the standard errors are likely too small."
-        remedy = Remedy(f"Use {kind} errors", "se", kind)
-        yield Note("serial", text, f"{kind} errors allow for that.", warning=True, remedies=(remedy,))
 
 
 def _robust_remedy(model: Model) -> tuple[str, tuple[Remedy]]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from regtui.data.columns import Matrix, Vector
-from regtui.model.diagnostics.neighbours import durbin_watson
+from regtui.model.diagnostics.related.neighbours import UNKNOWN, DurbinWatson, durbin_watson
 from regtui.model.fits.fit import Model
 from regtui.model.fits.fitted import FittedRows
 from regtui.model.inference.distributions import chi_square_tail, normal_quantile
@@ -20,7 +20,7 @@ class Result(NamedTuple):
     statistic: float
     p_value: float = np.nan
     notable: bool = False  # beyond chance for normal, independent errors, and large enough to matter
-    usual: float = np.nan  # what such errors give, where that depends on the data
+    serial: DurbinWatson = UNKNOWN  # the rest of what that test found
 
 
 def residual_tests(model: Model) -> dict[str, Result]:
@@ -40,7 +40,7 @@ def residual_tests(model: Model) -> dict[str, Result]:
     # Times √6 for the skew, and √24 for the kurtosis.
     chance = normal_quantile(1 - ALPHA / 2) / np.sqrt(model.n)
     return results | {
-        "durbin-watson": Result(serial.statistic, notable=related, usual=serial.usual),
+        "durbin-watson": Result(serial.statistic, notable=related, serial=serial),
         "breusch-pagan": breusch_pagan(model),
         "jarque-bera": _chi_square(model.n / 6 * (skew**2 + (kurtosis - 3) ** 2 / 4), 2),
         "omnibus": _chi_square(omnibus(skew, kurtosis, model.n), 2),

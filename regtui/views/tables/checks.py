@@ -99,7 +99,7 @@ def tests(analysis: Analysis, options: Options) -> list[Block]:
     remarks = footer(analysis, errors=False)
     if state.time:
         within = f", within each {state.unit}" if state.unit else ""
-        usual = results["durbin-watson"].usual
+        usual = results["durbin-watson"].serial.usual
         lowered = f" Independent errors would give about {usual:.2f} here." if usual < 1.95 else ""
         remarks.insert(0, f"Durbin–Watson follows {state.time}{within}.{lowered}")
     return [
@@ -118,10 +118,12 @@ def _meaning(name: str, result: Result, analysis: Analysis) -> str:
         return UNREMARKABLE[name]
     match name:
         case "durbin-watson":
-            kind = "alike" if value < result.usual else "opposite"
+            kind = "alike" if result.serial.correlation > 0 else "opposite"
+            cure = "fit the changes, with diff()" if result.serial.wanders else "use HAC errors"
             if analysis.state.time:
-                return f"residuals next to each other in time are {kind}. Use HAC errors, or cluster by unit."
-            remedy = "If row order is time, use HAC errors; if groups, cluster."
+                in_panel = ", or cluster by unit" if analysis.state.unit else ""
+                return f"residuals next to each other in time are {kind}: {cure}{in_panel}."
+            remedy = f"If row order is time, {cure}; if groups, cluster."
             return f"neighbouring rows have {kind} residuals. {remedy}"
         case "breusch-pagan":
             errors = "The robust" if model.kind.robust else advised_errors(model)

@@ -300,6 +300,29 @@ def test_a_random_walk_is_advised_to_fit_changes():
     assert kinds("diff(y) ~ diff(x)", data, time="saleDate").count("serial") == 0
 
 
+def test_the_remedies_for_a_random_walk_lead_from_the_time_to_the_lag():
+    def remedies(formula, **settings):
+        notes = regtui.lm(formula, series(400, 1), **settings)._analysis.notes
+        return [remedy[1:] for note in notes if note.kind == "serial" for remedy in note.remedies]
+
+    assert remedies("y ~ x") == [("time", "saleDate")]
+    assert remedies("y ~ x", time="saleDate") == [("formula", "y ~ x + lag(y)")]
+
+
+@pytest.mark.parametrize(("carried", "cure"), [(0.6, "use HAC errors"), (1, "fit the changes")])
+@pytest.mark.parametrize("settings", [{}, {"time": "saleDate"}])
+def test_durbin_watson_advises_what_the_note_does(carried, cure, settings):
+    assert cure in " ".join(regtui.lm("y ~ x", series(400, carried), **settings).show("tests").split())
+
+
+def test_months_as_a_spreadsheet_shortens_them_are_queried_and_can_be_read():
+    months = pd.date_range("2019-01-01", periods=30, freq="MS")
+    data = pd.DataFrame({"y": (months - months[0]).days * 2.0, "month": months.strftime("%b-%y")})
+    (note,) = (note for note in regtui.lm("y ~ month", data)._analysis.notes if note.kind == "short-months")
+    assert regtui.lm(note.remedies[0].value, data).tidy()["estimate"].iloc[1] == pytest.approx(2)
+    assert "short-months" not in kinds("y ~ factor(month)", data)
+
+
 def test_rows_sorted_by_the_response_and_a_slight_likeness_are_passed_over():
     data = series(400, 0).sort_values("y")
     assert "serial" not in kinds("y ~ x", data) + kinds("time ~ x", data.rename(columns={"y": "time"}))

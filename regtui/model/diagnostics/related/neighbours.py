@@ -9,14 +9,15 @@ from regtui.data.columns import Column, Numbers, Vector
 from regtui.errors import UserError
 from regtui.formula.derived.columns import timeline_of
 from regtui.formula.derived.timeline import Timeline
-from regtui.model.diagnostics.name_hints import sounds_like_a_time
+from regtui.model.diagnostics.related.name_hints import sounds_like_a_time
+from regtui.model.diagnostics.related.units import RESIDUAL, first_rows
 from regtui.model.diagnostics.symptoms import ALPHA, FEWEST_ROWS
-from regtui.model.diagnostics.units import RESIDUAL, first_rows
 from regtui.model.fits.fit import Model
 from regtui.model.fits.fitted import FittedRows
 from regtui.model.inference.distributions import normal_quantile
 
 LEAST_CORRELATION = 0.2
+WANDERING = 0.9
 MOST_COLUMNS = 3  # that are tried as the time
 
 
@@ -29,6 +30,11 @@ class DurbinWatson(NamedTuple):
     def correlation(self) -> float:
         """About that of each residual with the one before."""
         return 1 - self.statistic / self.usual
+
+    @property
+    def wanders(self) -> bool:
+        """Whether the residuals are near a random walk, which no kind of standard error allows for."""
+        return self.correlation >= WANDERING
 
     def chance(self, tail: float) -> float:
         """The correlation that independent errors pass in this share of samples."""
@@ -86,19 +92,19 @@ def _fitted_units(model: Model, timeline: Timeline) -> int:
     return int(np.count_nonzero(np.bincount(units))) if sums @ sums < 1e-8 * (terms @ terms) else 0
 
 
-def alike_in_time(model: Model) -> tuple[str, float] | None:
-    """The time, and the correlation of neighbouring residuals, if that is clearly and usefully above 0."""
+def alike_in_time(model: Model) -> tuple[str, DurbinWatson] | None:
+    """The time and the statistic, if neighbouring residuals are clearly and usefully alike."""
     if model.df < FEWEST_ROWS or model.sample.counts is not None:
         return None
     with suppress(UserError):  # a time that comes twice, or a fault in a column that the model does not use
         if timeline := timeline_of(model.source):
             found = durbin_watson(model)
-            return (str(timeline.time), found.correlation) if _matters(found) else None
+            return (str(timeline.time), found) if _matters(found) else None
         return _alike_in_file_order(model)
     return None
 
 
-def _alike_in_file_order(model: Model) -> tuple[str, float] | None:
+def _alike_in_file_order(model: Model) -> tuple[str, DurbinWatson] | None:
     """Only if a column shows that this is the order in time: rows sorted by the response are alike too."""
     others = (name for name in model.source.names if name not in model.formula.response.names)
     names = [name for name in others if sounds_like_a_time(name)][:MOST_COLUMNS]
@@ -110,7 +116,7 @@ def _alike_in_file_order(model: Model) -> tuple[str, float] | None:
     if not _matters(found):
         return None
     rows = first_rows(model, names)
-    return next(((name, found.correlation) for name in names if _runs_one_way(rows.column(name))), None)
+    return next(((name, found) for name in names if _runs_one_way(rows.column(name))), None)
 
 
 def _of_series(e: Vector) -> DurbinWatson:

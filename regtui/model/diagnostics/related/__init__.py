@@ -1,0 +1,1 @@
+"""Rows that are not independent: those of one unit, and neighbours in time."""
