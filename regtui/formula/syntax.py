@@ -202,3 +202,8 @@ def substitute(node: Node, changes: Mapping[Node, Node]) -> Node:
         case Chain(operands, operators):
             return Chain(tuple(map(operand, operands)), operators, place=node.place)
     return node
+
+
+def is_level(node: Node, level: str) -> Node:
+    """The variable that is 1 where `node` has this level, and 0 elsewhere."""
+    return Call("I", (Chain((node, String(level)), ("==",)),))

@@ -98,7 +98,6 @@ def test_a_transform_that_fails_can_be_mended_by_a_filter(app):
 @pytest.mark.parametrize(
     ("keys", "message"),
     [
-        ("y", "species is text"),
         ("tl", "species is text"),
         ("x", "No row is selected"),
         ("Fyear == 1\r", "No row passes"),
@@ -114,6 +113,20 @@ def test_a_refusal_says_why_and_changes_nothing(app, keys, message):
     bench = app("penguins", "body_mass ~ species")
     assert message in bench.press(keys)
     assert not bench.ui.history.past
+
+
+def test_a_response_of_text_is_the_share_of_the_level_that_is_picked(app):
+    bench = app("penguins", "body_mass ~ species")
+    assert re.search(r"species is text.*Gentoo +124 rows", bench.press("y"), re.DOTALL)
+    assert shows(bench.press("Gentoo\r"), "(Intercept)", 124 / 344)
+    assert bench.state.formula == 'I(species == "Gentoo") ~ 1'
+
+
+def test_text_is_not_taken_for_the_first_response_by_space_or_with_too_many_levels(app):
+    bench = app("gapminder")
+    assert "press y" in bench.press("/continent\r ")
+    assert "country is text" in bench.press("/country\ry")
+    assert not bench.state.formula
 
 
 def test_a_filter_completes_levels(app):

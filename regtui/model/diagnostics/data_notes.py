@@ -16,6 +16,7 @@ from regtui.formula.parser import parse_expression
 from regtui.formula.syntax import Call, Name, String
 from regtui.formula.values import as_numbers
 from regtui.model.design.facts import tally
+from regtui.model.diagnostics.name_hints import sounds_like_codes
 from regtui.model.diagnostics.note import Note
 from regtui.model.diagnostics.symptoms import MOST_ROWS
 from regtui.model.fits.fit import Model
@@ -44,17 +45,30 @@ def _plain_numbers(model: Model) -> Iterator[tuple[Name, Vector]]:
 
 
 def _codes(model: Model, column: Name, some: Vector) -> Iterator[Note]:
-    if not _small_and_whole(some) or len(np.unique(some)) > 7 or not (few := tally(model.sample, column, 7)):
-        return
-    name, values = column.name, as_numbers(few[0]).values
-    if _small_and_whole(values) and 3 <= len(values) <= model.n // 6:
+    name = column.name
+    if values := _few_small_values(model, column, some):
         text = f"{name} is only ever {listing(map(brief, values))}: are those category codes?"
-        remedy = Remedy(f"Make {name} a factor", "formula", str(transformed(model.formula, name, "f")))
-        yield Note("codes", text, f"If so, write factor({Name(name)}).", variable=name, remedies=(remedy,))
+    elif sounds_like_codes(name) and _whole(some) and 3 <= len(np.unique(some)) <= len(some) // 2:
+        text = f"{name} is fitted as an amount, with one slope: are its numbers category codes?"
+    else:
+        return
+    remedy = Remedy(f"Make {name} a factor", "formula", str(transformed(model.formula, name, "f")))
+    yield Note("codes", text, f"If so, write factor({Name(name)}).", variable=name, remedies=(remedy,))
+
+
+def _few_small_values(model: Model, column: Name, some: Vector) -> list[float]:
+    if not _small_and_whole(some) or len(np.unique(some)) > 7 or not (few := tally(model.sample, column, 7)):
+        return []
+    values = as_numbers(few[0]).values
+    return list(values) if _small_and_whole(values) and 3 <= len(values) <= model.n // 6 else []
 
 
 def _small_and_whole(values: Vector) -> bool:
-    return bool(values.min() >= 0 and np.ptp(values) < 10 and (values == np.rint(values)).all())
+    return bool(values.min() >= 0 and np.ptp(values) < 10) and _whole(values)
+
+
+def _whole(values: Vector) -> bool:
+    return bool((values == np.rint(values)).all())
 
 
 def _digits_of_dates(model: Model, column: Name, some: Vector) -> Iterator[Note]:

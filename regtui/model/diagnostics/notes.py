@@ -275,6 +275,9 @@ def _shape(model: Model, errors_in_doubt: bool) -> Iterator[Note]:
     if fan := symptoms.unequal_variance(model):
         text = f"The residual variance changes with {fan.along or 'the fitted values'}."
         advice, remedies = _robust_remedy(model)
+        if fan.along is not None and fan.along == model.sample.weighting:
+            text = f"The weights {fan.along} are not the rows' precisions, so the errors are likely wrong."
+            advice = f"For survey weights, use {remedies[0].value} errors. If they count rows, use --counts."
         yield Note("variance", text, advice, warning=True, variable=fan.column, remedies=remedies)
 
 

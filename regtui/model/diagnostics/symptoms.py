@@ -105,7 +105,7 @@ def curvature(model: Model) -> Finding | None:
 
 
 def unequal_variance(model: Model) -> Finding | None:
-    """Does √|standardised residual|, which is nearly normal, move with the fit, a predictor or a factor?"""
+    """Does √|standardised residual|, which is nearly normal, move with the fit, a variable or the weights?"""
     some = _some_rows(model)
     spread = np.sqrt(np.abs(_scaled_residuals(model, some)))
     known = ~np.isnan(spread)
@@ -121,6 +121,8 @@ def unequal_variance(model: Model) -> Finding | None:
             tests.append(_Test(node, float(np.mean(z * _standard(x[known]))) ** 2, 1, df, floor))
             if bend := _bend_in_rank(x[known], z):
                 tests.append(_Test(node, bend, 2, df - 1, floor))
+    if (weights := model.sample.weights) is not None and np.ptp(logs := np.log(weights[some][known])) > 1e-6:
+        tests.append(_Test(model.sample.weighting, float(np.mean(z * _standard(logs))) ** 2, 1, df))
     for node, levels in islice(model.layout.levels.items(), MOST_VARIABLES):
         if len(z) >= FEWEST_ROWS * len(levels):
             codes = model.sample.factor(node).codes[some][known]

@@ -8,7 +8,7 @@ from functools import partial
 from regtui.errors import UserError
 from regtui.figures import count
 from regtui.formula import edits
-from regtui.formula.syntax import Name
+from regtui.formula.syntax import Name, is_level
 from regtui.formula.terms import Formula
 from regtui.session.state import State
 from regtui.session.workspace import Workspace
@@ -50,10 +50,18 @@ def _needs_numbers(name: str, doing: str) -> UserError:
 
 
 async def respond(ui: UiState, name: str) -> Reply:
-    if await ui.quick(jobs.is_text, jobs.data_of(ui.state), name):
+    """Of text, such as yes and no, the response is whether a row has one level."""
+    formula = edits.with_response(await ui.formula() if ui.state.formula else None, name)
+    if not await ui.quick(jobs.is_text, jobs.data_of(ui.state), name):
+        _write(ui, formula)
+        return None
+    if await ui.quick(level_count, jobs.data_of(ui.state), name) >= ABSORB_FROM:
         raise _needs_numbers(name, "the response")
-    _write(ui, edits.with_response(await ui.formula() if ui.state.formula else None, name))
-    return None
+    items = []
+    for level, rows in await ui.quick(jobs.levels, jobs.without_model(ui.state), Name(name)):
+        share = replace(formula, response=is_level(Name(name), level))
+        items.append(Item(level, count(rows, "row"), partial(_write, ui, share)))
+    return Menu(f"{name} is text. Explain the share that is", items)
 
 
 def level_count(workspace: Workspace, data: State, name: str) -> int:
@@ -63,6 +71,9 @@ def level_count(workspace: Workspace, data: State, name: str) -> int:
 async def toggle(ui: UiState, name: str) -> Reply:
     """The first variable picked is the response, and picking it again, while it is alone, takes that back."""
     if not ui.state.formula:
+        if await ui.quick(jobs.is_text, jobs.data_of(ui.state), name):
+            hint = "Pick a column marked #, or press y to explain one level's share."
+            raise UserError(f"{name} is text, and the response needs numbers.", hint)
         return await respond(ui, name)
     formula = await ui.formula()
     if name in formula.response.names and not edits.is_used(formula, name):

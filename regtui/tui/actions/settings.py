@@ -8,7 +8,7 @@ from functools import partial
 from regtui.errors import UserError
 from regtui.formula.naming import expression_in
 from regtui.formula.syntax import Name
-from regtui.model.diagnostics.related.name_hints import sounds_like_a_time, sounds_like_a_unit
+from regtui.model.diagnostics.name_hints import sounds_like_a_time, sounds_like_a_unit
 from regtui.model.inference.covariance import usual_lags
 from regtui.model.inference.error_kind import PLAIN_KINDS
 from regtui.session.settings import SETTINGS

@@ -116,6 +116,50 @@ def test_unequal_variance_that_lies_in_a_few_far_rows_is_noticed():
     assert verdicts(model)[1].text == "changes with gdpPercap"
 
 
+@pytest.mark.parametrize("settings", [{}, {"memory": 0}])
+def test_survey_weights_are_told_from_precisions(settings, tmp_path):
+    data = sound(600, np.random.default_rng(3))
+    data.to_csv(path := tmp_path / "survey.csv", index=False)
+    notes = regtui.lm("I(x + e) ~ x", path, weights="skewed", **settings)._analysis.notes
+    (note,) = (note for note in notes if note.kind == "variance")
+    assert "The weights skewed are not" in note.text
+    assert "variance" not in kinds("I(x + e) ~ x", path, weights="skewed", se=note.remedies[0].value)
+    assert "variance" not in kinds("I(x + e / sqrt(skewed)) ~ x", path, weights="skewed", **settings)
+    assert "variance" not in kinds("I(x + e) ~ x", path, weights="2 + 0 * x", **settings)
+
+
+@pytest.mark.parametrize(
+    ("name", "queried"),
+    [
+        *((name, True) for name in ("zip", "STATEFIP", "storeID", "industry_code", "Region", "schoolid")),
+        *((name, False) for name in ("paid", "age", "sales_per_store", "lines_of_code", "_")),
+    ],
+)
+def test_whole_numbers_that_are_named_like_codes_are_queried(name, queried):
+    data = sound(200, np.random.default_rng(0))
+    assert ("codes" in kinds(f"e ~ `{name}`", data.assign(**{name: np.arange(200) % 40 * 7}))) == queried
+    assert "codes" not in kinds(f"e ~ `{name}`", data.assign(**{name: np.arange(200) % 40 / 7}))
+
+
+@pytest.mark.parametrize(
+    ("levels", "advice"),
+    [
+        (["No", "Yes"], 'I(y == "Yes").'),
+        (['a\\"b', "c"], 'I(y == "a\\\\\\"b").'),
+        (list("bca"), "labels = 1:3"),
+    ],
+)
+def test_a_response_of_text_is_refused_with_a_response_that_works(levels, advice):
+    data = sound(30, np.random.default_rng(0)).assign(y=np.resize(levels, 30))
+    with pytest.raises(regtui.UserError) as refusal:
+        regtui.lm("y ~ x", data).tidy()
+    assert advice in refusal.value.hint
+    response = re.findall(r"(?:I|as.numeric)\(.*?\)(?=\.)", refusal.value.hint)[-1]
+    assert regtui.lm(f"{response} ~ 1", data).tidy()["estimate"].iloc[0] == pytest.approx(
+        2 if len(levels) > 2 else 0.5
+    )
+
+
 def test_a_measurement_left_out_of_the_model_is_not_taken_for_a_unit():
     assert "repeated-units" not in kinds("body_mass ~ bill_len", "penguins")
 

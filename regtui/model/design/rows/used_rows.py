@@ -22,7 +22,7 @@ from regtui.data.columns import (
 from regtui.engine.reducers import GOLDEN, priority
 from regtui.errors import UserError
 from regtui.formula.evaluate import Memory
-from regtui.formula.syntax import Name, Node
+from regtui.formula.syntax import Name, Node, String, is_level
 from regtui.formula.values import Basis, as_categories, check_levels, in_order
 from regtui.model.design.expressions import Variable
 from regtui.model.design.groups import Grouping
@@ -32,6 +32,7 @@ from regtui.work import cached_property
 
 LOGICAL_LEVELS = ("FALSE", "TRUE")
 GLANCE = 20_000  # rows, which mostly show every level
+MOST_SCORES = 7  # levels that a message lists, as on a scale of agreement
 
 
 @dataclass(frozen=True, eq=False)
@@ -227,11 +228,7 @@ class UsedRows(BatchRows):
         if isinstance(value, Numbers):
             return value
         if value.numbers is None:
-            level = value.text(0).replace('"', '\\"')
-            raise node.error(
-                f"The response {node} is text, and least squares needs numbers.",
-                f'Choose a number column, or model one level\'s share: I({node} == "{level}").',
-            )
+            raise _text_as_response(node, value)
         return Numbers(value.numbers[value.codes])
 
     @property
@@ -307,3 +304,15 @@ def fingerprint(positions: Indices) -> int:
     """Tells one set of rows from another. Those of disjoint sets add up to that of their union."""
     scattered = priority(positions)
     return int(((scattered ^ (scattered >> 31)) * GOLDEN >> 28).sum())
+
+
+def _text_as_response(node: Node, column: Categories) -> UserError:
+    level = next((level for level in column.levels if level.lower() in ("yes", "y")), column.text(0))
+    hint = f"Choose a number column, or model one level's share: {is_level(node, level)}."
+    if isinstance(node, Name) and 2 < len(column.levels) <= MOST_SCORES:
+        levels = ", ".join(str(String(level)) for level in column.levels)
+        hint += (
+            " To score the levels, put them in order in "
+            f"as.numeric(factor({node}, levels = c({levels}), labels = 1:{len(column.levels)}))."
+        )
+    return node.error(f"The response {node} is text, and least squares needs numbers.", hint)

@@ -15,9 +15,9 @@ from regtui.formula.derived.columns import timeline_of
 from regtui.formula.syntax import Node
 from regtui.formula.terms import Term
 from regtui.model.design.groups import Grouping
-from regtui.model.design.parts import add_by
+from regtui.model.design.matrix import Rotated
 from regtui.model.design.rows.finding_groups import groupings_of
-from regtui.model.diagnostics.related.name_hints import sounds_like_a_unit
+from regtui.model.diagnostics.name_hints import sounds_like_a_unit
 from regtui.model.diagnostics.related.units import FEWEST_UNITS
 from regtui.model.diagnostics.symptoms import ALPHA
 from regtui.model.fits.fit import Model
@@ -43,19 +43,20 @@ def understated_error(model: Model) -> Understated | None:
     if not (units or dummies) or not (columns := _columns_to_judge(model)):
         return None
     units += groupings_of(model.sample.selection, dummies)
-    present = estimate(model).errors[columns] ** 2
-    directions = model.fitter.basis.root.times(estimate(model).loadings[columns].T)
-    findings = []
-    for unit, (sums, squares) in zip(units, model.reduce(partial(_scores, directions, units)), strict=True):
-        for place, column in enumerate(columns):
-            clustered = float(sums[place] @ sums[place])
-            # HC1's variance is counted in, so that unequal variance does not pass for related rows.
-            unrelated = max(present[place], squares[place].sum() * model.n / model.df)
-            chance = _chance(clustered / unrelated, squares[place]) * len(units) * len(columns)
-            if clustered > LEAST_RATIO**2 * unrelated and chance < ALPHA:
-                ratio = float(np.sqrt(clustered / present[place]))
-                findings.append(Understated(unit.term, model.layout.names[column], ratio))
-    return max(findings, key=lambda finding: finding.ratio, default=None)
+    fit = estimate(model)
+    directions = model.fitter.basis.root.times(fit.loadings[columns].T)
+    pulls = model.reduce(partial(_pulls, directions, units))
+    clustered = np.array([np.sum(sums**2, axis=1) for sums in pulls])  # variances, units × coefficients
+    ratios = np.sqrt(clustered) / fit.errors[columns]
+    large = np.argwhere(ratios > LEAST_RATIO).tolist()
+    for unit, place in sorted(large, key=lambda at: ratios[at[0], at[1]], reverse=True):
+        squares = model.reduce(partial(_squared_pulls, directions[:, place], units[unit]))
+        # HC1's variance is counted in, so that unequal variance does not pass for related rows.
+        unrelated = max(fit.errors[columns[place]] ** 2, squares.sum() * model.n / model.df)
+        excess = clustered[unit, place] / unrelated
+        if excess > LEAST_RATIO**2 and _chance(excess, squares) * ratios.size < ALPHA:
+            return Understated(units[unit].term, fit.names[columns[place]], float(ratios[unit, place]))
+    return None
 
 
 def _units_as_dummies(model: Model) -> list[Term]:
@@ -84,16 +85,18 @@ def _columns_to_judge(model: Model) -> list[int]:
     return judged[:MOST_COEFFICIENTS]
 
 
-def _scores(directions: Matrix, units: Sequence[Grouping], rows: FittedRows) -> list[tuple[Matrix, Matrix]]:
-    """Each row's pull on each coefficient, and the square of that, summed within each level of each unit."""
-    pulls = rows.fitter.basis.of(rows.design).times(directions) * rows.score_factors
-    counted = pulls if rows.counts is None else pulls * rows.counts
-    both, found = [*counted, *(counted * pulls)], []
-    for unit in units:
-        totals = np.zeros((len(both), unit.size))
-        add_by(totals, rows.used.groups(unit), both)
-        found.append((totals[: len(pulls)], totals[len(pulls) :]))
-    return found
+def _pulls(directions: Matrix, units: Sequence[Grouping], rows: FittedRows) -> list[Matrix]:
+    """For each unit, how far each level's residuals pull each coefficient. Clustering sums their squares."""
+    design = Rotated(rows.fitter.basis.of(rows.design), directions)
+    factors = rows.score_factors if rows.counts is None else rows.score_factors * rows.counts
+    return [design.group_sums(factors, rows.used.groups(unit), unit.size) for unit in units]
+
+
+def _squared_pulls(direction: Vector, unit: Grouping, rows: FittedRows) -> Vector:
+    """The square of each row's own pull on one coefficient, summed within each level."""
+    squares = np.square(rows.fitter.basis.of(rows.design).times(direction) * rows.score_factors)
+    counted = squares if rows.counts is None else squares * rows.counts
+    return np.bincount(rows.used.groups(unit), counted, unit.size).astype(float)
 
 
 def _chance(ratio: float, squares: Vector) -> float:

@@ -9,7 +9,7 @@ from regtui.data.columns import Column, Numbers, Vector
 from regtui.errors import UserError
 from regtui.formula.derived.columns import timeline_of
 from regtui.formula.derived.timeline import Timeline
-from regtui.model.diagnostics.related.name_hints import sounds_like_a_time
+from regtui.model.diagnostics.name_hints import sounds_like_a_time
 from regtui.model.diagnostics.related.units import RESIDUAL, first_rows
 from regtui.model.diagnostics.symptoms import ALPHA, FEWEST_ROWS
 from regtui.model.fits.fit import Model

@@ -14,7 +14,7 @@ from regtui.errors import UserError
 from regtui.formula.derived.columns import timeline_of
 from regtui.formula.syntax import Node
 from regtui.formula.terms import Formula
-from regtui.model.diagnostics.related.name_hints import sounds_like_a_unit
+from regtui.model.diagnostics.name_hints import sounds_like_a_unit
 from regtui.model.diagnostics.symptoms import ALPHA
 from regtui.model.fits.fit import Model
 from regtui.model.fits.fitted import FittedRows
