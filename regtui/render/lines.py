@@ -148,13 +148,19 @@ def wrap(text: str, width: int, indent: int = 0) -> list[str]:
     indent = min(indent, width - 2)
     room = width - indent
     lines = [""]
-    for word in _WORD.findall(text):
+    for word in _words(text, room):
         for piece in _pieces(word, room, width):
             if cell_len(lines[-1] + piece.rstrip()) > width:
                 hang = min(indent, width - cell_len(piece.strip()))
                 lines.append(" " * hang if any(map(str.strip, lines)) else "")
             lines[-1] += piece if lines == [""] or lines[-1].strip() else piece.lstrip()
     return [line.rstrip() for line in lines if line.strip()] or [""]
+
+
+def _words(text: str, room: int) -> Iterator[str]:
+    """What stands between wide gaps, such as a name and its figure, counts as one word if it fits."""
+    for phrase in re.findall(".+?(?:  +|$)", text):
+        yield from [phrase] if cell_len(phrase.rstrip()) <= room else _WORD.findall(phrase)
 
 
 def _pieces(word: str, room: int, width: int) -> Iterator[str]:

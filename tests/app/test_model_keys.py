@@ -122,10 +122,9 @@ def test_a_response_of_text_is_the_share_of_the_level_that_is_picked(app):
     assert bench.state.formula == 'I(species == "Gentoo") ~ 1'
 
 
-def test_text_is_not_taken_for_the_first_response_by_space_or_with_too_many_levels(app):
+def test_text_of_very_many_levels_is_no_response(app):
     bench = app("gapminder")
-    assert "press y" in bench.press("/continent\r ")
-    assert "country is text" in bench.press("/country\ry")
+    assert "the response needs numbers" in bench.press("/country\ry")
     assert not bench.state.formula
 
 
@@ -262,3 +261,8 @@ def test_other_data_starts_with_no_row_selected_and_no_interaction_half_made(app
 def test_after_a_change_of_model_the_ranking_of_rows_starts_again(app):
     bench = app("cars", "dist ~ speed")
     assert "row 49" in bench.press("nniin")
+
+
+def test_a_notes_key_is_left_out_rather_than_cut_by_the_count_of_other_notes(app):
+    bench = app("gapminder", "lifeExp ~ log(gdpPercap) | country + year")
+    assert "2.5 times as large. +1 on tab 2" in bench.text

@@ -69,6 +69,23 @@ def date_match(text: str) -> re.Match[str] | None:
     return next(filter(None, (pattern.fullmatch(text) for pattern in _patterns())), None)
 
 
+def short_months(texts: Sequence[str]) -> list[int]:
+    """Months since the year 0, if all are like a spreadsheet's Oct-14. That could also be a day."""
+    names = [month[:3] for month in MONTHS]
+    months = []
+    for text in texts:
+        name, _, year = text.lower().partition("-")
+        if name not in names or not re.fullmatch("[0-9][0-9]", year):
+            return []
+        months.append(12 * int(_in_full(np.array(int(year)))) + names.index(name))
+    return months
+
+
+def _in_full(years: Indices) -> Indices:
+    """From two digits, as POSIX and R have it."""
+    return years + np.where(years < 69, 2000, 1900)
+
+
 def parse_date(text: str) -> float:
     cells = Cells.of([text])
     style = date_style({cells.shapes.texts[0]: 1}, count_days(cells), "")
@@ -262,7 +279,7 @@ def _days(shapes: CellShapes, shape: int, match: re.Match[str], order: str) -> V
     named = [month[:3] for month in MONTHS].index(parts["name"][:3].lower()) + 1 if "name" in parts else 0
     year, month, day, hour = number("y"), number("m", named), number("d", 1), number("H")
     if width("y") == 2:
-        year = year + np.where(year < 69, 2000, 1900)  # as POSIX and R have it
+        year = _in_full(year)
     if parts["p"]:
         hour = np.where(hour > 12, hour, hour % 12 + 12 * (parts["p"].lower() == "pm"))
     first, following = (

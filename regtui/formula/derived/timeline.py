@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from regtui.data.columns import Categories, Column, Indices, Mask, MixedColumn, Numbers, Vector, distinct
 from regtui.data.source import Source
+from regtui.data.text.dates import short_months
 from regtui.data.text.numbers import parse_numbers
 from regtui.errors import UserError
 from regtui.figures import count
@@ -147,7 +148,7 @@ def too_large_to_sort(source: Source) -> UserError:
 
 
 def _periods(column: Column) -> tuple[Periods, Mask, Stride]:
-    times = _as_times(column)
+    times = as_times(column)
     known = np.isfinite(times.values)
     if not known.any():
         raise UserError("every time is infinite.")
@@ -170,7 +171,7 @@ def _one_a_day(moments: Vector, days: Vector) -> bool:
     return bool(daily and len(distinct(days)[0]) == len(gaps) + 1)
 
 
-def _as_times(column: Column) -> Numbers:
+def as_times(column: Column) -> Numbers:
     if isinstance(column, MixedColumn):
         return column.usable()
     if not isinstance(column, Categories):
@@ -185,9 +186,14 @@ def _as_times(column: Column) -> Numbers:
         if all(names):
             counts = [per_year * int(name["year"]) + int(name["part"]) for name in names if name]
             return Numbers(np.array([*counts, np.nan])[column.codes], unit=unit)
+    months = short_months(column.levels)
+    # Read as days, an unbroken run of months would be the 14th of each month, and then the 15th.
+    if len(months) > 2 and max(months) - min(months) < len(months):
+        return Numbers(np.array([*months, np.nan])[column.codes], unit="months")
+    format = "%b-%y" if months else "%d/%m/%Y"
     raise UserError(
         f"the time must be numbers or dates, not text such as '{column.levels[0]}'.",
-        """Read it as dates, with --time 'as.Date(COLUMN, "%d/%m/%Y")', or number its levels, with """
+        f"""Read it as dates, with --time 'as.Date(COLUMN, "{format}")', or number its levels, with """
         """--time 'factor(COLUMN, levels = c("before", "after"), labels = 1:2)'.""",
     )
 

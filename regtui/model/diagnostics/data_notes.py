@@ -1,17 +1,16 @@
 """Notes on data that is fitted as it stands, but may mean something else."""
 
-import re
 import shlex
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from regtui.data.columns import Numbers, Vector
-from regtui.data.text.dates import MONTHS
+from regtui.data.text.dates import short_months
 from regtui.errors import Remedy, listing
 from regtui.figures import brief
 from regtui.formula.date_digits import time_meant
-from regtui.formula.edits import transformed, with_variable
+from regtui.formula.edits import transformed, with_variable, without
 from regtui.formula.parser import parse_expression
 from regtui.formula.syntax import Call, Name, String
 from regtui.formula.values import as_numbers
@@ -23,7 +22,6 @@ from regtui.model.fits.fit import Model
 
 # How programs write a missing value as text. NA and None are not here, since they are often real levels.
 NO_VALUE = ("nan", "NaN", "null", "NULL", "N/A", "n/a", "<NA>", "?")
-SHORT_MONTH = re.compile(f"({'|'.join(month[:3] for month in MONTHS)})-[0-9][0-9]", re.I)  # Excel's Oct-14
 FEWEST_DISTINCT = 12  # rows. The chance that each occurs an even number of times is then slight
 
 
@@ -31,6 +29,7 @@ def data_notes(model: Model) -> Iterator[Note]:
     yield from _copies(model)
     for name, values in _plain_numbers(model):
         yield from _codes(model, name, values)
+        yield from _identifiers(model, name, values)
         yield from _digits_of_dates(model, name, values)
     for name, levels in _plain_text(model):
         yield from _missing_as_level(name, levels)
@@ -54,6 +53,14 @@ def _codes(model: Model, column: Name, some: Vector) -> Iterator[Note]:
         return
     remedy = Remedy(f"Make {name} a factor", "formula", str(transformed(model.formula, name, "f")))
     yield Note("codes", text, f"If so, write factor({Name(name)}).", variable=name, remedies=(remedy,))
+
+
+def _identifiers(model: Model, column: Name, some: Vector) -> Iterator[Note]:
+    name = column.name
+    if sounds_like_codes(name) and _whole(some) and len(np.unique(some)) == len(some) > 2:
+        text = f"{name} is fitted as an amount, with one slope: does it only label the rows?"
+        remedy = Remedy(f"Leave out {name}", "formula", str(without(model.formula, name)))
+        yield Note("identifier", text, "If so, leave it out.", variable=name, remedies=(remedy,))
 
 
 def _few_small_values(model: Model, column: Name, some: Vector) -> list[float]:
@@ -98,7 +105,7 @@ def _missing_as_level(column: Name, levels: Sequence[str]) -> Iterator[Note]:
 
 
 def _months_as_levels(model: Model, column: Name, levels: Sequence[str]) -> Iterator[Note]:
-    if len(levels) < 3 or not all(map(SHORT_MONTH.fullmatch, levels)):
+    if len(levels) < 3 or not short_months(levels):
         return
     name, variable = column.name, Call("as.Date", (column, String("%b-%y")))
     text = f"{name} is fitted as {len(levels):,} categories, since {levels[0]} could be a month or a day."

@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regtui.data.columns import Indices, Numbers, Vector
+from regtui.data.columns import Indices, Matrix, Numbers, Vector
 from regtui.engine.reducers import priority
 from regtui.formula.syntax import Node
 from regtui.formula.values import as_numbers
 from regtui.model.diagnostics.influence import studentised
 from regtui.model.fits.fit import Model
-from regtui.model.inference.distributions import f_tail, normal_quantile, t_tails
+from regtui.model.inference.distributions import f_tail, normal_quantile, t_critical, t_tails
 from regtui.model.inference.prediction.ties import free_behind
 
 ALPHA = 0.008
@@ -96,12 +96,29 @@ def curvature(model: Model) -> Finding | None:
     roots = np.ones(len(e)) if root_weights is None else root_weights[some]
     tests = []
     for node, x in _axes(model).items():
-        # Only the constant and x are taken out of x², not the whole model, which errs on the quiet side.
-        basis, r = np.linalg.qr(np.column_stack([roots, roots * x, roots * x * x]))
-        if len(r) == 3 and abs(r[2, 2]) > 1e-6 * abs(r[0, 0]) and e.any():
-            share = float((basis[:, 2] @ e) ** 2 / (e @ e))
-            tests.append(_Test(node, share, 1, min(model.df, len(e)) - 1))
+        if (basis := _parabola(x, roots)) is None or not e.any():
+            continue
+        # A few wide rows far out can mimic a curve. A real one shows by robust errors, if only without them.
+        near = np.abs(x) <= np.quantile(np.abs(x), 0.95)
+        real = _bends(basis, e) or _bends(_parabola(x[near], roots[near]), e[near])
+        share = float((basis[:, 2] @ e) ** 2 / (e @ e)) if real else 0.0
+        tests.append(_Test(node, share, 1, min(model.df, len(e)) - 1))
     return _strongest(tests)
+
+
+def _parabola(x: Vector, roots: Vector) -> Matrix | None:
+    """1, x and x², made orthonormal. The rest of the model stays in x², which errs on the quiet side."""
+    basis, r = np.linalg.qr(np.column_stack([roots, roots * x, roots * x * x]))
+    return basis if len(r) == 3 and abs(r[2, 2]) > 1e-6 * abs(r[0, 0]) else None
+
+
+def _bends(basis: Matrix | None, e: Vector) -> bool:
+    """Whether the parabola's last column stands out by its HC3 error."""
+    if basis is None or len(e) <= 3:
+        return False
+    effects = e @ basis
+    held_out = (e - basis @ effects) / (1 - np.sum(basis**2, axis=1)).clip(min=1e-8)
+    return bool(abs(effects[2]) > t_critical(1 - ALPHA, len(e) - 3) * np.linalg.norm(basis[:, 2] * held_out))
 
 
 def unequal_variance(model: Model) -> Finding | None:

@@ -71,9 +71,6 @@ def level_count(workspace: Workspace, data: State, name: str) -> int:
 async def toggle(ui: UiState, name: str) -> Reply:
     """The first variable picked is the response, and picking it again, while it is alone, takes that back."""
     if not ui.state.formula:
-        if await ui.quick(jobs.is_text, jobs.data_of(ui.state), name):
-            hint = "Pick a column marked #, or press y to explain one level's share."
-            raise UserError(f"{name} is text, and the response needs numbers.", hint)
         return await respond(ui, name)
     formula = await ui.formula()
     if name in formula.response.names and not edits.is_used(formula, name):

@@ -107,11 +107,12 @@ def _with_notes(lines: list[Line], notes: list[Note], viewport: Viewport, most: 
         if room <= 0:
             break
         mark, meaning = ("! ", "warning") if note.warning else ("• ", "note")
-        rows = said(f"{note.text} {way_out(note)}".rstrip(), meaning, viewport, room + 1, mark)
-        lines += rows if len(rows) <= room else said(note.text, meaning, viewport, room, mark)
         unseen = sum(later.warning for later in notes[place + 1 :])
+        tail = Span(f" +{unseen} on tab 2" if unseen else "", STYLES["warning"])
+        with_key = f"{note.text} {way_out(note)}".rstrip()
+        fits = len(said(with_key + tail.text, meaning, viewport, room + 1, mark)) <= room
+        lines += said(with_key if fits else note.text, meaning, viewport, room, mark)
         if unseen and len(lines) == most:
             sign, text = lines[-1]
-            tail = Span(f" +{unseen} on tab 2", STYLES["warning"])
             lines[-1] = [sign, Span(shorten(text.text, viewport.width - line_width([sign, tail]))), tail]
     return lines

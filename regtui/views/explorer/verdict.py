@@ -18,7 +18,7 @@ def headline(analysis: Analysis, before: Analysis | None) -> list[tuple[str, str
     model = analysis.model
     figures = {
         "R²": (f"{model.r_squared:.3f}", model.r_squared),
-        "adj": (f"{model.adjusted_r_squared:.3f}", model.adjusted_r_squared),
+        "adj": (f"{model.adjusted_r_squared:z.3f}", model.adjusted_r_squared),
         "σ": (figure(model.sigma, 3), model.sigma),
         "AIC": (f"{model.information():.1f}", model.information()),
     }
@@ -38,10 +38,10 @@ def _moves(old: Model, new: Model) -> dict[str, str]:
     sigma = new.sigma - old.sigma
     if abs(sigma) < 1e-9 * new.sigma:  # only rounding
         sigma = 0.0
-    moves = {"σ": (sigma, "+.2g"), "AIC": (new.information() - old.information(), "+.1f")}
+    moves = {"σ": (sigma, "+.2g"), "AIC": (new.information() - old.information(), "+z.1f")}
     if old.formula.intercept == new.formula.intercept:  # without one, R² is measured from zero
-        moves["R²"] = new.r_squared - old.r_squared, "+.3f"
-        moves["adj"] = new.adjusted_r_squared - old.adjusted_r_squared, "+.3f"
+        moves["R²"] = new.r_squared - old.r_squared, "+z.3f"
+        moves["adj"] = new.adjusted_r_squared - old.adjusted_r_squared, "+z.3f"
     written = {name: format(move, spec) for name, (move, spec) in moves.items() if np.isfinite(move)}
     if "σ" in written:
         written["σ"] = f"+{brief(sigma, 2)}" if sigma >= 0 else brief(sigma, 2)

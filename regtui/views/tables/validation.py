@@ -7,10 +7,13 @@ import numpy as np
 
 from regtui.errors import UserError
 from regtui.figures import count, figure
-from regtui.formula.syntax import Call
+from regtui.formula.syntax import Call, Name
 from regtui.formula.terms import label
 from regtui.formula.values import Basis
 from regtui.model.diagnostics.notes import SELECTED
+from regtui.model.diagnostics.related.neighbours import alike_in_time
+from regtui.model.diagnostics.related.units import repeated_unit
+from regtui.model.fits.fit import Model
 from regtui.model.inference.validation.accuracy import (
     Accuracy,
     HeldOut,
@@ -99,6 +102,8 @@ def validate(analysis: Analysis, options: Options) -> list[Block]:
     found["folds"] = held_out.accuracy
     remarks = list(_plan_remarks(plan, held_out, criterion))
     warnings = list(_fold_warnings(analysis, held_out))
+    if _rows_stand_alone(analysis) and str(options.folds).isdigit():
+        warnings += _relatives(model)
     if options.new is not None:
         found["new"] = on_new_rows(analysis.estimate, options.new)
     reasons = {"leave-one-out": "leverage is 1", "new": "a value is missing, or a level is new"}
@@ -142,6 +147,22 @@ def _fold_warnings(analysis: Analysis, held_out: HeldOut) -> Iterator[str]:
         yield f"folds: no prediction in {count(missed, 'row')}{reason}."
     if analysis.formula.effects and not held_out.accuracy.rows:
         yield "Each fold has absorbed effects of its own, which the others cannot know. Choose other folds."
+
+
+def _relatives(model: Model) -> Iterator[str]:
+    """Rows that are dealt out one by one leave their close relatives among those learned from."""
+    if model.perfect:
+        return
+    if unit := repeated_unit(model):
+        yield (
+            f"Rows of one {unit} are alike, so these figures may flatter the model. "
+            f"To hold out each {unit} whole, use cluster:{Name(unit)} errors."
+        )
+    elif alike := alike_in_time(model):
+        yield (
+            f"Rows next to each other in {alike[0]} are alike, so these figures may flatter the model. "
+            f"To predict only from the past, give --time {Name(alike[0])}."
+        )
 
 
 def _warnings(texts: list[str]) -> list[Block]:

@@ -236,8 +236,8 @@ def _step(model: Model, node: Node) -> tuple[str, float]:
         return f"in rows with {name} one day later", 1
     facts = moments(model.sample, node)
     low, high = float(facts.low), float(facts.high)
-    if (low, high) == (0, 1) and tally(model.sample, node, most=2):
-        return f"where {name} is 1 than where it is 0", 1
+    if high - low == 1 and tally(model.sample, node, most=2):
+        return f"where {name} is {high:.15g} than where it is {low:.15g}", 1
     if low == high or 1 < high - low < 10_000:
         return f"in rows with {name} one {variable.unit.removesuffix('s') or 'unit'} higher", 1
     # One unit would be lost in a population, and would leave the range of a share.

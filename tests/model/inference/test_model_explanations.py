@@ -33,6 +33,7 @@ LINE = {"x": [0, 1, 0, 1], "people": [0, 1e6, 2e6, 3e6], "y": [1, 3, 11, 13]}
         ),
         ("cars", "dist ~ speed", "(Intercept)", "averages -17.58, when speed is 0 (outside the data)"),
         (LINE, "y ~ x", "x", "y averages 2 higher where x is 1 than where it is 0"),
+        ("mtcars", "mpg ~ I(am + 1)", "I(am + 1)", "7.24 higher where am + 1 is 2 than where it is 1"),
         (LINE, "y ~ x + people", "people", "0.5 higher in rows with people higher by 100,000"),
         ("mtcars", "mpg ~ hp + I(hp^2)", "hp", "part of a curve in hp"),
         ("mtcars", "mpg ~ wt + hp + I(wt * hp)", "wt", "part of a surface in wt and hp"),

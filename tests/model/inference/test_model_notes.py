@@ -384,3 +384,49 @@ def test_durbin_watson_is_judged_by_what_a_short_panel_gives_by_chance(formula, 
     text = " ".join(regtui.lm(formula, data, time="t", unit="u").show("tests").split())
     assert ("in time are alike" if carried else "no sign that neighbouring") in text
     assert ("would give about 1.50" in text) == ("u" not in formula)
+
+
+def test_a_straight_line_whose_far_rows_vary_most_is_seldom_called_curved():
+    samples = (sound(200, np.random.default_rng(seed)) for seed in range(80))
+    assert sum("curvature" in kinds("I(skewed * (1 + e)) ~ skewed", data) for data in samples) <= 8
+
+
+def test_a_curve_along_a_skewed_predictor_is_still_found():
+    samples = (sound(200, np.random.default_rng(seed)) for seed in range(20))
+    assert all("curvature" in kinds("I(log(skewed) + e / 3) ~ skewed", data) for data in samples)
+
+
+def test_an_identifier_that_the_dot_took_in_is_queried():
+    data = sound(40, np.random.default_rng(0))[["e", "x"]].assign(Id=np.arange(40))
+    (note,) = (note for note in regtui.lm("e ~ .", data)._analysis.notes if note.kind == "identifier")
+    assert note.remedies[0].value == "e ~ x"
+
+
+@pytest.mark.parametrize("spell", [lambda t: t.strftime("%b-%y"), lambda t: f"{t.year}M{t.month}"])
+def test_months_in_text_give_the_order_in_time(spell):
+    data = series(120, 0.7).drop(columns="saleDate")
+    data["month"] = list(map(spell, pd.date_range("1995-03-01", periods=120, freq="MS")))
+    assert "serial" in kinds("y ~ x", data)
+    slope = regtui.lm("y ~ lag(x)", data.sort_values("month"), time="month").tidy()["estimate"].iloc[1]
+    assert slope == pytest.approx(np.polyfit(data.x[:-1], data.y[1:], 1)[0])
+
+
+def test_days_without_a_year_are_not_taken_for_months():
+    data = series(90, 0).assign(day=lambda data: data.saleDate.dt.strftime("%b-%d"))
+    with pytest.raises(regtui.UserError, match="not text such as"):
+        regtui.lm("y ~ lag(x)", data, time="day").tidy()
+
+
+def test_validation_says_when_random_folds_part_related_rows():
+    def said(fit, **options):
+        return " ".join(fit.show("validate", **options).split())
+
+    panel, walk = regtui.lm("lifeExp ~ log(gdpPercap)", "gapminder"), regtui.lm("y ~ x", series(300, 0.9))
+    assert "use cluster:country errors" in said(panel)
+    assert "give --time saleDate" in said(walk)
+    fair = [
+        panel.update(se="cluster:country"),
+        walk.update(time="saleDate"),
+        regtui.lm("y ~ x", series(300, 0)),
+    ]
+    assert not any("flatter" in text for text in [*map(said, fair), said(panel, folds="continent")])

@@ -78,3 +78,7 @@ def test_any_text_fits_any_width():
         rows = wrap(text, width, chance.randrange(4))
         assert max(map(cell_len, rows)) <= width
         assert "".join(rows).replace(" ", "") == clean.replace(" ", "")
+
+
+def test_a_line_of_figures_breaks_between_them_and_not_after_a_name():
+    assert wrap("Spread:  Min -1.5  Max 2.25", 24) == ["Spread:  Min -1.5", "Max 2.25"]

@@ -8,7 +8,7 @@ import numpy as np
 from regtui.data.columns import Column, Numbers, Vector
 from regtui.errors import UserError
 from regtui.formula.derived.columns import timeline_of
-from regtui.formula.derived.timeline import Timeline
+from regtui.formula.derived.timeline import Timeline, as_times
 from regtui.model.diagnostics.name_hints import sounds_like_a_time
 from regtui.model.diagnostics.related.units import RESIDUAL, first_rows
 from regtui.model.diagnostics.symptoms import ALPHA, FEWEST_ROWS
@@ -128,7 +128,8 @@ def _matters(found: DurbinWatson) -> bool:
 
 
 def _runs_one_way(column: Column) -> bool:
-    if not isinstance(column, Numbers):
+    try:
+        steps = np.diff(as_times(column).values)
+    except UserError:
         return False
-    steps = np.diff(column.values)
     return bool((steps > 0).all() or (steps < 0).all())

@@ -173,9 +173,9 @@ def _number(name: str, text: str, kind: str) -> float:
     try:
         return {"true": 1.0, "false": 0.0, "na": np.nan}[text.lower()] if text.isalpha() else float(text)
     except (KeyError, ValueError):
-        raise UserError(
-            f"{name} needs {'TRUE or FALSE' if kind == 'logical' else 'a number'}, not '{text}'."
-        ) from None
+        needed = "TRUE or FALSE" if kind == "logical" else "a number"
+        hint = "Give each value its own --at, as in --at x=1 --at z=2." if "=" in text else ""
+        raise UserError(f"{name} needs {needed}, not '{text}'.", hint) from None
 
 
 @dataclass(frozen=True, eq=False)
