@@ -96,13 +96,10 @@ def curvature(model: Model) -> Finding | None:
     roots = np.ones(len(e)) if root_weights is None else root_weights[some]
     tests = []
     for node, x in _axes(model).items():
-        if (basis := _parabola(x, roots)) is None or not e.any():
-            continue
-        # A few wide rows far out can mimic a curve. A real one shows by robust errors, if only without them.
-        near = np.abs(x) <= np.quantile(np.abs(x), 0.95)
-        real = _bends(basis, e) or _bends(_parabola(x[near], roots[near]), e[near])
-        share = float((basis[:, 2] @ e) ** 2 / (e @ e)) if real else 0.0
-        tests.append(_Test(node, share, 1, min(model.df, len(e)) - 1))
+        if (basis := _parabola(x, roots)) is not None and e.any():
+            share = float((basis[:, 2] @ e) ** 2 / (e @ e))
+            mimicked = share > FLOOR and _may_be_mimicked(basis, x, roots, e)
+            tests.append(_Test(node, 0.0 if mimicked else share, 1, min(model.df, len(e)) - 1))
     return _strongest(tests)
 
 
@@ -112,13 +109,24 @@ def _parabola(x: Vector, roots: Vector) -> Matrix | None:
     return basis if len(r) == 3 and abs(r[2, 2]) > 1e-6 * abs(r[0, 0]) else None
 
 
-def _bends(basis: Matrix | None, e: Vector) -> bool:
-    """Whether the parabola's last column stands out by its HC3 error."""
-    if basis is None or len(e) <= 3:
+def _may_be_mimicked(basis: Matrix, x: Vector, roots: Vector, e: Vector) -> bool:
+    """A few wide rows far out can look like a curve. A real one shows by robust errors, or without them."""
+    if _robust_error(basis, e) < 1.5 * np.sqrt(np.mean(e**2)):  # near the classical one
         return False
-    effects = e @ basis
-    held_out = (e - basis @ effects) / (1 - np.sum(basis**2, axis=1)).clip(min=1e-8)
-    return bool(abs(effects[2]) > t_critical(1 - ALPHA, len(e) - 3) * np.linalg.norm(basis[:, 2] * held_out))
+    near = np.abs(x) <= np.quantile(np.abs(x), 0.95)
+    return not (_bends(basis, e) or _bends(_parabola(x[near], roots[near]), e[near]))
+
+
+def _robust_error(basis: Matrix, e: Vector) -> float:
+    """HC3's, of the coefficient of the parabola's last column."""
+    held_out = (e - basis @ (e @ basis)) / (1 - np.sum(basis**2, axis=1)).clip(min=1e-8)
+    return float(np.linalg.norm(basis[:, 2] * held_out))
+
+
+def _bends(basis: Matrix | None, e: Vector) -> bool:
+    if basis is None:
+        return False
+    return bool(abs(basis[:, 2] @ e) > t_critical(1 - ALPHA, len(e) - 3) * _robust_error(basis, e))
 
 
 def unequal_variance(model: Model) -> Finding | None:

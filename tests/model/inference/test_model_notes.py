@@ -396,6 +396,10 @@ def test_a_curve_along_a_skewed_predictor_is_still_found():
     assert all("curvature" in kinds("I(log(skewed) + e / 3) ~ skewed", data) for data in samples)
 
 
+def test_a_textbook_curve_in_few_rows_is_found():
+    assert "curvature" in kinds("mpg ~ disp", "mtcars")
+
+
 def test_an_identifier_that_the_dot_took_in_is_queried():
     data = sound(40, np.random.default_rng(0))[["e", "x"]].assign(Id=np.arange(40))
     (note,) = (note for note in regtui.lm("e ~ .", data)._analysis.notes if note.kind == "identifier")
