@@ -5,7 +5,7 @@ import re
 UNIT_WORDS = (
     "id|fips|code|unit|cluster|group|subject|person|individual|patient|participant|respondent|user|customer|"
     "worker|student|household|family|school|class|firm|company|store|site|plot|block|village|city|county|"
-    "district|region|state|country"
+    "district|region|state|country|classroom|hospital|clinic|animal|mouse|rat|cage|litter|tank|batch|plate"
 )
 CODE_WORDS = "id|code|fips|zip|zipcode|postcode"
 # Only as a whole name: sales_per_store is an amount.

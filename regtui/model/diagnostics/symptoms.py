@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regtui.data.columns import Indices, Matrix, Numbers, Vector
+from regtui.data.columns import Indices, Mask, Matrix, Numbers, Vector
 from regtui.engine.reducers import priority
 from regtui.formula.syntax import Node
 from regtui.formula.values import as_numbers
@@ -22,6 +22,7 @@ ALPHA = 0.008
 FLOOR = 0.02  # the least share of variance worth a mention
 FEWEST_ROWS, MOST_ROWS = 8, 5_000  # the most are enough to find any effect above the floor
 MOST_VARIABLES = 40
+FEWEST_BINS, MOST_BINS, ROWS_IN_BIN = 5, 16, 10
 COOKS_FLOOR, LONE_LEVERAGE, VIF_FLOOR = 0.5, 0.99, 10
 
 
@@ -90,7 +91,7 @@ def influential(model: Model, place: int) -> bool:
 
 
 def curvature(model: Model) -> Finding | None:
-    """Tukey's test: do the residuals follow the square of the fitted values, or of a predictor?"""
+    """Do the residuals follow the square of the fit or of a predictor (Tukey's test), or wave along one?"""
     some, root_weights = _some_rows(model), model.sample.root_weights
     e = model.weighted_residuals[some]
     roots = np.ones(len(e)) if root_weights is None else root_weights[some]
@@ -100,6 +101,9 @@ def curvature(model: Model) -> Finding | None:
             share = float((basis[:, 2] @ e) ** 2 / (e @ e))
             mimicked = share > FLOOR and _may_be_mimicked(basis, x, roots, e)
             tests.append(_Test(node, 0.0 if mimicked else share, 1, min(model.df, len(e)) - 1))
+            if len(e) >= FEWEST_BINS * ROWS_IN_BIN:
+                share, df = _share_of_bins(x, roots, e)
+                tests.append(_Test(node, share, df, min(model.df, len(e)) - df))
     return _strongest(tests)
 
 
@@ -109,11 +113,30 @@ def _parabola(x: Vector, roots: Vector) -> Matrix | None:
     return basis if len(r) == 3 and abs(r[2, 2]) > 1e-6 * abs(r[0, 0]) else None
 
 
+def _near(x: Vector) -> Mask:
+    """All but the twentieth of the rows that lie farthest out."""
+    return np.asarray(np.abs(x) <= np.quantile(np.abs(x), 0.95))
+
+
+def _share_of_bins(x: Vector, roots: Vector, e: Vector) -> tuple[float, int]:
+    """What the means in equal bins of x explain beyond a line, with its df. It finds an S, or seasons."""
+    near = _near(x)
+    x, roots, e = x[near], roots[near], e[near]
+    line = np.linalg.qr(np.column_stack([roots, roots * x]))[0]
+    e = e - line @ (e @ line)
+    edges = np.quantile(x, np.linspace(0, 1, min(MOST_BINS, len(x) // ROWS_IN_BIN + 1) + 1)[1:-1])
+    bins = np.unique(np.searchsorted(edges, x), return_inverse=True)[1]
+    explained = np.bincount(bins, roots * e) ** 2 / np.bincount(bins, roots**2)
+    # A bin whose rows vary more than the rest is judged by its own variance.
+    variances = np.maximum(np.bincount(bins, e**2) / np.bincount(bins), np.mean(e**2))
+    return (float(np.sum(explained / variances) / len(e)) if e @ e else 0.0), max(1, int(bins.max()))
+
+
 def _may_be_mimicked(basis: Matrix, x: Vector, roots: Vector, e: Vector) -> bool:
     """A few wide rows far out can look like a curve. A real one shows by robust errors, or without them."""
     if _robust_error(basis, e) < 1.5 * np.sqrt(np.mean(e**2)):  # near the classical one
         return False
-    near = np.abs(x) <= np.quantile(np.abs(x), 0.95)
+    near = _near(x)
     return not (_bends(basis, e) or _bends(_parabola(x[near], roots[near]), e[near]))
 
 

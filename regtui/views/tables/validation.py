@@ -153,7 +153,8 @@ def _relatives(model: Model) -> Iterator[str]:
     """Rows that are dealt out one by one leave their close relatives among those learned from."""
     if model.perfect:
         return
-    if unit := repeated_unit(model):
+    if found := repeated_unit(model):
+        unit = found.name
         yield (
             f"Rows of one {unit} are alike, so these figures may flatter the model. "
             f"To hold out each {unit} whole, use cluster:{Name(unit)} errors."

@@ -71,3 +71,8 @@ def test_there_is_no_note_without_a_slope_that_it_would_change():
     assert not found("y ~ z | firm", panel())
     assert not found("y ~ 1 | firm", panel())
     assert not found("y ~ I(firm > 9) | firm", panel())
+
+
+def test_the_periods_of_an_event_are_judged_though_they_are_many():
+    trends = "I(sin(firm) * t + z / 9)"  # each firm has its own
+    assert found(f"{trends} ~ i(t, firm < 100, ref = 15) | firm + t", panel(200))

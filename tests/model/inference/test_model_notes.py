@@ -396,6 +396,12 @@ def test_a_curve_along_a_skewed_predictor_is_still_found():
     assert all("curvature" in kinds("I(log(skewed) + e / 3) ~ skewed", data) for data in samples)
 
 
+@pytest.mark.parametrize("settings", [{}, {"weights": "1 + g"}])
+@pytest.mark.parametrize("shape", ["sin(4 * x)", "2 * (x > 0)", "(x^3 - 3 * x) / 2"])
+def test_a_wave_a_step_and_an_s_are_curves_though_no_parabola_fits_them(shape, settings):
+    assert "curvature" in kinds(f"I({shape} + e / 2) ~ x", sound(400, np.random.default_rng(1)), **settings)
+
+
 def test_a_textbook_curve_in_few_rows_is_found():
     assert "curvature" in kinds("mpg ~ disp", "mtcars")
 

@@ -8,6 +8,7 @@ from regtui.formula.edits import absorbed, transformed
 from regtui.formula.syntax import Name
 from regtui.formula.terms import Term, group_label
 from regtui.model.diagnostics.note import Note
+from regtui.model.diagnostics.related.few_clusters import narrowest_coefficient
 from regtui.model.diagnostics.related.fitted_units import understated_error
 from regtui.model.diagnostics.related.neighbours import alike_in_time
 from regtui.model.diagnostics.related.units import repeated_unit
@@ -17,9 +18,22 @@ from regtui.model.inference.covariance import usual_lags
 
 def related_rows(model: Model) -> list[Note]:
     """Rows of one unit are also neighbours in time, so a note on units makes that on time needless."""
-    if model.perfect or model.clustering:
+    if model.perfect:
         return []
+    if model.clustering:
+        return list(_few_clusters(model))
     return [*_fitted_units(model), *_repeated_units(model)] or list(_alike_in_time(model))
+
+
+def _few_clusters(model: Model) -> Iterator[Note]:
+    if (found := narrowest_coefficient(model)) is None:
+        return
+    text = (
+        f"{found.coefficient} rests on about {found.in_effect:.0f} of the {found.clusters:,} clusters of "
+        f"{group_label(found.way)}, so its standard error is likely too small."
+    )
+    advice = "Clustered errors need many clusters on each side of a comparison."
+    yield Note("narrow", text, advice, warning=True)
 
 
 def _fitted_units(model: Model) -> Iterator[Note]:
@@ -37,13 +51,16 @@ def _fitted_units(model: Model) -> Iterator[Note]:
 def _repeated_units(model: Model) -> Iterator[Note]:
     timeline = timeline_of(model.source)
     within_units = model.kind.lags and timeline and timeline.unit
-    if within_units or (unit := repeated_unit(model)) is None:
+    if within_units or (found := repeated_unit(model)) is None:
         return
-    cluster = _clustering_by((Name(unit),))
-    absorb = Remedy(f"Absorb {unit}: compare each with itself", "formula", str(absorbed(model.formula, unit)))
+    unit, cluster = found.name, _clustering_by((Name(found.name),))
     text = f"Rows of one {unit} have like residuals, so the standard errors are likely too small."
-    advice = f"Use {cluster.value} errors, or absorb it with | {Name(unit)}."
-    yield Note("repeated-units", text, advice, warning=True, variable=unit, remedies=(cluster, absorb))
+    advice, remedies = f"Use {cluster.value} errors.", [cluster]
+    if not found.explains_a_predictor:  # which absorbing would make NA
+        advice = f"Use {cluster.value} errors, or absorb it with | {Name(unit)}."
+        formula = str(absorbed(model.formula, unit))
+        remedies.append(Remedy(f"Absorb {unit}: compare each with itself", "formula", formula))
+    yield Note("repeated-units", text, advice, warning=True, variable=unit, remedies=tuple(remedies))
 
 
 def _clustering_by(unit: Term) -> Remedy:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,34 +21,58 @@ from regtui.model.fits.fit import Model
 from regtui.model.fits.fitted import FittedRows
 from regtui.model.inference.distributions import f_tail
 
-FEWEST_UNITS = 12  # with fewer, the column is a factor left out of the model
+FEWEST_UNITS = 12  # with fewer, the column is mostly a factor left out of the model
+FEWEST_TREATED_UNITS = 4  # if named like units, and a predictor goes by them: mice, each on one diet
+MOST_PREDICTORS = 4
 LEAST_CORRELATION = 0.05  # between the residuals of two rows of one unit
 MOST_ROWS, RUN = 40_000, 16  # longer data is looked at in runs of so many rows
 MOST_COLUMNS, MOST_COLUMNS_IF_LONG = 40, 3
 RESIDUAL = ""  # no column of the data has this name
 
 
-def repeated_unit(model: Model) -> str | None:
+class Unit(NamedTuple):
+    name: str
+    explains_a_predictor: bool  # one has the same value in all the rows of each unit
+
+
+def repeated_unit(model: Model) -> Unit | None:
     """The unused column of identifiers within which the residuals are most alike, if they clearly are."""
     names = _candidates(model.source, model.sample.nodes)
     if not names or model.df < FEWEST_UNITS:
         return None
+    predictors = list(filter(model.source.has, model.predictors))[:MOST_PREDICTORS]
     try:
-        rows = _some_rows(model, names)
+        rows = _some_rows(model, names, predictors)
     except UserError:
         return None  # a fault in a column that the model does not use is no concern of the model's
     residuals = rows.column(RESIDUAL)
     assert isinstance(residuals, Numbers)
     # Outliers are held in, so that two in one unit do not pass for likeness.
     e = residuals.values.clip(-3 * model.sigma, 3 * model.sigma)
-    units = {name: _units(name, rows.column(name)) for name in names}
-    tests = {
-        name: _likeness(e, codes, model.df / model.n) for name, codes in units.items() if codes is not None
-    }
+    tests = {}
+    for name in names:
+        if (codes := _units(name, rows.column(name))) is not None:
+            unit = Unit(name, any(_goes_by(codes, rows.column(each)) for each in predictors))
+            if unit.explains_a_predictor or _number_of(codes) >= FEWEST_UNITS:
+                tests[unit] = _likeness(e, codes, model.df / model.n)
     alike = {
-        name: rho for name, (rho, p) in tests.items() if rho > LEAST_CORRELATION and p * len(tests) < ALPHA
+        unit: rho for unit, (rho, p) in tests.items() if rho > LEAST_CORRELATION and p * len(tests) < ALPHA
     }
     return max(alike, key=alike.__getitem__, default=None)
+
+
+def _number_of(codes: Indices) -> int:
+    return len(union(codes[codes >= 0]))
+
+
+def _goes_by(units: Indices, predictor: Column) -> bool:
+    """Whether it varies, but within no unit."""
+    assert isinstance(predictor, Numbers | Categories)
+    values = (predictor.values if isinstance(predictor, Numbers) else predictor.codes)[units >= 0]
+    units = units[units >= 0]
+    of_unit = np.zeros(units.max() + 1)
+    of_unit[units] = values
+    return bool(np.array_equal(of_unit[units], values) and values.min() < values.max())
 
 
 def load_with_candidates(source: Source, formula: Formula) -> None:
@@ -73,11 +98,12 @@ def _candidates(source: Source, nodes: Sequence[Node]) -> list[str]:
     return list(dict.fromkeys([*likely, *unused]))[:MOST_COLUMNS]
 
 
-def _some_rows(model: Model, names: Sequence[str]) -> Batch:
+def _some_rows(model: Model, units: Sequence[str], predictors: Sequence[str]) -> Batch:
     """These columns and the residuals. For data on disk, the first rows often spare a pass."""
+    names = [*units, *predictors]
     if model.sample.size <= MOST_ROWS:
         return first_rows(model, names)
-    if model.sample.streamed and not _may_hide_units(rows := first_rows(model, names), names):
+    if model.sample.streamed and not _may_hide_units(rows := first_rows(model, names), units):
         return rows
     return _spread_rows(model, names)
 
@@ -133,7 +159,8 @@ def _units(name: str, column: Column) -> Indices | None:
     values, codes = numbered(column)
     sizes = np.bincount(codes[codes >= 0], minlength=len(values))
     units, rows = np.count_nonzero(sizes), int(sizes.sum())
-    if units < FEWEST_UNITS or rows - units < FEWEST_UNITS:
+    fewest = FEWEST_TREATED_UNITS if sounds_like_a_unit(name) else FEWEST_UNITS
+    if units < fewest or rows - units < FEWEST_UNITS:
         return None
     if isinstance(values, Categories) or isinstance(column, Categories):
         return codes
