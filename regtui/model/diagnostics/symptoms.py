@@ -115,7 +115,8 @@ def _parabola(x: Vector, roots: Vector) -> Matrix | None:
 
 def _near(x: Vector) -> Mask:
     """All but the twentieth of the rows that lie farthest out."""
-    return np.asarray(np.abs(x) <= np.quantile(np.abs(x), 0.95))
+    distances = np.abs(x)
+    return np.asarray(distances <= np.sort(distances)[-1 - len(x) // 20])
 
 
 def _share_of_bins(x: Vector, roots: Vector, e: Vector) -> tuple[float, int]:
@@ -124,8 +125,9 @@ def _share_of_bins(x: Vector, roots: Vector, e: Vector) -> tuple[float, int]:
     x, roots, e = x[near], roots[near], e[near]
     line = np.linalg.qr(np.column_stack([roots, roots * x]))[0]
     e = e - line @ (e @ line)
-    edges = np.quantile(x, np.linspace(0, 1, min(MOST_BINS, len(x) // ROWS_IN_BIN + 1) + 1)[1:-1])
-    bins = np.unique(np.searchsorted(edges, x), return_inverse=True)[1]
+    size = max(ROWS_IN_BIN, len(x) // MOST_BINS + 1)
+    tops = np.unique(np.sort(x)[size - 1 :: size])
+    bins = np.searchsorted(tops, x)
     explained = np.bincount(bins, roots * e) ** 2 / np.bincount(bins, roots**2)
     # A bin whose rows vary more than the rest is judged by its own variance.
     variances = np.maximum(np.bincount(bins, e**2) / np.bincount(bins), np.mean(e**2))

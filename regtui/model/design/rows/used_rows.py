@@ -180,6 +180,10 @@ class UsedRows(BatchRows):
     def carried(self, names: Sequence[str]) -> Batch:
         return self.keep(("carried", *names), lambda: self.selected.carried(names, self.within))
 
+    def some(self, names: Sequence[str], places: Indices) -> Batch:
+        """These columns at a few places, without a copy of all the rows in use."""
+        return self.selected.carried(names, places if self.within is None else self.within[places])
+
     def is_factor(self, node: Node) -> bool:
         """As a predictor, text and logicals are factors."""
         value = self.value(node)

@@ -54,13 +54,9 @@ def squared_pulls(direction: Vector, unit: Grouping, rows: FittedRows) -> Vector
 
 def leverage_of_levels(directions: Matrix, units: Sequence[Grouping], rows: FittedRows) -> list[list[Vector]]:
     """For each coefficient and unit, each level's part of the variance if the errors were classical."""
-    design, masses, found = rows.fitter.basis.of(rows.design), rows.used.masses, []
-    for direction in directions.T:
-        squares = np.square(design.times(direction))
-        if masses is not None:
-            squares *= masses
-        found.append([_by_level(squares, unit, rows) for unit in units])
-    return found
+    squares = rows.fitter.basis.of(rows.design).times(directions)
+    squares *= squares if rows.used.masses is None else squares * rows.used.masses
+    return [[_by_level(line, unit, rows) for unit in units] for line in squares]
 
 
 def _by_level(values: Vector, unit: Grouping, rows: FittedRows) -> Vector:

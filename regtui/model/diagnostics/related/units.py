@@ -149,8 +149,8 @@ def _runs_of(names: Sequence[str], starts: Indices, rows: FittedRows) -> Batch:
 
 
 def _gathered(names: Sequence[str], rows: FittedRows, places: Indices) -> Batch:
-    columns = {name: as_key(rows.column(name)) for name in names}
-    return detached(Batch({**columns, RESIDUAL: Numbers(rows.weighted_residuals)}, rows.rows).take(places))
+    columns = {name: as_key(column) for name, column in rows.used.some(names, places).columns.items()}
+    return detached(Batch({**columns, RESIDUAL: Numbers(rows.weighted_residuals[places])}, rows.rows[places]))
 
 
 def _units(name: str, column: Column) -> Indices | None:
