@@ -32,9 +32,11 @@ def notes(model: Model) -> list[Note]:
     related = related_rows(model)
     found = [*related, *plain_notes(model), *_probability(model, advise=not related)]
     if not model.perfect:
-        found += [*odd_rows(model), *_shape(model, errors_in_doubt=bool(related)), *_overlap(model)]
+        # The errors advised for related rows also allow for unequal variance.
+        found += [*odd_rows(model), *_curve(model), *(() if related else _variance(model)), *_overlap(model)]
     found += [*data_notes(model), *_ranking(model)]
-    return sorted(found, key=lambda note: not note.warning)
+    # Wrong weights make outliers of ordinary rows, so they come first.
+    return sorted(found, key=lambda note: (not note.warning, note.kind != "weights"))
 
 
 def plain_notes(model: Model) -> list[Note]:
@@ -265,19 +267,23 @@ def _rows_of_leverage_one(rows: FittedRows) -> int:
     return int(np.count_nonzero(rows.leverage == 1))
 
 
-def _shape(model: Model, errors_in_doubt: bool) -> Iterator[Note]:
+def _curve(model: Model) -> Iterator[Note]:
     if bend := symptoms.curvature(model):
         text = f"The residuals curve along {bend.along or 'the fitted values'}."
         advice = "Try a log, a square, a spline or an interaction."
         yield Note("curvature", text, advice, warning=True, variable=bend.column)
-    if model.kind.robust or errors_in_doubt or models_probability(model):
-        return  # the errors allow for unequal variance, or another note has said how to make them
-    if fan := symptoms.unequal_variance(model):
+
+
+def _variance(model: Model) -> Iterator[Note]:
+    if model.kind.robust or models_probability(model) or not (fan := symptoms.unequal_variance(model)):
+        return
+    advice, remedies = _robust_remedy(model)
+    if fan.along is not None and fan.along == model.sample.weighting:
+        text = f"The weights {fan.along} are not the rows' precisions, so the errors are likely wrong."
+        advice = f"For survey weights, use {remedies[0].value} errors. If they count rows, use --counts."
+        yield Note("weights", text, advice, warning=True, variable=fan.column, remedies=remedies)
+    else:
         text = f"The residual variance changes with {fan.along or 'the fitted values'}."
-        advice, remedies = _robust_remedy(model)
-        if fan.along is not None and fan.along == model.sample.weighting:
-            text = f"The weights {fan.along} are not the rows' precisions, so the errors are likely wrong."
-            advice = f"For survey weights, use {remedies[0].value} errors. If they count rows, use --counts."
         yield Note("variance", text, advice, warning=True, variable=fan.column, remedies=remedies)
 
 

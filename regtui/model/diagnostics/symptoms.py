@@ -9,20 +9,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regtui.data.columns import Indices, Mask, Matrix, Numbers, Vector
+from regtui.data.columns import Indices, Numbers, Vector
 from regtui.engine.reducers import priority
 from regtui.formula.syntax import Node
 from regtui.formula.values import as_numbers
+from regtui.model.diagnostics.bends import bends
 from regtui.model.diagnostics.influence import studentised
 from regtui.model.fits.fit import Model
-from regtui.model.inference.distributions import f_tail, normal_quantile, t_critical, t_tails
+from regtui.model.inference.distributions import f_tail, normal_quantile, t_tails
 from regtui.model.inference.prediction.ties import free_behind
 
 ALPHA = 0.008
 FLOOR = 0.02  # the least share of variance worth a mention
 FEWEST_ROWS, MOST_ROWS = 8, 5_000  # the most are enough to find any effect above the floor
 MOST_VARIABLES = 40
-FEWEST_BINS, MOST_BINS, ROWS_IN_BIN = 5, 16, 10
 COOKS_FLOOR, LONE_LEVERAGE, VIF_FLOOR = 0.5, 0.99, 10
 
 
@@ -95,63 +95,10 @@ def curvature(model: Model) -> Finding | None:
     some, root_weights = _some_rows(model), model.sample.root_weights
     e = model.weighted_residuals[some]
     roots = np.ones(len(e)) if root_weights is None else root_weights[some]
-    tests = []
+    tests, free = [], min(model.df, len(e))
     for node, x in _axes(model).items():
-        if (basis := _parabola(x, roots)) is not None and e.any():
-            share = float((basis[:, 2] @ e) ** 2 / (e @ e))
-            mimicked = share > FLOOR and _may_be_mimicked(basis, x, roots, e)
-            tests.append(_Test(node, 0.0 if mimicked else share, 1, min(model.df, len(e)) - 1))
-            if len(e) >= FEWEST_BINS * ROWS_IN_BIN:
-                share, df = _share_of_bins(x, roots, e)
-                tests.append(_Test(node, share, df, min(model.df, len(e)) - df))
+        tests += [_Test(node, share, df, free - df) for share, df in bends(x, roots, e)]
     return _strongest(tests)
-
-
-def _parabola(x: Vector, roots: Vector) -> Matrix | None:
-    """1, x and x², made orthonormal. The rest of the model stays in x², which errs on the quiet side."""
-    basis, r = np.linalg.qr(np.column_stack([roots, roots * x, roots * x * x]))
-    return basis if len(r) == 3 and abs(r[2, 2]) > 1e-6 * abs(r[0, 0]) else None
-
-
-def _near(x: Vector) -> Mask:
-    """All but the twentieth of the rows that lie farthest out."""
-    distances = np.abs(x)
-    return np.asarray(distances <= np.sort(distances)[-1 - len(x) // 20])
-
-
-def _share_of_bins(x: Vector, roots: Vector, e: Vector) -> tuple[float, int]:
-    """What the means in equal bins of x explain beyond a line, with its df. It finds an S, or seasons."""
-    near = _near(x)
-    x, roots, e = x[near], roots[near], e[near]
-    line = np.linalg.qr(np.column_stack([roots, roots * x]))[0]
-    e = e - line @ (e @ line)
-    size = max(ROWS_IN_BIN, len(x) // MOST_BINS + 1)
-    tops = np.unique(np.sort(x)[size - 1 :: size])
-    bins = np.searchsorted(tops, x)
-    explained = np.bincount(bins, roots * e) ** 2 / np.bincount(bins, roots**2)
-    # A bin whose rows vary more than the rest is judged by its own variance.
-    variances = np.maximum(np.bincount(bins, e**2) / np.bincount(bins), np.mean(e**2))
-    return (float(np.sum(explained / variances) / len(e)) if e @ e else 0.0), max(1, int(bins.max()))
-
-
-def _may_be_mimicked(basis: Matrix, x: Vector, roots: Vector, e: Vector) -> bool:
-    """A few wide rows far out can look like a curve. A real one shows by robust errors, or without them."""
-    if _robust_error(basis, e) < 1.5 * np.sqrt(np.mean(e**2)):  # near the classical one
-        return False
-    near = _near(x)
-    return not (_bends(basis, e) or _bends(_parabola(x[near], roots[near]), e[near]))
-
-
-def _robust_error(basis: Matrix, e: Vector) -> float:
-    """HC3's, of the coefficient of the parabola's last column."""
-    held_out = (e - basis @ (e @ basis)) / (1 - np.sum(basis**2, axis=1)).clip(min=1e-8)
-    return float(np.linalg.norm(basis[:, 2] * held_out))
-
-
-def _bends(basis: Matrix | None, e: Vector) -> bool:
-    if basis is None:
-        return False
-    return bool(abs(basis[:, 2] @ e) > t_critical(1 - ALPHA, len(e) - 3) * _robust_error(basis, e))
 
 
 def unequal_variance(model: Model) -> Finding | None:

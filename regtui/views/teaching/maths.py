@@ -90,7 +90,7 @@ def _one_predictor(analysis: Analysis) -> Iterator[Step]:
     yield (
         "The slope's standard error",
         _say(
-            f"More noise makes the slope less certain, and a wider spread of x makes it more so.{robust}",
+            f"More noise makes the slope less certain, and a wider spread of x makes it surer.{robust}",
             f"Sxx = Σ {'w·' if weighted else ''}(x − mean(x))² = {_f(sxx)}",
             f"se(b) = σ/√Sxx = {_f(sigma)}/√{_f(sxx)} = {_f(sigma / np.sqrt(sxx))}",
         ),

@@ -121,11 +121,11 @@ def test_survey_weights_are_told_from_precisions(settings, tmp_path):
     data = sound(600, np.random.default_rng(3))
     data.to_csv(path := tmp_path / "survey.csv", index=False)
     notes = regtui.lm("I(x + e) ~ x", path, weights="skewed", **settings)._analysis.notes
-    (note,) = (note for note in notes if note.kind == "variance")
+    note = notes[0]
     assert "The weights skewed are not" in note.text
-    assert "variance" not in kinds("I(x + e) ~ x", path, weights="skewed", se=note.remedies[0].value)
-    assert "variance" not in kinds("I(x + e / sqrt(skewed)) ~ x", path, weights="skewed", **settings)
-    assert "variance" not in kinds("I(x + e) ~ x", path, weights="2 + 0 * x", **settings)
+    assert "weights" not in kinds("I(x + e) ~ x", path, weights="skewed", se=note.remedies[0].value)
+    assert "weights" not in kinds("I(x + e / sqrt(skewed)) ~ x", path, weights="skewed", **settings)
+    assert "weights" not in kinds("I(x + e) ~ x", path, weights="2 + 0 * x", **settings)
 
 
 @pytest.mark.parametrize(

@@ -86,7 +86,7 @@ def _alike_in_time(model: Model) -> Iterator[Note]:
 def _against_wandering(model: Model, time: str) -> tuple[Remedy, ...]:
     """Lags and changes need a declared time, so that comes first."""
     if timeline_of(model.source) is None:
-        return (Remedy(f"Order the rows by {time}, to allow lags and changes", "time", str(Name(time))),)
+        return (Remedy(f"Order the rows by {time}", "time", str(Name(time))),)
     formula = model.formula
     lagged = transformed(formula, formula.response.roots[0], "b")
     if lagged == formula or formula.effects:  # beside units' effects, that lag is biased (Nickell, 1981)
