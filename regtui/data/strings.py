@@ -47,8 +47,7 @@ def picked(texts: Sequence[str], places: Places) -> list[str]:
     """The texts at these places, none of which is negative."""
     if not isinstance(texts, Levels):
         return [texts[place] for place in places.tolist()]
-    buffer = pa.py_buffer(places.astype(np.int64))
-    return list(texts.array.take(pa.Array.from_buffers(pa.int64(), len(places), [None, buffer])).to_pylist())
+    return list(texts.array.take(from_numpy(places)).to_pylist())
 
 
 def pooled(lists: Sequence[Sequence[str]]) -> tuple[list[Places], Sequence[str]]:
@@ -63,6 +62,12 @@ def pooled(lists: Sequence[Sequence[str]]) -> tuple[list[Places], Sequence[str]]
 def values_of(array: Arrow, dtype: type[np.generic]) -> NDArray[Any]:
     """A view of a fixed-width array, with anything at all in its null slots."""
     return np.frombuffer(array.buffers()[1] or b"", dtype)[array.offset : array.offset + len(array)]
+
+
+def from_numpy(values: NDArray[Any]) -> Arrow:
+    """Numbers or truths, with no nulls."""
+    data = np.packbits(values, bitorder="little") if values.dtype == bool else np.ascontiguousarray(values)
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, pa.py_buffer(data)])
 
 
 def nulls_of(array: Arrow) -> NDArray[np.bool_]:

@@ -1,6 +1,10 @@
-"""Many rows at once, through pyarrow's kernels, which are some twenty times as quick as a loop."""
+"""Many rows at once, through pyarrow's kernels, which are some twenty times as quick as a loop.
+
+Nothing is handed to a kernel as a Python or numpy value: to convert one, pyarrow would import pandas.
+"""
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -8,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from regtui.data.columns import Categories, Indices, Mask, Numbers, Vector
+from regtui.data.strings import bytes_of, from_numpy, in_arrow
 from regtui.render.cells import FigureFormat, Format, values_of
 from regtui.render.row_style import RowStyle
 from regtui.views.blocks import Cells
@@ -19,25 +24,23 @@ Texts: TypeAlias = Any  # a pyarrow array of strings
 def rows(joints: Sequence[str], column: Callable[[int], Texts]) -> str:
     """The columns that `column` makes, set between their joints. The kernels let threads run side by side."""
     lines = _between(joints, spread(column, range(len(joints) - 1)))
-    # The strings of an array lie end to end in its last buffer.
-    size = pc.sum(pc.binary_length(lines)).as_py()
-    return str(memoryview(lines.buffers()[-1])[:size], "utf-8")
+    return str(bytes_of(lines)[0].data, "utf-8")
 
 
 def spelt(cells: Cells, spell: Callable[[Any], list[str]]) -> Texts:
     """`spell(cells)`, but `spell` is given each distinct value only once."""
     if not isinstance(cells, Numbers | Categories):
-        return pa.array(spell(cells), pa.string())
+        return in_arrow(spell(cells))
     keys = cells.codes if isinstance(cells, Categories) else cells.values
     _, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
-    return pa.array(spell(cells.take(firsts)), pa.string()).take(places)
+    return in_arrow(spell(cells.take(firsts))).take(from_numpy(places))
 
 
 def exact(values: Vector | Indices, spell: Callable[[float], str]) -> Texts:
     """The shortest text that reads back as each number. `spell` writes those that are not finite."""
-    texts = pa.array(values).cast(pa.string())
+    texts = _written(values)
     odd = ~np.isfinite(values)
-    return pc.replace_with_mask(texts, odd, _one_by_one(values[odd], spell)) if odd.any() else texts
+    return _replaced(texts, odd, _one_by_one(values[odd], spell)) if odd.any() else texts
 
 
 def styled(columns: Sequence[Cells], forms: Sequence[Format], style: RowStyle) -> str:
@@ -59,10 +62,10 @@ def _figures(values: Vector, form: FigureFormat, style: RowStyle, column: int) -
     texts = _between(style.fixed.split("%s"), [_fixed(np.where(fixed, values, 0), form.decimals)])
     if exponent.any():
         parts = _scientific(values[exponent], form.digits)
-        texts = pc.replace_with_mask(texts, exponent, _between(style.scientific.split("%s"), parts))
+        texts = _replaced(texts, exponent, _between(style.scientific.split("%s"), parts))
     if (odd := ~(fixed | exponent)).any():
         others = _one_by_one(values[odd], lambda value: style.cell(form.text(value), column))
-        texts = pc.replace_with_mask(texts, odd, others)
+        texts = _replaced(texts, odd, others)
     return pc.utf8_lpad(texts, style.widths[column]) if style.widths else texts
 
 
@@ -70,11 +73,11 @@ def _fixed(values: Vector, decimals: int) -> Texts:
     """-1.5 with two decimals is the integer 150, with a point put in and a sign put on."""
     scaled = np.rint(values * 10.0**decimals).astype(np.int64)
     if not decimals:
-        return pa.array(scaled).cast(pa.string())
-    digits = pc.ascii_lpad(pa.array(np.abs(scaled)).cast(pa.string()), decimals + 1, "0")
+        return _written(scaled)
+    digits = pc.ascii_lpad(_written(np.abs(scaled)), decimals + 1, "0")
     unsigned = pc.binary_replace_slice(digits, -decimals, -decimals, ".")
-    signs = pa.array(["", "-"]).take((scaled < 0).astype(np.int8))
-    return pc.binary_join_element_wise(signs, unsigned, "")
+    signs = in_arrow(["", "-"]).take(from_numpy((scaled < 0).astype(np.int8)))
+    return _between(["", "", ""], [signs, unsigned])
 
 
 def _scientific(values: Vector, digits: int) -> list[Texts]:
@@ -91,4 +94,22 @@ def _one_by_one(values: Vector | Indices, spell: Callable[[float], str]) -> Text
 def _between(joints: Sequence[str], columns: Sequence[Texts]) -> Texts:
     parts = [part for pair in zip(joints, columns, strict=False) for part in pair] + [joints[-1]]
     parts = [part for part in parts if not isinstance(part, str) or part]
-    return pc.binary_join_element_wise(*parts, "") if len(parts) > 1 else parts[0]
+    if len(parts) == 1:
+        return parts[0]
+    # The kernel's last argument is the separator.
+    return pc.binary_join_element_wise(
+        *(_scalar(part) if isinstance(part, str) else part for part in [*parts, ""])
+    )
+
+
+@lru_cache(256)
+def _scalar(text: str) -> Any:
+    return in_arrow([text])[0]
+
+
+def _written(values: Vector | Indices) -> Texts:
+    return from_numpy(values).cast(pa.large_string())
+
+
+def _replaced(texts: Texts, chosen: Mask, others: Texts) -> Texts:
+    return pc.replace_with_mask(texts, from_numpy(chosen), others)
