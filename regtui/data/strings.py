@@ -64,10 +64,15 @@ def values_of(array: Arrow, dtype: type[np.generic]) -> NDArray[Any]:
     return np.frombuffer(array.buffers()[1] or b"", dtype)[array.offset : array.offset + len(array)]
 
 
-def from_numpy(values: NDArray[Any]) -> Arrow:
-    """Numbers or truths, with no nulls."""
+def from_numpy(values: NDArray[Any], nulls: NDArray[np.bool_] | None = None) -> Arrow:
+    """Numbers or truths."""
     data = np.packbits(values, bitorder="little") if values.dtype == bool else np.ascontiguousarray(values)
-    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, pa.py_buffer(data)])
+    buffers = [_validity(nulls), pa.py_buffer(data)]
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
+
+
+def _validity(nulls: NDArray[np.bool_] | None) -> Any:
+    return None if nulls is None else pa.py_buffer(np.packbits(~nulls, bitorder="little"))
 
 
 def nulls_of(array: Arrow) -> NDArray[np.bool_]:
@@ -83,22 +88,26 @@ def bytes_of(texts: Arrow) -> tuple[Bytes, Places]:
     return np.frombuffer(data or b"", np.uint8)[offsets[0] : offsets[-1]], offsets - offsets[0]
 
 
-def from_bytes(data: Bytes | bytes, offsets: Places, valid: Bytes | None = None) -> Arrow:
-    buffers = [None if part is None else pa.py_buffer(part) for part in (valid, offsets, data)]
+def from_bytes(data: Bytes | bytes, offsets: Places, nulls: NDArray[np.bool_] | None = None) -> Arrow:
+    buffers = [_validity(nulls), pa.py_buffer(offsets), pa.py_buffer(data)]
     return pa.Array.from_buffers(pa.large_string(), len(offsets) - 1, buffers)
 
 
-def in_arrow(texts: Sequence[str]) -> Arrow:
+def from_encoded(texts: Sequence[bytes | None]) -> Arrow:
+    nulls = np.array([text is None for text in texts], bool) if None in texts else None
+    filled = [text or b"" for text in texts]
+    return from_bytes(b"".join(filled), np.cumsum([0, *map(len, filled)], dtype=np.int64), nulls)
+
+
+def in_arrow(texts: Sequence[str | None]) -> Arrow:
     if isinstance(texts, Levels):
         return texts.array
-    encoded = [text.encode(errors="replace") for text in texts]
-    return from_bytes(b"".join(encoded), np.cumsum([0, *map(len, encoded)], dtype=np.int64))
+    return from_encoded([None if text is None else text.encode(errors="replace") for text in texts])
 
 
 def distinct_texts(texts: Arrow, omitted: NDArray[np.bool_] | None = None) -> tuple[Places, Sequence[str]]:
     """Each text's place among the distinct ones, or -1 if it is omitted."""
-    valid = None if omitted is None else np.packbits(~omitted, bitorder="little")
-    texts = from_bytes(*bytes_of(texts), valid)
+    texts = from_bytes(*bytes_of(texts), omitted)
     if len(texts) <= FEW:
         return numbered_texts(texts.to_pylist())
     from pyarrow import compute

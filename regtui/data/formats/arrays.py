@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from regtui.data.columns import Categories, Numbers, Vector, code_type
 from regtui.data.origin import Origin
-from regtui.data.strings import FEW, Arrow, Levels, nulls_of, values_of
+from regtui.data.strings import FEW, Arrow, Levels, in_arrow, nulls_of, values_of
 from regtui.data.text.cells import Cells
 from regtui.data.text.encoding import decode_each
 from regtui.data.text.inference import prepared
@@ -118,9 +118,8 @@ def _texts(array: Arrow, name: str, origin: Origin) -> Arrow:
             if origin.encoding:
                 raise
             decoded = map(bytes.hex, filled)  # a hash or a UUID, and no text at all
-        return pa.array([next(decoded) if value else None for value in values], pa.large_string())
-    texts = [None if value is None else written(value, origin.decimal or ".") for value in values]
-    return pa.array(texts, pa.large_string())
+        return in_arrow([next(decoded) if value else None for value in values])
+    return in_arrow([None if value is None else written(value, origin.decimal or ".") for value in values])
 
 
 def categories_of(array: Arrow, name: str) -> Categories:

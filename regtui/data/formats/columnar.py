@@ -15,7 +15,7 @@ from regtui.data.content import MB, Content, Spool, parsing
 from regtui.data.formats.arrow import ArrowPart, ArrowTable, StoredField, batch_rows
 from regtui.data.origin import Origin
 from regtui.data.reading import Reading
-from regtui.data.strings import Arrow
+from regtui.data.strings import Arrow, from_numpy
 from regtui.data.text.cells import Cells
 from regtui.data.text.census import kind_of
 
@@ -60,8 +60,7 @@ class _StoredPart(ArrowPart):
 
 
 def _counting(numbers: range) -> Arrow:
-    values = np.arange(numbers.start, numbers.stop, numbers.step, dtype=float)
-    return pa.Array.from_buffers(pa.float64(), len(values), [None, pa.py_buffer(values)])
+    return from_numpy(np.arange(numbers.start, numbers.stop, numbers.step, dtype=float))
 
 
 @dataclass(frozen=True)

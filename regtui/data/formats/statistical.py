@@ -15,7 +15,7 @@ from regtui.data.formats.arrays import DAY
 from regtui.data.formats.arrow import ArrowPart, ArrowTable, StoredField
 from regtui.data.origin import Origin
 from regtui.data.reading import Reading
-from regtui.data.strings import Arrow
+from regtui.data.strings import Arrow, from_numpy, in_arrow
 from regtui.data.table import Typed, Wanted
 from regtui.work import in_order, report
 
@@ -84,7 +84,7 @@ class _Rows(ArrowPart):
         kind = self.fields[position].type
         if kind == pa.large_string():
             labels = self.renamings.get(position, {})
-            return pa.array([labels.get(cell, cell) for cell in cells] if labels else cells, kind)
+            return in_arrow([labels.get(cell, cell) for cell in cells] if labels else cells)
         values = np.array(cells, float)
         missing = np.isnan(values)
         if position in self.clocks:
@@ -92,7 +92,7 @@ class _Rows(ArrowPart):
             if (abs(values) * seconds > LONGEST).any():
                 raise ValueError(f"{self.fields[position].name} has a date that no calendar holds")
             values = np.rint((np.nan_to_num(values) * seconds + epoch * DAY) * 1000).astype(np.int64)
-        return pa.array(values, kind, mask=missing)
+        return from_numpy(values.astype(np.float32) if kind == pa.float32() else values, missing).view(kind)
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,13 @@ from itertools import chain, islice
 from types import NoneType
 from typing import Any, NamedTuple, TypeAlias
 
+import numpy as np
 import pyarrow as pa
 
 from regtui.data.content import Content
 from regtui.data.formats.columnar import LOOSE, spooled
 from regtui.data.origin import Origin
-from regtui.data.strings import Arrow
+from regtui.data.strings import Arrow, from_encoded, from_numpy
 from regtui.data.text.numbers import written
 from regtui.errors import UserError
 
@@ -101,11 +102,13 @@ def _type(met: set[type]) -> Arrow:
 
 def _array(cells: Sequence[Any], met: set[type], decimal: str) -> Arrow:
     kind = _type(met)
-    if met == {int, float}:
-        cells = [cell and float(cell) for cell in cells]
-    elif kind in (pa.large_string(), pa.large_binary()) and met != {bytes}:
-        cells = [_as_bytes(cell, decimal or ".") for cell in cells]
-    return pa.array(cells, kind)
+    if kind in (pa.large_string(), pa.large_binary()):
+        texts = cells if met == {bytes} else [_as_bytes(cell, decimal or ".") for cell in cells]
+        return from_encoded(texts).view(kind)
+    values = np.array(cells, object)
+    nulls = np.equal(values, np.array(None))
+    values[nulls] = 0
+    return from_numpy(values.astype(kind.to_pandas_dtype()), nulls)
 
 
 def _as_bytes(cell: Any, decimal: str = ".") -> bytes | None:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from regtui.data.columns import Categories, MixedColumn, Numbers
+from regtui.data.strings import in_arrow, values_of
 from regtui.errors import UserError
 from regtui.formula.functions.declaring import Use, function
 from regtui.formula.values import (
@@ -104,14 +105,14 @@ def grepl(
     column = _cells(x)
     try:
         found = pc.match_substring_regex(
-            pa.array([*column.levels, ""], pa.string()), _regex(pattern, as_flag(ignore_case), as_flag(fixed))
+            in_arrow([*column.levels, ""]), _regex(pattern, as_flag(ignore_case), as_flag(fixed))
         )
     except (pa.ArrowInvalid, UnicodeError) as fault:
         raise UserError(
             f"This pattern cannot be used: {str(fault).removeprefix('Invalid regular expression: ')}.",
             "To find the text as it stands, add fixed = TRUE. Look-around and back-references are not read.",
         ) from None
-    return logical(np.append(found.to_numpy(zero_copy_only=False)[:-1], False)[column.codes])
+    return logical(np.append(values_of(found.cast(pa.int8()), np.bool_)[:-1], False)[column.codes])
 
 
 def _regex(pattern: str, folded: bool, fixed: bool) -> str:
