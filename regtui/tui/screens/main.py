@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, ClassVar, TypeVar, cast
 
+from rich.cells import cell_len
 from textual import events, on
 from textual.app import ComposeResult
 from textual.containers import Container, Vertical
@@ -16,7 +17,7 @@ from textual.widget import Widget
 from textual.widgets import Footer, Tab, Tabs
 
 from regtui.errors import UserError
-from regtui.render.lines import Line
+from regtui.render.lines import Line, to_string
 from regtui.session.saved import Saver
 from regtui.session.state import State
 from regtui.session.stored import Saved
@@ -254,5 +255,8 @@ class MainScreen(Screen[None], inherit_bindings=False):
     def show_banner(self, lines: list[Line]) -> None:
         self._banner.display = bool(lines)
         if lines:
+            # Over the panes, it would lose a wide character at the edge of one. So then they make room.
+            text = to_string(lines).replace("\n", "")
+            self._banner.set_class(cell_len(text) <= len(text), "-over")
             self._banner.styles.height = len(lines)
             self._banner.show(lines)

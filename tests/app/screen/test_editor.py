@@ -109,3 +109,10 @@ def test_a_message_goes_with_the_next_key_even_if_that_was_typed_ahead(app):
     bench = app("mtcars", "mpg ~ wt")
     assert "no order now" not in bench.press("T\rj")
     assert "no order now" in bench.press("T\r")
+
+
+@pytest.mark.parametrize("start", ["", "a"])
+def test_a_refusal_keeps_its_wide_characters_at_the_edges_of_the_panes(app, start):
+    name = start + "あいうえおかきくけこさしすせそたちつてとなにぬねのはひふへほ列"
+    bench = app("cars", "dist ~ speed", where="dist < 80")
+    assert f"'{name}'" in bench.press(f"f + {name}\r")
