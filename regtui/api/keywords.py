@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from regtui.data.origin import Origin
 from regtui.errors import UserError, suggestion
-from regtui.session.settings import MODEL, READER, ROWS, TABLE, Setting
+from regtui.session.settings import MODEL, OTHER_NAMES, READER, ROWS, TABLE, Setting
 from regtui.session.state import State
 from regtui.session.table_settings import TableSettings
 
@@ -36,13 +36,19 @@ def with_table_settings(table: TableSettings, **keywords: Any) -> TableSettings:
     return _applied(table, TABLE, keywords)
 
 
+def _unknown(name: str, known: list[str]) -> UserError:
+    keyword, example = OTHER_NAMES.get(name, ("", ""))
+    hint = f'Write {keyword}="{example}".' if keyword in known else suggestion(name, known, "Settings")
+    return UserError(f"There is no setting named '{name}'.", hint)
+
+
 def _applied(holder: Holder, settings: tuple[Setting, ...], keywords: Mapping[str, Any]) -> Holder:
     known = {setting.keyword: setting for setting in settings}
     defaults = {field.name: field.default for field in fields(holder)}
     changes: dict[str, Any] = {}
     for name, value in keywords.items():
         if name not in known:
-            raise UserError(f"There is no setting named '{name}'.", suggestion(name, known, "Settings"))
+            raise _unknown(name, list(known))
         setting = known[name]
         if value is None or (isinstance(value, str) and not value):
             changes[setting.field] = defaults[setting.field]

@@ -11,7 +11,7 @@ from typing import Any
 from regtui import __version__
 from regtui.cli.arguments import EXAMPLES, OPEN, PURPOSES, arguments_of, formats_of, sections_of
 from regtui.data.datasets import DATASETS
-from regtui.session.settings import SETTINGS
+from regtui.session.settings import OTHER_NAMES, SETTINGS
 from regtui.session.stored import is_analysis
 
 SCRIPT_SUFFIXES = {".r": "r", ".py": "python"}
@@ -126,9 +126,13 @@ def _plain_words(argv: list[str], command: str) -> list[int]:
     ]
 
 
+def _names_data(word: str) -> bool:
+    return word in DATASETS or os.path.exists(os.path.expanduser(word))
+
+
 def _not_data(command: str, data: str) -> str:
     """What went wrong, if what stands for the data is rather a formula or a misspelt command."""
-    if data in DATASETS or os.path.exists(os.path.expanduser(data)):
+    if _names_data(data):
         return ""
     if "~" in data[1:] and not os.path.dirname(data):
         return f"the data comes first, and then the formula {data!r}"
@@ -143,19 +147,28 @@ def _surplus(call: Invocation, word: str) -> str:
     if option.removeprefix("--") in SETTINGS:
         hint = f"{call.command} does not take it"
     elif word.startswith("-"):
-        close = get_close_matches(option, known, n=1)
-        hint = f"did you mean {close[0]}?" if close else "see --help"
+        hint = _option_meant(option.lstrip("-"), [name[2:] for name in known if name.startswith("--")])
     elif "=" in word and "--at" in known:
         hint = f"did you mean --at {word}?"
     elif "formula" not in known:
         hint = f"{call.command} takes no formula"
     elif is_analysis(call.data):
         hint = "a saved analysis has its own formula"
+    elif call.command == OPEN and call.data.isalpha() and not _names_data(call.data):
+        return f"there is no command or file named {call.data!r}; to print a fit, use summary"
     elif os.path.exists(word) or os.path.isfile(call.formula):
         hint = "put a pattern for several files in quotes, or name their folder"
     else:
         hint = "put a formula in quotes"
     return f"{word!r} was not expected; {hint}"
+
+
+def _option_meant(typed: str, options: list[str]) -> str:
+    option, value = OTHER_NAMES.get(typed.replace("-", "_"), ("", ""))
+    if option in options:
+        return f"did you mean --{option} {value}?"
+    close = get_close_matches(typed, options, n=1)
+    return f"did you mean --{close[0]}?" if close else "see --help"
 
 
 def _clash(call: Invocation) -> str:

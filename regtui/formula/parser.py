@@ -105,18 +105,34 @@ def _syntax_error(fault: UnexpectedInput, text: str) -> UserError:
     if len(found) == 1 and found in "\"'`":
         message, hint = f"This {found} is never closed.", f"Add the closing {found}."
     else:
-        message = f"'{found}' was not expected here."
-        hint = {
-            "=": "To compare, write ==. A formula has ~ between its sides.",
-            ")": "Check the brackets, and that each operator has something on both sides.",
-            "~": "A ')' is missing before it."
-            if text.count("~") == 1
-            else "A formula has one '~': regtui fits no instruments.",
-            **dict.fromkeys(("<", "<=", ">", ">="), "For a range, write a < x & x < b, or between(x, a, b)."),
-            "$": "Name the column alone, without its table.",
-            "[": "To choose rows, use a filter. For an earlier row, lag(x); for a slope by group, g:x.",
-        }.get(found, "Is an operator missing or doubled? A name with spaces or signs goes in `backticks`.")
+        message, hint = f"'{found}' was not expected here.", _hint_for(found, text)
     return UserError(message, hint, text=text, span=(start, start + len(found)))
+
+
+def _hint_for(unexpected: str, text: str) -> str:
+    match unexpected.lower():
+        case "=":
+            return "To compare, write ==. A formula has ~ between its sides."
+        case ")":
+            return "Check the brackets, and that each operator has something on both sides."
+        case "~" if text.count("~") == 1:
+            return "A ')' is missing before it."
+        case "~":
+            return "A formula has one '~': regtui fits no instruments."
+        case "<" | "<=" | ">" | ">=" | "between":
+            return "For a range, write a < x & x < b, or between(x, a, b)."
+        case "," if re.search(r"\bin%? *\(", text):
+            return 'Write a list as c("a", "b").'
+        case ",":
+            return (
+                "Join terms or clusters with +, and make one group of two with interaction(a, b). "
+                "A name with a comma goes in `backticks`."
+            )
+        case "$":
+            return "Name the column alone, without its table."
+        case "[":
+            return "To choose rows, use a filter. For an earlier row, lag(x); for a slope by group, g:x."
+    return "Is an operator missing or doubled? A name with spaces or signs goes in `backticks`."
 
 
 def _node(tree: Any, text: str, depth: int) -> Node:

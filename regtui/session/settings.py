@@ -12,6 +12,15 @@ from regtui.model.inference.error_kind import read_error_kind
 from regtui.session.table_settings import BELOW
 
 LARGEST_ALPHA = 0.1  # statsmodels asks for alpha=0.05 where regtui, like R, asks for a level of 0.95
+# What other programs call a setting, with its name here and a value for it.
+OTHER_NAMES = {
+    "cluster": ("se", "cluster:COLUMN"),
+    **dict.fromkeys(("robust", "vcov", "vce", "cov_type"), ("se", "HC3")),
+    **dict.fromkeys(("filter", "subset", "if"), ("where", "EXPR")),
+    **dict.fromkeys(("delimiter", "delim"), ("sep", "CHAR")),
+    **dict.fromkeys(("o", "out"), ("output", "FILE")),
+    **{format: ("format", format) for format in ("csv", "json", "html", "latex", "markdown")},
+}
 
 
 @dataclass(frozen=True)

@@ -167,3 +167,19 @@ def test_any_text_gives_a_fit_or_a_user_error():
             assert fit.tidy().estimate.notna().sum() + fit.glance()["df.residual"][0] <= ROWS, formula
             fitted += 1
     assert fitted > 200
+
+
+@pytest.mark.parametrize(
+    ("settings", "advice"),
+    [
+        ({"where": 'g in ("a", "b")'}, 'c("a", "b")'),
+        ({"where": "k BETWEEN 0 AND 1"}, "between(x, a, b)"),
+        ({"se": "cluster:g,k"}, "clusters with +"),
+        ({"cluster": "g"}, 'se="cluster:COLUMN"'),
+        ({"subset": "k > 0"}, 'where="EXPR"'),
+    ],
+)
+def test_habits_from_other_programs_are_met_with_the_spelling_here(settings, advice):
+    with pytest.raises(regtui.UserError) as refusal:
+        regtui.lm("y ~ weight", DATA, **settings)
+    assert advice in refusal.value.hint
