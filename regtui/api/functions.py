@@ -8,9 +8,9 @@ import pandas as pd
 
 from regtui.api.fit import Fit, GroupFits, Results
 from regtui.api.inputs import Data, open_data, workspace_for
-from regtui.api.keywords import READER_KEYWORDS, with_settings, with_table_settings
+from regtui.api.keywords import READER_KEYWORDS, unknown_setting, with_settings, with_table_settings
 from regtui.api.output import Output
-from regtui.errors import UserError, suggestion
+from regtui.errors import UserError
 from regtui.session.state import State
 from regtui.session.stored import read_saved
 from regtui.session.workspace import Workspace
@@ -53,8 +53,7 @@ def lm(
         "let": let, "counts": counts, "time": time, "unit": unit,
     }  # fmt: skip
     for name in reading.keys() - READER_KEYWORDS:
-        hint = suggestion(name, [*model, *READER_KEYWORDS, "memory", "scheduler"], "Settings")
-        raise UserError(f"There is no setting named '{name}'.", hint)
+        raise unknown_setting(name, [*model, *READER_KEYWORDS, "memory", "scheduler"])
     workspace, origin = workspace_for(data, memory, scheduler, **reading)
     if isinstance(data, pd.DataFrame) and data.empty:
         raise UserError("The data has no rows.")

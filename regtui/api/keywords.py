@@ -36,7 +36,7 @@ def with_table_settings(table: TableSettings, **keywords: Any) -> TableSettings:
     return _applied(table, TABLE, keywords)
 
 
-def _unknown(name: str, known: list[str]) -> UserError:
+def unknown_setting(name: str, known: list[str]) -> UserError:
     keyword, example = OTHER_NAMES.get(name, ("", ""))
     hint = f'Write {keyword}="{example}".' if keyword in known else suggestion(name, known, "Settings")
     return UserError(f"There is no setting named '{name}'.", hint)
@@ -48,7 +48,7 @@ def _applied(holder: Holder, settings: tuple[Setting, ...], keywords: Mapping[st
     changes: dict[str, Any] = {}
     for name, value in keywords.items():
         if name not in known:
-            raise _unknown(name, list(known))
+            raise unknown_setting(name, list(known))
         setting = known[name]
         if value is None or (isinstance(value, str) and not value):
             changes[setting.field] = defaults[setting.field]

@@ -207,3 +207,8 @@ def substitute(node: Node, changes: Mapping[Node, Node]) -> Node:
 def is_level(node: Node, level: str) -> Node:
     """The variable that is 1 where `node` has this level, and 0 elsewhere."""
     return Call("I", (Chain((node, String(level)), ("==",)),))
+
+
+def is_filled(node: Node) -> Node:
+    """The variable that is 1 where `node` has any value, as a ticked box does, and 0 where it is missing."""
+    return Call("I", (Prefix("!", Call("is.na", (node,))),))

@@ -75,17 +75,15 @@ class Complaint:
                     True,
                 )
             if is_qualified(cell):
-                return (
-                    "These are values with a flag. Remove the flags, or move them to their own column.",
-                    False,
-                )
+                hint = "These are values with a flag. Remove the flags, or move them to their own column."
+                if cell.lower().endswith(("k", "m", "b", "bn")):
+                    hint = "If that means thousands, millions or the like, write the numbers in full. "
+                    hint += "If it is a flag, remove the flags, or move them to their own column."
+                return hint, False
         if has_digit(cell) and (self.patterned or self.strays > MANY_VALUES):
             above = "N" if self.rows_above is None else self.rows_above + position
-            return (
-                "Write these cells like the others. If another kind of row starts there, "
-                f"--max-rows {above} reads only the rows above it.",
-                False,
-            )
+            cut = f" If another kind of row starts there, --max-rows {above} reads only the rows above it."
+            return f"Write these cells like the others.{cut if above else ''}", False
         # as.numeric would also lose the other strays, which may hold data.
         if self.holds == "number" and not any(
             has_digit(text) or is_qualified(text) for text in self._texts()

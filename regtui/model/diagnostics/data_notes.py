@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from regtui.data.columns import Numbers, Vector
+from regtui.data.suspects import MANY_VALUES
 from regtui.data.text.dates import short_months
 from regtui.errors import Remedy, listing
 from regtui.figures import brief
@@ -31,6 +32,7 @@ def data_notes(model: Model) -> Iterator[Note]:
         yield from _codes(model, name, values)
         yield from _identifiers(model, name, values)
         yield from _digits_of_dates(model, name, values)
+        yield from _zeros_as_missing(name, values)
     for name, levels in _plain_text(model):
         yield from _missing_as_level(name, levels)
         yield from _months_as_levels(model, name, levels)
@@ -87,6 +89,18 @@ def _digits_of_dates(model: Model, column: Name, some: Vector) -> Iterator[Note]
     remedy = Remedy(f"Read {name} as a date", "formula", str(with_variable(model.formula, name, variable)))
     advice = f"For even steps in time, write {variable}."
     yield Note("date-digits", text, advice, warning=True, variable=name, remedies=(remedy,))
+
+
+def _zeros_as_missing(column: Name, some: Vector) -> Iterator[Note]:
+    """As with a blood pressure of 0. Its rows lie so far out that they all but settle the slope."""
+    others = some[some != 0]
+    if not 2 <= len(some) - len(others) <= len(some) / 4 or len(np.unique(others)) <= MANY_VALUES:
+        return
+    if others.min() > (spread := others.std()) and others.mean() > 3.5 * spread:
+        name, test = column.name, f"{column} != 0"
+        text = f"{name} is sometimes 0, far below its other values: does that mean missing?"
+        remedy = Remedy(f"Leave out the rows where {name} is 0", "where", test)
+        yield Note("zeros", text, f"If so, filter on {test}.", variable=name, remedies=(remedy,))
 
 
 def _plain_text(model: Model) -> Iterator[tuple[Name, Sequence[str]]]:

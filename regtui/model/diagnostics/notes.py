@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from regtui.data.columns import Categories, Indices
+from regtui.data.columns import Categories, Indices, Numbers, as_key
 from regtui.data.suspects import heads_groups
 from regtui.errors import Remedy, listing
 from regtui.figures import brief, count, figure
 from regtui.formula.derived.columns import timeline_of
-from regtui.formula.syntax import Call, Name
+from regtui.formula.syntax import Call, Name, is_filled
 from regtui.formula.terms import group_label, label
 from regtui.model.design.layout import INTERCEPT
 from regtui.model.diagnostics import symptoms
@@ -87,11 +87,16 @@ def _takes_codes(model: Model, name: str) -> bool:
     return response == Name(name) or Call("as.numeric", (Name(name),)) in response.walk()
 
 
-def _to_fill_down(model: Model) -> str:
-    """Advice for a column that names each group once, as merged cells and pivot tables are saved."""
+def _about_gaps(model: Model) -> str:
+    """Advice for the emptiest column, if its empty cells seem to mean something."""
     node = max(model.sample.gaps, key=model.sample.gaps.__getitem__, default=None)
-    if isinstance(node, Name) and heads_groups(model.sample.selection.first_column(node.name)):
+    if not isinstance(node, Name):
+        return ""
+    column = as_key(model.sample.selection.first_column(node.name))
+    if heads_groups(column):  # as merged cells and pivot tables are saved
         return f"{node} seems to be written only in the first row of each group. Fill it down in the file."
+    if isinstance(column, Numbers) and np.fmin.reduce(column.values) == np.fmax.reduce(column.values):
+        return f"If an empty {node} means no, write {is_filled(node)}."
     return ""
 
 
@@ -99,7 +104,7 @@ def _rows(model: Model) -> Iterator[Note]:
     sample = model.sample
     if text := dropped(model):
         many = sample.incomplete > model.n / 4
-        yield Note("dropped", f"{text}.", _to_fill_down(model) if many else "", warning=many)
+        yield Note("dropped", f"{text}.", _about_gaps(model) if many else "", warning=many)
     if text := left_alone(model):
         yield Note("singletons", text, warning=sample.singletons > model.n / 4)
     for remark in sample.filter_remarks:

@@ -13,7 +13,7 @@ from regtui.data.source import Source
 from regtui.figures import count
 from regtui.formula.derived.columns import timeline_of
 from regtui.formula.naming import expression_in, respelt
-from regtui.formula.syntax import Chain, Name, Node
+from regtui.formula.syntax import Chain, Name, Node, is_filled
 from regtui.formula.terms import Formula, Term, read_groups
 from regtui.model.absorb.absorbed import Absorbed
 from regtui.model.design.facts import tally
@@ -86,9 +86,10 @@ class SolvedModel:
                 if sample.size < sample.census.selected and _varies(sample.selection, node):
                     raise node.error(f"{found} {sample.census.why_lost()}", sample.census.way_back(node))
                 narrowed = sample.selection.where or sample.selection.excluded
-                raise node.error(
-                    found, f"Leave it out of the formula{', or widen the filter' if narrowed else ''}."
-                )
+                hint = f"Leave it out of the formula{', or widen the filter' if narrowed else ''}."
+                if sample.gaps.get(node):
+                    hint += f" But if an empty cell means no, write {is_filled(node)}."
+                raise node.error(found, hint)
 
     # The solution
 

@@ -74,6 +74,7 @@ MEASURED = [f"{value / 7:.2f}" for value in range(4, 18)]
         ([f"{value} b" for value in range(100, 130)] + ["131", "140"], "flag"),
         ([f"{value}.5 b" for value in range(100, 130)] + ["131.5", "140.5"], "flag"),
         ([f"{value} {'bep'[value % 3]}" for value in range(100, 130)] + ["131", "140"], "flag"),
+        ([f"{value}.5k" for value in range(100, 130)] + ["131", "140"], "write the numbers in full"),
         ([f"{value}*" for value in range(100, 130)] + ["131", "140"], "flag"),
         (MEASURED + [f"{value}%" for value in range(14)], "another unit"),
         (["115", "240", "1.015"], "--decimal"),

@@ -440,3 +440,33 @@ def test_validation_says_when_random_folds_part_related_rows():
         regtui.lm("y ~ x", series(300, 0)),
     ]
     assert not any("flatter" in text for text in [*map(said, fair), said(panel, folds="continent")])
+
+
+@pytest.mark.parametrize(
+    ("values", "queried"),
+    [
+        ("30 + 5 * x", True),
+        ("skewed", False),
+        ("x", False),
+        ("round(5 + x / 9)", False),
+        ("9 * x - 99", False),
+    ],
+)
+def test_zeros_far_below_the_other_values_are_queried(values, queried):
+    data = sound(200, np.random.default_rng(0)).assign(lost=np.arange(200) % 20 == 0)
+    let = {"v": f"ifelse(lost, 0, {values})"}
+    assert ("zeros" in kinds("e ~ v", data, let=let)) == queried
+    assert "zeros" not in kinds("e ~ v", data, let=let, where="v != 0")
+
+
+@pytest.mark.parametrize("tick", [1.0, "x"])
+def test_a_box_that_is_ticked_or_empty_is_told_how_to_be_a_predictor(tick):
+    data = sound(40, np.random.default_rng(0))
+    data["box"] = pd.Series(tick, data.index).where(data.g)
+    try:
+        said = regtui.lm("e ~ box", data).summary()
+    except regtui.UserError as error:
+        said = error.hint
+    assert "I(!is.na(box))" in said
+    difference = data.e[data.g].mean() - data.e[~data.g].mean()
+    assert regtui.lm("e ~ I(!is.na(box))", data).tidy()["estimate"].iloc[1] == pytest.approx(difference)
