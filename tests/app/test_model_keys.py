@@ -265,4 +265,4 @@ def test_after_a_change_of_model_the_ranking_of_rows_starts_again(app):
 
 def test_a_notes_key_is_left_out_rather_than_cut_by_the_count_of_other_notes(app):
     bench = app("gapminder", "lifeExp ~ log(gdpPercap) | country + year")
-    assert "2.5 times as large. +1 on tab 2" in bench.text
+    assert "2.5 times as large. +2 on tab 2" in bench.text

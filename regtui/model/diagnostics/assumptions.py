@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from regtui.model.diagnostics import symptoms
 from regtui.model.diagnostics.notes import odd_rows
+from regtui.model.diagnostics.related.units import come_in_groups
 from regtui.model.fits.fit import Model
 
 
@@ -35,7 +36,7 @@ def verdicts(model: Model) -> list[Verdict]:
 
 
 def _linearity(model: Model) -> Verdict:
-    if bend := symptoms.curvature(model):
+    if bend := symptoms.curvature(model, come_in_groups(model)):
         return _fault("linearity", f"curves along {bend.along or 'the fit'}", variable=bend.column)
     return _no_sign(model, "linearity", "a curve")
 

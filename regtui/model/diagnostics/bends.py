@@ -14,12 +14,15 @@ FEWEST_BINS, MOST_BINS, ROWS_IN_BIN = 5, 16, 10
 ROBUST_LEVEL = 0.99
 
 
-def bends(x: Vector, roots: Vector, e: Vector) -> Iterator[tuple[float, int]]:
-    """The share that each kind of curve explains, with its degrees of freedom."""
+def bends(x: Vector, roots: Vector, e: Vector, grouped: bool) -> Iterator[tuple[float, int]]:
+    """The share that each kind of curve explains, with its degrees of freedom.
+
+    `grouped` rows are not binned: a group with one x and one error would move its bin, as a wave does.
+    """
     if (basis := _parabola(x, roots)) is None or not e.any():
         return
     yield 0.0 if _may_be_mimicked(basis, x, roots, e) else float((basis[:, 2] @ e) ** 2 / (e @ e)), 1
-    if len(e) >= FEWEST_BINS * ROWS_IN_BIN:
+    if len(e) >= FEWEST_BINS * ROWS_IN_BIN and not grouped:
         near = _near(x)
         yield _share_of_bins(x[near], roots[near], e[near])
 

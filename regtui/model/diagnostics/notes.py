@@ -17,6 +17,7 @@ from regtui.model.diagnostics.data_notes import data_notes
 from regtui.model.diagnostics.influence import next_influential
 from regtui.model.diagnostics.note import Note
 from regtui.model.diagnostics.related.notes import related_rows
+from regtui.model.diagnostics.related.units import come_in_groups
 from regtui.model.fits.fit import Model
 from regtui.model.fits.fitted import FittedRows
 from regtui.model.inference.covariance import advised_errors
@@ -273,7 +274,7 @@ def _rows_of_leverage_one(rows: FittedRows) -> int:
 
 
 def _curve(model: Model) -> Iterator[Note]:
-    if bend := symptoms.curvature(model):
+    if bend := symptoms.curvature(model, come_in_groups(model)):
         text = f"The residuals curve along {bend.along or 'the fitted values'}."
         advice = "Try a log, a square, a spline or an interaction."
         yield Note("curvature", text, advice, warning=True, variable=bend.column)

@@ -90,14 +90,14 @@ def influential(model: Model, place: int) -> bool:
     return bool(np.sum(t_tails(np.sqrt(r2 * (df - 1) / (df - r2)), df - 1)) < ALPHA)
 
 
-def curvature(model: Model) -> Finding | None:
+def curvature(model: Model, grouped: bool) -> Finding | None:
     """Do the residuals follow the square of the fit or of a predictor (Tukey's test), or wave along one?"""
     some, root_weights = _some_rows(model), model.sample.root_weights
     e = model.weighted_residuals[some]
     roots = np.ones(len(e)) if root_weights is None else root_weights[some]
     tests, free = [], min(model.df, len(e))
     for node, x in _axes(model).items():
-        tests += [_Test(node, share, df, free - df) for share, df in bends(x, roots, e)]
+        tests += [_Test(node, share, df, free - df) for share, df in bends(x, roots, e, grouped)]
     return _strongest(tests)
 
 

@@ -52,3 +52,14 @@ def test_a_few_groups_that_no_predictor_goes_by_are_only_a_factor_left_out():
     data = trial(6, 3, size=30, shared=1)
     assert "repeated-units" not in notes("y ~ x", data)
     assert "repeated-units" not in notes("y ~ diet", data.rename(columns={"mouse": "colour"}))
+
+
+@pytest.mark.parametrize("se", ["classical", "cluster:mouse"])
+def test_clusters_that_each_have_one_x_are_seldom_taken_for_a_wave(se):
+    trials = (trial(60, 30, size=15, shared=0.7, seed=seed) for seed in range(20))
+    assert (
+        sum(
+            "curvature" in notes("y ~ sin(mouse)", data.assign(mouse_id=data.mouse), se=se) for data in trials
+        )
+        <= 4
+    )

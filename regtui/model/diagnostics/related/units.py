@@ -37,6 +37,15 @@ class Unit(NamedTuple):
 
 def repeated_unit(model: Model) -> Unit | None:
     """The unused column of identifiers within which the residuals are most alike, if they clearly are."""
+    return model.remember("repeated unit", _most_alike)
+
+
+def come_in_groups(model: Model) -> bool:
+    """Whether the rows are known, or found, to share their errors with others."""
+    return bool(model.clustering or repeated_unit(model))
+
+
+def _most_alike(model: Model) -> Unit | None:
     names = _candidates(model.source, model.sample.nodes)
     if not names or model.df < FEWEST_UNITS:
         return None
