@@ -104,6 +104,18 @@ class Box(NamedTuple):
     mean: float
 
 
+def holding(ranks: Indices | Vector, ends: Vector | None) -> Indices:
+    """The places of the sorted rows that have these ranks. `ends` are those of each counted row's ranks."""
+    return ranks.astype(np.intp) if ends is None else np.searchsorted(ends, ranks, "right")
+
+
+def sorted_quantiles(ordered: Vector, ends: Vector | None, shares: Vector) -> Vector:
+    """R's usual kind, of the rows repeated."""
+    ranks = shares * ((len(ordered) if ends is None else ends[-1]) - 1)
+    below, above = ordered[holding(np.floor(ranks), ends)], ordered[holding(np.ceil(ranks), ends)]
+    return np.asarray(below + (above - below) * (ranks % 1))
+
+
 def box(y: Vector, times: Vector | None = None) -> Box:
     y, times = _known(y, times)
     shares = np.array([0.25, 0.5, 0.75])
@@ -111,10 +123,7 @@ def box(y: Vector, times: Vector | None = None) -> Box:
         lower, median, upper = np.quantile(y, shares)
     else:
         order = np.argsort(y)
-        ends = np.cumsum(times[order])
-        ranks = shares * (ends[-1] - 1)
-        below, above = (y[order[np.searchsorted(ends, near(ranks), "right")]] for near in (np.floor, np.ceil))
-        lower, median, upper = below + (above - below) * (ranks % 1)
+        lower, median, upper = sorted_quantiles(y[order], np.cumsum(times[order]), shares)
     reach = 1.5 * (upper - lower)
     inside = y[(y >= lower - reach) & (y <= upper + reach)]
     return Box(inside.min(), lower, median, upper, inside.max(), mean(y, times))

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import special
 
 from regtui.data.columns import Indices, Mask, Vector
+from regtui.model.diagnostics.plotted.distributions import holding, sorted_quantiles
 from regtui.model.diagnostics.plotted.partials import standardised
 from regtui.model.fits.fit import Model
 from regtui.model.inference.distributions import normal_quantile
@@ -57,16 +58,11 @@ def quantile_plot(model: Model) -> QuantilePlot:
         ordered = residuals[order]
         ends = None if sample.counts is None else np.cumsum(sample.counts[order])
     size = int(np.searchsorted(ordered, np.nan) if ends is None else ends[-1])
-
-    def holding(ranks: Indices | Vector) -> Indices:
-        return ranks.astype(np.intp) if ends is None else np.searchsorted(ends, ranks, "right")
-
-    between = np.array([0.25, 0.75]) * (size - 1)
-    below, above = ordered[holding(np.floor(between))], ordered[holding(np.ceil(between))]
-    quartiles = below + (above - below) * (between % 1)
+    quartiles = sorted_quantiles(ordered[:size] if ends is None else ordered, ends, np.array([0.25, 0.75]))
     ranks = chosen_ranks(size)
-    places = None if order is None else order[holding(ranks)]
-    plot = QuantilePlot(normal_scores(ranks, size), ordered[holding(ranks)], places, size, quartiles)
+    chosen = holding(ranks, ends)
+    places = None if order is None else order[chosen]
+    plot = QuantilePlot(normal_scores(ranks, size), ordered[chosen], places, size, quartiles)
     return plot if sample.whole else _with_extremes(plot, model)
 
 
