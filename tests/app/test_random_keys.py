@@ -103,3 +103,9 @@ def test_any_size_and_any_click_is_survived_in_ascii(app, tmp_path, name, seed):
             bench.mouse(rng.randrange(width), rng.randrange(height - 1), *kinds)
         assert_sound(bench, keys[:place])
         assert bench.text.isascii()
+
+
+def test_a_draw_typed_ahead_sees_the_fit_chart_that_the_key_before_it_brings(app):
+    bench = app("sim:line", "y ~ 1")
+    assert "1 new sample" in bench.press("g d")
+    assert (bench.state.formula, bench.state.origin.location) == ("y ~ x", "sim:line")

@@ -30,7 +30,7 @@ async def page(step: int, main: MainScreen) -> Reply:
 
 
 async def shift(step: int, main: MainScreen) -> Reply:
-    await _catch_up(main)
+    await main.catch_up()
     return await main.pane.shift(step)
 
 
@@ -56,14 +56,8 @@ def enter_hint(main: MainScreen) -> str:
     return next((word for kind, word in words if isinstance(pane, kind)), "unfold")
 
 
-async def _catch_up(main: MainScreen) -> None:
-    """Which charts tab 1 has depends on the model, which the screen may not have drawn yet."""
-    if isinstance(main.tab, ModelTab):
-        await main.tab.choose_charts(main.ui.state)
-
-
 async def next_pane(step: int, main: MainScreen) -> None:
-    await _catch_up(main)
+    await main.catch_up()
     main.tab.next_pane(step)
 
 
@@ -99,7 +93,7 @@ async def next_chart(step: int, main: MainScreen) -> None:
 
 async def toggle_layer(name: str, main: MainScreen) -> None:
     """These belong to the fit chart. If that is out of view, it is shown, with the layer on."""
-    await _catch_up(main)
+    await main.catch_up()
     kinds = {pane.kind for pane in main.tab.shown if isinstance(pane, ChartPane)}
     if main.tab.draws_fit or kinds.intersection(LINED):
         main.ui.show(**{name: not getattr(main.ui.options, name)})
@@ -119,7 +113,7 @@ def _shows_histogram(main: MainScreen) -> bool:
 async def nudge(step: int, main: MainScreen) -> Reply:
     if isinstance(main.tab, PredictTab):
         return await main.tab.dials.shift(step)
-    await _catch_up(main)
+    await main.catch_up()
     if not _shows_histogram(main):
         raise UserError(
             "There is no value to change here.", "+ and - work on tab 8, histograms and simulations."

@@ -173,6 +173,7 @@ def _shows_fit_alone(main: MainScreen) -> bool:
 async def draw_again(more: int, main: MainScreen) -> None:
     """On a simulation, any other picture shows the next sample in place of this one."""
     ui = main.ui
+    await main.catch_up()
     if more == 1 and is_simulation(ui.state.origin) and not _shows_fit_alone(main):
         ui.change(replace(ui.state, origin=reseeded(ui.state.origin, 1), excluded=frozenset(), stamp=""))
         return

@@ -160,6 +160,11 @@ class MainScreen(Screen[None], inherit_bindings=False):
     async def _show_numbered(self, place: int) -> None:
         await self.show(list(NUMBERED.values())[place])
 
+    async def catch_up(self) -> None:
+        """Which charts tab 1 has depends on the model, which the screen may not have drawn yet."""
+        if isinstance(self.tab, ModelTab):
+            await self.tab.choose_charts(self.ui.state)
+
     async def laid_out(self) -> None:
         """Wait until the panes know their sizes, on which the next key may depend."""
         self.explorer.pacer.release()
