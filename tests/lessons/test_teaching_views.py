@@ -289,3 +289,9 @@ def test_what_is_learned_from_the_rows_is_learned_from_each_new_sample_alone(set
     origin = analysed("sim:line,seed=4", "").state.origin
     alone = [analysed(later_draw(origin, number).location, "y ~ x", **settings) for number in (1, 2)]
     assert figures["draws.mean"] == approx(np.mean([each.estimate.coefficients[1] for each in alone]))
+
+
+def test_a_predictor_that_never_varies_has_no_slope_to_follow():
+    analysis = analysed("mtcars", "mpg ~ am * factor(cyl)", where="am == 1")
+    heading, _ = moving.moved(analysis, Options(x="am"), Moves())
+    assert "its group's fit" in heading.text

@@ -196,6 +196,8 @@ def forest(analysis: Analysis, options: Options) -> list[Block]:
         raise UserError("This chart needs a model for each group.", "Choose a column to fit each group of.")
     pooled = analysis.with_state(replace(analysis.state, each=""))
     known = coefficient_names(pooled)
+    if not known:
+        raise UserError("This chart needs a coefficient, and the model has none.", "Add a predictor.")
     slopes = [place for place, each in enumerate(known) if each.term] or [0]
     chosen = known[matching(options.x, known)[0] if options.x else slopes[0]]
     groups = [*analysis.groups, ("all rows", pooled)]

@@ -145,7 +145,7 @@ def _followed(scene: Scene, point: Point, shift: Vector) -> tuple[str, float, fl
     ends = np.array([scene.points.x.min(), scene.points.x.max()])
     rows = scene.rows_at(np.full(2, point.like), ends, on_line=True)
     before, after = refit.predicted(rows), refit.predicted(rows, shift)
-    if not scene.numeric:
-        return "its group's fit", before[0], after[0]
     run = ends[1] - ends[0]
+    if not scene.numeric or not run:
+        return "its group's fit", before[0], after[0]
     return "its line's slope", (before[1] - before[0]) / run, (after[1] - after[0]) / run

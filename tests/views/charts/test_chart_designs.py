@@ -156,3 +156,8 @@ def test_a_panel_too_wide_for_leverages_still_has_its_residual_charts():
         fit.plot("cooks")
     assert np.polyfit(*layer(plotted(fit, "qq"), "guide"), 1) == approx([1, 0], abs=0.03)
     assert plotted(fit, "check").panel.nunique() == 4
+
+
+def test_a_forest_of_a_model_with_no_coefficient_is_refused():
+    with pytest.raises(UserError, match="needs a coefficient"):
+        regtui.lm("mpg ~ 1 | gear", "mtcars").each("am").plot("forest")
