@@ -12,7 +12,7 @@ from regtui.data.simulations import later_draw
 from regtui.errors import UserError
 from regtui.views.blocks import Array, Prose
 from regtui.views.pictures import Bars, Curve, Mark, Points, Rule, Squares
-from regtui.views.registry import Options
+from regtui.views.registry import VIEWS, Options
 from regtui.views.teaching import guessing, lesson_views, maths, moving
 from regtui.views.teaching.guessing import Guess
 from regtui.views.teaching.moving import Moves, Point
@@ -295,3 +295,12 @@ def test_a_predictor_that_never_varies_has_no_slope_to_follow():
     analysis = analysed("mtcars", "mpg ~ am * factor(cyl)", where="am == 1")
     heading, _ = moving.moved(analysis, Options(x="am"), Moves())
     assert "its group's fit" in heading.text
+
+
+@pytest.mark.parametrize(
+    ("view", "formula", "said"),
+    [("t", "mpg ~ model", "more rows than coefficients"), ("contrast", "mpg ~ 1 | cyl", "no coefficient")],
+)
+def test_a_view_that_has_nothing_to_show_says_why(view, formula, said):
+    with pytest.raises(UserError, match=said):
+        VIEWS[view](analysed("mtcars", formula), Options())

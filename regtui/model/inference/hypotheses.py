@@ -78,6 +78,8 @@ class Hypotheses:
 
 
 def hypotheses(estimate: Estimate, texts: Sequence[str]) -> Hypotheses:
+    if not estimate.names:
+        raise UserError("The model has no coefficient to test.", "Add a predictor.")
     if not texts:
         raise UserError("There is no hypothesis to test.", f"Write one such as {estimate.names[-1]} = 0.")
     reader = _Reader(estimate)

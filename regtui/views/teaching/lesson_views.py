@@ -173,6 +173,8 @@ def t_distribution_of(df: int, level: float) -> Chart:
 
 def t_curves(analysis: Analysis, options: Options) -> list[Block]:
     tidy, df = _tidy(analysis), analysis.estimate.df
+    if not df:
+        raise UserError("This view needs more rows than coefficients.")
     density = tails_chart(analysis.model.layout.names[-1], tidy["statistic"][-1], tidy["p.value"][-1], df)
     return [Grid([density, t_distribution_of(df, analysis.state.level)], 2)]
 
