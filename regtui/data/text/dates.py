@@ -20,6 +20,7 @@ MONTHS = (
     *("january", "february", "march", "april", "may", "june"),
     *("july", "august", "september", "october", "november", "december"),
 )
+_ABBREVIATIONS = [month[:3] for month in MONTHS]
 
 _NAME = "(?P<name>" + "|".join(f"{month}|{month[:3]}" for month in MONTHS) + r"|sept)\.?"
 _WEEKDAY = r"(?:(?P<weekday>(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*),? )?"
@@ -71,13 +72,12 @@ def date_match(text: str) -> re.Match[str] | None:
 
 def short_months(texts: Sequence[str]) -> list[int]:
     """Months since the year 0, if all are like a spreadsheet's Oct-14. That could also be a day."""
-    names = [month[:3] for month in MONTHS]
     months = []
     for text in texts:
         name, _, year = text.lower().partition("-")
-        if name not in names or not re.fullmatch("[0-9][0-9]", year):
+        if name not in _ABBREVIATIONS or not re.fullmatch("[0-9][0-9]", year):
             return []
-        months.append(12 * int(_in_full(np.array(int(year)))) + names.index(name))
+        months.append(12 * int(_in_full(np.array(int(year)))) + _ABBREVIATIONS.index(name))
     return months
 
 
@@ -190,11 +190,12 @@ def date_style(rows: Mapping[str, int], days: Counter[str], usual_order: str) ->
     elif "dmy" in orders and all(match.groupdict().get("mark") == "." for match in matches.values()):
         orders = ["dmy"]  # nobody who writes dates with points puts the month first
     formats: Counter[str] = Counter()
-    in_full = any("%B" in _format(match, orders[0]) for match in matches.values())
-    for shape, match in matches.items():
-        format = _format(match, orders[0])
-        # May is as long as its own abbreviation.
-        formats[format.replace("%b", "%B") if in_full and "may" in shape.lower() else format] += rows[shape]
+    by_shape = {shape: _format(match, orders[0]) for shape, match in matches.items()}
+    months_in_full = any("%B" in format for format in by_shape.values())
+    for shape, format in by_shape.items():
+        if months_in_full and "may" in shape.lower():  # May is as long as its own abbreviation
+            format = format.replace("%b", "%B")
+        formats[format] += rows[shape]
     commonest = max(sorted(formats), key=formats.__getitem__, default="")
     one_layout = len(set(map(_before_time, formats))) == 1
     iso = all(format.startswith("%Y-%m") for format in formats)
@@ -204,9 +205,7 @@ def date_style(rows: Mapping[str, int], days: Counter[str], usual_order: str) ->
         repair="zones written like GMT+1" if any(match["zone"] for match in zoned) else "",
     )
     odd = frozenset(
-        shape
-        for shape, match in matches.items()
-        if match["sign"] or _format(match, orders[0])[:8] != "%Y-%m-%d"
+        shape for shape, match in matches.items() if match["sign"] or by_shape[shape][:8] != "%Y-%m-%d"
     )
     # A format would turn the dates that are laid out otherwise into missing values.
     hint = "The column mixes layouts: write every date with the year first, like 2024-01-31."
@@ -276,7 +275,7 @@ def _days(shapes: CellShapes, shape: int, match: re.Match[str], order: str) -> V
             return np.array([absent])
         return shapes.whole_numbers(shape, spans[part]).astype(np.intp)
 
-    named = [month[:3] for month in MONTHS].index(parts["name"][:3].lower()) + 1 if "name" in parts else 0
+    named = _ABBREVIATIONS.index(parts["name"][:3].lower()) + 1 if "name" in parts else 0
     year, month, day, hour = number("y"), number("m", named), number("d", 1), number("H")
     if width("y") == 2:
         year = _in_full(year)

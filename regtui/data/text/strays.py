@@ -74,12 +74,17 @@ class Complaint:
                     f"or {option} if they really are missing.",
                     True,
                 )
+            if is_qualified(cell) and cell.lower().endswith(("k", "m", "b", "bn")):
+                return (
+                    "If that means thousands, millions or the like, write the numbers in full. "
+                    "If it is a flag, remove the flags, or move them to their own column.",
+                    False,
+                )
             if is_qualified(cell):
-                hint = "These are values with a flag. Remove the flags, or move them to their own column."
-                if cell.lower().endswith(("k", "m", "b", "bn")):
-                    hint = "If that means thousands, millions or the like, write the numbers in full. "
-                    hint += "If it is a flag, remove the flags, or move them to their own column."
-                return hint, False
+                return (
+                    "These are values with a flag. Remove the flags, or move them to their own column.",
+                    False,
+                )
         if has_digit(cell) and (self.patterned or self.strays > MANY_VALUES):
             above = "N" if self.rows_above is None else self.rows_above + position
             cut = f" If another kind of row starts there, --max-rows {above} reads only the rows above it."

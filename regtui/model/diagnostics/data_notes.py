@@ -49,7 +49,7 @@ def _codes(model: Model, column: Name, some: Vector) -> Iterator[Note]:
     name = column.name
     if values := _few_small_values(model, column, some):
         text = f"{name} is only ever {listing(map(brief, values))}: are those category codes?"
-    elif sounds_like_codes(name) and _whole(some) and 3 <= len(np.unique(some)) <= len(some) // 2:
+    elif sounds_like_codes(name) and Numbers(some).whole and 3 <= len(np.unique(some)) <= len(some) // 2:
         text = f"{name} is fitted as an amount, with one slope: are its numbers category codes?"
     else:
         return
@@ -59,7 +59,7 @@ def _codes(model: Model, column: Name, some: Vector) -> Iterator[Note]:
 
 def _identifiers(model: Model, column: Name, some: Vector) -> Iterator[Note]:
     name = column.name
-    if sounds_like_codes(name) and _whole(some) and len(np.unique(some)) == len(some) > 2:
+    if sounds_like_codes(name) and Numbers(some).whole and len(np.unique(some)) == len(some) > 2:
         text = f"{name} is fitted as an amount, with one slope: does it only label the rows?"
         remedy = Remedy(f"Leave out {name}", "formula", str(without(model.formula, name)))
         yield Note("identifier", text, "If so, leave it out.", variable=name, remedies=(remedy,))
@@ -73,11 +73,7 @@ def _few_small_values(model: Model, column: Name, some: Vector) -> list[float]:
 
 
 def _small_and_whole(values: Vector) -> bool:
-    return bool(values.min() >= 0 and np.ptp(values) < 10) and _whole(values)
-
-
-def _whole(values: Vector) -> bool:
-    return bool((values == np.rint(values)).all())
+    return bool(values.min() >= 0 and np.ptp(values) < 10) and Numbers(values).whole
 
 
 def _digits_of_dates(model: Model, column: Name, some: Vector) -> Iterator[Note]:

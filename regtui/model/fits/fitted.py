@@ -83,6 +83,11 @@ class FittedRows:
         """w·e, which times the row of the design is its score."""
         return self.residuals if self.weights is None else self.residuals * self.weights
 
+    @property
+    def counted_score_factors(self) -> Vector:
+        """Those of all a row's copies together, as a sum over a cluster needs them."""
+        return self.score_factors if self.counts is None else self.score_factors * self.counts
+
     @cached_property
     def leverage(self) -> Vector:
         """h = w x′(X′WX)⁻¹x; NaN if absorbed effects have too many levels for it."""

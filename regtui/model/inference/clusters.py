@@ -94,7 +94,7 @@ class ScoreSums:
     @staticmethod
     def of(design_of: DesignOf, grouping: Grouping, rows: FittedRows) -> "ScoreSums":
         design, groups, size = design_of(rows), rows.used.groups(grouping), grouping.size
-        s = rows.score_factors if rows.counts is None else rows.score_factors * rows.counts
+        s = rows.counted_score_factors
         dense_only = bool(design.coded) and design.width * size > MOST_SUMS
         summed = design.dense_only() if dense_only else design
         name = f"A model of {count(summed.width, 'column')} and {size:,} clusters"

@@ -10,7 +10,6 @@ from typing import NamedTuple
 import numpy as np
 
 from regtui.data.columns import Vector
-from regtui.formula.derived.columns import timeline_of
 from regtui.formula.terms import Term
 from regtui.model.design.rows.finding_groups import groupings_of
 from regtui.model.diagnostics.name_hints import sounds_like_a_unit
@@ -22,7 +21,7 @@ from regtui.model.diagnostics.related.pulls import (
     pulls_of_levels,
     squared_pulls,
 )
-from regtui.model.diagnostics.related.units import FEWEST_UNITS
+from regtui.model.diagnostics.related.units import FEWEST_UNITS, declared_unit
 from regtui.model.diagnostics.symptoms import ALPHA
 from regtui.model.fits.fit import Model
 from regtui.model.inference.distributions import chi_square_tail
@@ -63,8 +62,7 @@ def understated_error(model: Model) -> Understated | None:
 
 def _units_as_dummies(model: Model) -> list[Term]:
     """The factors in the formula that are named like units, or that --unit names."""
-    timeline = timeline_of(model.source)
-    declared = timeline.unit.names if timeline and timeline.unit else ()
+    declared = declared_unit(model.source)
     return [
         (node,)
         for node in long_factors(model)

@@ -42,7 +42,7 @@ def directions_of(model: Model, columns: Sequence[int]) -> Matrix:
 def pulls_of_levels(directions: Matrix, units: Sequence[Grouping], rows: FittedRows) -> list[Matrix]:
     """For each unit, coefficients × levels. A clustered variance is the sum of their squares."""
     design = Rotated(rows.fitter.basis.of(rows.design), directions)
-    factors = rows.score_factors if rows.counts is None else rows.score_factors * rows.counts
+    factors = rows.counted_score_factors
     return [design.group_sums(factors, rows.used.groups(unit), unit.size) for unit in units]
 
 

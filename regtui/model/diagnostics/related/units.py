@@ -93,11 +93,16 @@ def load_with_candidates(source: Source, formula: Formula) -> None:
             source.load(names)
 
 
+def declared_unit(source: Source) -> Sequence[str]:
+    """The columns that --unit names."""
+    timeline = timeline_of(source)
+    return timeline.unit.names if timeline and timeline.unit else ()
+
+
 def _candidates(source: Source, nodes: Sequence[Node]) -> list[str]:
     """Each costs a column to read. On long data, only text and names like a unit's are worth it."""
-    timeline = timeline_of(source)
     used = {name for node in nodes for name in node.names}
-    declared = timeline.unit.names if timeline and timeline.unit else ()
+    declared = declared_unit(source)
     unused = [name for name in source.names if name not in used]
     likely = [name for name in unused if name in declared]
     likely += filter(sounds_like_a_unit, unused)
